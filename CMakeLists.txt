@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.25)
+project(Tessera VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+option(TESSERA_WERROR "Treat compiler warnings as errors" OFF)
+option(TESSERA_TESTS "Build the tests" ON)
+
+include(cmake/Components.cmake)
+
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+
+# In order of dependence: a component uses only those before it.
+foreach(component support model gpu deck domain search forces mesh dynamics reference output engine app)
+  add_subdirectory(src/${component})
+endforeach()
+
+if(TESSERA_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

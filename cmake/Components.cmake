@@ -1,0 +1,16 @@
+add_library(tessera_options INTERFACE)
+target_include_directories(tessera_options INTERFACE ${PROJECT_SOURCE_DIR}/src)
+target_compile_options(tessera_options INTERFACE
+  -Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${TESSERA_WERROR}>:-Werror>)
+
+# Builds the sources of the current folder as tessera_<name>, linked to the other arguments.
+function(tessera_component name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  if(sources)
+    add_library(tessera_${name} STATIC ${sources})
+    target_link_libraries(tessera_${name} PUBLIC tessera_options ${ARGN})
+  else()
+    add_library(tessera_${name} INTERFACE)
+    target_link_libraries(tessera_${name} INTERFACE tessera_options ${ARGN})
+  endif()
+endfunction()

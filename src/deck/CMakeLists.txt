@@ -1,0 +1,1 @@
+tessera_component(deck tessera_model)

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "model/settings.h"
+#include "model/state.h"
+#include "model/system.h"
+
+namespace tessera::deck {
+
+/// Where a deck is. A file named by itself wins over the folder's.
+struct Sources {
+    std::filesystem::path deck;  // a folder or a miniMD input file; may be empty
+    std::filesystem::path mdp, topology, coordinates, index, restraints;
+    std::vector<std::string> overrides;  // KEY=VALUE, applied to the mdp
+    bool state_from_elsewhere = false;   // an earlier run supplies the velocities
+};
+
+struct Problem {
+    enum class Severity { note, warning, error };
+
+    Severity severity = Severity::error;
+    std::string file;
+    int line = 0;  // zero if the problem has none
+    std::string message;
+};
+
+/// "FILE:LINE: error: MESSAGE"
+std::string to_string(const Problem& problem);
+
+struct Deck {
+    System system;
+    Settings settings;
+    State state;  // as in the coordinate file, at the first step; without a seed
+    std::vector<Problem> problems;
+
+    /// After an error, only `problems` is meaningful.
+    int count(Problem::Severity severity) const;
+};
+
+/// Reads a deck, collecting every problem instead of stopping at the first.
+Deck read(const Sources& sources);
+
+}  // namespace tessera::deck

@@ -1,0 +1,1 @@
+tessera_component(domain tessera_model tessera_gpu)

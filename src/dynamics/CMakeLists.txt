@@ -1,0 +1,1 @@
+tessera_component(dynamics tessera_search)

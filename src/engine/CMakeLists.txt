@@ -1,0 +1,1 @@
+tessera_component(engine tessera_forces tessera_mesh tessera_dynamics tessera_reference tessera_output)

@@ -1,0 +1,1 @@
+tessera_component(forces tessera_search)

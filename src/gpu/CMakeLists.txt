@@ -1,0 +1,1 @@
+tessera_component(gpu tessera_support)

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string_view>
+
+#include "gpu/capabilities.h"
+#include "gpu/memory.h"
+#include "gpu/plan.h"
+#include "gpu/program.h"
+
+namespace tessera::gpu {
+
+using PhaseSeconds = std::array<double, phase_count>;
+
+/// A plan made ready for one device.
+class Executable {
+public:
+    virtual ~Executable() = default;
+
+    /// Submits the work. Only a host action makes it wait.
+    virtual void run() = 0;
+
+    /// Runs the work in one lane, waits, and adds the device's time for each phase to `seconds`.
+    virtual void run_timed(PhaseSeconds& seconds) = 0;
+};
+
+/// An open device. It must outlive whatever it made.
+class Device {
+public:
+    virtual ~Device() = default;
+
+    virtual const DeviceInfo& info() const = 0;
+    const Capabilities& capabilities() const { return info().capabilities; }
+
+    virtual std::shared_ptr<Memory> allocate(std::size_t bytes) = 0;
+    virtual std::shared_ptr<PinnedMemory> allocate_pinned(std::size_t bytes) = 0;
+    virtual std::size_t peak_bytes() const = 0;
+
+    /// Compiles an embedded file, such as "search/prune.cl", or loads it from the cache.
+    virtual std::shared_ptr<Program> compile(std::string_view file, const Constants& constants) = 0;
+
+    virtual std::unique_ptr<Executable> prepare(const Plan& plan) = 0;
+
+    /// Submits a plan that will not be replayed.
+    virtual void run(const Plan& plan) = 0;
+
+    /// Waits for all submitted work.
+    virtual void finish() = 0;
+};
+
+}  // namespace tessera::gpu

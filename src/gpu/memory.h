@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+
+namespace tessera::gpu {
+
+/// An allocation on a device. It starts zeroed.
+class Memory {
+public:
+    virtual ~Memory() = default;
+    virtual std::size_t bytes() const = 0;
+
+    // Both follow all work that was submitted before, and return when the copy is done.
+    virtual void write(const void* from, std::size_t offset, std::size_t size) = 0;
+    virtual void read(void* to, std::size_t offset, std::size_t size) const = 0;
+};
+
+/// Page-locked host memory, which plans copy to and from without waiting.
+class PinnedMemory {
+public:
+    virtual ~PinnedMemory() = default;
+    virtual void* data() const = 0;
+    virtual std::size_t bytes() const = 0;
+};
+
+}  // namespace tessera::gpu

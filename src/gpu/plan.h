@@ -1,0 +1,122 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <memory>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "gpu/memory.h"
+#include "gpu/program.h"
+
+namespace tessera::gpu {
+
+/// The rows of the timing table.
+enum class Phase {
+    sort,
+    search,
+    prune,
+    pairs,
+    spread,
+    fft,
+    solve,
+    gather,
+    bonded,
+    update,
+    halos,
+    output
+};
+inline constexpr int phase_count = static_cast<int>(Phase::output) + 1;
+std::string_view name_of(Phase phase);
+
+/// Work in one lane runs in order. The two lanes may overlap; the main one has priority.
+enum class Lane { main, side };
+
+struct DeviceRange {
+    std::shared_ptr<Memory> memory;
+    std::size_t offset = 0;
+    std::size_t bytes = 0;
+};
+
+struct HostRange {
+    std::shared_ptr<PinnedMemory> memory;
+    std::size_t offset = 0;
+};
+
+using Value = std::variant<std::shared_ptr<Memory>, int, float>;
+
+/// A kernel's argument, bound by name.
+struct Argument {
+    Argument(std::string_view to, int number) : name(to), value(number) {}
+    Argument(std::string_view to, float number) : name(to), value(number) {}
+    template <class Buffer>
+    requires requires(Buffer buffer) { buffer.memory(); }
+    Argument(std::string_view to, const Buffer& buffer) : name(to), value(buffer.memory()) {}
+
+    std::string_view name;
+    Value value;
+};
+
+/// Work for a device, written down once and replayed by an Executable.
+class Plan {
+public:
+    struct Launch {
+        std::shared_ptr<const Kernel> kernel;
+        std::size_t groups;
+        std::vector<Value> arguments;  // in the kernel's order
+    };
+    struct Clear {
+        DeviceRange range;
+    };
+    struct Copy {
+        DeviceRange from, to;
+    };
+    struct Download {
+        DeviceRange from;
+        HostRange to;
+    };
+    struct Upload {
+        HostRange from;
+        DeviceRange to;
+    };
+    struct HostAction {
+        std::function<void()> call;
+    };
+    struct Fork {};
+    struct Join {};
+
+    struct Node {
+        std::variant<Launch, Clear, Copy, Download, Upload, HostAction, Fork, Join> work;
+        Phase phase;
+        Lane lane;
+    };
+
+    /// Launches at least `work_items`, in whole groups; nothing if there are none. Throws unless
+    /// the arguments are exactly the kernel's parameters.
+    void launch(Phase phase, const std::shared_ptr<const Kernel>& kernel, std::size_t work_items,
+                const std::vector<Argument>& arguments);
+    void clear(Phase phase, DeviceRange range);
+    void copy(Phase phase, DeviceRange from, DeviceRange to);
+    void download(Phase phase, DeviceRange from, HostRange to);
+    void upload(Phase phase, HostRange from, DeviceRange to);
+
+    /// Waits for the current lane, then calls. The other lane keeps running.
+    void on_host(Phase phase, std::function<void()> call);
+
+    /// What `add_work` adds goes to the side lane, and starts after the main lane's work so far.
+    void alongside(const std::function<void()>& add_work);
+
+    /// Later work waits for the side lane. The end of a plan does so too.
+    void join();
+
+    void append(const Plan& other);
+    const std::vector<Node>& nodes() const { return nodes_; }
+
+private:
+    std::vector<Node> nodes_;
+    Lane lane_ = Lane::main;
+};
+
+}  // namespace tessera::gpu

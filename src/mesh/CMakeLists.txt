@@ -1,0 +1,1 @@
+tessera_component(mesh tessera_search)

@@ -1,0 +1,1 @@
+tessera_component(model tessera_support)

@@ -1,0 +1,173 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "model/vec3.h"
+
+namespace tessera {
+
+// Settings hold what a deck means: the reader has already resolved every "choose for me" value.
+// An interval is a number of steps, and zero means never.
+
+enum class Integrator {
+    leap_frog,
+    velocity_verlet,
+    langevin,
+    steepest_descent,
+    conjugate_gradient
+};
+enum class Electrostatics { cutoff, reaction_field, pme };
+enum class Modifier { none, potential_shift, potential_switch, force_switch };
+enum class DispersionCorrection {
+    none,
+    energy,
+    energy_and_pressure,
+    all_energy,
+    all_energy_and_pressure
+};
+enum class Thermostat { none, berendsen, v_rescale, nose_hoover };
+enum class Barostat { none, berendsen, c_rescale, parrinello_rahman };
+enum class BoxCoupling { isotropic, semi_isotropic, anisotropic };
+enum class MotionRemoval { none, linear, angular };
+enum class RestraintScaling { none, all, centre_of_mass };
+enum class Annealing { none, single, periodic };
+
+/// E(t) = amplitude cos(frequency (t - peak_time)) exp(-(t - peak_time)^2 / (2 width^2)).
+/// With zero width there is no envelope.
+struct ElectricField {
+    double amplitude = 0;  // V/nm
+    double frequency = 0;  // 1/ps
+    double peak_time = 0;
+    double width = 0;
+};
+
+struct CoulombSettings {
+    Electrostatics method = Electrostatics::cutoff;
+    Modifier modifier = Modifier::potential_shift;
+    double cutoff = 1;
+    double epsilon_r = 1;   // zero means infinity
+    double epsilon_rf = 0;  // zero means infinity
+    double ewald_tolerance = 1e-5;
+};
+
+struct VanDerWaalsSettings {
+    bool pme = false;
+    Modifier modifier = Modifier::potential_shift;
+    double cutoff = 1;
+    double switch_start = 0;
+    double ewald_tolerance = 1e-3;
+    DispersionCorrection dispersion_correction = DispersionCorrection::none;
+};
+
+struct MeshSettings {
+    std::array<int, 3> grid{};  // zeros without PME
+    int order = 4;
+    bool operator==(const MeshSettings&) const = default;
+};
+
+struct PairListSettings {
+    double drift_tolerance = 0.005;   // kJ/mol/ps per atom; negative: radius and interval hold
+    double pressure_tolerance = 0.5;  // bar; negative for none
+    double radius = 1;
+    int interval = 10;
+};
+
+struct ConstraintSettings {
+    int lincs_order = 4;
+    int lincs_iterations = 1;
+    double lincs_warning_angle = 30;        // degrees
+    std::optional<double> shake_tolerance;  // relative error to reach, if the deck asks for SHAKE
+};
+
+struct HeatBath {
+    double temperature = 0;
+    double coupling_time = -1;  // negative: not coupled
+    Annealing annealing = Annealing::none;
+    std::vector<double> annealing_times;
+    std::vector<double> annealing_temperatures;
+};
+
+struct ThermostatSettings {
+    Thermostat method =
+        Thermostat::none;  // none with Langevin dynamics, which uses the baths itself
+    int interval = 10;
+    int chain_length = 1;
+    std::vector<HeatBath> baths;  // one for each of System::thermostat_groups, or none
+};
+
+struct BarostatSettings {
+    Barostat method = Barostat::none;
+    BoxCoupling coupling = BoxCoupling::isotropic;
+    int interval = 10;
+    double coupling_time = 1;
+    Matrix3 pressure{};         // bar
+    Matrix3 compressibility{};  // 1/bar
+    RestraintScaling restraint_scaling = RestraintScaling::none;
+};
+
+struct MinimiserSettings {
+    double force_tolerance = 10;
+    double first_step = 0.01;
+    int steepest_interval = 1000;
+};
+
+struct VelocityGeneration {
+    double temperature = 300;
+    std::optional<std::uint64_t> seed;  // empty: draw one
+};
+
+struct OutputSettings {
+    int log_interval = 1000;
+    int measure_interval = 100;  // nstcalcenergy; it divides energy_interval
+    int energy_interval = 1000;
+    int position_interval = 0;
+    int velocity_interval = 0;
+    int force_interval = 0;
+    int compressed_interval = 0;
+    double compressed_precision = 1000;
+};
+
+struct Settings {
+    Integrator integrator = Integrator::leap_frog;
+    double time_step = 0.001;
+    double time_at_step_zero = 0;
+    std::int64_t first_step = 0;
+    std::int64_t steps = 0;     // negative: no limit
+    bool continuation = false;  // if so, the start is not constrained
+    bool periodic_molecules = false;
+    bool reduced_units = false;         // a miniMD deck: its table is printed
+    std::optional<std::uint64_t> seed;  // empty: draw one
+    std::optional<VelocityGeneration> generate_velocities;
+
+    CoulombSettings coulomb;
+    VanDerWaalsSettings van_der_waals;
+    MeshSettings mesh;
+    std::array<ElectricField, 3> electric_field{};
+    PairListSettings pair_list;
+    ConstraintSettings constraints;
+    ThermostatSettings thermostat;
+    BarostatSettings barostat;
+    MotionRemoval motion_removal = MotionRemoval::linear;
+    int motion_removal_interval = 100;
+    MinimiserSettings minimiser;
+    OutputSettings output;
+
+    bool minimises() const {
+        return integrator == Integrator::steepest_descent ||
+               integrator == Integrator::conjugate_gradient;
+    }
+    bool uses_mesh() const { return coulomb.method == Electrostatics::pme || van_der_waals.pme; }
+    double longest_cutoff() const { return std::fmax(coulomb.cutoff, van_der_waals.cutoff); }
+    double time_at(std::int64_t step) const {
+        return time_at_step_zero + static_cast<double>(step) * time_step;
+    }
+};
+
+constexpr bool falls_on(std::int64_t step, int interval) {
+    return interval > 0 && step % interval == 0;
+}
+
+}  // namespace tessera

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "model/energy_terms.h"
+#include "model/state.h"
+
+namespace tessera {
+
+/// Non-bonded energies between two energy groups.
+struct GroupPairEnergies {
+    double coulomb_short_range = 0, lj_short_range = 0, coulomb_14 = 0, lj_14 = 0;
+};
+
+/// The potential at one configuration.
+struct Potential {
+    Energies energies;
+    Matrix3 virial{};  // -1/2 sum of r (x) f, with the dispersion correction
+    std::vector<GroupPairEnergies> group_pairs;  // (0,0), (0,1) ... (1,1) ...; empty for one group
+};
+
+/// The measurements of one step of dynamics.
+struct Sample {
+    std::int64_t step = 0;
+    Box box;
+    Potential potential;                // its virial includes the constraints'
+    Matrix3 kinetic{};                  // 1/2 sum of m v (x) v, at the time of the positions
+    std::vector<double> group_kinetic;  // for each thermostat group
+    double bath_energy = 0;             // as in CouplingState
+};
+
+/// The dynamics became unstable.
+class BlowUp : public std::runtime_error {
+public:
+    enum class Cause { not_finite, runaway_atom, constraint_failure };
+
+    BlowUp(Cause what, std::int64_t at_step, std::vector<int> of_atoms, State before)
+        : std::runtime_error("the simulation blew up at step " + std::to_string(at_step)),
+          cause(what),
+          step(at_step),
+          atoms(std::move(of_atoms)),
+          last_good(std::move(before)) {}
+
+    Cause cause;
+    std::int64_t step;
+    std::vector<int> atoms;
+    State last_good;  // at most one pair-list lifetime before `step`
+};
+
+/// What a simulation says of itself in the log and the summary.
+struct Description {
+    std::string backend;
+    std::string device;
+    std::vector<std::pair<std::string, std::string>> choices;  // name and value
+};
+
+struct PhaseTime {
+    std::string name;
+    double seconds = 0;
+};
+
+/// A system in motion, on a device or on the reference backend. With several ranks every call is
+/// collective, and per-atom results arrive on the first rank alone.
+class Simulation {
+public:
+    virtual ~Simulation() = default;
+
+    /// The potential at the present positions, with virtual sites rebuilt.
+    virtual Potential potential() = 0;
+
+    /// The forces at the present positions, from the code that ordinary steps use. Those on virtual
+    /// sites have gone to their parents.
+    virtual std::vector<Vec3> forces() = 0;
+
+    /// Makes positions and velocities satisfy the constraints, as a run that is no continuation
+    /// starts.
+    virtual void constrain_start() = 0;
+
+    /// Takes steps, measuring those that fall on the measure interval. May throw BlowUp.
+    virtual void advance(std::int64_t steps) = 0;
+
+    /// Takes one step and measures it, whatever its number.
+    virtual void advance_measured() = 0;
+
+    /// The measurements since the last call, oldest first.
+    virtual std::vector<Sample> take_samples() = 0;
+
+    virtual State state() = 0;
+
+    /// The steps at which a restart from state() repeats this run exactly are the multiples of
+    /// this.
+    virtual int restart_interval() const = 0;
+
+    virtual Description describe() const = 0;
+    virtual std::vector<PhaseTime> phase_times() = 0;
+};
+
+}  // namespace tessera

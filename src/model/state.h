@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "model/box.h"
+
+namespace tessera {
+
+/// What thermostats and barostats remember between steps. Empty vectors stand for zeros.
+struct CouplingState {
+    std::vector<double> chain_positions;  // Nose-Hoover, by group and then link
+    std::vector<double> chain_velocities;
+    Matrix3 box_velocity{};  // Parrinello-Rahman
+    double bath_energy = 0;  // what the conserved energy adds to the total
+
+    bool operator==(const CouplingState&) const = default;
+};
+
+/// Everything that changes, as it stands before the forces of `step` are computed.
+struct State {
+    std::int64_t step = 0;
+    std::uint64_t seed = 0;
+    Box box;
+    std::vector<Vec3> positions;   // any periodic image of each atom
+    std::vector<Vec3> velocities;  // half a step earlier, except with velocity Verlet; may be empty
+    CouplingState coupling;
+};
+
+}  // namespace tessera

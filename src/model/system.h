@@ -1,0 +1,110 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "model/terms.h"
+#include "model/vec3.h"
+
+namespace tessera {
+
+struct Atom {
+    std::string name;
+    std::string residue_name;
+    int residue_number = 0;
+    int type = 0;  // row of System::lennard_jones
+    double charge = 0;
+    double mass = 0;  // zero for a virtual site
+};
+
+/// Atom indices count from the molecule's first atom.
+struct MoleculeType {
+    std::string name;
+    std::vector<Atom> atoms;
+    std::vector<Term> terms;
+    std::vector<Constraint> constraints;
+    std::vector<Settle> settles;
+    std::vector<VirtualSite> sites;            // a site comes after the sites that it is built from
+    std::vector<std::vector<int>> exclusions;  // per atom: ascending, symmetric, without itself
+};
+
+struct MoleculeBlock {
+    int type = 0;
+    int count = 0;
+};
+
+struct LennardJones {
+    double c6 = 0;
+    double c12 = 0;
+    bool operator==(const LennardJones&) const = default;
+};
+
+/// Parameters for every pair of the atom types in use.
+struct LennardJonesTable {
+    int types = 0;
+    std::vector<LennardJones> pairs;
+
+    const LennardJones& operator()(int first, int second) const {
+        return pairs[first * types + second];
+    }
+};
+
+/// Energies on a square grid of (phi, psi), both starting at -pi, with psi running fastest.
+struct Cmap {
+    int size = 0;
+    std::vector<double> energies;
+};
+
+/// A division of the atoms. Atoms that no named group holds form a last group, "rest".
+struct AtomGroups {
+    std::vector<std::string> names;
+    std::vector<std::uint8_t> of_atom;  // empty when every atom is in the first group
+
+    int count() const { return names.empty() ? 1 : static_cast<int>(names.size()); }
+    int operator[](int atom) const { return of_atom.empty() ? 0 : of_atom[atom]; }
+};
+
+/// What is simulated: everything about the atoms that a run does not change.
+struct System {
+    std::string title;
+    std::vector<MoleculeType> molecule_types;
+    std::vector<MoleculeBlock> blocks;
+    std::vector<Term> intermolecular_terms;  // with the system's atom indices
+    LennardJonesTable lennard_jones;
+    std::vector<Cmap> cmaps;
+
+    /// One position for each atom, or none without position restraints; and their box's vectors.
+    std::vector<Vec3> restraint_positions;
+    Matrix3 restraint_box{};
+
+    AtomGroups thermostat_groups;
+    AtomGroups motion_groups;  // centre-of-mass motion is removed for each but "rest"
+    AtomGroups energy_groups;
+    std::vector<int> compressed_atoms;  // those in the compressed trajectory; empty for all
+
+    int atom_count() const;
+
+    /// Calls visit(molecule type, index of its first atom) for every molecule, in order.
+    template <class Visit>
+    void for_each_molecule(Visit visit) const {
+        int first = 0;
+        for (const MoleculeBlock& block : blocks) {
+            const MoleculeType& type = molecule_types[block.type];
+            for (int copy = 0; copy < block.count; ++copy) {
+                visit(type, first);
+                first += static_cast<int>(type.atoms.size());
+            }
+        }
+    }
+
+    /// Calls visit(atom, its index) for every atom, in order.
+    template <class Visit>
+    void for_each_atom(Visit visit) const {
+        for_each_molecule([&](const MoleculeType& type, int index) {
+            for (const Atom& atom : type.atoms) visit(atom, index++);
+        });
+    }
+};
+
+}  // namespace tessera

@@ -1,0 +1,1 @@
+tessera_component(output tessera_model)

@@ -1,0 +1,1 @@
+tessera_component(reference tessera_model)

@@ -1,0 +1,1 @@
+tessera_component(search tessera_domain)

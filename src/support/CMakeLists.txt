@@ -1,0 +1,1 @@
+tessera_component(support fmt::fmt-header-only Threads::Threads)

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace tessera::testing {
+
+std::filesystem::path source_folder();
+
+/// The public decks and benchmarks, which are kept beside the repository.
+std::filesystem::path shared_folder();
+
+#define SKIP_WITHOUT_SHARED_FOLDER()                                   \
+    if (!std::filesystem::exists(::tessera::testing::shared_folder())) \
+    GTEST_SKIP() << "needs the folder ../shared"
+
+/// An empty folder that is removed with its contents.
+class ScratchFolder {
+public:
+    ScratchFolder();
+    ~ScratchFolder();
+    ScratchFolder(const ScratchFolder&) = delete;
+    ScratchFolder& operator=(const ScratchFolder&) = delete;
+
+    const std::filesystem::path& path() const { return path_; }
+    std::filesystem::path write(const std::string& name, const std::string& text) const;
+
+private:
+    std::filesystem::path path_;
+};
+
+std::string read_file(const std::filesystem::path& path);
+
+}  // namespace tessera::testing
