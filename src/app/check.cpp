@@ -1,0 +1,30 @@
+#include <cstdio>
+
+#include "app/deck_options.h"
+#include "support/format.h"
+
+namespace tessera::app {
+namespace {
+
+class Check : public Command {
+public:
+    void declare(Usage& usage) override {
+        deck_.declare(usage);
+        usage.examples = {"tessera check inputs/peptide",
+                          "tessera check -f npt.mdp -p topol.top -c nvt.gro -r nvt.gro"};
+    }
+
+    ExitStatus run() override {
+        const deck::Deck deck = deck_.load(Warnings::stop);
+        std::puts(format("The deck is ready: {} atoms.", deck.system.atom_count()).c_str());
+        return ExitStatus::done;
+    }
+
+private:
+    DeckOptions deck_;
+};
+
+const Registration<Check> registration("check", "Read a deck and list all of its problems");
+
+}  // namespace
+}  // namespace tessera::app

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace tessera::app {
+
+enum class ExitStatus { done = 0, failed = 1, bad_input = 2 };
+
+/// One argument of a subcommand. The type of its target decides how it is read: a bool is a flag,
+/// and a list may repeat. A target keeps its value if the argument is absent.
+struct Option {
+    using Target =
+        std::variant<bool*, int*, std::int64_t*, double*, std::string*, std::filesystem::path*,
+                     std::optional<int>*, std::optional<std::int64_t>*, std::optional<double>*,
+                     std::vector<std::string>*>;
+
+    std::string names;  // "-o,--output"; without a dash, a positional argument
+    Target target;
+    std::string help;
+    std::string value_name;            // as in "--steps N"
+    std::vector<std::string> choices;  // empty: any value
+    bool required = false;
+    bool comma_separated = false;  // for a list
+};
+
+/// What a subcommand accepts, in the order of its help.
+struct Usage {
+    std::vector<Option> options;
+    std::vector<std::string> examples;
+
+    void add(Option option) { options.push_back(std::move(option)); }
+};
+
+/// A subcommand. An InputError from run() exits with status 2, any other exception with 1.
+class Command {
+public:
+    virtual ~Command() = default;
+
+    /// Binds the arguments to members, which are filled before run() is called.
+    virtual void declare(Usage& usage) = 0;
+    virtual ExitStatus run() = 0;
+};
+
+struct CommandEntry {
+    std::string name;
+    std::string summary;
+    std::unique_ptr<Command> command;
+};
+
+std::vector<CommandEntry>& all_commands();
+
+/// Each subcommand's file defines one of these.
+template <class SomeCommand>
+struct Registration {
+    Registration(const char* name, const char* summary) {
+        all_commands().push_back({name, summary, std::make_unique<SomeCommand>()});
+    }
+};
+
+/// Fills the options of the subcommand that the arguments name and returns it, or prints help and
+/// returns null. Throws InputError for bad usage.
+Command* parse_command_line(int count, char** arguments);
+
+}  // namespace tessera::app

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "app/command.h"
+#include "deck/deck.h"
+
+namespace tessera::app {
+
+enum class Warnings { stop, pass };
+
+/// The arguments that name a deck: DECK, -f, -p, -c, -n, -r, --set and --maxwarn.
+struct DeckOptions {
+    deck::Sources sources;
+    int allowed_warnings = 0;
+
+    void declare(Usage& usage);
+
+    /// Reads the deck and, if `prints`, lists its problems on standard error. Throws InputError
+    /// after an error, or after more warnings than are allowed if they stop this command.
+    deck::Deck load(Warnings warnings, bool prints = true) const;
+};
+
+}  // namespace tessera::app
