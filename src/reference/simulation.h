@@ -1,0 +1,15 @@
+#pragma once
+
+#include <memory>
+
+#include "model/settings.h"
+#include "model/simulation.h"
+#include "model/system.h"
+
+namespace tessera::reference {
+
+/// Dynamics in double precision on the host. `system` must outlive the result.
+std::unique_ptr<Simulation> make_simulation(const System& system, const Settings& settings,
+                                            State state);
+
+}  // namespace tessera::reference
