@@ -1,0 +1,69 @@
+#include "domain/domain.h"
+
+#include <utility>
+
+#include "support/arithmetic.h"
+
+namespace tessera::domain {
+namespace {
+
+LocalAtoms allocate_atoms(gpu::Device& device, int system_atoms, Capacity capacity,
+                          bool fixed_point) {
+    LocalAtoms atoms;
+    atoms.owned_slots = round_up<int>(capacity.owned_slots, CLUSTER_SIZE);
+    atoms.slots = atoms.owned_slots + capacity.halo_slots;
+    const auto slots = static_cast<std::size_t>(atoms.slots);
+    const float4 far_away = {PADDING_POSITION, PADDING_POSITION, PADDING_POSITION, 0};
+    atoms.positions = {device, std::vector<float4>(slots, far_away)};
+    atoms.velocities = {device, slots};
+    atoms.identities = {device, std::vector<Identity>(slots, Identity{NO_ATOM})};
+    atoms.forces = {device, slots * (fixed_point ? 4 * sizeof(std::int64_t) : sizeof(float4))};
+    atoms.slot_of_atom = {device, std::vector<int>(system_atoms, NO_SLOT)};
+    return atoms;
+}
+
+}  // namespace
+
+Domain::Domain(gpu::Device& on_device, const System& system, Capacity capacity,
+               bool is_deterministic, Communicator among)
+    : device(on_device),
+      ranks(std::move(among)),
+      deterministic(is_deterministic),
+      system_atoms(system.atom_count()),
+      atoms(allocate_atoms(device, system_atoms, capacity, deterministic)),
+      box(device, 1),
+      status(device, 1),
+      potential_sums(device, potential_sum_count(system.energy_groups.count())),
+      frame_(device.compile("domain/frame.cl", constants())) {}
+
+gpu::Constants Domain::constants() const {
+    return gpu::Constants().set("DETERMINISTIC", deterministic);
+}
+
+Box Domain::read_box() const {
+    const DeviceBox stored = box.read_one();
+    return {to_vec3(stored.a), to_vec3(stored.b), to_vec3(stored.c)};
+}
+
+void Domain::write_box(const Box& value) const {
+    box.write_one({to_float4(value.a), to_float4(value.b), to_float4(value.c)});
+    gpu::Plan plan;
+    plan.launch(gpu::Phase::update, frame_->kernel("complete_box"), 1, {{"box", box}});
+    device.run(plan);
+}
+
+void Domain::add_count_steps(gpu::Plan& plan, int steps) const {
+    plan.launch(gpu::Phase::update, frame_->kernel("count_steps"), 1,
+                {{"status", status}, {"steps", steps}});
+}
+
+std::vector<float4> Domain::take_forces() const {
+    const gpu::Buffer<float4> taken(device, atoms.owned_slots);
+    gpu::Plan plan;
+    plan.launch(gpu::Phase::output, frame_->kernel("take_forces"), taken.size(),
+                {{"forces", atoms.forces}, {"taken", taken}, {"slots", atoms.owned_slots}});
+    device.run(plan);
+    return taken.read();
+}
+
+}  // namespace tessera::domain

@@ -1,0 +1,113 @@
+#include "domain/transfer.h"
+
+#include <cstring>
+
+#include "domain/templates.h"
+
+namespace tessera::domain {
+namespace {
+
+/// Distant atoms are wrapped before they are rounded to float. Near ones are left to the device, so
+/// that a state that came from a device returns to it bit for bit.
+Vec3 near_box(const Box& box, Vec3 position) {
+    const Vec3 fraction = box.fractional(position);
+    const bool is_near = std::abs(fraction.x - 0.5) < 2 && std::abs(fraction.y - 0.5) < 2 &&
+                         std::abs(fraction.z - 0.5) < 2;
+    return is_near ? position : box.wrapped(position);
+}
+
+std::vector<Identity> owned_identities(const Domain& domain) {
+    return domain.atoms.identities.read(0, domain.atoms.owned_slots);
+}
+
+}  // namespace
+
+std::vector<AtomRecord> make_records(const System& system, const State& state) {
+    const std::vector<int> first_templates = first_template_atoms(system);
+    std::vector<AtomRecord> records;
+    records.reserve(state.positions.size());
+    system.for_each_molecule([&](const MoleculeType& type, int index) {
+        int template_atom = first_templates[&type - system.molecule_types.data()];
+        for (const Atom& atom : type.atoms) {
+            const Vec3 velocity = state.velocities.empty() ? Vec3{} : state.velocities[index];
+            records.push_back({to_float4(near_box(state.box, state.positions[index]), atom.charge),
+                               to_float4(velocity, atom.mass > 0 ? 1 / atom.mass : 0),
+                               {index, template_atom++, system.thermostat_groups[index],
+                                static_cast<uchar>(system.motion_groups[index]),
+                                static_cast<uchar>(system.energy_groups[index])}});
+            ++index;
+        }
+    });
+    return records;
+}
+
+void upload(const Domain& domain, std::span<const AtomRecord> records) {
+    const LocalAtoms& atoms = domain.atoms;
+    std::vector<float4> positions(atoms.slots,
+                                  {PADDING_POSITION, PADDING_POSITION, PADDING_POSITION, 0});
+    std::vector<float4> velocities(atoms.slots);
+    std::vector<Identity> identities(atoms.slots, {NO_ATOM});
+    std::vector<int> slot_of_atom(domain.system_atoms, NO_SLOT);
+    for (int slot = 0; slot < size_of(records); ++slot) {
+        positions.at(slot) = records[slot].position;
+        velocities[slot] = records[slot].velocity;
+        identities[slot] = records[slot].identity;
+        slot_of_atom[records[slot].identity.atom] = slot;
+    }
+    atoms.positions.write(positions);
+    atoms.velocities.write(velocities);
+    atoms.identities.write(identities);
+    atoms.slot_of_atom.write(slot_of_atom);
+}
+
+void upload(const Domain& domain, const System& system, const State& state) {
+    upload(domain, make_records(system, state));
+    domain.write_box(state.box);
+    domain.status.write_one({state.step});
+}
+
+std::vector<AtomRecord> download(const Domain& domain) {
+    const std::vector<Identity> identities = owned_identities(domain);
+    const std::vector<float4> positions = domain.atoms.positions.read(0, identities.size());
+    const std::vector<float4> velocities = domain.atoms.velocities.read(0, identities.size());
+    std::vector<AtomRecord> records;
+    for (int slot = 0; slot < size_of(identities); ++slot) {
+        if (identities[slot].atom == NO_ATOM) continue;
+        records.push_back({positions[slot], velocities[slot], identities[slot]});
+    }
+    return records;
+}
+
+std::vector<Vec3> collect(const Domain& domain, std::span<const float4> values,
+                          std::span<const Identity> identities) {
+    struct Labelled {
+        float x, y, z;
+        int atom;
+    };
+    std::vector<Labelled> mine;
+    mine.reserve(identities.size());
+    for (int slot = 0; slot < size_of(identities); ++slot) {
+        const int atom = identities[slot].atom;
+        if (atom != NO_ATOM) mine.push_back({values[slot].x, values[slot].y, values[slot].z, atom});
+    }
+    std::vector<Vec3> by_atom(domain.ranks.is_root() ? domain.system_atoms : 0);
+    for (const std::vector<std::byte>& bytes :
+         domain.ranks.gather(std::as_bytes(std::span(mine)))) {
+        for (std::size_t offset = 0; offset < bytes.size(); offset += sizeof(Labelled)) {
+            Labelled value{};
+            std::memcpy(&value, &bytes[offset], sizeof value);
+            by_atom[value.atom] = {value.x, value.y, value.z};
+        }
+    }
+    return by_atom;
+}
+
+std::vector<Vec3> collect(const Domain& domain, const gpu::Buffer<float4>& values) {
+    return collect(domain, values.read(0, domain.atoms.owned_slots), owned_identities(domain));
+}
+
+std::vector<Vec3> collect_forces(const Domain& domain) {
+    return collect(domain, domain.take_forces(), owned_identities(domain));
+}
+
+}  // namespace tessera::domain

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "domain/domain.h"
+
+// Moving atoms between the host and a domain.
+namespace tessera::domain {
+
+/// All that belongs to one atom, as LocalAtoms keeps it.
+struct AtomRecord {
+    float4 position;
+    float4 velocity;
+    Identity identity;
+};
+
+std::vector<AtomRecord> make_records(const System& system, const State& state);
+
+/// Puts atoms into the first owned slots, in order, and makes the other slots padding.
+void upload(const Domain& domain, std::span<const AtomRecord> records);
+
+/// Uploads all atoms, the box and the step.
+void upload(const Domain& domain, const System& system, const State& state);
+
+/// This rank's owned atoms.
+std::vector<AtomRecord> download(const Domain& domain);
+
+/// Turns values by owned slot into values by atom, on the first rank.
+std::vector<Vec3> collect(const Domain& domain, std::span<const float4> values,
+                          std::span<const Identity> identities);
+std::vector<Vec3> collect(const Domain& domain, const gpu::Buffer<float4>& values);
+
+/// The forces by atom, on the first rank. They are cleared on the device.
+std::vector<Vec3> collect_forces(const Domain& domain);
+
+}  // namespace tessera::domain

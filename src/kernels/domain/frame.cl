@@ -1,0 +1,21 @@
+// The box and the step counter.
+#include "kernels/box.h"
+#include "kernels/force_array.h"
+#include "kernels/status.h"
+
+/// Fills in what follows from the three vectors that the host wrote.
+KERNEL(1)
+void complete_box(GLOBAL DeviceBox* box) {
+    store_box(box, xyz(box->a), xyz(box->b), xyz(box->c));
+}
+
+KERNEL(1)
+void count_steps(GLOBAL Status* status, int steps) {
+    if (!is_halted(status)) status->step += steps;
+}
+
+KERNEL(128)
+void take_forces(GLOBAL Force* RESTRICT forces, GLOBAL float4* RESTRICT taken, int slots) {
+    const int slot = global_id();
+    if (slot < slots) taken[slot] = with_w(take_force(forces, slot), 0.0f);
+}
