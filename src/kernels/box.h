@@ -1,0 +1,56 @@
+// The periodic box on the device.
+#pragma once
+
+#include "kernels/layout.h"
+
+/// A copy of the box in registers.
+typedef struct {
+    float3 a, b, c, inverse;
+} Cell;
+
+INLINE Cell load_cell(GLOBAL const DeviceBox* box) {
+    Cell cell;
+    cell.a = xyz(box->a);
+    cell.b = xyz(box->b);
+    cell.c = xyz(box->c);
+    cell.inverse = xyz(box->inverse);
+    return cell;
+}
+
+/// Right for separations shorter than half the smallest diagonal element.
+INLINE float3 nearest_image(Cell cell, float3 separation) {
+    float3 d = separation - rint(separation.z * cell.inverse.z) * cell.c;
+    const float along_b = rint(d.y * cell.inverse.y);
+    d.y -= along_b * cell.b.y;
+    d.x -= along_b * cell.b.x;
+    d.x -= rint(d.x * cell.inverse.x) * cell.a.x;
+    return d;
+}
+
+/// Coordinates in units of the box vectors; not wrapped.
+INLINE float3 fractional(Cell cell, float3 position) {
+    const float z = position.z * cell.inverse.z;
+    const float y = (position.y - z * cell.c.y) * cell.inverse.y;
+    return make_float3((position.x - z * cell.c.x - y * cell.b.x) * cell.inverse.x, y, z);
+}
+
+INLINE int image_index(int along_a, int along_b, int along_c) {
+    return (along_c * (2 * IMAGES_Y + 1) + along_b + IMAGES_Y) * (2 * IMAGES_X + 1) + along_a +
+           IMAGES_X;
+}
+
+/// The only way to change the box, since it keeps the derived values in step.
+INLINE void store_box(GLOBAL DeviceBox* box, float3 a, float3 b, float3 c) {
+    box->a = with_w(a, 0.0f);
+    box->b = with_w(b, 0.0f);
+    box->c = with_w(c, 0.0f);
+    box->inverse = make_float4(1.0f / a.x, 1.0f / b.y, 1.0f / c.z, 1.0f / (a.x * b.y * c.z));
+    for (int k = 0; k <= 1; ++k) {
+        for (int j = -IMAGES_Y; j <= IMAGES_Y; ++j) {
+            for (int i = -IMAGES_X; i <= IMAGES_X; ++i) {
+                const float3 shift = (float)i * a + (float)j * b + (float)k * c;
+                box->image_shifts[image_index(i, j, k)] = with_w(shift, 0.0f);
+            }
+        }
+    }
+}

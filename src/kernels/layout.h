@@ -1,0 +1,53 @@
+// Records in device memory that the host reads or writes too.
+#pragma once
+
+enum {
+    CLUSTER_SIZE = 8,
+    NO_ATOM = -1,  // the atom of a padding slot
+    NO_SLOT = -1,  // the slot of an atom that is not on this rank
+};
+
+/// Padding sits here on every axis, beyond any cut-off.
+enum { PADDING_POSITION = 1000000 };
+
+/// The periodic images that a pair list can name: up to IMAGES_X box vectors either way along a,
+/// IMAGES_Y along b, and none or one along c.
+enum {
+    IMAGES_X = 3,
+    IMAGES_Y = 2,
+    IMAGE_COUNT = (2 * IMAGES_X + 1) * (2 * IMAGES_Y + 1) * 2,
+};
+
+typedef struct {
+    float4 a, b, c;
+    float4 inverse;  // 1 / a.x, 1 / b.y, 1 / c.z and 1 / volume
+    float4 image_shifts[IMAGE_COUNT];
+} DeviceBox;
+
+/// Who is in a slot.
+typedef struct {
+    int atom;           // its index in the system, or NO_ATOM
+    int template_atom;  // its row in the tables that are kept per molecule type
+    int thermostat_group;
+    uchar motion_group, energy_group, unused[2];
+} Identity;
+
+/// Why the device stopped advancing.
+enum {
+    RUNNING = 0,
+    HALT_LIST_OVERFLOW,
+    HALT_NOT_FINITE,
+    HALT_RUNAWAY_ATOM,
+    HALT_CONSTRAINT_FAILURE,
+    HALT_BOX_TOO_SMALL,
+};
+
+typedef struct {
+    long step;  // of the first step in the running plan
+    int halt;
+    int halt_offset;  // steps into the plan
+    int halt_atom;
+    int listed_terms;    // how many this rank computes
+    int entries_needed;  // by the longest row of a pair list
+    int masks_needed;
+} Status;
