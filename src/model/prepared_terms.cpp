@@ -1,0 +1,138 @@
+#include "model/prepared_terms.h"
+
+#include <algorithm>
+#include <map>
+
+#include "model/box.h"
+#include "model/nonbonded.h"
+#include "support/arithmetic.h"
+
+namespace tessera {
+namespace {
+
+bool is_periodic(TermKind kind) {
+    return kind == TermKind::proper_dihedral || kind == TermKind::periodic_improper;
+}
+
+/// Adds k (1 + cos(n phi - phi0)).
+void add_harmonic(const Term& term, std::vector<double>& series) {
+    const double phi0 = term.parameters[0], k = term.parameters[1];
+    const auto multiplicity = std::lround(term.parameters[2]);
+    const std::size_t n = std::abs(multiplicity);
+    series.resize(std::max(series.size(), 2 * n + 1));
+    series[0] += k;
+    series[n == 0 ? 0 : 2 * n - 1] += k * std::cos(phi0);
+    if (n > 0) series[2 * n] += (multiplicity < 0 ? -k : k) * std::sin(phi0);
+}
+
+std::vector<double> flat_bottomed_coefficients(const Term& term) {
+    // The sphere, a cylinder along z, layers across x, y and z, and cylinders along x, y and z.
+    static constexpr std::array<Vec3, 8> geometries = {
+        {{1, 1, 1}, {1, 1, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 1, 1}, {1, 0, 1}, {1, 1, 0}}};
+    const Vec3 axes = geometries.at(std::lround(term.parameters[0]) - 1);
+    return {axes.x, axes.y, axes.z, term.parameters[1], term.parameters[2]};
+}
+
+std::vector<double> coefficients_of(const Term& term, const System& system, double prefactor) {
+    const auto& p = term.parameters;
+    switch (term.kind) {
+        case TermKind::g96_angle:
+        case TermKind::restricted_angle:
+        case TermKind::restricted_dihedral:
+            return {std::cos(p[0]), p[1]};
+        case TermKind::improper_dihedral:
+            return {std::cos(p[0]), std::sin(p[0]), 0, p[1]};
+        case TermKind::dihedral_restraint:
+            return {std::cos(p[0]), std::sin(p[0]), p[1], p[2]};
+        case TermKind::pair:
+            return {6 * p[0], 12 * p[1], prefactor * p[2]};
+        case TermKind::flat_bottomed_restraint:
+            return flat_bottomed_coefficients(term);
+        case TermKind::cmap: {
+            const int map = static_cast<int>(p[0]);
+            double first_cell = 0;
+            for (int before = 0; before < map; ++before) {
+                first_cell += square(system.cmaps[before].size);
+            }
+            return {first_cell, static_cast<double>(system.cmaps[map].size)};
+        }
+        default:
+            return {p.begin(), p.begin() + shape_of(term.kind).parameters};
+    }
+}
+
+/// As in GROMACS, an atom counts once for each harmonic restraint, or if it has none, for each
+/// flat-bottomed one.
+Vec3 centre_of_restrained_mass(const std::vector<Restraint>& restraints, const System& system) {
+    std::vector<double> masses;
+    system.for_each_atom([&](const Atom& atom, int) { masses.push_back(atom.mass); });
+    std::vector<bool> harmonic(masses.size());
+    for (const Restraint& restraint : restraints) {
+        if (restraint.term.kind == TermKind::position_restraint) {
+            harmonic[restraint.term.atoms[0]] = true;
+        }
+    }
+    Vec3 moment;
+    double mass = 0;
+    for (const Restraint& restraint : restraints) {
+        const int atom = restraint.term.atoms[0];
+        if (harmonic[atom] && restraint.term.kind != TermKind::position_restraint) continue;
+        moment += masses[atom] * restraint.fixed_offset;
+        mass += masses[atom];
+    }
+    return mass > 0 ? moment / mass : Vec3{};
+}
+
+}  // namespace
+
+std::vector<PreparedTerm> prepare_chain_terms(const std::vector<Term>& terms, const System& system,
+                                              const Settings& settings) {
+    const double prefactor = NonbondedConstants(settings).coulomb_prefactor;
+    std::vector<PreparedTerm> prepared;
+    std::map<std::pair<TermKind, std::array<int, 4>>, int> series_on;
+    for (const Term& term : terms) {
+        if (term.kind == TermKind::connection || shape_of(term.kind).atoms == 1) continue;
+        if (!is_periodic(term.kind)) {
+            prepared.push_back({term.kind, term.atoms, coefficients_of(term, system, prefactor)});
+        } else if (term.parameters[1] != 0) {
+            std::array<int, 4> atoms = {term.atoms[0], term.atoms[1], term.atoms[2], term.atoms[3]};
+            if (atoms[0] > atoms[3]) std::ranges::reverse(atoms);
+            const auto [series, is_new] =
+                series_on.try_emplace({term.kind, atoms}, size_of(prepared));
+            if (is_new) prepared.push_back({term.kind, term.atoms, {}});
+            add_harmonic(term, prepared[series->second].coefficients);
+        }
+    }
+    return prepared;
+}
+
+std::vector<Restraint> prepare_restraints(const System& system, const Settings& settings) {
+    std::vector<Restraint> restraints;
+    if (system.restraint_positions.empty()) return restraints;
+    const auto add_all = [&](const std::vector<Term>& terms, int first) {
+        for (const Term& term : terms) {
+            if (shape_of(term.kind).atoms != 1) continue;
+            const int atom = first + term.atoms[0];
+            restraints.push_back({.term = {term.kind, {atom}, coefficients_of(term, system, 0)},
+                                  .fixed_offset = system.restraint_positions[atom]});
+        }
+    };
+    system.for_each_molecule(
+        [&](const MoleculeType& type, int first) { add_all(type.terms, first); });
+    add_all(system.intermolecular_terms, 0);
+    std::ranges::stable_sort(restraints, {},
+                             [](const Restraint& one) { return one.term.atoms[0]; });
+
+    const RestraintScaling scaling = settings.barostat.restraint_scaling;
+    if (scaling == RestraintScaling::none) return restraints;
+    const Box box = {system.restraint_box[0], system.restraint_box[1], system.restraint_box[2]};
+    const Vec3 centre = centre_of_restrained_mass(restraints, system);
+    for (Restraint& restraint : restraints) {
+        const Vec3 scaled = scaling == RestraintScaling::all ? restraint.fixed_offset : centre;
+        restraint.fraction = box.fractional(scaled);
+        restraint.fixed_offset -= scaled;
+    }
+    return restraints;
+}
+
+}  // namespace tessera

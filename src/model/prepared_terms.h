@@ -1,0 +1,40 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "model/settings.h"
+#include "model/system.h"
+
+namespace tessera {
+
+/// A listed term as the formulas take it. Its coefficients are the parameters of its kind, except:
+///   g96_angle, restricted_angle, restricted_dihedral   cos(theta0), k
+///   proper_dihedral, periodic_improper                 a constant, then cosine and sine amplitudes
+///                                                      for each multiplicity from 1 up
+///   improper_dihedral, dihedral_restraint              cos(phi0), sin(phi0), half-width, k
+///   cmap                                               the map's first cell, its size
+///   pair                                               6 c6, 12 c12, charges with the prefactor
+///   flat_bottomed_restraint                            1 or 0 for each axis, r, k
+struct PreparedTerm {
+    TermKind kind{};
+    std::array<int, max_term_atoms> atoms{};
+    std::vector<double> coefficients;
+};
+
+/// The terms of two atoms or more that have an energy. Periodic dihedrals of one kind on the same
+/// atoms become one term.
+std::vector<PreparedTerm> prepare_chain_terms(const std::vector<Term>& terms, const System& system,
+                                              const Settings& settings);
+
+/// A position restraint of either kind, to box.cartesian(fraction) + fixed_offset.
+struct Restraint {
+    PreparedTerm term;  // with the system's atom index
+    Vec3 fraction;
+    Vec3 fixed_offset;
+};
+
+/// Every position restraint of the system, by ascending atom.
+std::vector<Restraint> prepare_restraints(const System& system, const Settings& settings);
+
+}  // namespace tessera
