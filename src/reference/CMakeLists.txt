@@ -1,1 +1,2 @@
-tessera_component(reference tessera_model)
+find_library(FFTW_DOUBLE_LIBRARY fftw3 REQUIRED)
+tessera_component(reference tessera_model ${FFTW_DOUBLE_LIBRARY})

@@ -2,26 +2,13 @@
 
 #include <memory>
 #include <span>
-#include <vector>
 
 #include "model/settings.h"
-#include "model/simulation.h"
 #include "model/state.h"
 #include "model/system.h"
+#include "reference/evaluation.h"
 
 namespace tessera::reference {
-
-struct Evaluation {
-    Potential potential;       // with every analytic correction
-    std::vector<Vec3> forces;  // zero on virtual sites, whose forces have gone to their parents
-};
-
-/// The part of the potential that pushes an atom hardest.
-struct StrongestForce {
-    EnergyTerm term = EnergyTerm::lj_short_range;
-    std::vector<int> atoms;  // of that interaction; empty if nothing acts on the atom
-    double force = 0;        // kJ/mol/nm
-};
 
 /// The whole potential in double precision. Positions may be any periodic image of each atom.
 /// The system must outlive it.
@@ -34,7 +21,8 @@ public:
     void construct_sites(const Box& box, std::span<Vec3> positions) const;
 
     /// Uses the state's box and positions, and its step for the electric field. Virtual sites are
-    /// rebuilt in a copy. Positions that are not finite give a potential and forces that are NaN.
+    /// rebuilt in a copy, and their forces go to their parents. Positions that are not finite give
+    /// a potential and forces that are NaN.
     Evaluation compute(const State& state);
 
     /// Looks among the listed terms and the pairs within the cut-off.

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "model/prepared_terms.h"
+#include "model/state.h"
+#include "reference/evaluation.h"
+
+namespace tessera::reference {
+
+/// Bonded terms, 1-4 pairs and restraints.
+class ListedTerms {
+public:
+    ListedTerms(const System& system, const Settings& settings);
+
+    void add_to(Evaluation& result, const State& state) const;
+    void find_stronger(StrongestForce& strongest, int atom, const State& state) const;
+
+private:
+    struct Value;
+
+    /// Calls visit(Value) for every term.
+    template <class Visit>
+    void evaluate_all(const State& state, Visit visit) const;
+    Value evaluate(const PreparedTerm& term, int first_atom, const State& state) const;
+    static Value evaluate(const Restraint& restraint, const State& state);
+
+    const System& system_;
+    std::vector<std::vector<PreparedTerm>> by_molecule_type_;
+    std::vector<PreparedTerm> intermolecular_;
+    std::vector<Restraint> restraints_;
+    std::vector<double> cmap_patches_;
+};
+
+}  // namespace tessera::reference

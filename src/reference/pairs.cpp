@@ -1,0 +1,169 @@
+#include "reference/pairs.h"
+
+#include <thread>
+
+#include "model/corrections.h"
+#include "reference/cell_list.h"
+#include "reference/dialect.h"
+#include "support/arithmetic.h"
+
+#include "kernels/formulas/pair.h"
+
+namespace tessera::reference {
+namespace {
+
+/// Fewer would not repay starting a thread.
+constexpr int atoms_per_thread = 500;
+
+/// As in GROMACS, so that atoms on top of each other give a finite result where they do not
+/// interact.
+constexpr double smallest_r2 = 1e-36;
+
+PairTerm modified_lennard_jones(const NonbondedConstants& constants, LennardJones parameters,
+                                double r2, double inverse_r) {
+    const double six_c6 = 6 * parameters.c6, twelve_c12 = 12 * parameters.c12;
+    const PowerModifier &dispersion = constants.dispersion, &repulsion = constants.repulsion;
+    const PairTerm term =
+        lennard_jones(six_c6, twelve_c12, square(inverse_r), dispersion.shift, repulsion.shift);
+    switch (constants.lj_modifier) {
+        case Modifier::force_switch:
+            return force_switched(term, six_c6, twelve_c12, r2, inverse_r, constants.switch_start,
+                                  dispersion.quadratic, dispersion.cubic, repulsion.quadratic,
+                                  repulsion.cubic);
+        case Modifier::potential_switch:
+            return potential_switched(term, r2, inverse_r, constants.switch_start,
+                                      constants.inverse_switch_width);
+        default:
+            return term;
+    }
+}
+
+void add_share(Evaluation& total, const Evaluation& share) {
+    for (int atom = 0; atom < size_of(total.forces); ++atom)
+        total.forces[atom] += share.forces[atom];
+    Potential& potential = total.potential;
+    potential.virial += share.potential.virial;
+    for (const EnergyTerm term : {EnergyTerm::lj_short_range, EnergyTerm::coulomb_short_range}) {
+        potential.energies[term] += share.potential.energies[term];
+    }
+    for (int pair = 0; pair < size_of(potential.group_pairs); ++pair) {
+        const GroupPairEnergies& part = share.potential.group_pairs[pair];
+        potential.group_pairs[pair].lj_short_range += part.lj_short_range;
+        potential.group_pairs[pair].coulomb_short_range += part.coulomb_short_range;
+    }
+}
+
+}  // namespace
+
+struct Pairs::Value {
+    PairTerm lj, coulomb;
+};
+
+Pairs::Pairs(const System& system, const Settings& settings)
+    : system_(system),
+      constants_(settings),
+      dispersion_charges_(dispersion_charges(system.lennard_jones)) {
+    system.for_each_molecule([&](const MoleculeType& type, int first_atom) {
+        for (int atom = 0; atom < size_of(type.atoms); ++atom) {
+            particles_.push_back({type.atoms[atom].charge, type.atoms[atom].type, first_atom,
+                                  type.exclusions.empty() ? nullptr : &type.exclusions[atom]});
+        }
+    });
+}
+
+bool Pairs::excludes(int atom, int other) const {
+    const Particle& particle = particles_[atom];
+    return particle.molecule_start == particles_[other].molecule_start && particle.exclusions &&
+           std::ranges::binary_search(*particle.exclusions, other - particle.molecule_start);
+}
+
+Pairs::Value Pairs::evaluate(int atom, int other, double r2) const {
+    const Particle &first = particles_[atom], &second = particles_[other];
+    const double included = excludes(atom, other) ? 0 : 1;
+    const double inverse_r = rsqrt(std::max(r2, smallest_r2));
+    Value value{};
+
+    const double charges = constants_.coulomb_prefactor * first.charge * second.charge;
+    if (charges != 0 && r2 < square(constants_.coulomb_cutoff)) {
+        const PairTerm unit = constants_.ewald ? ewald(ewald_correction(r2, constants_.beta),
+                                                       inverse_r, included, constants_.ewald_shift)
+                                               : reaction_field(r2, inverse_r, included,
+                                                                constants_.k_rf, constants_.c_rf);
+        value.coulomb = {charges * unit.energy, charges * unit.force};
+    }
+    if (r2 >= square(constants_.lj_cutoff)) return value;
+
+    if (included != 0) {
+        const LennardJones parameters = system_.lennard_jones(first.type, second.type);
+        value.lj = modified_lennard_jones(constants_, parameters, r2, inverse_r);
+    }
+    if (constants_.lj_pme) {
+        const double c6 = dispersion_charges_[first.type] * dispersion_charges_[second.type];
+        const PairTerm grid = dispersion_grid_correction(r2, constants_.lj_beta);
+        value.lj.energy += c6 * (grid.energy + included * constants_.lj_grid_shift);
+        value.lj.force += c6 * grid.force;
+    }
+    return value;
+}
+
+void Pairs::add_partners(Evaluation& result, const CellList& cells, int atom) const {
+    const AtomGroups& groups = system_.energy_groups;
+    Potential& potential = result.potential;
+    Matrix3 moments{};
+    cells.for_each_partner(atom, [&](int other, Vec3 separation) {
+        const Value value = evaluate(atom, other, dot(separation, separation));
+        const Vec3 force = (value.lj.force + value.coulomb.force) * separation;
+        result.forces[atom] += force;
+        result.forces[other] -= force;
+        moments += outer(separation, force);
+        potential.energies[EnergyTerm::lj_short_range] += value.lj.energy;
+        potential.energies[EnergyTerm::coulomb_short_range] += value.coulomb.energy;
+        if (potential.group_pairs.empty()) return;
+
+        GroupPairEnergies& pair =
+            potential.group_pairs[group_pair_index(groups[atom], groups[other], groups.count())];
+        pair.lj_short_range += value.lj.energy;
+        pair.coulomb_short_range += value.coulomb.energy;
+    });
+    potential.virial += -0.5 * moments;
+}
+
+void Pairs::add_to(Evaluation& result, const State& state) const {
+    const int atoms = size_of(particles_);
+    const CellList cells(state.box, state.positions,
+                         std::max(constants_.coulomb_cutoff, constants_.lj_cutoff));
+    const int cores = static_cast<int>(std::thread::hardware_concurrency());
+    const int threads = std::max(1, std::min(cores, atoms / atoms_per_thread));
+    const auto add_every_nth = [&](Evaluation& sum, int first) {
+        for (int atom = first; atom < atoms; atom += threads) add_partners(sum, cells, atom);
+    };
+
+    std::vector<Evaluation> shares(threads - 1);
+    {
+        std::vector<std::jthread> workers;
+        for (Evaluation& share : shares) {
+            share.forces.resize(atoms);
+            share.potential.group_pairs.resize(result.potential.group_pairs.size());
+            workers.emplace_back(add_every_nth, std::ref(share), size_of(workers) + 1);
+        }
+        add_every_nth(result, 0);
+    }
+    for (const Evaluation& share : shares) add_share(result, share);
+}
+
+void Pairs::find_stronger(StrongestForce& strongest, int atom, const State& state) const {
+    for (int other = 0; other < size_of(particles_); ++other) {
+        const double r =
+            length(state.box.nearest_image(state.positions[atom] - state.positions[other]));
+        if (other == atom || !std::isfinite(r)) continue;
+        const Value value = evaluate(atom, other, square(r));
+        const auto consider = [&](EnergyTerm term, PairTerm part) {
+            const double force = std::abs(part.force) * std::max(r, std::sqrt(smallest_r2));
+            if (strongest.yields_to(force)) strongest = {term, {atom, other}, force};
+        };
+        consider(EnergyTerm::lj_short_range, value.lj);
+        consider(EnergyTerm::coulomb_short_range, value.coulomb);
+    }
+}
+
+}  // namespace tessera::reference
