@@ -17,6 +17,16 @@ struct CouplingState {
     bool operator==(const CouplingState&) const = default;
 };
 
+/// The conditions at the start of a run, from which a device chooses its lists and grids. A restart
+/// that is to repeat the run needs them unchanged.
+struct StartConditions {
+    Box box;
+    double temperature = 0;
+    double density = 0;  // atoms per nm^3 around a typical atom; zero: take all from the state
+
+    bool operator==(const StartConditions&) const = default;
+};
+
 /// Everything that changes, as it stands before the forces of `step` are computed.
 struct State {
     std::int64_t step = 0;
@@ -25,6 +35,7 @@ struct State {
     std::vector<Vec3> positions;   // any periodic image of each atom
     std::vector<Vec3> velocities;  // half a step earlier, except with velocity Verlet; may be empty
     CouplingState coupling;
+    StartConditions start;
 };
 
 }  // namespace tessera
