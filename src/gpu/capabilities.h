@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <string>
+#include <vector>
 
 namespace tessera::gpu {
 
@@ -29,6 +30,7 @@ struct DeviceInfo {
     std::string name;
     std::string driver;
     Capabilities capabilities;
+    std::vector<int> subgroup_sizes;  // what --subgroup-size may choose from
 };
 
 }  // namespace tessera::gpu

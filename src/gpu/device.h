@@ -40,6 +40,10 @@ public:
     /// Compiles an embedded file, such as "search/prune.cl", or loads it from the cache.
     virtual std::shared_ptr<Program> compile(std::string_view file, const Constants& constants) = 0;
 
+    /// The same for a program that is not embedded. Build logs call it `name`.
+    virtual std::shared_ptr<Program> compile_text(std::string_view name, std::string_view text,
+                                                  const Constants& constants) = 0;
+
     virtual std::unique_ptr<Executable> prepare(const Plan& plan) = 0;
 
     /// Submits a plan that will not be replayed.

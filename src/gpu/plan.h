@@ -111,12 +111,14 @@ public:
     /// Later work waits for the side lane. The end of a plan does so too.
     void join();
 
+    /// Adds another plan's work to the current lane, and joins what that plan left running.
     void append(const Plan& other);
     const std::vector<Node>& nodes() const { return nodes_; }
 
 private:
     std::vector<Node> nodes_;
     Lane lane_ = Lane::main;
+    bool side_is_busy_ = false;
 };
 
 }  // namespace tessera::gpu
