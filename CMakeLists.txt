@@ -12,6 +12,7 @@ endif()
 option(TESSERA_WERROR "Treat compiler warnings as errors" OFF)
 option(TESSERA_TESTS "Build the tests" ON)
 
+include(cmake/Backends.cmake)
 include(cmake/Components.cmake)
 
 find_package(Threads REQUIRED)

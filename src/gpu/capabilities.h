@@ -31,6 +31,7 @@ struct DeviceInfo {
     std::string driver;
     Capabilities capabilities;
     std::vector<int> subgroup_sizes;  // what --subgroup-size may choose from
+    bool shares_host_memory = false;
 };
 
 }  // namespace tessera::gpu

@@ -33,6 +33,9 @@ struct Inventory {
 };
 Inventory list_devices(const std::string& backend);
 
+/// Those of a backend's devices that a run takes by default, the fastest first.
+std::vector<DeviceInfo> best_devices(std::vector<DeviceInfo> devices);
+
 /// The devices that the options ask for: those named, or else all that are as good as the best.
 /// None means the reference backend, by choice or because "auto" found nothing.
 std::vector<DeviceInfo> choose_devices(const DeviceOptions& options);

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "gpu/selection.h"
+
+namespace tessera::opencl {
+
+/// The devices of all platforms, GPUs first.
+gpu::Inventory list_devices();
+
+/// Opens a listed device, to use no more than the capabilities in `info`.
+std::unique_ptr<gpu::Device> open_device(const gpu::DeviceInfo& info, gpu::Share share);
+
+}  // namespace tessera::opencl

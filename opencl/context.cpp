@@ -1,0 +1,140 @@
+#include "opencl/context.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "gpu/backend.h"
+
+namespace tessera::opencl {
+namespace {
+
+constexpr std::size_t smallest_buffer = 16;  // OpenCL has no empty ones
+
+class Memory final : public gpu::Memory {
+public:
+    Memory(const Context& context, MemoryHandle handle, std::size_t bytes)
+        : queue_(context.queue()), handle_(std::move(handle)), bytes_(bytes) {}
+
+    cl_mem handle() const { return handle_.get(); }
+    std::size_t bytes() const override { return bytes_; }
+
+    void write(const void* from, std::size_t offset, std::size_t size) override {
+        gpu::check_range(offset, size, bytes_);
+        if (size == 0) return;
+        check(clEnqueueWriteBuffer(queue_, handle(), CL_TRUE, offset, size, from, 0, nullptr,
+                                   nullptr),
+              "copying to the device");
+        // A blocking write may return as soon as the driver has taken its own copy.
+        check(clFinish(queue_), "copying to the device");
+    }
+
+    void read(void* to, std::size_t offset, std::size_t size) const override {
+        gpu::check_range(offset, size, bytes_);
+        if (size == 0) return;
+        check(clEnqueueReadBuffer(queue_, handle(), CL_TRUE, offset, size, to, 0, nullptr, nullptr),
+              "copying from the device");
+    }
+
+private:
+    cl_command_queue queue_;
+    MemoryHandle handle_;
+    std::size_t bytes_;
+};
+
+/// Drivers lock the pages of a buffer that they allocate on the host; it stays mapped.
+class PinnedMemory final : public gpu::PinnedMemory {
+public:
+    PinnedMemory(const Context& context, std::size_t bytes)
+        : queue_(context.queue()), bytes_(bytes) {
+        const std::size_t size = std::max(bytes, smallest_buffer);
+        cl_int status = CL_SUCCESS;
+        handle_.reset(
+            clCreateBuffer(context.handle(), CL_MEM_ALLOC_HOST_PTR, size, nullptr, &status));
+        check(status, "allocating pinned memory");
+        data_ = clEnqueueMapBuffer(queue_, handle_.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                   size, 0, nullptr, nullptr, &status);
+        check(status, "mapping pinned memory");
+        std::memset(data_, 0, size);
+    }
+
+    ~PinnedMemory() override {
+        clEnqueueUnmapMemObject(queue_, handle_.get(), data_, 0, nullptr, nullptr);
+        clFinish(queue_);
+    }
+
+    void* data() const override { return data_; }
+    std::size_t bytes() const override { return bytes_; }
+
+private:
+    cl_command_queue queue_;
+    MemoryHandle handle_;
+    void* data_ = nullptr;
+    std::size_t bytes_;
+};
+
+}  // namespace
+
+Context::Context(cl_device_id device, bool lanes_overlap) : device_(device) {
+    cl_int status = CL_SUCCESS;
+    context_.reset(clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status));
+    check(status, "opening the device");
+    main_ = make_queue(0);
+    if (lanes_overlap) side_ = make_queue(0);
+}
+
+Context::~Context() {
+    if (side_) clFinish(side_.get());
+    clFinish(main_.get());
+}
+
+QueueHandle Context::make_queue(cl_command_queue_properties properties) const {
+    cl_int status = CL_SUCCESS;
+    QueueHandle made(clCreateCommandQueue(handle(), device_, properties, &status));
+    check(status, "making a queue");
+    return made;
+}
+
+cl_command_queue Context::timed_queue() {
+    if (!timed_) timed_ = make_queue(CL_QUEUE_PROFILING_ENABLE);
+    return timed_.get();
+}
+
+void Context::finish() const {
+    check(clFinish(main_.get()), "waiting for the device");
+}
+
+cl_mem handle_of(const gpu::Memory& memory) {
+    return dynamic_cast<const Memory&>(memory).handle();
+}
+
+cl_int enqueue_clear(cl_command_queue queue, cl_mem memory, std::size_t offset, std::size_t bytes,
+                     cl_event* event) {
+    static constexpr std::array<char, 16> zeros{};
+    std::size_t pattern = zeros.size();
+    while ((offset | bytes) % pattern != 0) pattern /= 2;
+    return clEnqueueFillBuffer(queue, memory, zeros.data(), pattern, offset, bytes, 0, nullptr,
+                               event);
+}
+
+std::unique_ptr<gpu::Memory> try_allocate(const Context& context, std::size_t bytes) {
+    const std::size_t size = std::max(bytes, smallest_buffer);
+    cl_int status = CL_SUCCESS;
+    MemoryHandle handle(
+        clCreateBuffer(context.handle(), CL_MEM_READ_WRITE, size, nullptr, &status));
+    // Some drivers only look for the memory when it is first used.
+    if (status == CL_SUCCESS)
+        status = enqueue_clear(context.queue(), handle.get(), 0, size, nullptr);
+    if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_INVALID_BUFFER_SIZE ||
+        status == CL_OUT_OF_HOST_MEMORY) {
+        return nullptr;
+    }
+    check(status, "allocating device memory");
+    return std::make_unique<Memory>(context, std::move(handle), bytes);
+}
+
+std::shared_ptr<gpu::PinnedMemory> allocate_pinned(const Context& context, std::size_t bytes) {
+    return std::make_shared<PinnedMemory>(context, bytes);
+}
+
+}  // namespace tessera::opencl

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "gpu/device.h"
+#include "opencl/context.h"
+
+namespace tessera::opencl {
+
+/// Kernel execution: binds a plan's arguments once, and replays it as a loop of commands.
+std::unique_ptr<gpu::Executable> prepare(Context& context, const gpu::Plan& plan);
+
+}  // namespace tessera::opencl

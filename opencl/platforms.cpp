@@ -1,0 +1,159 @@
+#include "opencl/platforms.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "gpu/restrictions.h"
+#include "opencl/backend.h"
+#include "support/arithmetic.h"
+
+namespace tessera::opencl {
+namespace {
+
+template <class T>
+T property(cl_device_id device, cl_device_info name) {
+    return query<T>(clGetDeviceInfo, device, name);
+}
+
+int number(cl_device_id device, cl_device_info name) {
+    return static_cast<int>(property<cl_uint>(device, name));
+}
+
+std::string text(cl_device_id device, cl_device_info name) {
+    std::string value = query_text(clGetDeviceInfo, device, name);
+    return value.erase(value.find_last_not_of(' ') + 1);
+}
+
+bool has_extension(cl_device_id device, const std::string& name) {
+    return (" " + text(device, CL_DEVICE_EXTENSIONS) + " ").find(" " + name + " ") !=
+           std::string::npos;
+}
+
+void detect_nvidia(FoundDevice& device) {
+    constexpr int first_with_vector_atomics = 9;  // compute capability
+    constexpr int first_with_ptx_8_1 = 530;       // driver
+    device.extensions = Extensions::nvidia;
+    device.info.subgroup_sizes = {number(device.handle, CL_DEVICE_WARP_SIZE_NV)};
+    device.info.capabilities.float_atomics = true;
+    device.vector_atomics =
+        number(device.handle, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= first_with_vector_atomics &&
+        std::atoi(device.info.driver.c_str()) >= first_with_ptx_8_1;
+}
+
+void detect_amd(FoundDevice& device) {
+    device.extensions = Extensions::amd;
+    device.info.subgroup_sizes = {number(device.handle, CL_DEVICE_WAVEFRONT_WIDTH_AMD)};
+    // No extension tells of the instruction, but the device's name is its instruction set.
+    const std::string& name = device.info.name;
+    device.info.capabilities.float_atomics =
+        name.starts_with("gfx90a") || name.starts_with("gfx94");
+}
+
+void detect_intel(FoundDevice& device) {
+    device.extensions = Extensions::intel;
+    for (const std::size_t size :
+         query_list<std::size_t>(clGetDeviceInfo, device.handle, CL_DEVICE_SUB_GROUP_SIZES_INTEL)) {
+        device.info.subgroup_sizes.push_back(static_cast<int>(size));
+    }
+}
+
+void detect_khronos(FoundDevice& device) {
+    // Only a guess at what the compiler will choose; each kernel is checked against it.
+    constexpr cl_device_info preferred_group_size_multiple = 0x1067;  // from OpenCL 3.0
+    device.extensions = Extensions::khronos;
+    device.info.subgroup_sizes = {
+        static_cast<int>(property<std::size_t>(device.handle, preferred_group_size_multiple))};
+}
+
+void detect_subgroups(FoundDevice& device) {
+    const auto has = [&](const char* name) { return has_extension(device.handle, name); };
+    gpu::Capabilities& capabilities = device.info.capabilities;
+    // AMD's builtins need its clang-based compiler, which the driver's version calls LC.
+    const bool has_amd_builtins = device.info.driver.find("LC") != std::string::npos;
+    if (has("cl_nv_device_attribute_query") && !device.is_pocl()) {
+        detect_nvidia(device);
+    } else if (has("cl_amd_device_attribute_query") && has_amd_builtins && capabilities.is_gpu) {
+        detect_amd(device);
+    } else if (has("cl_intel_subgroups") && has("cl_intel_required_subgroup_size")) {
+        detect_intel(device);
+    } else if (has("cl_khr_subgroups") && has("cl_khr_subgroup_shuffle")) {
+        detect_khronos(device);
+    }
+
+    std::vector<int>& sizes = device.info.subgroup_sizes;
+    std::erase_if(sizes, [](int size) { return !gpu::is_team_size(size); });
+    if (!capabilities.is_gpu) return;
+    capabilities.team_size = gpu::emulated_team_size;
+    if (sizes.empty()) return;
+    // The kernels are tuned for 32.
+    capabilities.subgroup_size =
+        std::ranges::min(sizes, {}, [](int size) { return std::abs(size - 32); });
+    capabilities.team_size = capabilities.subgroup_size;
+}
+
+FoundDevice describe(cl_platform_id platform, cl_device_id handle) {
+    FoundDevice device{platform, handle};
+    device.info = {
+        .backend = "opencl",
+        .platform = query_text(clGetPlatformInfo, platform, CL_PLATFORM_NAME),
+        .name = text(handle, CL_DEVICE_NAME),
+        .driver = text(handle, CL_DRIVER_VERSION),
+        .shares_host_memory = property<cl_bool>(handle, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0};
+    const auto type = property<cl_device_type>(handle, CL_DEVICE_TYPE);
+    device.info.capabilities = {
+        .is_gpu = (type & CL_DEVICE_TYPE_GPU) != 0,
+        .fp64 = has_extension(handle, "cl_khr_fp64"),
+        .int64_atomics = has_extension(handle, "cl_khr_int64_base_atomics"),
+        .compute_units = number(handle, CL_DEVICE_MAX_COMPUTE_UNITS),
+        .max_group_size =
+            static_cast<int>(property<std::size_t>(handle, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
+        .local_memory = property<cl_ulong>(handle, CL_DEVICE_LOCAL_MEM_SIZE),
+        .global_memory = property<cl_ulong>(handle, CL_DEVICE_GLOBAL_MEM_SIZE)};
+    detect_subgroups(device);
+    return device;
+}
+
+bool is_usable(cl_device_id device) {
+    return property<cl_bool>(device, CL_DEVICE_AVAILABLE) != 0 &&
+           property<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE) != 0 &&
+           property<cl_bool>(device, CL_DEVICE_ENDIAN_LITTLE) != 0;
+}
+
+/// The answer of clGetPlatformIDs or clGetDeviceIDs. Both report "none" as an error.
+template <class Id>
+std::vector<Id> identifiers(auto get_ids, auto... question) {
+    cl_uint count = 0;
+    if (get_ids(question..., 0, nullptr, &count) != CL_SUCCESS) return {};
+    std::vector<Id> ids(count);
+    if (get_ids(question..., count, ids.data(), nullptr) != CL_SUCCESS) return {};
+    return ids;
+}
+
+}  // namespace
+
+std::vector<FoundDevice> find_devices() {
+    constexpr cl_device_type types = CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_CPU;
+    std::vector<FoundDevice> devices;
+    for (cl_platform_id platform : identifiers<cl_platform_id>(clGetPlatformIDs)) {
+        for (cl_device_id handle : identifiers<cl_device_id>(clGetDeviceIDs, platform, types)) {
+            if (is_usable(handle)) devices.push_back(describe(platform, handle));
+        }
+    }
+    std::ranges::stable_partition(
+        devices, [](const FoundDevice& device) { return device.info.capabilities.is_gpu; });
+    for (int id = 0; id < size_of(devices); ++id) devices[id].info.id = id;
+    return devices;
+}
+
+gpu::Inventory list_devices() {
+    gpu::Inventory inventory;
+    for (const FoundDevice& device : find_devices()) inventory.devices.push_back(device.info);
+    if (inventory.devices.empty()) {
+        inventory.why_empty =
+            "no OpenCL platform offers one; install your GPU's driver, or pocl-opencl-icd for the "
+            "CPU";
+    }
+    return inventory;
+}
+
+}  // namespace tessera::opencl

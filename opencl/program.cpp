@@ -1,0 +1,178 @@
+#include "opencl/program.h"
+
+#include <array>
+
+#include "gpu/backend.h"
+#include "gpu/kernel_cache.h"
+#include "opencl/ptx.h"
+#include "support/format.h"
+
+namespace tessera::opencl {
+namespace {
+
+using SharedProgram = std::shared_ptr<std::remove_pointer_t<cl_program>>;
+
+struct Kernel final : gpu::Kernel {
+    SharedProgram program;
+};
+
+class Program final : public gpu::BackendProgram {
+public:
+    Program(const gpu::KernelSource& source, const FoundDevice& device, ProgramHandle handle)
+        : BackendProgram(source, device.info), device_(device), handle_(std::move(handle)) {}
+
+private:
+    Loaded load(const std::string& name) override {
+        cl_int status = CL_SUCCESS;
+        const KernelHandle probe(clCreateKernel(handle_.get(), name.c_str(), &status));
+        if (status == CL_INVALID_KERNEL_NAME) return {};
+        check(status, "loading a kernel");
+        const auto ask = [&]<class T>(T, cl_kernel_work_group_info question) {
+            return query<T>(clGetKernelWorkGroupInfo, probe.get(), device_.handle, question);
+        };
+        auto kernel = std::make_shared<Kernel>();
+        kernel->program = handle_;
+        const std::size_t size =
+            ask(std::array<std::size_t, 3>{}, CL_KERNEL_COMPILE_WORK_GROUP_SIZE)[0];
+        if (size == 0)
+            throw std::runtime_error("the driver gives no group size for kernel " + name);
+        kernel->group_size = static_cast<int>(size);
+        check_subgroups(probe.get(), name, size);
+        // NVIDIA reports 256 for every kernel, though it launches what the device allows.
+        const int limit = device_.extensions == Extensions::nvidia
+                              ? device_.info.capabilities.max_group_size
+                              : static_cast<int>(ask(std::size_t{}, CL_KERNEL_WORK_GROUP_SIZE));
+        return {kernel, limit, ask(cl_ulong{}, CL_KERNEL_LOCAL_MEM_SIZE)};
+    }
+
+    /// With the Khronos extensions, the compiler picks each kernel's width.
+    void check_subgroups(cl_kernel kernel, const std::string& name, std::size_t group_size) const {
+        const auto expected = static_cast<std::size_t>(device_.info.capabilities.subgroup_size);
+        if (device_.extensions != Extensions::khronos || expected == 0 || group_size < expected)
+            return;
+        const auto get_info = reinterpret_cast<clGetKernelSubGroupInfoKHR_fn>(
+            clGetExtensionFunctionAddressForPlatform(device_.platform,
+                                                     "clGetKernelSubGroupInfoKHR"));
+        const std::size_t width =
+            get_info == nullptr ? 0
+                                : query<std::size_t>(get_info, kernel, device_.handle,
+                                                     CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR,
+                                                     sizeof group_size, &group_size);
+        if (width != expected) {
+            throw std::runtime_error(format(
+                "kernel {} was compiled for sub-groups of {}, not {}; run with --subgroup-size 0",
+                name, width, expected));
+        }
+    }
+
+    const FoundDevice& device_;
+    SharedProgram handle_;
+};
+
+std::string build_options(const FoundDevice& device) {
+    // Nothing here lets the compiler reorder sums or assume that values are finite.
+    std::string options = "-w -cl-mad-enable -cl-denorms-are-zero -cl-single-precision-constant";
+    const bool needs_version_3 =
+        device.extensions == Extensions::khronos && device.info.capabilities.subgroup_size > 0;
+    return options + (needs_version_3 ? " -cl-std=CL3.0" : " -cl-std=CL1.2");
+}
+
+ProgramHandle from_source(const Context& context, const FoundDevice& device,
+                          const gpu::KernelSource& source) {
+    const char* text = source.text.c_str();
+    cl_int status = CL_SUCCESS;
+    ProgramHandle program(clCreateProgramWithSource(context.handle(), 1, &text, nullptr, &status));
+    check(status, "reading a program");
+    status =
+        clBuildProgram(program.get(), 0, nullptr, build_options(device).c_str(), nullptr, nullptr);
+    if (status != CL_SUCCESS) {
+        const std::string log = query_text(clGetProgramBuildInfo, program.get(), context.device(),
+                                           CL_PROGRAM_BUILD_LOG);
+        throw gpu::CompileError(source.name, device.info.name, format("{}(error {})", log, status));
+    }
+    return program;
+}
+
+/// Null if the driver rejects the binary.
+ProgramHandle from_binary(const Context& context, const FoundDevice& device,
+                          const std::string& binary) {
+    const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
+    const std::size_t size = binary.size();
+    cl_int status = CL_SUCCESS;
+    ProgramHandle program(clCreateProgramWithBinary(context.handle(), 1, &device.handle, &size,
+                                                    &bytes, nullptr, &status));
+    if (status != CL_SUCCESS) return nullptr;
+    status =
+        clBuildProgram(program.get(), 0, nullptr, build_options(device).c_str(), nullptr, nullptr);
+    return status == CL_SUCCESS ? std::move(program) : nullptr;
+}
+
+std::string binary_of(cl_program program) {
+    std::string binary(query<std::size_t>(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES),
+                       '\0');
+    char* bytes = binary.data();
+    const cl_int status =
+        clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof bytes, &bytes, nullptr);
+    return status == CL_SUCCESS ? binary : "";
+}
+
+ProgramHandle through_cache(const Context& context, const FoundDevice& device,
+                            const gpu::KernelSource& source) {
+    const gpu::KernelCache cache;
+    const std::string key = format("{}\n{}\n{}\n{}\n{}", device.info.platform, device.info.name,
+                                   device.info.driver, build_options(device), source.text);
+    if (const auto binary = cache.load(key)) {
+        if (ProgramHandle program = from_binary(context, device, *binary)) return program;
+    }
+    ProgramHandle program = from_source(context, device, source);
+    std::string binary = binary_of(program.get());
+    if (device.extensions == Extensions::nvidia && apply_resident_markers(binary)) {
+        ProgramHandle capped = from_binary(context, device, binary);
+        if (!capped) return program;
+        program = std::move(capped);
+    }
+    cache.store(key, binary);
+    return program;
+}
+
+}  // namespace
+
+gpu::Prelude prelude_for(const FoundDevice& device) {
+    return {"opencl/prelude.h", gpu::device_constants(device.info.capabilities)
+                                    .set("VENDOR_NVIDIA", device.extensions == Extensions::nvidia)
+                                    .set("VENDOR_AMD", device.extensions == Extensions::amd)
+                                    .set("VENDOR_INTEL", device.extensions == Extensions::intel)
+                                    .set("DEVICE_VECTOR_ATOMICS", device.vector_atomics)};
+}
+
+std::shared_ptr<gpu::Program> build_program(const Context& context, const FoundDevice& device,
+                                            const gpu::KernelSource& source) {
+    // PoCL keeps its own cache, and asking it for a binary would compile every kernel once more.
+    return std::make_shared<Program>(source, device,
+                                     device.is_pocl() ? from_source(context, device, source)
+                                                      : through_cache(context, device, source));
+}
+
+KernelHandle bind(const gpu::Kernel& kernel, const std::vector<gpu::Value>& arguments) {
+    cl_int status = CL_SUCCESS;
+    KernelHandle bound(clCreateKernel(dynamic_cast<const Kernel&>(kernel).program.get(),
+                                      kernel.name.c_str(), &status));
+    check(status, "loading a kernel");
+    cl_uint index = 0;
+    const auto set = [&]<class T>(const T& value) {
+        check(clSetKernelArg(bound.get(), index++, sizeof(T), &value),
+              "setting a kernel's argument");
+    };
+    for (const gpu::Value& argument : arguments) {
+        if (const auto* memory = std::get_if<std::shared_ptr<gpu::Memory>>(&argument)) {
+            set(handle_of(**memory));
+        } else if (const auto* integer = std::get_if<int>(&argument)) {
+            set(*integer);
+        } else {
+            set(std::get<float>(argument));
+        }
+    }
+    return bound;
+}
+
+}  // namespace tessera::opencl

@@ -1,0 +1,25 @@
+#include "opencl/ptx.h"
+
+#include <cstdlib>
+#include <cstring>
+
+#include "support/format.h"
+
+namespace tessera::opencl {
+
+bool apply_resident_markers(std::string& ptx) {
+    constexpr const char* marker = ".entry resident_marker_";
+    constexpr const char* group_size = ".reqntid";
+    bool changed = false;
+    for (std::size_t at = ptx.find(marker); at != std::string::npos; at = ptx.find(marker, at)) {
+        const std::size_t of_marker = ptx.find(group_size, at);
+        at = ptx.find(group_size, ptx.find(".entry", of_marker));
+        if (at == std::string::npos) break;
+        const int groups = std::atoi(ptx.c_str() + of_marker + std::strlen(group_size));
+        ptx.insert(at, format(".minnctapersm {}\n", groups));
+        changed = true;
+    }
+    return changed;
+}
+
+}  // namespace tessera::opencl

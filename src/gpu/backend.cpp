@@ -1,0 +1,90 @@
+#include "gpu/backend.h"
+
+#include <algorithm>
+#include <chrono>
+
+#include "support/format.h"
+
+namespace tessera::gpu {
+namespace {
+
+double mebibytes(std::size_t bytes) {
+    return static_cast<double>(bytes) / (1 << 20);
+}
+
+}  // namespace
+
+CompileError::CompileError(const std::string& program, const std::string& device,
+                           const std::string& log)
+    : std::runtime_error(format("{} does not compile for {}:\n{}", program, device, log)) {}
+
+void check_range(std::size_t offset, std::size_t size, std::size_t capacity) {
+    if (offset > capacity || size > capacity - offset) {
+        throw std::out_of_range(
+            format("{} bytes at offset {} do not fit a buffer of {}", size, offset, capacity));
+    }
+}
+
+double time_action(const Plan::HostAction& action) {
+    const auto start = std::chrono::steady_clock::now();
+    action.call();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+BackendProgram::BackendProgram(const KernelSource& source, const DeviceInfo& device)
+    : name_(source.name), device_(device), signatures_(source.signatures) {}
+
+std::shared_ptr<const Kernel> BackendProgram::kernel(std::string_view name) {
+    if (const auto known = kernels_.find(name); known != kernels_.end()) return known->second;
+    const auto signature = signatures_.find(name);
+    const Loaded loaded = signature == signatures_.end() ? Loaded{} : load(signature->first);
+    if (!loaded.kernel) throw std::runtime_error(format("{} has no kernel {}", name_, name));
+    if (loaded.kernel->group_size > loaded.max_group_size) {
+        throw std::runtime_error(
+            format("kernel {} in {} needs groups of {} work-items, but {} allows it {}", name,
+                   name_, loaded.kernel->group_size, device_.name, loaded.max_group_size));
+    }
+    if (loaded.local_memory > device_.capabilities.local_memory) {
+        throw std::runtime_error(
+            format("kernel {} in {} needs {} bytes of local memory, but {} has {}", name, name_,
+                   loaded.local_memory, device_.name, device_.capabilities.local_memory));
+    }
+    loaded.kernel->name = name;
+    loaded.kernel->parameters = signature->second;
+    return kernels_.emplace(name, loaded.kernel).first->second;
+}
+
+BackendDevice::BackendDevice(DeviceInfo info, Prelude prelude)
+    : info_(std::move(info)), prelude_(std::move(prelude)) {}
+
+std::shared_ptr<Memory> BackendDevice::allocate(std::size_t bytes) {
+    std::unique_ptr<Memory> memory = try_allocate(bytes);
+    if (!memory) {
+        throw std::runtime_error(format(
+            "out of device memory on {}: {:.1f} MiB more are needed, beside the {:.1f} MiB that "
+            "this rank holds; the device has {:.0f} MiB",
+            info_.name, mebibytes(bytes), mebibytes(*live_bytes_),
+            mebibytes(info_.capabilities.global_memory)));
+    }
+    *live_bytes_ += bytes;
+    peak_bytes_ = std::max(peak_bytes_, *live_bytes_);
+    return {memory.release(), [live_bytes = live_bytes_, bytes](const Memory* freed) {
+                *live_bytes -= bytes;
+                delete freed;
+            }};
+}
+
+std::shared_ptr<Program> BackendDevice::compile(std::string_view file, const Constants& constants) {
+    const std::string path = format("kernels/{}", file);
+    return compile_text(path, embedded_file(path), constants);
+}
+
+std::shared_ptr<Program> BackendDevice::compile_text(std::string_view name, std::string_view text,
+                                                     const Constants& constants) {
+    const KernelSource source = assemble(prelude_, name, text, constants);
+    std::shared_ptr<Program>& program = programs_[source.text];
+    if (!program) program = build(source);
+    return program;
+}
+
+}  // namespace tessera::gpu

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <stdexcept>
+#include <string>
+
+#include "gpu/device.h"
+#include "gpu/kernel_source.h"
+
+// What the backends have in common. Stages have no need of this file.
+namespace tessera::gpu {
+
+class CompileError : public std::runtime_error {
+public:
+    CompileError(const std::string& program, const std::string& device, const std::string& log);
+};
+
+/// Throws unless `size` bytes from `offset` lie within `capacity`.
+void check_range(std::size_t offset, std::size_t size, std::size_t capacity);
+
+/// Calls a plan's host action, and returns the seconds it took.
+double time_action(const Plan::HostAction& action);
+
+/// A program that finds each kernel once, and gives it its signature.
+class BackendProgram : public Program {
+public:
+    BackendProgram(const KernelSource& source, const DeviceInfo& device);
+    std::shared_ptr<const Kernel> kernel(std::string_view name) final;
+
+protected:
+    struct Loaded {
+        std::shared_ptr<Kernel> kernel;  // with its group size; null if the program lacks it
+        int max_group_size = 0;          // what the device allows this kernel
+        std::size_t local_memory = 0;
+    };
+    virtual Loaded load(const std::string& name) = 0;
+
+private:
+    std::string name_;
+    const DeviceInfo& device_;
+    decltype(KernelSource::signatures) signatures_;
+    std::map<std::string, std::shared_ptr<const Kernel>, std::less<>> kernels_;
+};
+
+/// A device that assembles sources, builds each once, and counts its memory.
+class BackendDevice : public Device {
+public:
+    const DeviceInfo& info() const final { return info_; }
+
+    std::shared_ptr<Memory> allocate(std::size_t bytes) final;
+    std::size_t peak_bytes() const final { return peak_bytes_; }
+
+    std::shared_ptr<Program> compile(std::string_view file, const Constants& constants) final;
+    std::shared_ptr<Program> compile_text(std::string_view name, std::string_view text,
+                                          const Constants& constants) final;
+
+protected:
+    BackendDevice(DeviceInfo info, Prelude prelude);
+
+    /// Null if the device is full.
+    virtual std::unique_ptr<Memory> try_allocate(std::size_t bytes) = 0;
+    virtual std::shared_ptr<Program> build(const KernelSource& source) = 0;
+
+private:
+    DeviceInfo info_;
+    Prelude prelude_;
+    std::map<std::string, std::shared_ptr<Program>> programs_;  // by source
+    std::shared_ptr<std::size_t> live_bytes_ = std::make_shared<std::size_t>(0);
+    std::size_t peak_bytes_ = 0;
+};
+
+}  // namespace tessera::gpu

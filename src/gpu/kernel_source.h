@@ -1,0 +1,35 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gpu/capabilities.h"
+#include "gpu/program.h"
+
+namespace tessera::gpu {
+
+std::string_view embedded_file(std::string_view path);
+
+/// A program as one text, ready for a device's compiler.
+struct KernelSource {
+    std::string name;
+    std::string text;
+    std::map<std::string, std::vector<Parameter>, std::less<>> signatures;  // by kernel
+};
+
+/// What a backend puts before every program.
+struct Prelude {
+    std::string path;
+    Constants constants;
+};
+
+/// The macros by which the preludes and the dialect know a device.
+Constants device_constants(const Capabilities& capabilities);
+
+/// Joins the prelude, the dialect, the constants and the text with all that it includes.
+KernelSource assemble(const Prelude& prelude, std::string_view name, std::string_view text,
+                      const Constants& constants);
+
+}  // namespace tessera::gpu

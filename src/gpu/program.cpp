@@ -1,0 +1,63 @@
+#include "gpu/program.h"
+
+#include <cmath>
+#include <stdexcept>
+
+#include "support/format.h"
+
+namespace tessera::gpu {
+namespace {
+
+std::string literal(int value) {
+    return value < 0 ? format("({})", value) : format("{}", value);
+}
+
+std::string literal(double value) {
+    const auto rounded = static_cast<float>(value);
+    if (std::isnan(rounded)) return "NAN";
+    const std::string size =
+        std::isinf(rounded) ? "INFINITY" : format("{:.8e}f", std::abs(rounded));
+    return rounded < 0 ? "(-" + size + ")" : size;
+}
+
+template <class T>
+std::string literals(std::span<const T> values) {
+    if (values.empty()) return "0";  // C has no empty arrays
+    std::string text;
+    for (const T value : values) text += (text.empty() ? "" : ", ") + literal(value);
+    return text;
+}
+
+}  // namespace
+
+Constants& Constants::set(const std::string& name, bool value) {
+    return set(name, value ? 1 : 0);
+}
+
+Constants& Constants::set(const std::string& name, int value) {
+    values_[name] = literal(value);
+    return *this;
+}
+
+Constants& Constants::set(const std::string& name, double value) {
+    values_[name] = literal(value);
+    return *this;
+}
+
+Constants& Constants::set(const std::string& name, std::span<const int> values) {
+    values_[name] = literals(values);
+    return *this;
+}
+
+Constants& Constants::set(const std::string& name, std::span<const double> values) {
+    values_[name] = literals(values);
+    return *this;
+}
+
+std::string Constants::definitions() const {
+    std::string text;
+    for (const auto& [name, value] : values_) text += format("#define {} {}\n", name, value);
+    return text;
+}
+
+}  // namespace tessera::gpu

@@ -1,0 +1,19 @@
+#pragma once
+
+// The part of the dialect that is the same on every backend. It follows the backend's prelude.
+
+#include "kernels/dialect/atomics.h"
+#include "kernels/dialect/teams.h"
+
+typedef float real;
+typedef float3 real3;
+#define make_real3 make_float3
+#define REAL(literal) ((float)(literal))
+
+INLINE float3 xyz(float4 v) {
+    return make_float3(v.x, v.y, v.z);
+}
+
+INLINE float4 with_w(float3 v, float w) {
+    return make_float4(v.x, v.y, v.z, w);
+}
