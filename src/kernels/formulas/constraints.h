@@ -1,0 +1,194 @@
+#pragma once
+
+#include "kernels/formulas/triangle.h"
+
+// Constraints act on velocities: they change them so that positions meet the constraints once they
+// have moved on for `time`. Only separations enter, so precision does not depend on where a
+// molecule is. With a time of one, the velocities are displacements.
+
+enum { GROUP_ATOMS = 4, GROUP_ARMS = GROUP_ATOMS - 1 };
+
+/// An update group. Its unused arms, lengths and inverse masses are zero.
+typedef struct {
+    int size;
+    bool is_water;
+    real inverse_mass[GROUP_ATOMS];
+    real length[GROUP_ARMS];  // of each arm; a water's third is between its hydrogens
+    real3 arm[GROUP_ARMS];    // from the leader to each other atom
+} RigidGroup;
+
+INLINE real3 unit_vector(real3 vector) {
+    return vector * fast_rsqrt(dot(vector, vector));
+}
+
+/// The root of a square that is positive unless the geometry is impossible, which clears `solved`.
+INLINE real checked_root(real squared, bool* solved) {
+    if (!(squared > 0)) *solved = false;
+    return squared * fast_rsqrt(fmax(squared, REAL(1e-30)));
+}
+
+/// SETTLE, in the notation of Miyamoto and Kollman (J. Comput. Chem. 13, 952): a is the oxygen,
+/// and 0, 1, 2 and 3 are the old, the unconstrained, the tilted and the final triangle.
+INLINE bool settle(const RigidGroup* water, real time, real3* velocity) {
+    bool solved = true;
+    const real mass_ratio = water->inverse_mass[0] * fast_reciprocal(water->inverse_mass[1]);
+    const real hydrogen_share = mass_ratio * fast_reciprocal(1 + 2 * mass_ratio);
+    const real rc = water->length[2] / 2;
+    const real height = checked_root(water->length[0] * water->length[0] - rc * rc, &solved);
+    const real ra = 2 * hydrogen_share * height;
+    const real rb = height - ra;
+
+    const real3 to_b = water->arm[0] + time * (velocity[1] - velocity[0]);
+    const real3 to_c = water->arm[1] + time * (velocity[2] - velocity[0]);
+    const real3 a1 = -hydrogen_share * (to_b + to_c);
+    const real3 z = unit_vector(cross(water->arm[0], water->arm[1]));
+    const real3 x = unit_vector(cross(a1, z));
+    const real3 y = cross(z, x);
+    const real3 b0 = make_real3(dot(x, water->arm[0]), dot(y, water->arm[0]), 0);
+    const real3 c0 = make_real3(dot(x, water->arm[1]), dot(y, water->arm[1]), 0);
+    const real3 b1 = make_real3(dot(x, a1 + to_b), dot(y, a1 + to_b), dot(z, a1 + to_b));
+    const real3 c1 = make_real3(dot(x, a1 + to_c), dot(y, a1 + to_c), dot(z, a1 + to_c));
+
+    const real sin_phi = dot(z, a1) * fast_reciprocal(ra);
+    const real cos_phi = checked_root(1 - sin_phi * sin_phi, &solved);
+    const real sin_psi = (b1.z - c1.z) * fast_reciprocal(2 * rc * cos_phi);
+    const real b2_x = -rc * checked_root(1 - sin_psi * sin_psi, &solved);
+    const real b2_y = -rb * cos_phi - rc * sin_psi * sin_phi;
+    const real c2_y = -rb * cos_phi + rc * sin_psi * sin_phi;
+
+    const real alpha = b2_x * (b0.x - c0.x) + b0.y * b2_y + c0.y * c2_y;
+    const real beta = b2_x * (c0.y - b0.y) + b0.x * b2_y + c0.x * c2_y;
+    const real gamma = b0.x * b1.y - b1.x * b0.y + c0.x * c1.y - c1.x * c0.y;
+    const real norm = alpha * alpha + beta * beta;
+    const real sin_theta = (alpha * gamma - beta * checked_root(norm - gamma * gamma, &solved)) *
+                           fast_reciprocal(norm);
+    const real cos_theta = checked_root(1 - sin_theta * sin_theta, &solved);
+
+    const real3 b_change = ((b2_x * cos_theta - b2_y * sin_theta - b1.x) * x +
+                            (b2_x * sin_theta + b2_y * cos_theta - b1.y) * y) *
+                           fast_reciprocal(time);
+    const real3 c_change = ((-b2_x * cos_theta - c2_y * sin_theta - c1.x) * x +
+                            (-b2_x * sin_theta + c2_y * cos_theta - c1.y) * y) *
+                           fast_reciprocal(time);
+    velocity[0] -= mass_ratio * (b_change + c_change);
+    velocity[1] += b_change;
+    velocity[2] += c_change;
+    return solved;
+}
+
+/// How the squared lengths of a star's arms, now `moved`, respond to a pull along one old arm.
+INLINE real3 star_response(const RigidGroup* star, const real3* moved, int pulled) {
+    real response[GROUP_ARMS];
+    UNROLL
+    for (int arm = 0; arm < GROUP_ARMS; ++arm) {
+        const real weight =
+            star->inverse_mass[0] + (arm == pulled ? star->inverse_mass[arm + 1] : 0);
+        response[arm] = 2 * weight * dot(moved[arm], star->arm[pulled]);
+        if (arm == pulled && arm + 1 >= star->size) response[arm] = 1;
+    }
+    return make_real3(response[0], response[1], response[2]);
+}
+
+/// Newton's method on all of a star's arms at once. Two or three iterations are usual.
+INLINE bool constrain_star(const RigidGroup* star, real time, real3* velocity) {
+    // The error is squared by each iteration, so one that starts below this ends at rounding.
+    const real nearly_converged = sizeof(real) == 4 ? REAL(2e-4) : REAL(1e-8);
+    const int most_iterations = 20;
+    for (int iteration = 0; iteration < most_iterations; ++iteration) {
+        real3 moved[GROUP_ARMS];
+        real shortfall[GROUP_ARMS];
+        bool converged = true;
+        UNROLL
+        for (int arm = 0; arm < GROUP_ARMS; ++arm) {
+            const real arm_time = arm + 1 < star->size ? time : 0;
+            const real wanted = star->length[arm] * star->length[arm];
+            moved[arm] = star->arm[arm] + arm_time * (velocity[arm + 1] - velocity[0]);
+            shortfall[arm] = wanted - dot(moved[arm], moved[arm]);
+            converged = converged && fabs(shortfall[arm]) <= nearly_converged * wanted;
+        }
+        const real3 pull =
+            solve_columns(star_response(star, moved, 0), star_response(star, moved, 1),
+                          star_response(star, moved, 2),
+                          make_real3(shortfall[0], shortfall[1], shortfall[2])) *
+            fast_reciprocal(time);
+        const real3 impulse[GROUP_ARMS] = {pull.x * star->arm[0], pull.y * star->arm[1],
+                                           pull.z * star->arm[2]};
+        velocity[0] -= star->inverse_mass[0] * (impulse[0] + impulse[1] + impulse[2]);
+        UNROLL
+        for (int arm = 0; arm < GROUP_ARMS; ++arm) {
+            velocity[arm + 1] += star->inverse_mass[arm + 1] * impulse[arm];
+        }
+        if (converged) return true;
+    }
+    return false;
+}
+
+/// False if the atoms move too far for the constraints to be met.
+INLINE bool constrain_group(const RigidGroup* group, real time, real3* velocity) {
+    if (group->is_water) return settle(group, time, velocity);
+    return group->size == 1 || constrain_star(group, time, velocity);
+}
+
+/// Removes the parts of the velocities that change a constrained length (RATTLE).
+INLINE void project_group(const RigidGroup* group, real3* velocity) {
+    if (group->size == 1) return;
+    const real* w = group->inverse_mass;
+    const bool water = group->is_water;
+    const real3 a = group->arm[0];
+    const real3 b = group->arm[1];
+    const real3 c = water ? b - a : group->arm[2];
+    const real3 c_rate = water ? velocity[2] - velocity[1] : velocity[3] - velocity[0];
+    const real ab = w[0] * dot(a, b);
+    const real ac = (water ? -w[1] : w[0]) * dot(a, c);
+    const real bc = (water ? w[2] : w[0]) * dot(b, c);
+    const real aa = (w[0] + w[1]) * dot(a, a);
+    const real bb = group->size > 2 ? (w[0] + w[2]) * dot(b, b) : 1;
+    const real cc = water || group->size > 3 ? (water ? w[1] + w[2] : w[0] + w[3]) * dot(c, c) : 1;
+    const real3 pull =
+        -solve_columns(make_real3(aa, ab, ac), make_real3(ab, bb, bc), make_real3(ac, bc, cc),
+                       make_real3(dot(a, velocity[1] - velocity[0]),
+                                  dot(b, velocity[2] - velocity[0]), dot(c, c_rate)));
+    const real3 between_hydrogens = (water ? pull.z : 0) * c;
+    const real3 on_third_arm = (water ? 0 : pull.z) * c;
+    velocity[0] -= w[0] * (pull.x * a + pull.y * b + on_third_arm);
+    velocity[1] += w[1] * (pull.x * a - between_hydrogens);
+    velocity[2] += w[2] * (pull.y * b + between_hydrogens);
+    velocity[3] += w[3] * on_third_arm;
+}
+
+/// Adds the sum of r (x) impulse for constraints that turned `unconstrained` into `velocity`.
+INLINE void add_impulse_moment(Triangle* moment, const RigidGroup* group,
+                               const real3* unconstrained, const real3* velocity) {
+    UNROLL
+    for (int atom = 1; atom < GROUP_ATOMS; ++atom) {
+        if (atom >= group->size) continue;
+        const real3 impulse = (velocity[atom] - unconstrained[atom]) / group->inverse_mass[atom];
+        add_outer_product(moment, group->arm[atom - 1], impulse);
+    }
+}
+
+// LINCS (Hess and others, J. Comput. Chem. 18, 1463) inverts the coupling matrix by a power series.
+// Each term of it is one sweep in which every constraint corrects itself as if it were alone. The
+// correction for rotation is renewed at every sweep here, which costs no more than storing it.
+
+/// One sweep's impulse, as a multiple of `bond`, on the atom that the bond points to.
+INLINE real lincs_impulse(real3 bond, real wanted_length, real3 relative_velocity, real time,
+                          real inverse_mass_sum) {
+    const real inverse_length = fast_rsqrt(dot(bond, bond));
+    const real3 direction = inverse_length * bond;
+    const real3 shift = time * relative_velocity;
+    const real along = dot(direction, shift);
+    const real across_squared = dot(shift, shift) - along * along;
+    const real wanted_along = sqrt(fmax(wanted_length * wanted_length - across_squared, (real)0));
+    return (wanted_along - dot(direction, bond) - along) * inverse_length *
+           fast_reciprocal(time * inverse_mass_sum);
+}
+
+/// The same for a sweep that stops the length from changing.
+INLINE real lincs_projection(real3 bond, real3 relative_velocity, real inverse_mass_sum) {
+    return -dot(bond, relative_velocity) * fast_reciprocal(dot(bond, bond) * inverse_mass_sum);
+}
+
+INLINE bool length_holds(real3 bond, real wanted_length, real relative_tolerance) {
+    return fabs(length(bond) - wanted_length) <= relative_tolerance * wanted_length;
+}

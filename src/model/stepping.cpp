@@ -1,0 +1,50 @@
+#include "model/stepping.h"
+
+#include <algorithm>
+
+#include "model/update_groups.h"
+
+namespace tessera {
+namespace {
+
+bool has_triangle(const UpdateGroups& molecule) {
+    std::vector<std::vector<int>> partners(molecule.group_of_atom.size());
+    for (const Constraint& constraint : molecule.coupled) {
+        std::vector<int>& of_first = partners[constraint.atoms[0]];
+        std::vector<int>& of_second = partners[constraint.atoms[1]];
+        if (std::ranges::find_first_of(of_first, of_second) != of_first.end()) return true;
+        of_first.push_back(constraint.atoms[1]);
+        of_second.push_back(constraint.atoms[0]);
+    }
+    return false;
+}
+
+}  // namespace
+
+Duties duties_at(const Settings& settings, std::int64_t step) {
+    return {.sample = falls_on(step, settings.output.measure_interval),
+            .thermostat = settings.thermostat.method != Thermostat::none &&
+                          falls_on(step, settings.thermostat.interval),
+            .barostat = settings.barostat.method != Barostat::none &&
+                        falls_on(step, settings.barostat.interval),
+            .motion_removal = settings.motion_removal != MotionRemoval::none &&
+                              falls_on(step, settings.motion_removal_interval)};
+}
+
+LincsEffort lincs_effort(const System& system, const ConstraintSettings& settings) {
+    const bool triangles = std::ranges::any_of(update_groups_of(system), has_triangle);
+    if (!settings.shake_tolerance) {
+        const int order = triangles ? 2 * settings.lincs_order : settings.lincs_order;
+        const double broken = 0.1;
+        return {(order + 1) * (settings.lincs_iterations + 1), broken};
+    }
+    // Each sweep leaves at most this share of the error: fused rings, and fused triangles.
+    const double remainder = triangles ? 0.95 : 0.75;
+    const double error_of_a_step = 0.05;
+    const double float_resolution = 2e-6;
+    const double tolerance = std::max(*settings.shake_tolerance, float_resolution);
+    const double sweeps = std::log(tolerance / error_of_a_step) / std::log(remainder);
+    return {std::max(10, static_cast<int>(std::ceil(sweeps))), tolerance};
+}
+
+}  // namespace tessera

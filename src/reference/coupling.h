@@ -1,0 +1,42 @@
+#pragma once
+
+#include <vector>
+
+#include "model/state.h"
+#include "model/stepping.h"
+
+namespace tessera::reference {
+
+struct KineticEnergy {
+    Matrix3 tensor{};
+    std::vector<double> of_group;
+};
+
+/// Everything that acts on the system from outside: heat baths, the barostat and motion removal.
+/// Each books the energy that it takes in the state's bath energy.
+class Coupling {
+public:
+    Coupling(const System& system, const Settings& settings);
+
+    KineticEnergy kinetic_energy(const State& state) const;
+
+    /// Motion removal and then the thermostat, as far as they are among the duties.
+    void couple_velocities(Duties duties, State& state) const;
+
+    void couple_box(const Matrix3& kinetic, const Matrix3& virial, State& state) const;
+
+    /// What Langevin friction and noise add to each velocity in this step.
+    std::vector<Vec3> langevin_changes(const State& state) const;
+
+private:
+    double thermal_energy(int bath, const State& state) const;
+    void remove_motion(State& state) const;
+    void rescale_velocities(const std::vector<double>& kinetic, State& state) const;
+
+    const System& system_;
+    Settings settings_;
+    std::vector<double> masses_;
+    std::vector<double> degrees_of_freedom_;
+};
+
+}  // namespace tessera::reference

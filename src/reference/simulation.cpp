@@ -1,0 +1,234 @@
+#include "reference/simulation.h"
+
+#include <chrono>
+#include <optional>
+#include <utility>
+
+#include "reference/coupling.h"
+#include "reference/dialect.h"
+#include "reference/landscape.h"
+#include "support/arithmetic.h"
+#include "support/format.h"
+
+// After the dialect:
+#include "kernels/formulas/motion.h"
+
+namespace tessera::reference {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Seconds = std::chrono::duration<double>;
+
+KineticEnergy mean_of(const KineticEnergy& first, KineticEnergy second) {
+    second.tensor = 0.5 * (first.tensor + second.tensor);
+    for (int group = 0; group < size_of(first.of_group); ++group) {
+        second.of_group[group] = (first.of_group[group] + second.of_group[group]) / 2;
+    }
+    return second;
+}
+
+class HostSimulation : public Simulation {
+public:
+    HostSimulation(const System& system, const Settings& settings, State state)
+        : settings_(settings),
+          force_field_(system, settings_),
+          constraints_(system, settings),
+          coupling_(system, settings),
+          state_(std::move(state)) {
+        state_.velocities.resize(state_.positions.size());
+        for (int atom = 0; atom < atom_count(); ++atom) {
+            if (constraints_.inverse_masses()[atom] == 0) state_.velocities[atom] = {};
+        }
+    }
+
+    Potential potential() override { return evaluation().potential; }
+    std::vector<Vec3> forces() override { return evaluation().forces; }
+
+    void constrain_start() override {
+        evaluation_.reset();
+        last_good_ = state_;
+        std::vector<int> failed;
+        for (int pass = 0; pass < starting_constraint_rounds; ++pass) {
+            std::vector<Vec3> displacements(atom_count());
+            failed = constraints_.constrain(state_, 1, displacements).failed;
+            drift(1, displacements);
+        }
+        if (settings_.minimises()) return;
+        if (!failed.empty()) blow_up(BlowUp::Cause::constraint_failure, failed);
+        if (is_velocity_verlet()) {
+            constraints_.project(state_, state_.velocities);
+        } else {
+            constrain(-settings_.time_step, state_.velocities);
+        }
+        coupling_.couple_velocities({.motion_removal = true}, state_);
+        state_.coupling.bath_energy = last_good_.coupling.bath_energy;
+    }
+
+    void advance(std::int64_t steps) override {
+        for (; steps > 0; --steps) take_step(duties_at(settings_, state_.step));
+    }
+
+    void advance_measured() override {
+        Duties duties = duties_at(settings_, state_.step);
+        duties.sample = true;
+        take_step(duties);
+    }
+
+    std::vector<Sample> take_samples() override { return std::exchange(samples_, {}); }
+
+    State state() override {
+        State copy = state_;
+        force_field_.construct_sites(copy.box, copy.positions);
+        return copy;
+    }
+
+    std::unique_ptr<Landscape> landscape() override {
+        caches_evaluation_ = false;
+        return std::make_unique<HostLandscape>(force_field_, constraints_, state_);
+    }
+
+    int restart_interval() const override { return 1; }
+
+    Description describe() const override { return {"reference", "host, double precision", {}}; }
+
+    std::vector<PhaseTime> phase_times() override {
+        return {{"forces", force_time_.count()}, {"update", update_time_.count()}};
+    }
+
+private:
+    int atom_count() const { return size_of(state_.positions); }
+    bool is_velocity_verlet() const { return settings_.integrator == Integrator::velocity_verlet; }
+
+    const Evaluation& evaluation() {
+        if (!evaluation_ || !caches_evaluation_) {
+            const auto start = Clock::now();
+            evaluation_ = force_field_.compute(state_);
+            force_time_ += Clock::now() - start;
+        }
+        return *evaluation_;
+    }
+
+    void take_step(Duties duties) {
+        const auto start = Clock::now() - force_time_;
+        last_good_ = state_;
+        if (is_velocity_verlet()) {
+            velocity_verlet_step(duties);
+        } else {
+            leap_frog_step(duties);
+        }
+        update_time_ += Clock::now() - force_time_ - start;
+    }
+
+    /// Langevin dynamics is leap-frog with friction and noise in the middle of the drift.
+    void leap_frog_step(Duties duties) {
+        const KineticEnergy before = coupling_.kinetic_energy(state_);
+        const Potential at_start = kick_and_drift(settings_.time_step);
+        const KineticEnergy kinetic = mean_of(before, coupling_.kinetic_energy(state_));
+        if (duties.sample) record(at_start, kinetic);
+        coupling_.couple_velocities(duties, state_);
+        end_step(duties, at_start, kinetic);
+    }
+
+    void velocity_verlet_step(Duties duties) {
+        coupling_.couple_velocities(duties, state_);
+        const KineticEnergy kinetic = coupling_.kinetic_energy(state_);
+        const Potential at_start = kick_and_drift(settings_.time_step / 2);
+        if (duties.sample) record(at_start, kinetic);
+        end_step(duties, at_start, kinetic);
+        kick(settings_.time_step / 2);
+        constraints_.project(state_, state_.velocities);
+    }
+
+    void end_step(Duties duties, const Potential& at_start, const KineticEnergy& kinetic) {
+        if (duties.barostat) {
+            coupling_.couple_box(kinetic.tensor, at_start.virial, state_);
+            if (!(state_.box.longest_cutoff() >= settings_.longest_cutoff())) {
+                throw std::runtime_error(
+                    format("at step {} the box has shrunk too far for the cut-off of {} nm",
+                           state_.step, settings_.longest_cutoff()));
+            }
+        }
+        ++state_.step;
+    }
+
+    /// Returns the potential at the old positions, with the virial of the constraints.
+    Potential kick_and_drift(double kick_time) {
+        const double time = settings_.time_step;
+        Potential at_start = evaluation().potential;
+        kick(kick_time);
+        check_velocities();
+        at_start.virial += -0.5 / kick_time * constrain(time, state_.velocities);
+
+        std::vector<Vec3> mean = state_.velocities;
+        if (settings_.integrator == Integrator::langevin) {
+            const std::vector<Vec3> changes = coupling_.langevin_changes(state_);
+            for (int atom = 0; atom < atom_count(); ++atom) mean[atom] += changes[atom] / 2;
+            constrain(time, mean);
+            for (int atom = 0; atom < atom_count(); ++atom) {
+                state_.velocities[atom] = 2 * mean[atom] - state_.velocities[atom];
+            }
+        }
+        drift(time, mean);
+        evaluation_.reset();
+        return at_start;
+    }
+
+    void kick(double time) {
+        const std::vector<Vec3>& on_atoms = evaluation().forces;
+        for (int atom = 0; atom < atom_count(); ++atom) {
+            state_.velocities[atom] += time * constraints_.inverse_masses()[atom] * on_atoms[atom];
+        }
+    }
+
+    void drift(double time, const std::vector<Vec3>& rates) {
+        for (int atom = 0; atom < atom_count(); ++atom) state_.positions[atom] += time * rates[atom];
+    }
+
+    Matrix3 constrain(double time, std::vector<Vec3>& rates) const {
+        const Constraints::Result result = constraints_.constrain(state_, time, rates);
+        if (!result.failed.empty()) blow_up(BlowUp::Cause::constraint_failure, result.failed);
+        return result.impulse_moment;
+    }
+
+    void check_velocities() const {
+        int fastest = 0;
+        double furthest = 0;
+        for (int atom = 0; atom < atom_count(); ++atom) {
+            const double distance = settings_.time_step * length(state_.velocities[atom]);
+            if (!std::isfinite(distance)) blow_up(BlowUp::Cause::not_finite, {atom});
+            if (distance > furthest) fastest = atom;
+            furthest = std::max(furthest, distance);
+        }
+        if (furthest > RUNAWAY_DISTANCE) blow_up(BlowUp::Cause::runaway_atom, {fastest});
+    }
+
+    [[noreturn]] void blow_up(BlowUp::Cause cause, const std::vector<int>& atoms) const {
+        State before = last_good_;
+        force_field_.construct_sites(before.box, before.positions);
+        throw BlowUp(cause, state_.step, atoms, std::move(before));
+    }
+
+    void record(const Potential& at_start, const KineticEnergy& kinetic) {
+        samples_.push_back({state_.step, state_.box, at_start, kinetic.tensor, kinetic.of_group,
+                            state_.coupling.bath_energy});
+    }
+
+    Settings settings_;
+    ForceField force_field_;
+    Constraints constraints_;
+    Coupling coupling_;
+    State state_, last_good_;
+    std::optional<Evaluation> evaluation_;  // at the present positions
+    bool caches_evaluation_ = true;         // not once a landscape moves them
+    std::vector<Sample> samples_;
+    Seconds force_time_{}, update_time_{};
+};
+
+}  // namespace
+
+std::unique_ptr<Simulation> make_simulation(const System& system, const Settings& settings,
+                                            State state) {
+    return std::make_unique<HostSimulation>(system, settings, std::move(state));
+}
+
+}  // namespace tessera::reference
