@@ -35,7 +35,7 @@ public:
     Descent run(const DescentObserver& observe) {
         landscape_.rescale_stride(0);
         lowest_.survey = landscape_.survey();
-        if (!is_finite(lowest_.survey)) return finish(Outcome::not_finite);
+        if (!is_finite(lowest_.survey)) return {Outcome::not_finite, 0, lowest_.survey};
         for (;;) {
             const bool goes_on = observe(lowest_);
             if (lowest_.survey.largest_force < settings_.minimiser.force_tolerance) {
@@ -153,7 +153,8 @@ private:
             } else {
                 far = point;
             }
-            const double next = far ? between(near, *far) : std::min(beyond(before, near), furthest);
+            const double next =
+                far ? between(near, *far) : std::min(beyond(before, near), furthest);
             moved = landscape_.rescale_stride(next / distance);
             distance = next;
         }

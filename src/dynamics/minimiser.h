@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <functional>
 
-#include "model/landscape.h"
 #include "model/settings.h"
+#include "model/simulation.h"
 
 namespace tessera::dynamics {
 
@@ -12,8 +12,8 @@ namespace tessera::dynamics {
 struct Descent {
     enum class Outcome {
         descending,
-        converged,     // the largest force is below the tolerance
-        stalled,       // no lower energy can be resolved
+        converged,  // the largest force is below the tolerance
+        stalled,    // no lower energy can be resolved
         out_of_steps,
         interrupted,
         not_finite,  // the starting energy or forces are not

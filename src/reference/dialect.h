@@ -22,6 +22,7 @@
 using real = double;
 using real3 = tessera::Vec3;
 using uint = std::uint32_t;
+using ulong = std::uint64_t;
 
 using std::clamp;
 using std::max;

@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "model/landscape.h"
+#include "model/simulation.h"
 #include "reference/constraints.h"
 #include "reference/force_field.h"
 
