@@ -1,0 +1,140 @@
+#include "forces/pair_forces.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "forces/polynomial_fit.h"
+#include "model/pair_potential.h"
+#include "support/arithmetic.h"
+
+namespace tessera::forces {
+namespace {
+
+constexpr int group_size = 128;
+constexpr int resident_groups = 6;
+constexpr int resident_groups_with_sums = 4;
+
+/// More would cost a cluster more to load than its pairs gain.
+constexpr int most_tile_types = 32;
+
+// Errors of the fitted grid corrections, relative to the bare potential or force at the cut-off.
+constexpr double force_fit_tolerance = 1e-5;
+constexpr double energy_fit_tolerance = 2e-7;
+
+/// The middle of the pairs, as a share of the squared cut-off.
+constexpr double polynomial_centre = 0.55;
+
+struct GridCorrection {
+    const char* name;
+    bool in_use;
+    PairValue (*exact)(const NonbondedConstants&, double);
+    double cutoff;
+    int power;  // of the bare potential
+};
+
+void set_polynomials(gpu::Constants& constants, const NonbondedConstants& physics, const GridCorrection& grid, double centre) {
+    std::vector<double> energy = {0}, force = {0};
+    if (grid.in_use) {
+        const double bare = std::pow(grid.cutoff, -grid.power);
+        energy = fit_polynomial({[&](double r2) { return grid.exact(physics, r2).energy; }, grid.cutoff, centre, 0, energy_fit_tolerance * bare});
+        // The force is r times this function, and the pairs in a shell, growing as r^2, add in quadrature.
+        force = fit_polynomial({[&](double r2) { return grid.exact(physics, r2).force; }, grid.cutoff, centre, 2,
+                                force_fit_tolerance * grid.power * bare / square(grid.cutoff)});
+    }
+    const std::string name = grid.name;
+    constants.set(name + "_ENERGY", energy).set(name + "_ENERGY_TERMS", size_of(energy));
+    constants.set(name + "_FORCE", force).set(name + "_FORCE_TERMS", size_of(force));
+}
+
+void set_physics(gpu::Constants& constants, const NonbondedConstants& physics) {
+    const double cutoff_squared = square(std::max(physics.coulomb_cutoff, physics.lj_cutoff));
+    constants.set("CUTOFF_SQUARED", cutoff_squared)
+        .set("COULOMB_CUTOFF_SQUARED", square(physics.coulomb_cutoff))
+        .set("COULOMB_PREFACTOR", physics.coulomb_prefactor)
+        .set("EWALD", physics.ewald)
+        .set("EWALD_SHIFT", physics.ewald_shift)
+        .set("K_RF", physics.k_rf)
+        .set("C_RF", physics.c_rf)
+        .set("LJ_CUTOFF_SQUARED", square(physics.lj_cutoff))
+        .set("FORCE_SWITCH", physics.lj_modifier == Modifier::force_switch)
+        .set("POTENTIAL_SWITCH", physics.lj_modifier == Modifier::potential_switch)
+        .set("SWITCH_START", physics.switch_start)
+        .set("INVERSE_SWITCH_WIDTH", physics.inverse_switch_width)
+        .set("DISPERSION_SHIFT", physics.dispersion.shift)
+        .set("DISPERSION_QUADRATIC", physics.dispersion.quadratic)
+        .set("DISPERSION_CUBIC", physics.dispersion.cubic)
+        .set("REPULSION_SHIFT", physics.repulsion.shift)
+        .set("REPULSION_QUADRATIC", physics.repulsion.quadratic)
+        .set("REPULSION_CUBIC", physics.repulsion.cubic)
+        .set("LJ_PME", physics.lj_pme)
+        .set("LJ_GRID_SHIFT", physics.lj_grid_shift);
+
+    const double centre = static_cast<float>(polynomial_centre * cutoff_squared);
+    constants.set("POLYNOMIAL_CENTRE", centre);
+    set_polynomials(constants, physics, {"COULOMB_GRID", physics.ewald, coulomb_grid_correction, physics.coulomb_cutoff, 1}, centre);
+    set_polynomials(constants, physics, {"LJ_GRID", physics.lj_pme, lennard_jones_grid_correction, physics.lj_cutoff, 6}, centre);
+}
+
+int sum_of(EnergyTerm term) {
+    return SUM_ENERGIES + static_cast<int>(term);
+}
+
+}  // namespace
+
+PairForces::PairForces(const domain::Domain& domain, const search::PairTopology& topology, const System& system, const Settings& settings)
+    : domain_(domain), topology_(topology), energy_groups_(system.energy_groups.count()), constants_(domain.constants()) {
+    const LennardJonesTable& table = topology.types.table;
+    std::vector<float2> scaled;
+    for (const LennardJones& pair : table.pairs) scaled.push_back({static_cast<float>(6 * pair.c6), static_cast<float>(12 * pair.c12)});
+    lj_table_ = {domain.device, scaled};
+    const std::vector<double> charges = dispersion_charges(table);
+    grid_charges_ = {domain.device, std::vector<float>(charges.begin(), charges.end())};
+
+    // Teams of one would each need a tile of their own, and gain nothing from it.
+    const int tile_types = domain.device.capabilities().team_size >= 32 ? most_tile_types : 0;
+    const bool uniform = table.types == 2;
+    set_physics(constants_, NonbondedConstants(settings));
+    constants_.set("HAS_CHARGES", topology.has_charges)
+        .set("HAS_CHARGE_ONLY_ATOMS", topology.has_atoms_without_lennard_jones)
+        .set("LJ_TYPES", table.types)
+        .set("MOST_TILE_TYPES", tile_types)
+        .set("UNIFORM_SIX_C6", uniform ? double{scaled.back().x} : 0.0)
+        .set("UNIFORM_TWELVE_C12", uniform ? double{scaled.back().y} : 0.0)
+        .set("COULOMB_ENERGY_SUM", sum_of(EnergyTerm::coulomb_short_range))
+        .set("LJ_ENERGY_SUM", sum_of(EnergyTerm::lj_short_range))
+        .set("PAIR_GROUP_SIZE", group_size);
+    if (energy_groups_ > 1) {
+        group_energies_ = domain.device.compile("forces/group_pairs.cl", constants_)->kernel("group_pair_energies");
+    }
+}
+
+const std::shared_ptr<const gpu::Kernel>& PairForces::kernel_for(domain::Outputs outputs) const {
+    std::shared_ptr<const gpu::Kernel>& kernel = kernels_[static_cast<int>(outputs)];
+    if (!kernel) {
+        gpu::Constants constants = constants_;
+        constants.set("OUTPUTS", static_cast<int>(outputs))
+            .set("RESIDENT_GROUPS", outputs == domain::Outputs::forces ? resident_groups : resident_groups_with_sums);
+        kernel = domain_.device.compile("forces/pairs.cl", constants)->kernel("pair_forces");
+    }
+    return kernel;
+}
+
+std::vector<gpu::Argument> PairForces::arguments_for(const search::PairList& list) const {
+    return {{"box", domain_.box}, {"positions", domain_.atoms.positions}, {"lj_types", topology_.lj_types},
+            {"lj_table", lj_table_}, {"grid_charges", grid_charges_}, {"clusters", list.clusters()},
+            {"capacity", list.capacity().entries}, {"mask_capacity", list.capacity().masks}, {"sizes", list.sizes()},
+            {"entries", list.entries()}, {"masks", list.masks()}, {"sums", domain_.potential_sums}};
+}
+
+void PairForces::add_forces(gpu::Plan& plan, const search::PairList& list, domain::Outputs outputs) const {
+    std::vector<gpu::Argument> arguments = arguments_for(list);
+    arguments.emplace_back("forces", domain_.atoms.forces);
+    plan.launch(gpu::Phase::pairs, kernel_for(outputs), list.work_items(), arguments);
+
+    if (outputs != domain::Outputs::energies || !group_energies_) return;
+    arguments = arguments_for(list);
+    arguments.insert(arguments.end(), {{"identities", domain_.atoms.identities}, {"groups", energy_groups_}});
+    plan.launch(gpu::Phase::pairs, group_energies_, list.work_items(), arguments);
+}
+
+}  // namespace tessera::forces

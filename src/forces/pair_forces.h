@@ -1,0 +1,33 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <vector>
+
+#include "search/pair_list.h"
+
+namespace tessera::forces {
+
+/// Lennard-Jones and the short-range part of electrostatics, over a pair list.
+class PairForces {
+public:
+    PairForces(const domain::Domain& domain, const search::PairTopology& topology, const System& system,
+               const Settings& settings);
+
+    void add_forces(gpu::Plan& plan, const search::PairList& list, domain::Outputs outputs) const;
+
+private:
+    const std::shared_ptr<const gpu::Kernel>& kernel_for(domain::Outputs outputs) const;
+    std::vector<gpu::Argument> arguments_for(const search::PairList& list) const;
+
+    const domain::Domain& domain_;
+    const search::PairTopology& topology_;
+    int energy_groups_;
+    gpu::Constants constants_;
+    gpu::Buffer<float2> lj_table_;
+    gpu::Buffer<float> grid_charges_;
+    std::shared_ptr<const gpu::Kernel> group_energies_;
+    mutable std::array<std::shared_ptr<const gpu::Kernel>, 3> kernels_;  // compiled on first use
+};
+
+}  // namespace tessera::forces

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "domain/layout.h"
+
+namespace tessera {
+
+#include "kernels/search/layout.h"
+
+}  // namespace tessera

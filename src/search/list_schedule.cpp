@@ -1,0 +1,129 @@
+#include "search/list_schedule.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <map>
+#include <numbers>
+
+#include "model/units.h"
+#include "search/layout.h"
+#include "search/missed_pairs.h"
+#include "support/arithmetic.h"
+
+namespace tessera::search {
+namespace {
+
+/// The search intervals on offer. All divide 200, so that few kinds of plan are ever needed.
+constexpr int search_intervals[] = {1, 2, 5, 10, 20, 25, 40, 50, 100, 200};
+
+// Costs in nanoseconds on an H100.
+constexpr double ewald_entry_cost = 0.013;
+constexpr double plain_entry_cost = 0.008;
+constexpr double prune_entry_cost = 0.003;
+constexpr double search_entry_cost = 0.012;
+constexpr double sort_cluster_cost = 2.5;
+constexpr double prune_launch_cost = 3000;
+constexpr double search_launch_cost = 50000;
+
+/// Leaves a barostat room to shrink the box before the lists run out of periodic images.
+constexpr double largest_radius_in_box = 0.8;
+
+/// For a start at rest without a thermostat, where the potential energy will set the temperature.
+constexpr double assumed_temperature = 300;
+
+/// The density that the atoms see, which in a droplet or a slab is above the box's.
+double local_density(const State& state, double cutoff) {
+    constexpr double most_cells_per_axis = 128;
+    const Vec3 edges = state.box.diagonal();
+    Vec3 cells;
+    for (int axis = 0; axis < 3; ++axis) cells[axis] = std::clamp(std::floor(edges[axis] / cutoff), 1.0, most_cells_per_axis);
+    std::vector<int> counts(static_cast<std::size_t>(cells.x * cells.y * cells.z));
+    double neighbours = 0;
+    for (const Vec3& position : state.positions) {
+        const Vec3 inside = state.box.wrapped(position);
+        double cell = 0;
+        for (int axis = 0; axis < 3; ++axis) {
+            const double along = std::floor(inside[axis] / edges[axis] * cells[axis]);
+            cell = cell * cells[axis] + std::fmin(std::fmax(along, 0.0), cells[axis] - 1);
+        }
+        neighbours += 2 * counts[static_cast<std::size_t>(cell)]++;
+    }
+    const double atoms = std::max(1, size_of(state.positions));
+    return std::max(atoms, neighbours / atoms * size_of(counts)) / state.box.volume();
+}
+
+double highest_temperature(const System& system, const Settings& settings, const State& state) {
+    double temperature = 0, twice_kinetic = 0, freedom = 0;
+    if (!state.velocities.empty()) {
+        system.for_each_atom([&](const Atom& atom, int index) {
+            twice_kinetic += atom.mass * dot(state.velocities[index], state.velocities[index]);
+        });
+        system.for_each_molecule([&](const MoleculeType& type, int) {
+            freedom += 3 * (size_of(type.atoms) - size_of(type.sites) - size_of(type.settles)) - size_of(type.constraints);
+        });
+        temperature = twice_kinetic / (std::max(freedom, 1.0) * units::boltzmann);
+    }
+    if (settings.thermostat.method != Thermostat::none || settings.integrator == Integrator::langevin) {
+        for (const HeatBath& bath : settings.thermostat.baths) {
+            temperature = std::max(temperature, bath.temperature);
+            for (const double later : bath.annealing_temperatures) temperature = std::max(temperature, later);
+        }
+    }
+    return temperature > 0 ? temperature : assumed_temperature;
+}
+
+double cost_per_step(const ListSchedule& schedule, const Settings& settings, double density, double clusters) {
+    const double inner = clusters * entries_per_cluster(density, schedule.inner_radius);
+    const double outer = clusters * entries_per_cluster(density, schedule.outer_radius);
+    const double forces = inner * (settings.uses_mesh() ? ewald_entry_cost : plain_entry_cost);
+    const double prune = outer * prune_entry_cost + prune_launch_cost;
+    const double search = outer * search_entry_cost + clusters * sort_cluster_cost + search_launch_cost;
+    return forces + prune / schedule.prune_interval + search / schedule.search_interval;
+}
+
+}  // namespace
+
+double entries_per_cluster(double density, double radius) {
+    return 0.5 * density * 4 / 3 * std::numbers::pi * std::pow(radius + cluster_reach(density), 3);
+}
+
+StartConditions measure_conditions(const System& system, const Settings& settings, const State& state) {
+    return {state.box, highest_temperature(system, settings, state), local_density(state, settings.longest_cutoff())};
+}
+
+ListSchedule choose_schedule(const System& system, const Settings& settings, const StartConditions& conditions) {
+    const double cutoff = settings.longest_cutoff();
+    const PairListSettings& deck = settings.pair_list;
+    if (deck.drift_tolerance < 0) {
+        const double radius = std::max(cutoff, deck.radius);
+        const int interval = std::max(deck.interval, 1);
+        return {cutoff, radius, radius, interval, interval};
+    }
+
+    // Either list may miss a pair, so each gets half of the tolerances.
+    const MissedPairs missed(system, settings, conditions);
+    const ListError allowed = {deck.drift_tolerance / 2, deck.pressure_tolerance < 0 ? std::numeric_limits<double>::infinity() : deck.pressure_tolerance / 2};
+    std::map<int, double> radii;
+    const auto radius_for = [&](int interval) {
+        if (!radii.contains(interval)) radii[interval] = missed.smallest_radius(interval, allowed);
+        return radii[interval];
+    };
+
+    const Vec3 edges = conditions.box.diagonal();
+    const double largest_radius = largest_radius_in_box * std::min({edges.x, edges.y, edges.z});
+    const double clusters = system.atom_count() / double{CLUSTER_SIZE};
+    const auto cost = [&](const ListSchedule& schedule) { return cost_per_step(schedule, settings, conditions.density, clusters); };
+    ListSchedule best = ListSchedule::unbuffered(cutoff);
+    for (const int search : search_intervals) {
+        if (radius_for(search) > largest_radius) break;
+        for (int prune = 1; prune <= search; ++prune) {
+            if (search % prune != 0) continue;
+            const ListSchedule candidate = {cutoff, std::min(radius_for(prune), radius_for(search)), radius_for(search), prune, search};
+            if (cost(candidate) < cost(best)) best = candidate;
+        }
+    }
+    return best;
+}
+
+}  // namespace tessera::search

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "model/nonbonded.h"
+#include "model/state.h"
+
+namespace tessera::search {
+
+/// What is lost with the pairs that come within the cut-off without being in the list.
+struct ListError {
+    double drift = 0;     // kJ/mol/ps per atom
+    double pressure = 0;  // bar, from Lennard-Jones, when the list is oldest
+};
+
+/// How much further than one atom a cluster reaches, on average over directions.
+double cluster_reach(double density);
+
+/// An estimate of a list's error, after Pall and Hess, Comput. Phys. Commun. 184, 2641 (2013): atoms
+/// fly freely at thermal speeds, and errors of opposite sign do not cancel. Both overestimate.
+class MissedPairs {
+public:
+    MissedPairs(const System& system, const Settings& settings, const StartConditions& conditions);
+
+    /// For a list of this radius that is used for so many steps.
+    ListError error(double radius, int steps) const;
+    double smallest_radius(int steps, ListError allowed) const;
+
+private:
+    /// Atoms that move and interact alike.
+    struct AtomClass {
+        int type = 0;
+        double mass = 0;          // of the atom
+        double partner_mass = 0;  // of the heaviest atom that it is constrained to, if any
+        double bond_length = 0;
+        double count = 0;
+        double total_charge = 0;  // of magnitudes
+    };
+
+    /// A potential and its first three derivatives, going inward from the cut-off.
+    using Expansion = std::array<double, 4>;
+
+    double variance(const AtomClass& atoms, double time) const;
+
+    std::vector<AtomClass> classes_;
+    const LennardJonesTable& table_;
+    NonbondedConstants constants_;
+    StartConditions conditions_;
+    double time_step_;
+    double atoms_;
+    Expansion coulomb_, dispersion_, repulsion_;
+};
+
+}  // namespace tessera::search

@@ -1,0 +1,90 @@
+#include "search/pair_list.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "support/arithmetic.h"
+#include "support/errors.h"
+#include "support/format.h"
+
+namespace tessera::search {
+namespace {
+
+/// Rows start on a cache line.
+constexpr int row_alignment = 32;
+
+/// The longest row over the average one.
+constexpr double row_spread = 1.45;
+constexpr double growth = 1.15;
+
+/// Force kernels fetch this far beyond the entry they work on, even in the last row.
+constexpr std::size_t read_ahead = 256;
+
+int with_room(double needed) {
+    return round_up(static_cast<int>(needed), row_alignment);
+}
+
+}  // namespace
+
+RowCapacity expected_capacity(double density, double radius) {
+    return {with_room(row_spread * entries_per_cluster(density, radius) + row_alignment), 3 * row_alignment};
+}
+
+PairList::PairList(const domain::Domain& domain, const PairTopology& topology, const CellSort& owned,
+                   const CellSort& partners, const ListSchedule& schedule, RowCapacity capacity)
+    : domain_(domain),
+      topology_(topology),
+      owned_(owned),
+      partners_(partners),
+      schedule_(schedule),
+      capacity_(capacity),
+      prune_(domain.device.compile("search/prune.cl", gpu::Constants().set("PRUNE_BATCH", 2))->kernel("prune_pairs")),
+      outer_sizes_(domain.device, clusters()),
+      inner_sizes_(domain.device, clusters()) {
+    if (domain.atoms.slots > ENTRY_SLOT_MASK) {
+        throw InputError(format("a rank holds at most {} atoms and this one needs {}: use more ranks",
+                                int{ENTRY_SLOT_MASK}, domain.atoms.slots));
+    }
+    allocate();
+}
+
+void PairList::allocate() {
+    capacity_.entries = std::max(capacity_.entries, capacity_.masks);
+    const auto rows = static_cast<std::size_t>(clusters());
+    outer_ = inner_ = masks_ = {};  // the old lists go first, so that both never coexist
+    outer_ = {domain_.device, rows * capacity_.entries};
+    inner_ = {domain_.device, rows * capacity_.entries + read_ahead};
+    masks_ = {domain_.device, rows * capacity_.masks};
+}
+
+void PairList::grow(const Status& status) {
+    if (status.entries_needed > capacity_.entries) capacity_.entries = with_room(growth * status.entries_needed);
+    if (status.masks_needed > capacity_.masks) capacity_.masks = with_room(growth * status.masks_needed);
+    allocate();
+}
+
+std::size_t PairList::work_items() const {
+    return static_cast<std::size_t>(clusters()) * domain_.device.capabilities().team_size;
+}
+
+void PairList::add_search(gpu::Plan& plan) const {
+    plan.launch(gpu::Phase::search, topology_.search_program->kernel("search_pairs"), work_items(),
+                {{"status", domain_.status}, {"box", domain_.box}, {"grid", partners_.grid()},
+                 {"cell_starts", partners_.cell_starts()}, {"cluster_columns", owned_.cluster_columns()},
+                 {"positions", domain_.atoms.positions}, {"identities", domain_.atoms.identities},
+                 {"lj_types", topology_.lj_types}, {"exclusion_starts", topology_.exclusion_starts},
+                 {"exclusion_offsets", topology_.exclusion_offsets}, {"clusters", clusters()},
+                 {"among_owned", int{partners_.sorts_owned_atoms()}}, {"periodic_axes", owned_.shape().periodic_axes},
+                 {"cutoff", static_cast<float>(schedule_.cutoff)}, {"radius", static_cast<float>(schedule_.outer_radius)},
+                 {"capacity", capacity_.entries}, {"mask_capacity", capacity_.masks}, {"outer", outer_},
+                 {"inner", inner_}, {"masks", masks_}, {"outer_sizes", outer_sizes_}});
+}
+
+void PairList::add_prune(gpu::Plan& plan) const {
+    plan.launch(gpu::Phase::prune, prune_, work_items(),
+                {{"box", domain_.box}, {"positions", domain_.atoms.positions}, {"clusters", clusters()},
+                 {"radius", static_cast<float>(schedule_.inner_radius)}, {"capacity", capacity_.entries},
+                 {"outer", outer_}, {"outer_sizes", outer_sizes_}, {"inner", inner_}, {"inner_sizes", inner_sizes_}});
+}
+
+}  // namespace tessera::search
