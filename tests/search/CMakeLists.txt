@@ -1,0 +1,1 @@
+tessera_tests(search tessera_forces tessera_reference)
