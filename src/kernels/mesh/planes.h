@@ -11,6 +11,7 @@
 
 // An odd distance between the last stage's butterflies keeps them on different banks.
 #define PADDED(x) ((x) / X_LAST * (X_LAST | 1) + (x) % X_LAST)
+#define TILE_ROW PADDED(GRID_X)
 
 /// Where frequency k lies in a transformed row of the tile.
 INLINE int place_of_frequency(int k) {

@@ -1,0 +1,241 @@
+// Spreading and gathering on a GPU: a work-group for each brick, a work-item for each atom. The
+// few atoms that have drifted off their brick's tile go straight to the grid.
+
+#include "kernels/mesh/tile.h"
+
+#define SCAN_THREADS 256
+
+/// Gives each atom that has a strength its brick, and its rank there.
+KERNEL(128)
+void count_bricks(GLOBAL const float4* RESTRICT positions,
+                  GLOBAL const Identity* RESTRICT identities,
+                  GLOBAL const float* RESTRICT dispersion_charges,
+                  GLOBAL const DeviceBox* RESTRICT box, GLOBAL const Patch* RESTRICT patch_record,
+                  GLOBAL int* RESTRICT counts, GLOBAL int2* RESTRICT seats, int slots) {
+    const int slot = global_id();
+    if (slot >= slots) return;
+    int2 seat = make_int2(-1, 0);
+    if (strength_of(slot, positions[slot], identities, dispersion_charges) != 0.0f) {
+        const Patch patch = load_patch(patch_record);
+        seat.x = brick_of(place_of(positions[slot], load_cell(box), patch), patch);
+        seat.y = atomic_add_int(&counts[seat.x], 1);
+    }
+    seats[slot] = seat;
+}
+
+/// One work-group. It leaves the counts zero.
+KERNEL(SCAN_THREADS)
+void start_bricks(GLOBAL int* RESTRICT counts, GLOBAL int* RESTRICT starts) {
+    SHARED int totals[SCAN_THREADS];
+    const int bricks = BRICKS_X * BRICKS_Y * BRICKS_Z;
+    const int share = (bricks + SCAN_THREADS - 1) / SCAN_THREADS;
+    const int begin = local_id() * share, end = min(begin + share, bricks);
+    int total = 0;
+    for (int brick = begin; brick < end; ++brick) total += counts[brick];
+    totals[local_id()] = total;
+    group_barrier();
+
+    int start = 0;
+    for (int other = 0; other < local_id(); ++other) start += totals[other];
+    for (int brick = begin; brick < end; ++brick) {
+        start += counts[brick];
+        starts[brick + 1] = start;
+        counts[brick] = 0;
+    }
+}
+
+KERNEL(128)
+void fill_bricks(GLOBAL const int2* RESTRICT seats, GLOBAL const int* RESTRICT starts,
+                 GLOBAL int* RESTRICT members, int slots) {
+    const int slot = global_id();
+    if (slot >= slots) return;
+    const int2 seat = seats[slot];
+    if (seat.x >= 0) members[starts[seat.x] + seat.y] = slot;
+}
+
+typedef struct {
+    int slot;
+    float4 position;
+} Member;
+
+INLINE Member load_member(int index, int end, GLOBAL const int* members,
+                          GLOBAL const float4* positions) {
+    Member member;
+    member.slot = members[min(index, end - 1)];
+    member.position = positions[member.slot];
+    return member;
+}
+
+/// The nearest integer to a product below 2^22. Adding 1.5 x 2^23 leaves it in the low bits, and
+/// is several times as fast as a conversion.
+INLINE int rounded_product(float a, float b) {
+    return as_int(fma(a, b, 12582912.0f)) - as_int(12582912.0f);
+}
+
+INLINE void add_to_grid(GLOBAL float* point, int units, float fixed_point_unit) {
+    if (FIXED_POINT_GRID) {
+        atomic_add_int((GLOBAL int*)point, units);
+    } else {
+        atomic_add_float(point, (float)units * fixed_point_unit);
+    }
+}
+
+INLINE void spread_on_tile(LOCAL int* tile, Place place, Corner corner, float units) {
+    const Taps x = taps_on_tile(place, corner, 0, true), y = taps_on_tile(place, corner, 1, true);
+    const Taps z = taps_on_tile(place, corner, 2, true);
+    UNROLL
+    for (int k = 0; k < ORDER; ++k) {
+        UNROLL
+        for (int j = 0; j < ORDER; ++j) {
+            const float of_row = units * z.weights[k] * y.weights[j];
+            LOCAL int* row = tile + z.offsets[k] + y.offsets[j];
+            UNROLL
+            for (int i = 0; i < ORDER; ++i) {
+                local_atomic_add_int(row + x.offsets[i], rounded_product(of_row, x.weights[i]));
+            }
+        }
+    }
+}
+
+INLINE void spread_on_patch(GLOBAL float* grid, Place place, Patch patch, float units,
+                            float fixed_point_unit) {
+    const Taps x = taps_on_patch(place, patch, 0), y = taps_on_patch(place, patch, 1);
+    const Taps z = taps_on_patch(place, patch, 2);
+    UNROLL
+    for (int k = 0; k < ORDER; ++k) {
+        UNROLL
+        for (int j = 0; j < ORDER; ++j) {
+            const float of_row = units * z.weights[k] * y.weights[j];
+            GLOBAL float* row = grid + z.offsets[k] + y.offsets[j];
+            UNROLL
+            for (int i = 0; i < ORDER; ++i) {
+                add_to_grid(row + x.offsets[i], rounded_product(of_row, x.weights[i]),
+                            fixed_point_unit);
+            }
+        }
+    }
+}
+
+INLINE void flush_strand(LOCAL const int4* tile, Strand strand, Patch patch, GLOBAL float* grid,
+                         float fixed_point_unit) {
+    UNROLL
+    for (int step = 0; step < TILE_Z / 2; ++step) {
+        const int4 run = tile[strand.in_tile + step * STRANDS];
+        const int row = row_of_strand(strand, step, patch);
+        if ((run.x | run.y | run.z | run.w) == 0) continue;
+        if (MOVES_VECTORS && !FIXED_POINT_GRID) {
+            atomic_add_float4((GLOBAL float4*)(grid + row + strand.x),
+                              fixed_point_unit * make_float4(run.x, run.y, run.z, run.w));
+            continue;
+        }
+        const int units[4] = {run.x, run.y, run.z, run.w};
+        UNROLL
+        for (int i = 0; i < 4; ++i) {
+            if (units[i] == 0) continue;
+            add_to_grid(grid + row + wrapped_index(strand.x + i, 0), units[i], fixed_point_unit);
+        }
+    }
+}
+
+/// Only atoms within the patch reach the tile, so its points beyond the patch stay zero.
+KERNEL(BRICK_THREADS)
+void spread_bricks(GLOBAL const float4* RESTRICT positions,
+                   GLOBAL const Identity* RESTRICT identities,
+                   GLOBAL const float* RESTRICT dispersion_charges,
+                   GLOBAL const DeviceBox* RESTRICT box, GLOBAL const Patch* RESTRICT patch_record,
+                   GLOBAL float* RESTRICT grid, GLOBAL Status* status, GLOBAL int* escapes,
+                   int step_offset, GLOBAL const int* RESTRICT starts,
+                   GLOBAL const int* RESTRICT members, float fixed_point_unit) {
+    SHARED int4 tile[TILE_POINTS / 4];
+    const int begin = starts[group_id()], end = starts[group_id() + 1];
+    if (begin == end) return;
+    Member next = load_member(begin + local_id(), end, members, positions);
+    const Cell cell = load_cell(box);
+    const Patch patch = load_patch(patch_record);
+    const Corner corner = corner_of_tile(patch);
+    for (int run = local_id(); run < TILE_POINTS / 4; run += BRICK_THREADS) {
+        tile[run] = make_int4(0, 0, 0, 0);
+    }
+    group_barrier();
+
+    const float per_unit = 1.0f / fixed_point_unit;
+    for (int index = begin + local_id(); index < end; index += BRICK_THREADS) {
+        const Member member = next;
+        next = load_member(index + BRICK_THREADS, end, members, positions);
+        const Place place = place_of(member.position, cell, patch);
+        const float units =
+            per_unit * strength_of(member.slot, member.position, identities, dispersion_charges);
+        if (!is_within_patch(place, patch)) {
+            report_escape(status, escapes, step_offset);
+        } else if (is_within_tile(place, corner)) {
+            spread_on_tile((LOCAL int*)tile, place, corner, units);
+        } else {
+            spread_on_patch(grid, place, patch, units, fixed_point_unit);
+        }
+    }
+    group_barrier();
+
+    for (int index = local_id(); index < STRANDS; index += BRICK_THREADS) {
+        flush_strand(tile, strand_of(index, corner), patch, grid, fixed_point_unit);
+    }
+}
+
+INLINE void fetch_strand(LOCAL float4* tile, Strand strand, Patch patch,
+                         GLOBAL const float* potential) {
+    UNROLL
+    for (int step = 0; step < TILE_Z / 2; ++step) {
+        const int row = row_of_strand(strand, step, patch);
+        if (!WHOLE_GRID && row < 0) continue;
+        float4 run;
+        if (MOVES_VECTORS) {
+            run = *(GLOBAL const float4*)(potential + row + min(strand.x, patch.row - 4));
+        } else {
+            float values[4];
+            UNROLL
+            for (int i = 0; i < 4; ++i) {
+                values[i] = potential[row + min(wrapped_index(strand.x + i, 0), patch.row - 1)];
+            }
+            run = make_float4(values[0], values[1], values[2], values[3]);
+        }
+        tile[strand.in_tile + step * STRANDS] = run;
+    }
+}
+
+KERNEL(BRICK_THREADS)
+void gather_bricks(GLOBAL const float4* RESTRICT positions,
+                   GLOBAL const Identity* RESTRICT identities,
+                   GLOBAL const float* RESTRICT dispersion_charges,
+                   GLOBAL const DeviceBox* RESTRICT box, GLOBAL const Patch* RESTRICT patch_record,
+                   GLOBAL const float* RESTRICT potential, GLOBAL Force* forces,
+                   GLOBAL const int* RESTRICT starts, GLOBAL const int* RESTRICT members) {
+    SHARED float4 tile[TILE_POINTS / 4];
+    const int begin = starts[group_id()], end = starts[group_id() + 1];
+    if (begin == end) return;
+    Member next = load_member(begin + local_id(), end, members, positions);
+    const Cell cell = load_cell(box);
+    const Patch patch = load_patch(patch_record);
+    const Corner corner = corner_of_tile(patch);
+    for (int index = local_id(); index < STRANDS; index += BRICK_THREADS) {
+        fetch_strand(tile, strand_of(index, corner), patch, potential);
+    }
+    group_barrier();
+
+    // Which work-item gets an atom depends on the order of atomics, so its sum must not.
+    const bool by_bank = !DETERMINISTIC;
+    for (int index = begin + local_id(); index < end; index += BRICK_THREADS) {
+        const Member member = next;
+        next = load_member(index + BRICK_THREADS, end, members, positions);
+        const Place place = place_of(member.position, cell, patch);
+        if (!is_within_patch(place, patch)) continue;
+        const float3 gradient =
+            is_within_tile(place, corner)
+                ? interpolate_gradient(taps_on_tile(place, corner, 0, by_bank),
+                                       taps_on_tile(place, corner, 1, by_bank),
+                                       taps_on_tile(place, corner, 2, by_bank), true,
+                                       (LOCAL const float*)tile, potential)
+                : gradient_on_patch(place, patch, potential);
+        const float strength =
+            strength_of(member.slot, member.position, identities, dispersion_charges);
+        add_force(forces, member.slot, force_from(gradient, strength, cell));
+    }
+}

@@ -1,0 +1,19 @@
+// Records of the mesh that the host writes and kernels read.
+#pragma once
+
+/// The part of the grid that one rank's atoms reach: along each axis, `size` points from `origin`
+/// on, wrapping round. It is stored with x fastest and `row` floats from one row to the next.
+typedef struct {
+    int origin[3];
+    int size[3];
+    int bricks[3];
+    int row;
+} Patch;
+
+/// The planes of a patch that lie in one slab, as they stand in a message.
+typedef struct {
+    Patch patch;
+    int first_plane;  // in the slab
+    int planes;
+    int offset;  // in floats
+} Piece;

@@ -1,0 +1,69 @@
+// Moving grid values between a rank's slab of planes and its messages. A team takes one row.
+
+#include "kernels/mesh/patch_layout.h"
+
+#define ROW_FLOATS (2 * PITCH)
+
+INLINE int from_origin(int point, int origin, int period) {
+    return point < origin ? point - origin + period : point - origin;
+}
+
+/// Where a row of the slab starts in a piece's message, or -1 if the piece does not have it.
+INLINE int row_in_piece(Piece piece, int row) {
+    const int plane = row / GRID_Y - piece.first_plane;
+    const int y = from_origin(row % GRID_Y, piece.patch.origin[1], GRID_Y);
+    if (plane < 0 || plane >= piece.planes || y >= piece.patch.size[1]) return -1;
+    return piece.offset + (plane * piece.patch.size[1] + y) * piece.patch.row;
+}
+
+INLINE float sum_of(float a, float b) {
+    return FIXED_POINT_GRID ? as_float(as_int(a) + as_int(b)) : a + b;
+}
+
+KERNEL(TEAM_GROUP(128))
+void add_pieces(GLOBAL float* RESTRICT slab, GLOBAL const float* RESTRICT messages,
+                GLOBAL const Piece* RESTRICT pieces, int piece_count, int rows) {
+    if (team_id() >= rows) return;
+    GLOBAL float* row = slab + team_id() * ROW_FLOATS;
+    for (int index = 0; index < piece_count; ++index) {
+        const Piece piece = pieces[index];
+        const int start = row_in_piece(piece, team_id());
+        if (start < 0) continue;
+        for (int x = team_lane(); x < GRID_X; x += TEAM_SIZE) {
+            const int in_patch = from_origin(x, piece.patch.origin[0], GRID_X);
+            if (in_patch < piece.patch.size[0]) row[x] = sum_of(row[x], messages[start + in_patch]);
+        }
+    }
+}
+
+KERNEL(TEAM_GROUP(128))
+void cut_pieces(GLOBAL const float* RESTRICT slab, GLOBAL float* RESTRICT messages,
+                GLOBAL const Piece* RESTRICT pieces, int piece_count, int rows) {
+    if (team_id() >= rows) return;
+    GLOBAL const float* row = slab + team_id() * ROW_FLOATS;
+    for (int index = 0; index < piece_count; ++index) {
+        const Piece piece = pieces[index];
+        const int start = row_in_piece(piece, team_id());
+        if (start < 0) continue;
+        for (int in_patch = team_lane(); in_patch < piece.patch.size[0]; in_patch += TEAM_SIZE) {
+            const int x = piece.patch.origin[0] + in_patch;
+            messages[start + in_patch] = row[x < GRID_X ? x : x - GRID_X];
+        }
+    }
+}
+
+/// The messages of the transpose hold the slab's rows rank by rank. For each y, `shares` has the
+/// first row and the number of rows of the rank that takes it.
+KERNEL(TEAM_GROUP(128))
+void transpose_rows(GLOBAL float* RESTRICT slab, GLOBAL float* RESTRICT messages,
+                    GLOBAL const int2* RESTRICT shares, int planes, int is_outward) {
+    const int plane = team_id() / GRID_Y, y = team_id() % GRID_Y;
+    if (plane >= planes) return;
+    const int2 share = shares[y];
+    const int place = share.x * planes + plane * share.y + y - share.x;
+    GLOBAL float4* in_slab = (GLOBAL float4*)(slab + team_id() * ROW_FLOATS);
+    GLOBAL float4* in_message = (GLOBAL float4*)(messages + place * ROW_FLOATS);
+    GLOBAL const float4* from = is_outward ? in_slab : in_message;
+    GLOBAL float4* to = is_outward ? in_message : in_slab;
+    for (int run = team_lane(); run < ROW_FLOATS / 4; run += TEAM_SIZE) to[run] = from[run];
+}

@@ -1,0 +1,146 @@
+#include "mesh/interpolation.h"
+
+#include <string>
+
+#include "mesh/convolution.h"
+#include "support/arithmetic.h"
+
+namespace tessera::mesh {
+namespace {
+
+using gpu::Phase;
+
+Patch patch_of(const Extent& origin, const Extent& size, const BrickShape& shape) {
+    constexpr int floats_in_sector = 8;
+    Patch patch{.row = round_up(size[0], floats_in_sector)};
+    for (int axis = 0; axis < 3; ++axis) {
+        patch.origin[axis] = origin[axis];
+        patch.size[axis] = size[axis];
+        patch.bricks[axis] = divide_up(size[axis], shape.cells[axis]);
+    }
+    return patch;
+}
+
+int brick_count(const Patch& patch) {
+    return patch.bricks[0] * patch.bricks[1] * patch.bricks[2];
+}
+
+gpu::Constants constants_of(const domain::Domain& domain, const Field& field,
+                            const BrickShape& shape, const Patch& whole) {
+    gpu::Constants constants = field.constants();
+    for (int axis = 0; axis < 3; ++axis) {
+        const std::string name(1, "XYZ"[axis]);
+        constants.set("BRICK_" + name, shape.cells[axis])
+            .set("TILE_" + name, shape.tile[axis])
+            .set("BRICKS_" + name, whole.bricks[axis]);
+    }
+    return constants.set("ORDER", field.order)
+        .set("DETERMINISTIC", domain.deterministic)
+        .set("FIXED_POINT_GRID", has_fixed_point_grid(domain))
+        .set("WHOLE_GRID", domain.ranks.size() == 1)
+        .set("STRAND_RUN", shape.run)
+        .set("BY_BANK", shape.by_bank)
+        .set("BRICK_THREADS", shape.threads);
+}
+
+}  // namespace
+
+Interpolation::Interpolation(const domain::Domain& domain, const Field& field,
+                             const BrickShape& shape)
+    : domain_(domain),
+      in_bricks_(runs_gpu_shapes(domain.device.capabilities())),
+      shape_(shape),
+      fixed_point_unit_(field.fixed_point_unit),
+      patch_(patch_of({}, field.grid.points, shape)),
+      program_(domain.device.compile(in_bricks_ ? "mesh/bricks.cl" : "mesh/layers.cl",
+                                     constants_of(domain, field, shape, patch_))),
+      patch_record_(domain.device, 1),
+      strengths_(domain.device, field.strengths),
+      escapes_(domain.device, 1) {
+    if (!in_bricks_) return;
+    const auto bricks = static_cast<std::size_t>(brick_count(patch_));
+    const auto slots = static_cast<std::size_t>(domain.atoms.owned_slots);
+    counts_ = {domain.device, bricks};
+    starts_ = {domain.device, bricks + 1};
+    seats_ = {domain.device, slots};
+    members_ = {domain.device, slots};
+}
+
+std::vector<gpu::Argument> Interpolation::with_atoms(
+    std::initializer_list<gpu::Argument> own) const {
+    std::vector<gpu::Argument> arguments = {{"positions", domain_.atoms.positions},
+                                            {"identities", domain_.atoms.identities},
+                                            {"dispersion_charges", strengths_},
+                                            {"box", domain_.box},
+                                            {"patch_record", patch_record_}};
+    arguments.insert(arguments.end(), own);
+    return arguments;
+}
+
+std::size_t Interpolation::brick_work_items() const {
+    return static_cast<std::size_t>(brick_count(patch_)) * shape_.threads;
+}
+
+void Interpolation::add_mark_cells(gpu::Plan& plan, const gpu::Buffer<int>& marks) const {
+    const int slots = domain_.atoms.owned_slots;
+    plan.launch(Phase::sort, program_->kernel("mark_cells"), slots,
+                with_atoms({{"marks", marks}, {"slots", slots}}));
+}
+
+Patch Interpolation::move_patch(const Extent& origin, const Extent& size) {
+    patch_ = patch_of(origin, size, shape_);
+    patch_record_.write_one(patch_);
+    return patch_;
+}
+
+bool Interpolation::take_escapes() {
+    const bool any = escapes_.read_one() != 0;
+    if (any) escapes_.write_one(0);
+    return any;
+}
+
+void Interpolation::add_sort(gpu::Plan& plan) const {
+    if (!in_bricks_) return;
+    const int slots = domain_.atoms.owned_slots;
+    plan.launch(Phase::sort, program_->kernel("count_bricks"), slots,
+                with_atoms({{"counts", counts_}, {"seats", seats_}, {"slots", slots}}));
+    plan.launch(Phase::sort, program_->kernel("start_bricks"), 1,
+                {{"counts", counts_}, {"starts", starts_}});
+    plan.launch(Phase::sort, program_->kernel("fill_bricks"), slots,
+                {{"seats", seats_}, {"starts", starts_}, {"members", members_}, {"slots", slots}});
+}
+
+void Interpolation::add_spread(gpu::Plan& plan, const gpu::Buffer<float>& grid,
+                               int step_offset) const {
+    std::vector<gpu::Argument> arguments = with_atoms({{"grid", grid},
+                                                       {"status", domain_.status},
+                                                       {"escapes", escapes_},
+                                                       {"step_offset", step_offset}});
+    if (in_bricks_) {
+        arguments.insert(
+            arguments.end(),
+            {{"starts", starts_}, {"members", members_}, {"fixed_point_unit", fixed_point_unit_}});
+        plan.launch(Phase::spread, program_->kernel("spread_bricks"), brick_work_items(),
+                    arguments);
+    } else {
+        arguments.emplace_back("slots", domain_.atoms.owned_slots);
+        const int layers = std::min(domain_.device.capabilities().compute_units, patch_.size[2]);
+        plan.launch(Phase::spread, program_->kernel("spread_layers"), layers, arguments);
+    }
+}
+
+void Interpolation::add_gather(gpu::Plan& plan, const gpu::Buffer<float>& potential) const {
+    std::vector<gpu::Argument> arguments =
+        with_atoms({{"potential", potential}, {"forces", domain_.atoms.forces}});
+    if (in_bricks_) {
+        arguments.insert(arguments.end(), {{"starts", starts_}, {"members", members_}});
+        plan.launch(Phase::gather, program_->kernel("gather_bricks"), brick_work_items(),
+                    arguments);
+    } else {
+        const int slots = domain_.atoms.owned_slots;
+        arguments.emplace_back("slots", slots);
+        plan.launch(Phase::gather, program_->kernel("gather_atoms"), slots, arguments);
+    }
+}
+
+}  // namespace tessera::mesh

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "domain/domain.h"
+#include "mesh/field.h"
+#include "mesh/shapes.h"
+
+namespace tessera::mesh {
+
+#include "kernels/mesh/patch_layout.h"
+
+/// Carries the strengths of a rank's owned atoms to a patch of the grid, and the potential on it
+/// back to their forces. On a single rank the patch is the whole grid.
+class Interpolation {
+public:
+    Interpolation(const domain::Domain& domain, const Field& field, const BrickShape& shape);
+
+    /// Sets, along each axis, a flag for every cell that holds an atom: x's, then y's, then z's.
+    void add_mark_cells(gpu::Plan& plan, const gpu::Buffer<int>& marks) const;
+
+    /// Waits for the device. Spreading and gathering that were recorded before are void.
+    Patch move_patch(const Extent& origin, const Extent& size);
+
+    /// Waits, and says whether an atom has left the patch since the last call.
+    bool take_escapes();
+
+    void add_sort(gpu::Plan& plan) const;
+    void add_spread(gpu::Plan& plan, const gpu::Buffer<float>& grid, int step_offset) const;
+    void add_gather(gpu::Plan& plan, const gpu::Buffer<float>& potential) const;
+
+private:
+    /// Puts what every kernel needs to place the atoms before its own arguments.
+    std::vector<gpu::Argument> with_atoms(std::initializer_list<gpu::Argument> own) const;
+    std::size_t brick_work_items() const;
+
+    const domain::Domain& domain_;
+    bool in_bricks_;
+    BrickShape shape_;
+    float fixed_point_unit_;
+    Patch patch_;
+    std::shared_ptr<gpu::Program> program_;
+    gpu::Buffer<Patch> patch_record_;
+    gpu::Buffer<float> strengths_;
+    gpu::Buffer<int> escapes_;
+
+    gpu::Buffer<int> counts_, starts_;  // by brick
+    gpu::Buffer<int2> seats_;           // by slot
+    gpu::Buffer<int> members_;
+};
+
+}  // namespace tessera::mesh

@@ -1,0 +1,50 @@
+#include "mesh/mesh.h"
+
+#include "support/errors.h"
+#include "support/format.h"
+
+namespace tessera::mesh {
+
+Mesh::Mesh(const domain::Domain& domain, const System& system, const Settings& settings,
+           int dedicated_ranks) {
+    const int ranks = domain.ranks.size();
+    if (dedicated_ranks < 0 || dedicated_ranks >= ranks) {
+        throw InputError(
+            format("--pme-ranks {} must be from 0 to {}, to leave a rank for the atoms",
+                   dedicated_ranks, ranks - 1));
+    }
+    const int transforming = dedicated_ranks > 0 ? dedicated_ranks : ranks;
+    for (const Field& field : fields_of(system, settings)) {
+        const Shapes shapes = choose_shapes(field, domain.device.capabilities());
+        pipelines_.push_back(ranks == 1 ? make_whole_pipeline(domain, field, shapes)
+                                        : make_slab_pipeline(domain, field, shapes, transforming));
+    }
+}
+
+void Mesh::add_after_sort(gpu::Plan& plan) const {
+    for (const auto& pipeline : pipelines_) pipeline->add_after_sort(plan);
+}
+
+void Mesh::add_forces(gpu::Plan& plan, domain::Outputs outputs, int step_offset) const {
+    add_start(plan, step_offset);
+    add_finish(plan, outputs);
+}
+
+void Mesh::add_start(gpu::Plan& plan, int step_offset) const {
+    for (const auto& pipeline : pipelines_) pipeline->add_start(plan, step_offset);
+}
+
+void Mesh::add_finish(gpu::Plan& plan, domain::Outputs outputs) const {
+    for (const auto& pipeline : pipelines_) pipeline->add_finish(plan, outputs);
+}
+
+Traffic Mesh::traffic() const {
+    Traffic total;
+    for (const auto& pipeline : pipelines_) {
+        total.bytes += pipeline->traffic().bytes;
+        total.messages += pipeline->traffic().messages;
+    }
+    return total;
+}
+
+}  // namespace tessera::mesh

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "domain/domain.h"
+#include "mesh/field.h"
+#include "mesh/shapes.h"
+
+namespace tessera::mesh {
+
+/// What a rank sends to others in one step.
+struct Traffic {
+    std::size_t bytes = 0;
+    int messages = 0;
+};
+
+/// Takes one field from the atoms to the grid and back to their forces.
+class Pipeline {
+public:
+    virtual ~Pipeline() = default;
+
+    virtual void add_after_sort(gpu::Plan& plan) = 0;
+    virtual void add_start(gpu::Plan& plan, int step_offset) const = 0;
+    virtual void add_finish(gpu::Plan& plan, domain::Outputs outputs) const = 0;
+    virtual Traffic traffic() const = 0;
+};
+
+/// For a single rank.
+std::unique_ptr<Pipeline> make_whole_pipeline(const domain::Domain& domain, const Field& field,
+                                              const Shapes& shapes);
+
+/// For several ranks, of which the last `transforming_ranks` share the transform.
+std::unique_ptr<Pipeline> make_slab_pipeline(const domain::Domain& domain, const Field& field,
+                                             const Shapes& shapes, int transforming_ranks);
+
+}  // namespace tessera::mesh

@@ -1,0 +1,129 @@
+#include "mesh/shapes.h"
+
+#include <algorithm>
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include "gpu/vector_types.h"
+#include "support/arithmetic.h"
+#include "support/errors.h"
+#include "support/format.h"
+
+namespace tessera::mesh {
+namespace {
+
+constexpr int warp = 32;
+constexpr int most_threads = 256;
+
+/// Every device gets the shapes of the H100 if they fit; the rest is for the teams' exchanges.
+std::size_t tile_budget(const gpu::Capabilities& device) {
+    return std::min<std::size_t>(device.local_memory, 48 * 1024) - 1024;
+}
+
+std::vector<Radices> factorings_of(int length) {
+    std::vector<Radices> all;
+    for (int first = 1; first <= length; ++first) {
+        if (length % first != 0) continue;
+        for (int last = 1; last <= length / first; ++last) {
+            if (length / first % last == 0) all.push_back({first, length / first / last, last});
+        }
+    }
+    return all;
+}
+
+/// In passes through local memory. Long butterflies cost registers, and beyond 32 they leave them.
+double stage_cost(int radix) {
+    if (radix == 1) return 0;
+    return radix <= 32 ? 1 + square(radix / 24.0) : radix;
+}
+
+/// The first and the last stage run whatever their radix.
+Radices cheapest_radices(int length) {
+    const auto cost = [](const Radices& radices) {
+        const auto [first, middle, last] = radices;
+        const double alignment = last % 8 == 0 ? 0 : 0.01;
+        return std::max(stage_cost(first), 1.0) + stage_cost(middle) +
+               std::max(stage_cost(last), 1.0) + alignment;
+    };
+    return std::ranges::min(factorings_of(length), {}, cost);
+}
+
+double cost_of(const TransformShape& shape) {
+    const auto [first, middle, last] = shape.radices[1];
+    constexpr double launch = 4;
+    const double idle_half_row = first % 2 == 0 ? 0 : 2.0 / first;
+    const double broken_sectors = shape.columns < 4 ? 6.0 / shape.columns : 0;
+    return std::max(stage_cost(first), 1.0) + 1.5 * std::max(stage_cost(last), 1.0) +
+           (middle > 1 ? launch + stage_cost(middle) : 0) + idle_half_row + broken_sectors;
+}
+
+/// As few rounds as the limit allows, evenly filled.
+int threads_for(int items, const gpu::Capabilities& device) {
+    const int limit = std::min(most_threads, device.max_group_size);
+    const int step = std::max(warp, device.team_size);
+    return std::min(limit, round_up(divide_up(items, divide_up(items, limit)), step));
+}
+
+TransformShape choose_transform(const GridLayout& grid, const gpu::Capabilities& device) {
+    const auto [x, y, z] = grid.points;
+    const Radices along_x = cheapest_radices(x), along_z = cheapest_radices(z);
+    std::optional<TransformShape> best;
+    for (const Radices& along_y : factorings_of(y)) {
+        for (const int columns : {4, 2, 1}) {
+            const TransformShape shape{{along_x, along_y, along_z}, columns};
+            const std::size_t bytes = std::max(shape.row_tile_bytes(), shape.column_tile_bytes());
+            if (bytes > tile_budget(device)) continue;
+            if (!best || cost_of(shape) < cost_of(*best)) best = shape;
+        }
+    }
+    if (!best) {
+        throw InputError(
+            format("a line of the PME grid {} x {} x {} does not fit the device's {} "
+                   "bytes of local memory",
+                   x, y, z, device.local_memory));
+    }
+    const auto [first_of_y, middle_of_y, last_of_y] = best->radices[1];
+    const int row_butterflies = divide_up(first_of_y, 2) * x / std::max(along_x[0], along_x[2]);
+    best->row_threads = threads_for(std::max(row_butterflies, x / 2 + 1), device);
+    best->column_threads = threads_for(best->columns * last_of_y * z / along_z[2], device);
+    return *best;
+}
+
+BrickShape choose_bricks(const Field& field, const gpu::Capabilities& device) {
+    const int threads = std::min(most_threads, device.max_group_size);
+    return bricks_within({24, 16, 16}, field, threads);
+}
+
+}  // namespace
+
+std::size_t TransformShape::row_tile_bytes() const {
+    const auto [first, middle, last] = radices[0];
+    return sizeof(float2) * divide_up(radices[1][0], 2) * first * middle * (last | 1);
+}
+
+std::size_t TransformShape::column_tile_bytes() const {
+    const auto [first, middle, last] = radices[2];
+    return sizeof(float2) * radices[1][2] * columns * (first * middle * last | 1);
+}
+
+BrickShape bricks_within(Extent largest_tile, const Field& field, int threads) {
+    // One cell of drift on either side holds all but a few atoms in a thousand.
+    const int border = field.order - 1 + 2;
+    constexpr Extent cell_multiple = {4, 1, 1}, tile_multiple = {8, 4, 2};
+    BrickShape shape{.threads = threads};
+    for (int axis = 0; axis < 3; ++axis) {
+        const int points = field.grid.points[axis], multiple = cell_multiple[axis];
+        const int bricks = divide_up(points, (largest_tile[axis] - border) / multiple * multiple);
+        shape.cells[axis] = round_up(divide_up(points, bricks), multiple);
+        shape.tile[axis] = round_up(shape.cells[axis] + border, tile_multiple[axis]);
+    }
+    return shape;
+}
+
+Shapes choose_shapes(const Field& field, const gpu::Capabilities& device) {
+    if (!runs_gpu_shapes(device)) return {{}, {field.grid.points, field.grid.points}};
+    return {choose_transform(field.grid, device), choose_bricks(field, device)};
+}
+
+}  // namespace tessera::mesh

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "gpu/capabilities.h"
+#include "mesh/field.h"
+
+// How the GPU kernels divide their work. Any valid shape gives the same answer.
+namespace tessera::mesh {
+
+/// The radices of an axis's first, middle and last stage; 1 for a stage that it does not need.
+using Radices = std::array<int, 3>;
+
+struct TransformShape {
+    std::array<Radices, 3> radices{};  // of x, y and z
+    int columns = 4;                   // x frequencies that a work-group takes along z
+    int row_threads = 128;
+    int column_threads = 128;
+
+    std::size_t row_tile_bytes() const;
+    std::size_t column_tile_bytes() const;
+};
+
+struct BrickShape {
+    Extent cells{};  // a multiple of 4 along x
+    Extent tile{};   // multiples of 8, 4 and 2
+    int threads = 256;
+    int run = 2;
+    bool by_bank = true;
+};
+
+struct Shapes {
+    TransformShape transform;
+    BrickShape brick;
+};
+
+/// Throws InputError if a line of the grid does not fit the device's local memory.
+Shapes choose_shapes(const Field& field, const gpu::Capabilities& device);
+
+/// The largest bricks that divide the grid evenly and fit such a tile, and the tile that they need.
+BrickShape bricks_within(Extent largest_tile, const Field& field, int threads);
+
+/// A CPU runs its own kernels and FFTW, unless it has been asked to form teams as a GPU does.
+inline bool runs_gpu_shapes(const gpu::Capabilities& device) {
+    return device.is_gpu || device.team_size > 1;
+}
+
+}  // namespace tessera::mesh

@@ -1,0 +1,237 @@
+// The mesh on several ranks. Each spreads its atoms on a patch. Patches are summed into slabs of
+// planes, slabs are transposed into shares of rows, and the potential comes back the same way.
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "mesh/convolution.h"
+#include "mesh/interpolation.h"
+#include "mesh/pipeline.h"
+#include "mesh/route.h"
+#include "support/arithmetic.h"
+
+namespace tessera::mesh {
+namespace {
+
+using gpu::Phase;
+using Grid = gpu::Buffer<float>;
+
+/// How far, in nm, an atom may drift between searches before the steps have to be redone with a
+/// wider patch. Water's hydrogens move 0.07 nm RMS along an axis in 0.2 ps.
+constexpr double usual_drift = 0.4;
+
+/// The distances between opposite faces of the box.
+std::array<double, 3> heights_of(const Box& box) {
+    return {box.volume() / length(cross(box.b, box.c)), box.volume() / length(cross(box.c, box.a)),
+            box.c.z};
+}
+
+Range planes_of(const Patch& patch) {
+    return {patch.origin[2], patch.size[2]};
+}
+
+std::size_t plane_floats(const Patch& patch) {
+    return static_cast<std::size_t>(patch.row) * patch.size[1];
+}
+
+class SlabPipeline : public Pipeline {
+public:
+    SlabPipeline(const domain::Domain& domain, const Field& field, const Shapes& shapes, int takers)
+        : domain_(domain),
+          field_(field),
+          transposes_(takers > 1),
+          slabs_(share_out(field.grid.points[2], 1, domain.ranks.size(), takers)),
+          shares_(share_out(field.grid.points[1], row_multiple(domain, shapes.transform),
+                            domain.ranks.size(), takers)),
+          slab_(slabs_[domain.ranks.rank()]),
+          share_(shares_[domain.ranks.rank()]),
+          interpolation_(domain, field, shapes.brick),
+          patch_route_(domain),
+          transpose_route_(domain),
+          marks_(domain.device, field.grid.points[0] + field.grid.points[1] + field.grid.points[2]),
+          pieces_(domain.device, 2 * slabs_.size()) {
+        if (slab_.count + share_.count == 0) return;
+        convolution_ = make_convolution(domain, field, shapes.transform, slab_.count, share_.count);
+        program_ = domain.device.compile(
+            "mesh/slabs.cl",
+            field.constants().set("FIXED_POINT_GRID", has_fixed_point_grid(domain)));
+        if (slab_.count > 0) {
+            planes_ = {domain.device, field.grid.plane_floats() * slab_.count};
+            potential_ = {domain.device, planes_.size()};
+        }
+        if (transposes_) connect_transpose();
+    }
+
+    void add_after_sort(gpu::Plan& plan) override {
+        plan.clear(Phase::sort, marks_.all());
+        interpolation_.add_mark_cells(plan, marks_);
+        plan.on_host(Phase::sort, [this] { connect_patches(gather_patches(cover_own_atoms())); });
+        interpolation_.add_sort(plan);
+    }
+
+    void add_start(gpu::Plan& plan, int step_offset) const override {
+        if (patch_route_.near_size() > 0) {
+            plan.clear(Phase::spread, patch_.range(0, patch_route_.near_size()));
+            interpolation_.add_spread(plan, patch_, step_offset);
+        }
+        patch_route_.add_outward(plan, patch_, messages_);
+    }
+
+    void add_finish(gpu::Plan& plan, domain::Outputs outputs) const override {
+        if (slab_.count > 0) {
+            add_piece_kernel(plan, "add_pieces", planes_);
+            convolution_->add_forward(plan, planes_);
+        }
+        if (transposes_) {
+            add_transposed_solve(plan, outputs);
+        } else if (slab_.count > 0) {
+            convolution_->add_solve(plan, planes_, share_, outputs);
+        }
+        if (slab_.count > 0) {
+            convolution_->add_backward(plan, planes_, potential_);
+            add_piece_kernel(plan, "cut_pieces", potential_);
+        }
+        patch_route_.add_homeward(plan, patch_, messages_);
+        if (patch_route_.near_size() > 0) interpolation_.add_gather(plan, patch_);
+    }
+
+    Traffic traffic() const override {
+        Traffic total;
+        patch_route_.count(total);
+        transpose_route_.count(total);
+        return total;
+    }
+
+private:
+    void connect_transpose() {
+        const std::size_t row = field_.grid.row_floats();
+        const std::size_t of_slab = row * slab_.count, of_share = row * share_.count;
+        std::vector<Route::Part> near, far;
+        std::vector<int2> share_of_row;
+        for (int rank = 0; rank < domain_.ranks.size(); ++rank) {
+            const Range rows = shares_[rank], planes = slabs_[rank];
+            near.push_back({rank, of_slab * rows.first, of_slab * rows.count});
+            far.push_back({rank, of_share * planes.first, of_share * planes.count});
+            share_of_row.insert(share_of_row.end(), rows.count, {rows.first, rows.count});
+        }
+        transpose_route_.connect(near, far);
+        share_of_row_ = {domain_.device, share_of_row};
+        if (share_.count > 0) columns_ = {domain_.device, transpose_route_.far_size()};
+    }
+
+    Patch cover_own_atoms() {
+        const std::array<double, 3> heights = heights_of(domain_.read_box());
+        if (interpolation_.take_escapes()) drift_ *= 2;
+        const std::vector<int> marks = marks_.read();
+        std::span<const int> rest = marks;
+        Extent origin{}, size{};
+        for (int axis = 0; axis < 3; ++axis) {
+            const int points = field_.grid.points[axis];
+            const double share_of_box = std::fmax(std::fmin(drift_ / heights[axis], 1), 0);
+            const auto margin = static_cast<int>(std::ceil(share_of_box * points));
+            const Range range = covering_range(rest.first(points), field_.order, margin);
+            origin[axis] = range.first;
+            size[axis] = range.count;
+            rest = rest.subspan(points);
+        }
+        return interpolation_.move_patch(origin, size);
+    }
+
+    std::vector<Patch> gather_patches(const Patch& own) const {
+        std::vector<Patch> patches;
+        for (const auto& bytes : domain_.ranks.all_gather(std::as_bytes(std::span(&own, 1)))) {
+            std::memcpy(&patches.emplace_back(), bytes.data(), sizeof(Patch));
+        }
+        return patches;
+    }
+
+    void connect_patches(const std::vector<Patch>& patches) {
+        const int period = field_.grid.points[2];
+        const Patch& own = patches[domain_.ranks.rank()];
+        std::vector<Route::Part> near, far;
+        std::vector<Piece> pieces;
+        std::size_t offset = 0;
+        for (int rank = 0; rank < domain_.ranks.size(); ++rank) {
+            for (const Overlap& part : overlaps_of(planes_of(own), slabs_[rank], period)) {
+                near.push_back(
+                    {rank, plane_floats(own) * part.in_patch, plane_floats(own) * part.planes});
+            }
+            for (const Overlap& part : overlaps_of(planes_of(patches[rank]), slab_, period)) {
+                pieces.push_back(
+                    {patches[rank], part.in_slab, part.planes, static_cast<int>(offset)});
+                far.push_back({rank, offset, plane_floats(patches[rank]) * part.planes});
+                offset += far.back().size;
+            }
+        }
+        patch_route_.connect(near, far);
+        piece_count_ = size_of(pieces);
+        if (!pieces.empty()) pieces_.write(pieces);
+        reserve(patch_, patch_route_.near_size());
+        reserve(messages_, patch_route_.far_size());
+    }
+
+    void reserve(Grid& grid, std::size_t size) const {
+        if (size > grid.size()) grid = {domain_.device, with_room_to_grow(size)};
+    }
+
+    std::size_t row_work_items() const {
+        return static_cast<std::size_t>(slab_.count) * field_.grid.points[1] *
+               domain_.device.capabilities().team_size;
+    }
+
+    void add_piece_kernel(gpu::Plan& plan, std::string_view name, const Grid& slab) const {
+        if (piece_count_ == 0) return;
+        plan.launch(Phase::halos, program_->kernel(name), row_work_items(),
+                    {{"slab", slab},
+                     {"messages", messages_},
+                     {"pieces", pieces_},
+                     {"piece_count", piece_count_},
+                     {"rows", slab_.count * field_.grid.points[1]}});
+    }
+
+    /// The potential's array is free meanwhile, and holds the messages.
+    void add_transposed_solve(gpu::Plan& plan, domain::Outputs outputs) const {
+        const auto add_reordering = [&](bool is_outward) {
+            if (slab_.count == 0) return;
+            plan.launch(Phase::halos, program_->kernel("transpose_rows"), row_work_items(),
+                        {{"slab", planes_},
+                         {"messages", potential_},
+                         {"shares", share_of_row_},
+                         {"planes", slab_.count},
+                         {"is_outward", int{is_outward}}});
+        };
+        add_reordering(true);
+        transpose_route_.add_outward(plan, potential_, columns_);
+        if (share_.count > 0) convolution_->add_solve(plan, columns_, share_, outputs);
+        transpose_route_.add_homeward(plan, potential_, columns_);
+        add_reordering(false);
+    }
+
+    const domain::Domain& domain_;
+    Field field_;
+    bool transposes_;
+    std::vector<Range> slabs_, shares_;  // by rank: planes, and rows
+    Range slab_, share_;                 // this rank's
+    double drift_ = usual_drift;
+
+    Interpolation interpolation_;
+    std::unique_ptr<Convolution> convolution_;
+    std::shared_ptr<gpu::Program> program_;
+    Route patch_route_, transpose_route_;
+
+    gpu::Buffer<int> marks_;
+    gpu::Buffer<Piece> pieces_;
+    int piece_count_ = 0;
+    gpu::Buffer<int2> share_of_row_;
+    Grid patch_, messages_, planes_, columns_, potential_;
+};
+
+}  // namespace
+
+std::unique_ptr<Pipeline> make_slab_pipeline(const domain::Domain& domain, const Field& field,
+                                             const Shapes& shapes, int transforming_ranks) {
+    return std::make_unique<SlabPipeline>(domain, field, shapes, transforming_ranks);
+}
+
+}  // namespace tessera::mesh

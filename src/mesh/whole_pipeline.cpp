@@ -1,0 +1,47 @@
+#include "mesh/convolution.h"
+#include "mesh/interpolation.h"
+#include "mesh/pipeline.h"
+
+namespace tessera::mesh {
+namespace {
+
+class WholePipeline : public Pipeline {
+public:
+    WholePipeline(const domain::Domain& domain, const Field& field, const Shapes& shapes)
+        : rows_{0, field.grid.points[1]},
+          interpolation_(domain, field, shapes.brick),
+          convolution_(
+              make_convolution(domain, field, shapes.transform, field.grid.points[2], rows_.count)),
+          grid_(domain.device, field.grid.plane_floats() * field.grid.points[2]),
+          potential_(domain.device, grid_.size()) {}
+
+    void add_after_sort(gpu::Plan& plan) override { interpolation_.add_sort(plan); }
+
+    void add_start(gpu::Plan& plan, int step_offset) const override {
+        interpolation_.add_spread(plan, grid_, step_offset);
+    }
+
+    void add_finish(gpu::Plan& plan, domain::Outputs outputs) const override {
+        convolution_->add_forward(plan, grid_);
+        convolution_->add_solve(plan, grid_, rows_, outputs);
+        convolution_->add_backward(plan, grid_, potential_);
+        interpolation_.add_gather(plan, potential_);
+    }
+
+    Traffic traffic() const override { return {}; }
+
+private:
+    Range rows_;
+    Interpolation interpolation_;
+    std::unique_ptr<Convolution> convolution_;
+    gpu::Buffer<float> grid_, potential_;
+};
+
+}  // namespace
+
+std::unique_ptr<Pipeline> make_whole_pipeline(const domain::Domain& domain, const Field& field,
+                                              const Shapes& shapes) {
+    return std::make_unique<WholePipeline>(domain, field, shapes);
+}
+
+}  // namespace tessera::mesh

@@ -1,0 +1,1 @@
+tessera_tests(mesh tessera_mesh tessera_reference)

@@ -1,0 +1,167 @@
+#include <algorithm>
+#include <limits>
+
+#include "scene.h"
+#include "support/arithmetic.h"
+#include "support/errors.h"
+#include "testing/devices.h"
+
+namespace tessera::mesh {
+namespace {
+
+using domain::Outputs;
+using testing::Target;
+
+/// A scene on one rank, sorted, with padding in the last slots.
+struct Stage {
+    domain::Domain domain;
+    Mesh mesh;
+
+    Stage(gpu::Device& device, const Scene& scene, bool deterministic = false)
+        : domain(device, scene.system, {scene.system.atom_count() + 20}, deterministic),
+          mesh(domain, scene.system, scene.settings) {
+        upload(domain, scene.system, scene.state);
+        sort(domain, mesh);
+    }
+};
+
+void expect_agreement(gpu::Device& device, Scene scene) {
+    const Stage stage(device, scene);
+    scene.drift(0.2);
+    upload(stage.domain, scene.system, scene.state);
+    expect_same(evaluate(stage.domain, stage.mesh), scene.expected());
+}
+
+Scene usual_scene() {
+    return {{28, 24, 20}, 4, true};
+}
+
+class MeshStage : public testing::DeviceTest {};
+ON_EVERY_DEVICE(MeshStage);
+
+TEST_P(MeshStage, EachOutputMatchesTheReference) {
+    const Scene scene = usual_scene();
+    const Stage stage(device(), scene);
+    const reference::Evaluation expected = scene.expected();
+    expect_same(evaluate(stage.domain, stage.mesh), expected);
+
+    const reference::Evaluation with_virial = evaluate(stage.domain, stage.mesh, Outputs::virial);
+    expect_same_forces(with_virial, expected);
+    expect_same_virial(with_virial.potential, expected.potential);
+    EXPECT_EQ(with_virial.potential.energies.potential(), 0);
+
+    const reference::Evaluation bare = evaluate(stage.domain, stage.mesh, Outputs::forces);
+    expect_same_forces(bare, expected);
+    EXPECT_EQ(bare.potential.virial, Matrix3{});
+}
+
+TEST_P(MeshStage, FollowsAtomsAndBoxWithoutASort) {
+    Scene scene = usual_scene();
+    const Stage stage(device(), scene);
+    for (const double drift : {0.1, 0.3, 5.0}) {
+        scene.drift(drift);
+        scene.state.box.a.x *= 1.02;
+        scene.state.box.c.y *= 0.9;
+        upload(stage.domain, scene.system, scene.state);
+        expect_same(evaluate(stage.domain, stage.mesh), scene.expected());
+    }
+}
+
+TEST_P(MeshStage, RecoversFromWildPositions) {
+    const Scene scene = usual_scene();
+    const Stage stage(device(), scene);
+    State wild = scene.state;
+    wild.positions[1] = {std::numeric_limits<double>::quiet_NaN(), 1e30, -1e-30};
+    wild.positions[2] = {-3e9, 0, std::numeric_limits<double>::infinity()};
+    upload(stage.domain, scene.system, wild);
+    sort(stage.domain, stage.mesh);
+    evaluate(stage.domain, stage.mesh);
+
+    upload(stage.domain, scene.system, scene.state);
+    expect_same(evaluate(stage.domain, stage.mesh), scene.expected());
+}
+
+TEST_P(MeshStage, DispersionOnAnOddGridWithALargePrime) {
+    Scene scene({15, 37, 9}, 5, false);
+    scene.settings.coulomb.method = Electrostatics::cutoff;
+    scene.settings.van_der_waals.pme = true;
+    expect_agreement(device(), scene);
+}
+
+TEST_P(MeshStage, DeterministicResultsDoNotDependOnTheLastSort) {
+    Scene scene = usual_scene();
+    scene.settings.mesh.order = 6;
+    const Stage stage(device(), scene, true);
+    scene.drift(0.3);
+    upload(stage.domain, scene.system, scene.state);
+    const reference::Evaluation before = evaluate(stage.domain, stage.mesh);
+    expect_same(before, scene.expected());
+
+    sort(stage.domain, stage.mesh);
+    const reference::Evaluation after = evaluate(stage.domain, stage.mesh);
+    EXPECT_EQ(after.forces, before.forces);
+    EXPECT_EQ(after.potential.virial, before.potential.virial);
+    EXPECT_EQ(after.potential.energies.values, before.potential.energies.values);
+}
+
+// Each grid is a new program, which takes seconds to build for a CPU in the GPU's shape.
+class MeshSizes : public testing::DeviceTest {};
+ON_DEVICES(MeshSizes, Target::opencl_gpu, Target::cuda);
+
+TEST_P(MeshSizes, MatchTheReference) {
+    for (const Extent& grid : std::vector<Extent>{
+             {6, 6, 6}, {152, 44, 52}, {42, 120, 25}, {37, 27, 41}, {600, 16, 8}, {8, 640, 540}}) {
+        SCOPED_TRACE(::testing::PrintToString(grid));
+        expect_agreement(device(), {grid, 4, false});
+    }
+}
+
+TEST_P(MeshSizes, CoulombAndDispersionTogether) {
+    Scene scene({56, 56, 56}, 4, true, 20000);
+    scene.settings.van_der_waals.pme = true;
+    expect_agreement(device(), scene);
+}
+
+TEST(MeshKernels, CompileForCuda) {
+    SKIP_WITHOUT_CUDA_COMPILER();
+    Scene scene = usual_scene();
+    scene.settings.van_der_waals.pme = true;
+    const domain::Domain domain(*testing::cuda_compiler(), scene.system, {600}, false);
+    gpu::Plan plan;
+    Mesh(domain, scene.system, scene.settings).add_forces(plan, Outputs::energies);
+    EXPECT_EQ(plan.nodes().size(), 2 * 5);
+}
+
+TEST(MeshShapes, FitEveryGridOnEveryGpu) {
+    for (const std::size_t local_memory : {32 * 1024, 48 * 1024}) {
+        const gpu::Capabilities device{
+            .is_gpu = true, .max_group_size = 256, .local_memory = local_memory, .team_size = 64};
+        for (int side = 6; side <= 1200; ++side) {
+            const Field field{{{side, side, side}}, 4 + side % 3};
+            const auto [transform, brick] = choose_shapes(field, device);
+            for (const auto& [first, middle, last] : transform.radices) {
+                ASSERT_EQ(first * middle * last, side);
+            }
+            const std::size_t brick_bytes =
+                sizeof(int) * brick.tile[0] * brick.tile[1] * brick.tile[2];
+            ASSERT_LT(
+                std::max({transform.row_tile_bytes(), transform.column_tile_bytes(), brick_bytes}),
+                local_memory);
+            ASSERT_LE(std::max({transform.row_threads, transform.column_threads, brick.threads}),
+                      256);
+        }
+        EXPECT_THROW(choose_shapes({{{8, 8, 8192}}}, device), InputError);
+    }
+}
+
+TEST(MeshFields, RefuseWhatTheKernelsCannotTake) {
+    for (const MeshSettings& mesh :
+         {MeshSettings{{20, 20, 20}, 7}, {{20, 3, 20}, 4}, {{2000, 2000, 2000}, 4}}) {
+        Scene scene = usual_scene();
+        scene.settings.mesh = mesh;
+        EXPECT_THROW(fields_of(scene.system, scene.settings), InputError);
+    }
+}
+
+}  // namespace
+}  // namespace tessera::mesh
