@@ -15,7 +15,7 @@ set(TESSERA_GPU ${default_backends} CACHE STRING "The backends to build: OpenCL,
 set_property(CACHE TESSERA_GPU PROPERTY STRINGS OpenCL CUDA Both)
 
 if(TESSERA_GPU STREQUAL "Both")
-  set(TESSERA_BACKENDS opencl)
+  set(TESSERA_BACKENDS opencl cuda)
 elseif(TESSERA_GPU MATCHES "^(OpenCL|CUDA)$")
   string(TOLOWER ${TESSERA_GPU} TESSERA_BACKENDS)
 else()

@@ -9,8 +9,6 @@
 namespace tessera::opencl {
 namespace {
 
-constexpr std::size_t smallest_buffer = 16;  // OpenCL has no empty ones
-
 class Memory final : public gpu::Memory {
 public:
     Memory(const Context& context, MemoryHandle handle, std::size_t bytes)
@@ -47,7 +45,7 @@ class PinnedMemory final : public gpu::PinnedMemory {
 public:
     PinnedMemory(const Context& context, std::size_t bytes)
         : queue_(context.queue()), bytes_(bytes) {
-        const std::size_t size = std::max(bytes, smallest_buffer);
+        const std::size_t size = std::max(bytes, gpu::smallest_allocation);
         cl_int status = CL_SUCCESS;
         handle_.reset(
             clCreateBuffer(context.handle(), CL_MEM_ALLOC_HOST_PTR, size, nullptr, &status));
@@ -118,7 +116,7 @@ cl_int enqueue_clear(cl_command_queue queue, cl_mem memory, std::size_t offset, 
 }
 
 std::unique_ptr<gpu::Memory> try_allocate(const Context& context, std::size_t bytes) {
-    const std::size_t size = std::max(bytes, smallest_buffer);
+    const std::size_t size = std::max(bytes, gpu::smallest_allocation);
     cl_int status = CL_SUCCESS;
     MemoryHandle handle(
         clCreateBuffer(context.handle(), CL_MEM_READ_WRITE, size, nullptr, &status));

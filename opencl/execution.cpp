@@ -18,10 +18,6 @@ struct Enqueue {
     cl_kernel kernel;
     cl_event* event;  // only asked for when timing
 
-    static char* address(const gpu::HostRange& range) {
-        return static_cast<char*>(range.memory->data()) + range.offset;
-    }
-
     void operator()(const Plan::Launch& launch) const {
         const auto group = static_cast<std::size_t>(launch.kernel->group_size);
         const std::size_t all = launch.groups * group;
@@ -42,12 +38,12 @@ struct Enqueue {
     }
     void operator()(const Plan::Download& copy) const {
         check(clEnqueueReadBuffer(queue, handle_of(*copy.from.memory), CL_FALSE, copy.from.offset,
-                                  copy.from.bytes, address(copy.to), 0, nullptr, event),
+                                  copy.from.bytes, gpu::start_of(copy.to), 0, nullptr, event),
               "copying from the device");
     }
     void operator()(const Plan::Upload& copy) const {
         check(clEnqueueWriteBuffer(queue, handle_of(*copy.to.memory), CL_FALSE, copy.to.offset,
-                                   copy.to.bytes, address(copy.from), 0, nullptr, event),
+                                   copy.to.bytes, gpu::start_of(copy.from), 0, nullptr, event),
               "copying to the device");
     }
     void operator()(const auto& /*not the device's work*/) const {}
@@ -57,13 +53,9 @@ struct Enqueue {
 std::vector<std::uintptr_t> identity_of(const Plan::Launch& launch) {
     std::vector<std::uintptr_t> identity = {std::bit_cast<std::uintptr_t>(launch.kernel.get())};
     for (const gpu::Value& argument : launch.arguments) {
-        if (const auto* memory = std::get_if<std::shared_ptr<gpu::Memory>>(&argument)) {
-            identity.push_back(std::bit_cast<std::uintptr_t>(memory->get()));
-        } else if (const auto* integer = std::get_if<int>(&argument)) {
-            identity.push_back(*integer);
-        } else {
-            identity.push_back(std::bit_cast<std::uint32_t>(std::get<float>(argument)));
-        }
+        const auto* memory = std::get_if<std::shared_ptr<gpu::Memory>>(&argument);
+        identity.push_back(memory != nullptr ? std::bit_cast<std::uintptr_t>(memory->get())
+                                             : gpu::bits_of(argument));
     }
     return identity;
 }

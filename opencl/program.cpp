@@ -166,10 +166,8 @@ KernelHandle bind(const gpu::Kernel& kernel, const std::vector<gpu::Value>& argu
     for (const gpu::Value& argument : arguments) {
         if (const auto* memory = std::get_if<std::shared_ptr<gpu::Memory>>(&argument)) {
             set(handle_of(**memory));
-        } else if (const auto* integer = std::get_if<int>(&argument)) {
-            set(*integer);
         } else {
-            set(std::get<float>(argument));
+            set(gpu::bits_of(argument));
         }
     }
     return bound;

@@ -9,6 +9,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "gpu/selection.h"
 #include "support/errors.h"
 #include "support/format.h"
 
@@ -85,6 +86,12 @@ void add_command(CLI::App& parser, const CommandEntry& entry) {
     }
 }
 
+std::string version() {
+    std::string text = "tessera " TESSERA_VERSION "\nbackends:";
+    for (const std::string& backend : gpu::built_backends()) text += " " + backend;
+    return text + " reference";
+}
+
 }  // namespace
 
 std::vector<CommandEntry>& all_commands() {
@@ -95,7 +102,7 @@ std::vector<CommandEntry>& all_commands() {
 Command* parse_command_line(int count, char** arguments) {
     CLI::App parser("Molecular dynamics from GROMACS decks, on any OpenCL or CUDA device.",
                     "tessera");
-    parser.set_version_flag("--version", "tessera " TESSERA_VERSION);
+    parser.set_version_flag("--version", version());
     parser.require_subcommand(0, 1);
     std::ranges::sort(all_commands(), {}, &CommandEntry::name);
     for (const CommandEntry& entry : all_commands()) add_command(parser, entry);

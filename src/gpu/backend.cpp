@@ -1,6 +1,7 @@
 #include "gpu/backend.h"
 
 #include <algorithm>
+#include <bit>
 #include <chrono>
 
 #include "support/format.h"
@@ -17,6 +18,11 @@ double mebibytes(std::size_t bytes) {
 CompileError::CompileError(const std::string& program, const std::string& device,
                            const std::string& log)
     : std::runtime_error(format("{} does not compile for {}:\n{}", program, device, log)) {}
+
+std::uint32_t bits_of(const Value& number) {
+    const auto* integer = std::get_if<int>(&number);
+    return integer != nullptr ? *integer : std::bit_cast<std::uint32_t>(std::get<float>(number));
+}
 
 void check_range(std::size_t offset, std::size_t size, std::size_t capacity) {
     if (offset > capacity || size > capacity - offset) {

@@ -16,6 +16,16 @@ public:
     CompileError(const std::string& program, const std::string& device, const std::string& log);
 };
 
+/// Neither API has empty buffers.
+inline constexpr std::size_t smallest_allocation = 16;
+
+inline char* start_of(const HostRange& range) {
+    return static_cast<char*>(range.memory->data()) + range.offset;
+}
+
+/// The bits of an argument that is a number.
+std::uint32_t bits_of(const Value& number);
+
 /// Throws unless `size` bytes from `offset` lie within `capacity`.
 void check_range(std::size_t offset, std::size_t size, std::size_t capacity);
 
@@ -57,6 +67,9 @@ public:
 
 protected:
     BackendDevice(DeviceInfo info, Prelude prelude);
+
+    /// For a device whose programs must go before its context.
+    void forget_programs() { programs_.clear(); }
 
     /// Null if the device is full.
     virtual std::unique_ptr<Memory> try_allocate(std::size_t bytes) = 0;

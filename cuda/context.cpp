@@ -1,0 +1,148 @@
+#include "cuda/context.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "gpu/backend.h"
+
+namespace tessera::cuda {
+namespace {
+
+class Memory final : public gpu::Memory {
+public:
+    Memory(const Context& context, CUdeviceptr address, std::size_t bytes)
+        : context_(context), address_(address), bytes_(bytes) {}
+
+    ~Memory() override {
+        context_.settle();
+        DRIVER(cuMemFree)(address_);
+    }
+
+    CUdeviceptr address() const { return address_; }
+    std::size_t bytes() const override { return bytes_; }
+
+    void write(const void* from, std::size_t offset, std::size_t size) override {
+        if (!begin_copy(offset, size)) return;
+        check(DRIVER(cuMemcpyHtoDAsync)(address_ + offset, from, size, context_.stream()),
+              "copying to the device");
+        context_.finish();
+    }
+
+    void read(void* to, std::size_t offset, std::size_t size) const override {
+        if (!begin_copy(offset, size)) return;
+        check(DRIVER(cuMemcpyDtoHAsync)(to, address_ + offset, size, context_.stream()),
+              "copying from the device");
+        context_.finish();
+    }
+
+private:
+    /// False if there is nothing to copy.
+    bool begin_copy(std::size_t offset, std::size_t size) const {
+        gpu::check_range(offset, size, bytes_);
+        context_.activate();
+        return size > 0;
+    }
+
+    const Context& context_;
+    CUdeviceptr address_;
+    std::size_t bytes_;
+};
+
+class PinnedMemory final : public gpu::PinnedMemory {
+public:
+    PinnedMemory(const Context& context, std::size_t bytes) : context_(context), bytes_(bytes) {
+        context.activate();
+        check(DRIVER(cuMemAllocHost)(&data_, std::max(bytes, gpu::smallest_allocation)),
+              "allocating pinned memory");
+        std::memset(data_, 0, bytes);
+    }
+
+    ~PinnedMemory() override {
+        context_.settle();
+        DRIVER(cuMemFreeHost)(data_);
+    }
+
+    void* data() const override { return data_; }
+    std::size_t bytes() const override { return bytes_; }
+
+private:
+    const Context& context_;
+    void* data_ = nullptr;
+    std::size_t bytes_;
+};
+
+Handle<CUstream> make_stream(int priority) {
+    CUstream stream = nullptr;
+    check(DRIVER(cuStreamCreateWithPriority)(&stream, CU_STREAM_NON_BLOCKING, priority),
+          "making a stream");
+    return Handle<CUstream>(stream);
+}
+
+}  // namespace
+
+Handle<CUevent> make_event(CUevent_flags flags) {
+    CUevent event = nullptr;
+    check(DRIVER(cuEventCreate)(&event, flags), "making an event");
+    return Handle<CUevent>(event);
+}
+
+Context::Context(CUdevice device) : device_(device) {
+    check(DRIVER(cuDevicePrimaryCtxRetain)(&context_, device), "opening the device");
+    activate();
+    int lowest = 0;
+    int highest = 0;
+    check(DRIVER(cuCtxGetStreamPriorityRange)(&lowest, &highest), "opening the device");
+    main_ = make_stream(highest);
+    side_ = make_stream(lowest);
+    ordering_ = make_event(CU_EVENT_DISABLE_TIMING);
+}
+
+Context::~Context() {
+    settle();
+    ordering_.reset();
+    side_.reset();
+    main_.reset();
+    DRIVER(cuDevicePrimaryCtxRelease)(device_);
+}
+
+void Context::activate() const {
+    check(DRIVER(cuCtxSetCurrent)(context_), "choosing the device");
+}
+
+void Context::order_lanes(gpu::Lane first, gpu::Lane second) const {
+    check(DRIVER(cuEventRecord)(ordering_.get(), stream(first)), "ordering work");
+    check(DRIVER(cuStreamWaitEvent)(stream(second), ordering_.get(), 0), "ordering work");
+}
+
+void Context::finish(gpu::Lane lane) const {
+    activate();
+    check(DRIVER(cuStreamSynchronize)(stream(lane)), "waiting for the device");
+}
+
+void Context::settle() const noexcept {
+    DRIVER(cuCtxSetCurrent)(context_);
+    DRIVER(cuStreamSynchronize)(side_.get());
+    DRIVER(cuStreamSynchronize)(main_.get());
+}
+
+CUdeviceptr address_of(const gpu::Memory& memory) {
+    return dynamic_cast<const Memory&>(memory).address();
+}
+
+std::unique_ptr<gpu::Memory> try_allocate(const Context& context, std::size_t bytes) {
+    const std::size_t size = std::max(bytes, gpu::smallest_allocation);
+    context.activate();
+    CUdeviceptr address = 0;
+    const CUresult status = DRIVER(cuMemAlloc)(&address, size);
+    if (status == CUDA_ERROR_OUT_OF_MEMORY) return nullptr;
+    check(status, "allocating device memory");
+    auto memory = std::make_unique<Memory>(context, address, bytes);
+    check(DRIVER(cuMemsetD8Async)(address, 0, size, context.stream()), "clearing a buffer");
+    return memory;
+}
+
+std::shared_ptr<gpu::PinnedMemory> allocate_pinned(const Context& context, std::size_t bytes) {
+    return std::make_shared<PinnedMemory>(context, bytes);
+}
+
+}  // namespace tessera::cuda

@@ -1,0 +1,82 @@
+// Device selection: opens a device, and loads programs on it.
+
+#include "cuda/backend.h"
+#include "cuda/compiler.h"
+#include "cuda/execution.h"
+#include "cuda/platform.h"
+#include "gpu/backend.h"
+
+namespace tessera::cuda {
+namespace {
+
+class Program final : public gpu::BackendProgram {
+public:
+    Program(const Context& context, const gpu::KernelSource& source, const gpu::DeviceInfo& device,
+            int architecture)
+        : BackendProgram(source, device), context_(context), binary_(source, architecture) {
+        context.activate();
+        CUmodule module = nullptr;
+        check(DRIVER(cuModuleLoadData)(&module, binary_.cubin()), "loading a program");
+        module_.reset(module, [&context](CUmodule unused) {
+            context.settle();
+            DRIVER(cuModuleUnload)(unused);
+        });
+    }
+
+private:
+    Loaded load(const std::string& name) override {
+        auto kernel = std::make_shared<Kernel>();
+        kernel->group_size = binary_.group_size(name);
+        if (kernel->group_size == 0) return {};
+        kernel->module = module_;
+        context_.activate();
+        check(DRIVER(cuModuleGetFunction)(&kernel->function, module_.get(), name.c_str()),
+              "loading a kernel");
+        int limit = 0;
+        check(DRIVER(cuFuncGetAttribute)(&limit, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
+                                         kernel->function),
+              "loading a kernel");
+        return {kernel, limit};
+    }
+
+    const Context& context_;
+    Binary binary_;
+    std::shared_ptr<std::remove_pointer_t<CUmodule>> module_;
+};
+
+class Device final : public gpu::BackendDevice {
+public:
+    Device(const gpu::DeviceInfo& info, const FoundDevice& found)
+        : BackendDevice(info, prelude_for(info)),
+          architecture_(found.architecture),
+          context_(found.handle) {}
+    ~Device() override { forget_programs(); }
+
+    std::shared_ptr<gpu::PinnedMemory> allocate_pinned(std::size_t bytes) override {
+        return cuda::allocate_pinned(context_, bytes);
+    }
+    std::unique_ptr<gpu::Executable> prepare(const gpu::Plan& plan) override {
+        return cuda::prepare(context_, plan);
+    }
+    void run(const gpu::Plan& plan) override { submit(context_, plan); }
+    void finish() override { context_.finish(); }
+
+private:
+    std::unique_ptr<gpu::Memory> try_allocate(std::size_t bytes) override {
+        return cuda::try_allocate(context_, bytes);
+    }
+    std::shared_ptr<gpu::Program> build(const gpu::KernelSource& source) override {
+        return std::make_shared<Program>(context_, source, info(), architecture_);
+    }
+
+    int architecture_;
+    Context context_;
+};
+
+}  // namespace
+
+std::unique_ptr<gpu::Device> open_device(const gpu::DeviceInfo& info, gpu::Share /*of a CPU*/) {
+    return std::make_unique<Device>(info, find_devices().at(info.id));
+}
+
+}  // namespace tessera::cuda

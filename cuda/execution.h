@@ -1,0 +1,20 @@
+#pragma once
+
+#include "cuda/context.h"
+#include "gpu/device.h"
+
+// Kernel execution.
+namespace tessera::cuda {
+
+struct Kernel final : gpu::Kernel {
+    CUfunction function = nullptr;
+    std::shared_ptr<void> module;
+};
+
+/// Puts a plan's work in the streams.
+void submit(const Context& context, const gpu::Plan& plan);
+
+/// Replays a plan as a graph, unless it has host actions.
+std::unique_ptr<gpu::Executable> prepare(const Context& context, const gpu::Plan& plan);
+
+}  // namespace tessera::cuda
