@@ -38,7 +38,7 @@ void add_field(const System& system, const Settings& settings, std::int64_t step
     Vec3 per_charge;
     for (int axis = 0; axis < 3; ++axis) {
         const ElectricField& field = settings.electric_field[axis];
-        const double time = settings.time_at(step) - field.peak_time;
+        const double time = settings.time_at(settings.minimises() ? 0 : step) - field.peak_time;
         per_charge[axis] =
             field_strength(field.amplitude * units::electron_volt, field.frequency * time,
                            field.width > 0 ? time / field.width : 0);

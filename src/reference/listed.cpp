@@ -10,7 +10,7 @@
 
 namespace tessera::reference {
 
-static_assert(TERM_DIHEDRAL_RESTRAINT + 1 == term_kind_count && MAX_LINKS + 1 == max_term_atoms);
+static_assert(TERM_KIND_COUNT == term_kind_count && MAX_LINKS + 1 == max_term_atoms);
 
 struct ListedTerms::Value {
     TermKind kind{};
@@ -43,7 +43,7 @@ ListedTerms::Value ListedTerms::evaluate(const PreparedTerm& term, int first_ato
                                           state.positions[value.atoms[k]]);
     }
     value.energy =
-        chain_term(static_cast<int>(term.kind), term.coefficients.data(),
+        chain_term(ANY_TERM_KIND, static_cast<int>(term.kind), term.coefficients.data(),
                    size_of(term.coefficients), cmap_patches_.data(), link.data(), gradient.data());
     if (term.kind == TermKind::pair) {
         value.coulomb_energy = listed_coulomb_energy(term.coefficients[2], link[0]);

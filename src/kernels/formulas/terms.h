@@ -34,58 +34,61 @@ enum {
     TERM_POSITION_RESTRAINT,
     TERM_FLAT_BOTTOMED_RESTRAINT,
     TERM_DIHEDRAL_RESTRAINT,
+    TERM_KIND_COUNT,
 };
 
-/// Any term of two atoms or more, with its `count` coefficients `c`. Where the kind is known at
-/// compile time, only its own formula remains.
-INLINE real chain_term(int kind, const real* c, int count, GLOBAL const real* cmap_patches,
+#define ANY_TERM_KIND (-1)
+
+/// Any term of two atoms or more, with its `count` coefficients `c`. `possible_kinds` has a bit for
+/// each kind: where it is a constant, the other formulas are not compiled in.
+INLINE real chain_term(int possible_kinds, int kind, const real* c, int count, GLOBAL const real* cmap_patches,
                        const real3* link, real3* gradient) {
-    switch (kind) {
-        case TERM_HARMONIC_BOND:
-        case TERM_HARMONIC_POTENTIAL:
+    switch (possible_kinds & (1 << kind)) {
+        case 1 << TERM_HARMONIC_BOND:
+        case 1 << TERM_HARMONIC_POTENTIAL:
             return harmonic_bond(c[0], c[1], link[0], gradient);
-        case TERM_G96_BOND:
+        case 1 << TERM_G96_BOND:
             return g96_bond(c[0], c[1], link[0], gradient);
-        case TERM_MORSE_BOND:
+        case 1 << TERM_MORSE_BOND:
             return morse_bond(c[0], c[1], c[2], link[0], gradient);
-        case TERM_CUBIC_BOND:
+        case 1 << TERM_CUBIC_BOND:
             return cubic_bond(c[0], c[1], c[2], link[0], gradient);
-        case TERM_FENE_BOND:
+        case 1 << TERM_FENE_BOND:
             return fene_bond(c[0], c[1], link[0], gradient);
-        case TERM_RESTRAINT_BOND:
+        case 1 << TERM_RESTRAINT_BOND:
             return restraint_bond(c[0], c[1], c[2], c[3], link[0], gradient);
-        case TERM_PAIR:
+        case 1 << TERM_PAIR:
             return listed_pair(c[0], c[1], c[2], link[0], gradient);
-        case TERM_HARMONIC_ANGLE:
+        case 1 << TERM_HARMONIC_ANGLE:
             return harmonic_in(bend_angle(link), c[0], c[1], gradient);
-        case TERM_G96_ANGLE:
+        case 1 << TERM_G96_ANGLE:
             return harmonic_in(bend_cosine(link), c[0], c[1], gradient);
-        case TERM_BOND_CROSS:
+        case 1 << TERM_BOND_CROSS:
             return bond_cross(c[0], c[1], c[2], link, gradient);
-        case TERM_BOND_ANGLE_CROSS:
+        case 1 << TERM_BOND_ANGLE_CROSS:
             return bond_angle_cross(c[0], c[1], c[2], c[3], link, gradient);
-        case TERM_UREY_BRADLEY:
+        case 1 << TERM_UREY_BRADLEY:
             return urey_bradley(c[0], c[1], c[2], c[3], link, gradient);
-        case TERM_QUARTIC_ANGLE:
+        case 1 << TERM_QUARTIC_ANGLE:
             return quartic_angle(c[0], c + 1, link, gradient);
-        case TERM_LINEAR_ANGLE:
+        case 1 << TERM_LINEAR_ANGLE:
             return linear_angle(c[0], c[1], link, gradient);
-        case TERM_RESTRICTED_ANGLE:
+        case 1 << TERM_RESTRICTED_ANGLE:
             return restricted_angle(c[0], c[1], link, gradient);
-        case TERM_PROPER_DIHEDRAL:
-        case TERM_PERIODIC_IMPROPER:
-            return periodic_torsion(c, count / 2, link, gradient);
-        case TERM_IMPROPER_DIHEDRAL:
-        case TERM_DIHEDRAL_RESTRAINT:
+        case 1 << TERM_PROPER_DIHEDRAL:
+        case 1 << TERM_PERIODIC_IMPROPER:
+            return periodic_torsion(c, (count - 1) / 2, link, gradient);
+        case 1 << TERM_IMPROPER_DIHEDRAL:
+        case 1 << TERM_DIHEDRAL_RESTRAINT:
             return harmonic_torsion(c[0], c[1], c[2], c[3], link, gradient);
-        case TERM_RYCKAERT_BELLEMANS:
-        case TERM_FOURIER_DIHEDRAL:
+        case 1 << TERM_RYCKAERT_BELLEMANS:
+        case 1 << TERM_FOURIER_DIHEDRAL:
             return ryckaert_bellemans(c, link, gradient);
-        case TERM_RESTRICTED_DIHEDRAL:
+        case 1 << TERM_RESTRICTED_DIHEDRAL:
             return restricted_torsion(c[0], c[1], link, gradient);
-        case TERM_BENDING_TORSION:
+        case 1 << TERM_BENDING_TORSION:
             return bending_torsion(c[0], c + 1, link, gradient);
-        case TERM_CMAP: {
+        case 1 << TERM_CMAP: {
             const int first = 16 * (int)c[0];
             return cmap_torsions(cmap_patches + first, (int)c[1], link, gradient);
         }

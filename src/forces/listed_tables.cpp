@@ -1,0 +1,176 @@
+#include "forces/listed_tables.h"
+
+#include <algorithm>
+#include <map>
+#include <numbers>
+
+#include "model/units.h"
+#include "support/errors.h"
+
+namespace tessera::forces {
+namespace {
+
+/// A Recipe counts rows in a byte, and the kernel unrolls the series.
+constexpr int highest_multiplicity = 100;
+
+class TableBuilder {
+public:
+    explicit TableBuilder(BundleTables& tables) : tables_(tables) {}
+
+    /// `copies` is zero for an intermolecular bundle.
+    void add(const Bundle& bundle, int row, int copies) {
+        BundleTemplate record{.recipe = recipe_of(bundle)};
+        const auto offset = [&](int k) {
+            return k < bundle.atom_count ? bundle.atoms[k] - bundle.owner() : 0;
+        };
+        record.offsets = {offset(0), offset(1), offset(2), offset(3)};
+        record.fifth_offset = offset(4);
+
+        // The longest chains come first: they take the longest.
+        Draft& draft = drafts_[{-bundle.atom_count, record.recipe.kind, lone_rider(record.recipe)}];
+        std::vector<BundleTemplate>& owned = draft.by_row[row];
+        owned.push_back(record);
+        draft.list.in_system += std::max(copies, 1);
+        if (copies == 0) {
+            ++draft.list.intermolecular;
+        } else {
+            draft.list.most_per_atom = std::max(draft.list.most_per_atom, std::ssize(owned));
+        }
+    }
+
+    void finish() {
+        std::vector<BundleTemplate>& records = tables_.templates.values;
+        for (const auto& [shape, draft] : drafts_) {
+            tables_.lists.push_back(draft.list);
+            for (int row = 0; row < tables_.rows_per_list; ++row) {
+                if (const auto owned = draft.by_row.find(row); owned != draft.by_row.end()) {
+                    records.insert(records.end(), owned->second.begin(), owned->second.end());
+                }
+                tables_.templates.end_row();
+            }
+        }
+    }
+
+private:
+    struct Draft {
+        BundleTables::List list;
+        std::map<int, std::vector<BundleTemplate>> by_row;
+    };
+
+    static int lone_rider(Recipe recipe) { return recipe.atoms == 2 ? recipe.riders : 0; }
+
+    Recipe recipe_of(const Bundle& bundle) {
+        std::vector<float> values;
+        const auto append = [&](const PreparedTerm* term) {
+            if (!term) return false;
+            values.insert(values.end(), term->coefficients.begin(), term->coefficients.end());
+            values.resize(round_up<std::size_t>(values.size(), 4));
+            return true;
+        };
+        Recipe recipe{.atoms = static_cast<uchar>(bundle.atom_count),
+                      .kind = static_cast<uchar>(TermKind::connection)};
+        if (append(bundle.main)) {
+            const int count = size_of(bundle.main->coefficients);
+            if (count > 2 * highest_multiplicity + 1) {
+                throw InputError("a dihedral's multiplicity above 100 is not supported on devices");
+            }
+            recipe.kind = static_cast<uchar>(bundle.main->kind);
+            recipe.main_rows = static_cast<uchar>(values.size() / 4);
+            tables_.main_kinds |= 1 << recipe.kind;
+            tables_.most_coefficients = std::max(tables_.most_coefficients, count);
+        }
+        if (append(bundle.angle)) recipe.riders |= RIDING_ANGLE;
+        if (append(bundle.bond)) recipe.riders |= RIDING_BOND;
+        if (append(bundle.pair)) recipe.riders |= RIDING_PAIR;
+        tables_.riders |= recipe.riders;
+        tables_.most_atoms = std::max(tables_.most_atoms, bundle.atom_count);
+        recipe.first_row = first_row_of(values);
+        return recipe;
+    }
+
+    /// Bundles with equal coefficients share them, which keeps the table in cache.
+    int first_row_of(const std::vector<float>& values) {
+        std::vector<float4>& rows = tables_.coefficient_rows;
+        const auto [known, is_new] = first_rows_.try_emplace(values, size_of(rows));
+        for (std::size_t k = 0; is_new && k < values.size(); k += 4) {
+            rows.push_back({values[k], values[k + 1], values[k + 2], values[k + 3]});
+        }
+        return known->second;
+    }
+
+    BundleTables& tables_;
+    std::map<std::array<int, 3>, Draft> drafts_;
+    std::map<std::vector<float>, int> first_rows_;
+};
+
+ulong phase_units(double radians) {
+    const double turns = radians / (2 * std::numbers::pi);
+    const auto half_units = static_cast<std::int64_t>(std::ldexp(turns - std::rint(turns), 63));
+    return 2 * static_cast<ulong>(half_units);
+}
+
+}  // namespace
+
+BundleTables::BundleTables(const System& system, const Settings& settings)
+    : rider_kinds(choose_rider_kinds(system)) {
+    TableBuilder builder(*this);
+    const std::vector<int> first_rows = domain::first_template_atoms(system);
+    std::vector<int> copies(system.molecule_types.size());
+    for (const MoleculeBlock& block : system.blocks) copies[block.type] += block.count;
+    for (int type = 0; type < size_of(copies); ++type) {
+        if (copies[type] == 0) continue;
+        const auto terms = prepare_chain_terms(system.molecule_types[type].terms, system, settings);
+        for (const Bundle& bundle : make_bundles(terms, rider_kinds)) {
+            builder.add(bundle, first_rows[type] + bundle.owner(), copies[type]);
+        }
+    }
+
+    const auto terms = prepare_chain_terms(system.intermolecular_terms, system, settings);
+    std::vector<Bundle> intermolecular = make_bundles(terms, rider_kinds);
+    std::ranges::stable_sort(intermolecular, {}, &Bundle::owner);
+    for (const Bundle& bundle : intermolecular) {
+        if (extra_owners.empty() || extra_owners.back() != bundle.owner()) {
+            extra_owners.push_back(bundle.owner());
+        }
+        builder.add(bundle, first_rows.back() + size_of(extra_owners) - 1, 0);
+    }
+    rows_per_list = first_rows.back() + size_of(extra_owners);
+    builder.finish();
+}
+
+std::vector<RestraintRecord> restraint_records(const System& system, const Settings& settings) {
+    std::vector<RestraintRecord> records;
+    for (const Restraint& restraint : prepare_restraints(system, settings)) {
+        const std::vector<double>& c = restraint.term.coefficients;
+        const bool flat = restraint.term.kind == TermKind::flat_bottomed_restraint;
+        records.push_back({.fraction = to_float4(restraint.fraction, flat ? c[3] : 0),
+                           .fixed_offset = to_float4(restraint.fixed_offset, flat ? c[4] : 0),
+                           .by_axis = to_float4({c[0], c[1], c[2]}),
+                           .atom = restraint.term.atoms[0],
+                           .is_flat_bottomed = flat});
+    }
+    return records;
+}
+
+std::vector<FieldRecord> field_records(const Settings& settings) {
+    const auto is_off = [](const ElectricField& field) { return field.amplitude == 0; };
+    if (std::ranges::all_of(settings.electric_field, is_off)) return {};
+
+    const double time_step = settings.minimises() ? 0 : settings.time_step;
+    std::vector<FieldRecord> records;
+    for (const ElectricField& field : settings.electric_field) {
+        const double at_step_zero = settings.time_at_step_zero - field.peak_time;
+        const double steps_to_peak = time_step > 0 ? std::rint(-at_step_zero / time_step) : 0;
+        const double per_width = field.width > 0 ? 1 / field.width : 0;
+        records.push_back(
+            {.phase_at_step_zero = phase_units(field.frequency * at_step_zero),
+             .phase_per_step = phase_units(field.frequency * time_step),
+             .step_near_peak = static_cast<std::int64_t>(steps_to_peak),
+             .widths_at_that_step = static_cast<float>((at_step_zero + steps_to_peak * time_step) * per_width),
+             .widths_per_step = static_cast<float>(time_step * per_width),
+             .amplitude = static_cast<float>(field.amplitude * units::electron_volt)});
+    }
+    return records;
+}
+
+}  // namespace tessera::forces

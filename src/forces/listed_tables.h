@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "domain/templates.h"
+#include "forces/bundles.h"
+#include "forces/records.h"
+
+namespace tessera::forces {
+
+/// A system's bundles as the kernels read them. There is a list for each shape of bundle.
+struct BundleTables {
+    BundleTables(const System& system, const Settings& settings);
+
+    struct List {
+        std::int64_t in_system = 0;
+        std::int64_t intermolecular = 0;
+        std::int64_t most_per_atom = 0;  // apart from the intermolecular ones
+    };
+    std::vector<List> lists;
+
+    /// For each list, a row for each template atom and then for each of the extra owners.
+    domain::PackedRows<BundleTemplate> templates;
+    int rows_per_list = 0;
+    std::vector<int> extra_owners;  // the atoms that own intermolecular bundles, ascending
+    std::vector<float4> coefficient_rows;
+
+    // What the kernel must be able to do.
+    RiderKinds rider_kinds;
+    int riders = 0;
+    int main_kinds = 0;  // a bit for each
+    int most_atoms = 2;
+    int most_coefficients = 1;  // of a main term
+};
+
+std::vector<RestraintRecord> restraint_records(const System& system, const Settings& settings);
+
+/// One for each axis, or none without a field.
+std::vector<FieldRecord> field_records(const Settings& settings);
+
+}  // namespace tessera::forces

@@ -1,0 +1,75 @@
+#include "forces/virtual_sites.h"
+
+#include <algorithm>
+
+#include "domain/templates.h"
+
+namespace tessera::forces {
+
+VirtualSites::VirtualSites(const domain::Domain& domain, const System& system) : domain_(domain) {
+    const std::vector<int> first_atoms = domain::first_template_atoms(system);
+    std::vector<SiteTemplate> templates(first_atoms.back());
+    std::vector<SiteParent> parents;
+    std::vector<bool> in_use(system.molecule_types.size());
+    for (const MoleculeBlock& block : system.blocks) {
+        if (block.count > 0) in_use[block.type] = true;
+    }
+
+    bool only_means = true;
+    for (int type = 0; type < size_of(in_use); ++type) {
+        if (!in_use[type]) continue;
+        const std::span molecule = std::span(templates).subspan(first_atoms[type]);
+        for (const VirtualSite& site : system.molecule_types[type].sites) {
+            SiteTemplate& record = molecule[site.site];
+            record = {1, static_cast<int>(site.kind), size_of(parents), size_of(site.parents)};
+            for (int k = 0; k < size_of(site.parents); ++k) {
+                const double parameter = k < size_of(site.parameters) ? site.parameters[k] : 0;
+                parents.push_back({site.parents[k] - site.site, static_cast<float>(parameter)});
+                record.level = std::max(record.level, molecule[site.parents[k]].level + 1);
+            }
+            levels_ = std::max(levels_, record.level);
+            only_means = only_means && site.kind == SiteKind::weighted;
+        }
+    }
+    if (empty()) return;
+
+    templates_ = {domain.device, templates};
+    parents_ = {domain.device, parents};
+    program_ = domain.device.compile("forces/virtual_sites.cl",
+                                     domain.constants().set("ONLY_MEANS", only_means));
+}
+
+std::vector<gpu::Argument> VirtualSites::arguments_for(int level) const {
+    const domain::LocalAtoms& atoms = domain_.atoms;
+    return {{"level", level},
+            {"owned_slots", atoms.owned_slots},
+            {"identities", atoms.identities},
+            {"slot_of_atom", atoms.slot_of_atom},
+            {"templates", templates_},
+            {"parents", parents_},
+            {"box", domain_.box},
+            {"status", domain_.status},
+            {"positions", atoms.positions}};
+}
+
+void VirtualSites::add_construct(gpu::Plan& plan) const {
+    for (int level = 1; level <= levels_; ++level) {
+        domain_.halo->add_share_positions(plan);
+        plan.launch(gpu::Phase::update, program_->kernel("construct_sites"),
+                    domain_.atoms.owned_slots, arguments_for(level));
+    }
+}
+
+void VirtualSites::add_spread(gpu::Plan& plan, domain::Outputs outputs) const {
+    for (int level = levels_; level >= 1; --level) {
+        std::vector<gpu::Argument> arguments = arguments_for(level);
+        arguments.insert(arguments.end(), {{"with_virial", outputs != domain::Outputs::forces ? 1 : 0},
+                                           {"forces", domain_.atoms.forces},
+                                           {"sums", domain_.potential_sums}});
+        plan.launch(gpu::Phase::update, program_->kernel("spread_sites"), domain_.atoms.owned_slots,
+                    arguments);
+        domain_.halo->add_return_forces(plan);
+    }
+}
+
+}  // namespace tessera::forces

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "domain/domain.h"
+#include "forces/records.h"
+
+namespace tessera::forces {
+
+/// Virtual sites on the device, level by level where sites are built from sites. A site's parents
+/// may be in the halo, so each level exchanges it. The domain must outlive this.
+class VirtualSites {
+public:
+    VirtualSites(const domain::Domain& domain, const System& system);
+
+    bool empty() const { return levels_ == 0; }
+
+    /// Moves each owned site to the image of its place that is nearest to where it was. The halo's
+    /// copies of the last level are left stale.
+    void add_construct(gpu::Plan& plan) const;
+
+    /// Moves the forces on sites to their parents. The halo's forces must have gone home.
+    void add_spread(gpu::Plan& plan, domain::Outputs outputs) const;
+
+private:
+    std::vector<gpu::Argument> arguments_for(int level) const;
+
+    const domain::Domain& domain_;
+    int levels_ = 0;
+    gpu::Buffer<SiteTemplate> templates_;
+    gpu::Buffer<SiteParent> parents_;
+    std::shared_ptr<gpu::Program> program_;
+};
+
+}  // namespace tessera::forces

@@ -1,0 +1,96 @@
+// Every listed force in one launch. Work-item n takes entry n, restraint n and, in an electric
+// field, slot n, as far as each exists.
+#include "kernels/forces/bundle.h"
+#include "kernels/forces/external.h"
+
+#define GROUP_SIZE TEAM_GROUP(128)
+
+/// For each kind of term, its place among the energies.
+CONSTANT int energy_of_kind[] = {ENERGY_OF_KIND};
+
+INLINE void team_add_energy(Team team, GLOBAL long* sums, int kind, float energy) {
+    team_add_to_sum(team, sums, SUM_ENERGIES + energy_of_kind[kind], energy);
+}
+
+INLINE void team_add_bundle_energies(Team team, GLOBAL long* sums, int main_kind,
+                                     BundleEnergies energies) {
+    for (int kind = 0; kind < TERM_KIND_COUNT; ++kind) {
+        if ((MAIN_KINDS >> kind) & 1) {
+            team_add_energy(team, sums, kind, kind == main_kind ? energies.main : 0.0f);
+        }
+    }
+    if (RIDERS & RIDING_ANGLE) team_add_energy(team, sums, ANGLE_KIND, energies.angle);
+    if (RIDERS & RIDING_BOND) team_add_energy(team, sums, BOND_KIND, energies.bond);
+    if (RIDERS & RIDING_PAIR) {
+        team_add_energy(team, sums, TERM_PAIR, energies.lj_14);
+        team_add_to_sum(team, sums, SUM_ENERGIES + COULOMB_14_ENERGY, energies.coulomb_14);
+    }
+}
+
+INLINE void add_group_energies(GLOBAL long* sums, Identity first, Identity last,
+                               BundleEnergies energies) {
+    const int pair = group_pair_sums(first.energy_group, last.energy_group, ENERGY_GROUPS);
+    add_to_sum(sums, pair + GROUP_LJ_14, energies.lj_14);
+    add_to_sum(sums, pair + GROUP_COULOMB_14, energies.coulomb_14);
+}
+
+KERNEL(GROUP_SIZE)
+void listed_forces(int entries, GLOBAL const Recipe* RESTRICT recipes,
+                   GLOBAL const int4* RESTRICT entry_slots, GLOBAL const int* RESTRICT fifth_slots,
+                   GLOBAL const float4* RESTRICT coefficient_rows,
+                   GLOBAL const float* RESTRICT cmap_patches, int restraint_count,
+                   GLOBAL const RestraintRecord* RESTRICT restraints,
+                   GLOBAL const FieldRecord* RESTRICT field, int step_offset, int owned_slots,
+                   GLOBAL const int* RESTRICT slot_of_atom,
+                   GLOBAL const Identity* RESTRICT identities,
+                   GLOBAL const float4* RESTRICT positions, GLOBAL const DeviceBox* RESTRICT box,
+                   GLOBAL const Status* RESTRICT status, GLOBAL Force* RESTRICT forces,
+                   GLOBAL long* RESTRICT sums) {
+    DECLARE_TEAM(team);
+    const int index = global_id();
+    const Cell cell = load_cell(box);
+    Virial virial = no_virial();
+
+    Recipe recipe = {0, 0, TERM_CONNECTION, 0, 0};
+    int4 four_slots = make_int4(0, 0, 0, 0);
+    if (index < entries) {
+        recipe = recipes[index];
+        four_slots = entry_slots[index];
+    }
+    BundleEnergies energies = {0.0f, 0.0f, 0.0f, 0.0f, 0.0f};
+    if (recipe.atoms != 0) {
+        const int fifth = MOST_ATOMS == 5 && recipe.atoms == 5 ? fifth_slots[index] : 0;
+        const int slots[] = {four_slots.x, four_slots.y, four_slots.z, four_slots.w, fifth};
+        float3 link[MAX_LINKS], gradient[MAX_LINKS];
+        UNROLL
+        for (int k = 0; k < MAX_LINKS; ++k) gradient[k] = make_float3(0.0f, 0.0f, 0.0f);
+        load_links(recipe.atoms, slots, positions, cell, link);
+        energies = bundle_terms(recipe, coefficient_rows, cmap_patches, link, gradient);
+        apply_gradients(recipe.atoms, slots, link, gradient, forces, &virial);
+        if (WITH_ENERGIES && ENERGY_GROUPS > 1 && (recipe.riders & RIDING_PAIR)) {
+            const int last = recipe.atoms == 4 ? slots[3] : slots[1];
+            add_group_energies(sums, identities[slots[0]], identities[last], energies);
+        }
+    }
+
+    float harmonic_energy = 0.0f, flat_bottomed_energy = 0.0f;
+    if (HAS_RESTRAINTS && index < restraint_count) {
+        const RestraintRecord restraint = restraints[index];
+        const int slot = slot_of_atom[restraint.atom];
+        if (slot != NO_SLOT && slot < owned_slots) {
+            const float energy = restrain(restraint, slot, positions, cell, forces, &virial);
+            harmonic_energy = restraint.is_flat_bottomed ? 0.0f : energy;
+            flat_bottomed_energy = restraint.is_flat_bottomed ? energy : 0.0f;
+        }
+    }
+    if (HAS_FIELD && index < owned_slots) {
+        apply_field(field, status->step + step_offset, index, positions, forces);
+    }
+
+    if (WITH_VIRIAL) team_add_virial(team, sums, virial);
+    if (WITH_ENERGIES) team_add_bundle_energies(team, sums, recipe.kind, energies);
+    if (WITH_ENERGIES && HAS_RESTRAINTS) {
+        team_add_energy(team, sums, TERM_POSITION_RESTRAINT, harmonic_energy);
+        team_add_energy(team, sums, TERM_FLAT_BOTTOMED_RESTRAINT, flat_bottomed_energy);
+    }
+}
