@@ -1,0 +1,1 @@
+tessera_tests(forces tessera_forces tessera_reference tessera_deck)

@@ -1,0 +1,205 @@
+// Listed forces and virtual sites on devices against the reference.
+#include <algorithm>
+
+#include "domain/transfer.h"
+#include "forces/listed_forces.h"
+#include "forces/virtual_sites.h"
+#include "reference/force_field.h"
+#include "samples.h"
+#include "support/arithmetic.h"
+#include "testing/devices.h"
+
+namespace tessera::testing {
+namespace {
+
+using domain::Outputs;
+using reference::Evaluation;
+
+/// Every kind of term and site, terms between molecules, energy groups and a field. The cut-off
+/// is too short for any pair of charges.
+Specimen everything() {
+    Specimen specimen;
+    specimen.add(peptide_like_molecule(), 9);
+    for (int kind = 0; kind < term_kind_count; ++kind) {
+        specimen.add(molecule_with(static_cast<TermKind>(kind)), 3);
+    }
+    specimen.add(molecule_with_sites(), 3);
+    specimen.place_restraints();
+
+    System& system = specimen.system;
+    for (const TermKind kind : {TermKind::g96_bond, TermKind::harmonic_angle, TermKind::cmap}) {
+        system.intermolecular_terms.push_back(sample_term(kind, 7));
+    }
+    const int unbound = 58;  // the last atom of a molecule with one bond
+    system.intermolecular_terms.push_back({TermKind::harmonic_bond, {unbound, 2}, {0.5, 100}});
+    specimen.state.positions[unbound] = specimen.state.positions[2] + Vec3{0.3, 0.3, 0.1};
+    system.energy_groups.names = {"first", "second", "rest"};
+    for (int atom = 0; atom < system.atom_count(); ++atom) {
+        system.energy_groups.of_atom.push_back(static_cast<std::uint8_t>(atom / 2 % 3));
+    }
+    system.molecule_types.front().atoms[1].charge = 0.5;
+    system.molecule_types.back().atoms[9].charge = -0.3;
+
+    Settings& settings = specimen.settings;
+    settings.coulomb = {.modifier = Modifier::none, .cutoff = 1e-3};
+    settings.barostat.restraint_scaling = RestraintScaling::centre_of_mass;
+    specimen.state.step = (std::int64_t{1} << 32) + 11;
+    const double now = settings.time_at(specimen.state.step);
+    settings.electric_field = {{{0.3}, {0.5, 150}, {-0.8, 40, now + 0.05, 0.1}}};
+    return specimen;
+}
+
+Evaluation expected_for(const Specimen& specimen) {
+    return reference::ForceField(specimen.system, specimen.settings).compute(specimen.state);
+}
+
+void expect_close(double value, double expected, std::string_view what) {
+    EXPECT_NEAR(value, expected, 2e-3 + 1e-4 * std::abs(expected)) << what;
+}
+
+void expect_agreement(const Evaluation& result, const Evaluation& expected, Outputs outputs) {
+    for (int atom = 0; atom < size_of(expected.forces); ++atom) {
+        EXPECT_LT(length(result.forces[atom] - expected.forces[atom]),
+                  0.02 + 5e-4 * length(expected.forces[atom]))
+            << "atom " << atom;
+    }
+    if (outputs == Outputs::forces) return;
+    const Potential &got = result.potential, &wanted = expected.potential;
+    for (int row = 0; row < 3; ++row) {
+        EXPECT_LT(length(got.virial[row] - wanted.virial[row]), 1e-4 * length(wanted.virial[row]));
+    }
+    if (outputs == Outputs::virial) return;
+    for (int index = 0; index < energy_term_count; ++index) {
+        const auto term = static_cast<EnergyTerm>(index);
+        expect_close(got.energies[term], wanted.energies[term], name_of(term));
+    }
+    ASSERT_EQ(got.group_pairs.size(), wanted.group_pairs.size());
+    for (int pair = 0; pair < size_of(wanted.group_pairs); ++pair) {
+        expect_close(got.group_pairs[pair].lj_14, wanted.group_pairs[pair].lj_14, "group LJ");
+        expect_close(got.group_pairs[pair].coulomb_14, wanted.group_pairs[pair].coulomb_14, "group Coulomb");
+    }
+}
+
+/// Both stages on one rank, with the atoms in shuffled slots.
+struct Stages {
+    Stages(gpu::Device& device, Specimen& specimen, bool deterministic, int halo_slots = 0)
+        : domain(device, specimen.system,
+                 {round_up(specimen.system.atom_count() + 20, 8), halo_slots}, deterministic),
+          listed(domain, specimen.system, specimen.settings),
+          sites(domain, specimen.system) {
+        // The step is reached through the offset.
+        State earlier = specimen.state;
+        earlier.step -= step_offset;
+        domain::upload(domain, specimen.system, earlier);
+        records = domain::make_records(specimen.system, earlier);
+        std::ranges::shuffle(records, specimen.random);
+        domain::upload(domain, records);
+    }
+
+    Evaluation compute(Outputs outputs) const {
+        gpu::Plan plan;
+        sites.add_construct(plan);
+        listed.add_after_sort(plan);
+        listed.add_forces(plan, outputs, step_offset);
+        sites.add_spread(plan, outputs);
+        domain.device.run(plan);
+        return {domain::potential_from_sums(domain.potential_sums.take(domain.ranks)),
+                domain::collect_forces(domain)};
+    }
+
+    static constexpr int step_offset = 3;
+    domain::Domain domain;
+    forces::ListedForces listed;
+    forces::VirtualSites sites;
+    std::vector<domain::AtomRecord> records;
+};
+
+class ListedForces : public DeviceTest {};
+ON_EVERY_DEVICE(ListedForces);
+
+TEST_P(ListedForces, MatchTheReferenceForEveryKind) {
+    Specimen specimen = everything();
+    // Deterministic lists take the most from teams, so the emulated ones try those.
+    const Stages stages(device(), specimen, GetParam() == Target::cpu_teams);
+    expect_agreement(stages.compute(Outputs::energies), expected_for(specimen), Outputs::energies);
+    EXPECT_EQ(stages.domain.status.read_one().listed_terms, stages.listed.system_total());
+}
+
+class ListedVariants : public DeviceTest {};
+ON_EVERY_BACKEND(ListedVariants);
+
+TEST_P(ListedVariants, WithoutEnergiesMatchTheReference) {
+    Specimen specimen;
+    specimen.add(peptide_like_molecule(), 40);
+    const Stages stages(device(), specimen, false);
+    for (const Outputs outputs : {Outputs::forces, Outputs::virial}) {
+        expect_agreement(stages.compute(outputs), expected_for(specimen), outputs);
+    }
+}
+
+TEST_P(ListedVariants, SitesKeepTheirImage) {
+    Specimen specimen = everything();
+    State& state = specimen.state;
+    reference::ForceField(specimen.system, specimen.settings).construct_sites(state.box, state.positions);
+    const int site = specimen.system.atom_count() - 2;
+    state.positions[site] += state.box.c - state.box.a;
+    const std::vector<Vec3> expected = state.positions;
+    state.positions[site].x += 0.05;
+
+    const Stages stages(device(), specimen, false);
+    gpu::Plan plan;
+    stages.sites.add_construct(plan);
+    device().run(plan);
+    const std::vector<Vec3> built = domain::collect(stages.domain, stages.domain.atoms.positions);
+    for (int atom = 0; atom < size_of(built); ++atom) {
+        EXPECT_LT(length(built[atom] - expected[atom]), 1e-5) << "atom " << atom;
+    }
+}
+
+/// Makes the atoms of one parity a halo, or absent if there are no halo slots.
+void keep_every_other_atom(const Stages& stages, int parity) {
+    const domain::LocalAtoms& atoms = stages.domain.atoms;
+    std::vector<domain::AtomRecord> owned, others;
+    for (const domain::AtomRecord& record : stages.records) {
+        (record.identity.atom % 2 == parity ? owned : others).push_back(record);
+    }
+    domain::upload(stages.domain, owned);
+    for (int k = 0; k < size_of(others) && atoms.slots > atoms.owned_slots; ++k) {
+        atoms.positions.write_one(others[k].position, atoms.owned_slots + k);
+        atoms.identities.write_one(others[k].identity, atoms.owned_slots + k);
+        atoms.slot_of_atom.write_one(atoms.owned_slots + k, others[k].identity.atom);
+    }
+}
+
+TEST_P(ListedVariants, TwoRanksComputeEachTermOnceAndMissingAtomsShow) {
+    Specimen specimen = everything();
+    State& state = specimen.state;
+    reference::ForceField(specimen.system, specimen.settings).construct_sites(state.box, state.positions);
+    const auto run_both_halves = [](const Stages& stages) {
+        std::int64_t count = 0;
+        for (const int parity : {0, 1}) {
+            keep_every_other_atom(stages, parity);
+            gpu::Plan plan;
+            stages.listed.add_after_sort(plan);
+            stages.listed.add_forces(plan, Outputs::energies, 0);
+            device().run(plan);
+            count += stages.domain.status.read_one().listed_terms;
+        }
+        return count;
+    };
+
+    const Stages with_halo(device(), specimen, false, round_up(specimen.system.atom_count(), 8));
+    EXPECT_EQ(run_both_halves(with_halo), with_halo.listed.system_total());
+    const domain::Domain& domain = with_halo.domain;
+    const Energies got = domain::potential_from_sums(domain.potential_sums.take(domain.ranks)).energies;
+    const Energies wanted = expected_for(specimen).potential.energies;
+    for (int term = 0; term < energy_term_count; ++term) {
+        expect_close(got.values[term], wanted.values[term], name_of(static_cast<EnergyTerm>(term)));
+    }
+
+    const Stages without_halo(device(), specimen, false);
+    EXPECT_LT(run_both_halves(without_halo), without_halo.listed.system_total());
+}
+
+}  // namespace
+}  // namespace tessera::testing

@@ -1,0 +1,231 @@
+// The reference forces and virial against finite differences of its own energy.
+#include <gtest/gtest.h>
+
+#include <numbers>
+
+#include "model/ewald.h"
+#include "model/units.h"
+#include "reference/cell_list.h"
+#include "reference/dialect.h"
+#include "reference/force_field.h"
+#include "samples.h"
+#include "support/arithmetic.h"
+
+#include "kernels/formulas/pair.h"
+
+namespace tessera::testing {
+namespace {
+
+using reference::Evaluation;
+using reference::ForceField;
+
+constexpr double step = 1e-6;
+
+template <class Change>
+double slope_of_energy(ForceField& field, const State& state, Change change) {
+    const auto energy_at = [&](double amount) {
+        State changed = state;
+        change(changed, amount);
+        return field.compute(changed).potential.energies.potential();
+    };
+    return (energy_at(step) - energy_at(-step)) / (2 * step);
+}
+
+void expect_forces_match_energy(const Specimen& specimen, int atoms) {
+    ForceField field(specimen.system, specimen.settings);
+    const std::vector<Vec3> forces = field.compute(specimen.state).forces;
+    double largest = 0;
+    for (int atom = 0; atom < atoms; ++atom) {
+        largest = std::max(largest, length(forces[atom]));
+        for (int axis = 0; axis < 3; ++axis) {
+            const double slope = slope_of_energy(field, specimen.state, [&](State& state, double by) {
+                state.positions[atom][axis] += by;
+            });
+            EXPECT_NEAR(forces[atom][axis], -slope, 1e-4 + 1e-6 * length(forces[atom]))
+                << "atom " << atom << ", axis " << axis;
+        }
+    }
+    EXPECT_GT(largest, 1);
+}
+
+enum class Elements { all, diagonal };
+
+/// The strains that keep the box triangular give six elements, and symmetry the others.
+void expect_virial_matches_strain(const Specimen& specimen, Elements elements = Elements::all) {
+    ForceField field(specimen.system, specimen.settings);
+    const Matrix3 virial = field.compute(specimen.state).potential.virial;
+    for (int from = 0; from < 3; ++from) {
+        for (int to = elements == Elements::all ? 0 : from; to <= from; ++to) {
+            const double slope = slope_of_energy(field, specimen.state, [&](State& state, double by) {
+                for (Vec3* side : {&state.box.a, &state.box.b, &state.box.c}) {
+                    (*side)[to] += by * (*side)[from];
+                }
+                for (Vec3& position : state.positions) position[to] += by * position[from];
+            });
+            const double allowed = 1e-4 + 1e-6 * std::abs(slope);
+            EXPECT_NEAR(virial[from][to], 0.5 * slope, allowed) << from << ", " << to;
+            EXPECT_NEAR(virial[to][from], 0.5 * slope, allowed) << to << ", " << from;
+        }
+    }
+}
+
+TEST(ReferenceTerms, ForcesAndVirialAreDerivativesOfTheEnergy) {
+    for (int index = 0; index < term_kind_count; ++index) {
+        const auto kind = static_cast<TermKind>(index);
+        if (kind == TermKind::connection) continue;
+        SCOPED_TRACE(name_of(shape_of(kind).energy));
+        Specimen specimen;
+        specimen.add(molecule_with(kind), 8);
+        specimen.place_restraints();
+        expect_forces_match_energy(specimen, specimen.system.atom_count());
+        if (shape_of(kind).atoms > 1) expect_virial_matches_strain(specimen);
+    }
+}
+
+TEST(ReferenceTerms, RestraintVirialFollowsTheScalingOfTheReference) {
+    using enum RestraintScaling;
+    for (const RestraintScaling scaling : {none, all, centre_of_mass}) {
+        Specimen specimen;
+        specimen.settings.barostat.restraint_scaling = scaling;
+        specimen.add(molecule_with(TermKind::position_restraint), 3);
+        specimen.add(molecule_with(TermKind::flat_bottomed_restraint), 3);
+        specimen.place_restraints();
+        for (Vec3& position : specimen.state.positions) position = specimen.state.box.wrapped(position);
+        expect_virial_matches_strain(specimen, Elements::diagonal);
+    }
+}
+
+TEST(ReferenceTerms, StraightChainsGiveFiniteForces) {
+    Specimen specimen;
+    specimen.add(peptide_like_molecule(), 1);
+    for (int atom = 0; atom < 6; ++atom) specimen.state.positions[atom] = {0.125 * atom, 1, 1};
+    const Evaluation result = ForceField(specimen.system, specimen.settings).compute(specimen.state);
+    EXPECT_NEAR(result.potential.energies[EnergyTerm::angle],
+                4 * 0.5 * 90 * square(std::numbers::pi - 1.7), 1e-9);
+    for (const Vec3 force : result.forces) EXPECT_LT(length(force), 1e4);
+}
+
+TEST(ReferenceSites, PassOnForcesAndVirial) {
+    Specimen specimen;
+    specimen.add(molecule_with_sites(), 3);
+    expect_forces_match_energy(specimen, specimen.system.atom_count());
+    expect_virial_matches_strain(specimen);
+}
+
+/// Charged molecules that do not overlap, with a net charge.
+Specimen fluid() {
+    Specimen specimen;
+    specimen.system.lennard_jones.pairs = {{2e-3, 2e-6}, {3e-3, 1e-6}, {3e-3, 1e-6}, {1e-3, 3e-6}};
+    MoleculeType type = chain_molecule(3);
+    type.atoms[0].charge = 0.4;
+    type.atoms[1].charge = -0.7;
+    type.atoms[2].charge = 0.35;
+    specimen.add(type, 27);
+    const Box& box = specimen.state.box;
+    for (int molecule = 0; molecule < 27; ++molecule) {
+        const int x = molecule % 3, y = molecule / 3 % 3, z = molecule / 9;
+        const std::span atoms = std::span(specimen.state.positions).subspan(3L * molecule, 3);
+        const Vec3 move = box.cartesian(Vec3{1.0 * x, 1.0 * y, 1.0 * z} / 3) - atoms[1];
+        for (Vec3& position : atoms) position += move;
+    }
+    specimen.settings.coulomb.cutoff = 1.1;
+    specimen.settings.van_der_waals.switch_start = 0.6;
+    specimen.settings.mesh.grid = {20, 21, 24};
+    return specimen;
+}
+
+TEST(ReferencePotential, ForcesAndVirialAreDerivativesWithEveryMethod) {
+    struct Case {
+        Electrostatics coulomb;
+        Modifier modifier;
+        bool lj_pme;
+        int order;
+    };
+    for (const Case method : {Case{Electrostatics::cutoff, Modifier::potential_shift, false, 4},
+                              Case{Electrostatics::reaction_field, Modifier::force_switch, false, 4},
+                              Case{Electrostatics::pme, Modifier::potential_switch, false, 5},
+                              Case{Electrostatics::pme, Modifier::potential_shift, true, 6}}) {
+        SCOPED_TRACE(static_cast<int>(method.modifier) + 10 * method.order);
+        Specimen specimen = fluid();
+        Settings& settings = specimen.settings;
+        settings.coulomb.method = method.coulomb;
+        settings.van_der_waals.modifier = method.modifier;
+        settings.van_der_waals.pme = method.lj_pme;
+        settings.van_der_waals.dispersion_correction = DispersionCorrection::all_energy_and_pressure;
+        settings.mesh.order = method.order;
+        expect_forces_match_energy(specimen, 3);
+        expect_virial_matches_strain(specimen);
+    }
+}
+
+TEST(ReferencePotential, RockSaltHasItsMadelungEnergy) {
+    Specimen specimen;
+    MoleculeType ions = chain_molecule(8);
+    ions.exclusions.assign(8, {});
+    specimen.add(ions, 1);
+    specimen.state.box = Box::rectangular(2, 2, 2);
+    for (int ion = 0; ion < 8; ++ion) {
+        const int x = ion & 1, y = ion >> 1 & 1, z = ion >> 2;
+        specimen.system.molecule_types[0].atoms[ion].charge = (x + y + z) % 2 == 0 ? 1 : -1;
+        specimen.state.positions[ion] = {0.3 + x, 0.1 + y, 0.7 + z};
+    }
+    specimen.settings.coulomb = {.method = Electrostatics::pme, .cutoff = 0.95, .ewald_tolerance = 1e-7};
+    specimen.settings.mesh = {{48, 48, 48}, 6};
+    const Evaluation result = ForceField(specimen.system, specimen.settings).compute(specimen.state);
+    EXPECT_NEAR(result.potential.energies.potential() / (4 * units::coulomb), -1.7475646, 1e-5);
+}
+
+TEST(ReferencePotential, NamesTheInteractionBehindALargeForce) {
+    Specimen specimen = fluid();
+    specimen.system.intermolecular_terms = {{TermKind::harmonic_potential, {0, 3}, {0.1, 1e5}}};
+    specimen.state.positions[30] = specimen.state.positions[7] + Vec3{0, 0.02, 0};
+    const ForceField field(specimen.system, specimen.settings);
+    const reference::StrongestForce clash = field.strongest_force_on(7, specimen.state);
+    EXPECT_EQ(clash.term, EnergyTerm::lj_short_range);
+    EXPECT_EQ(clash.atoms, (std::vector{7, 30}));
+    const reference::StrongestForce spring = field.strongest_force_on(3, specimen.state);
+    EXPECT_EQ(spring.term, EnergyTerm::harmonic_potential);
+    EXPECT_EQ(spring.atoms, (std::vector{0, 3}));
+}
+
+TEST(ReferencePotential, IsNotANumberAtPositionsThatAreNot) {
+    Specimen specimen = fluid();
+    specimen.settings.coulomb.method = Electrostatics::pme;
+    specimen.state.positions[4].y = std::nan("");
+    const Evaluation result = ForceField(specimen.system, specimen.settings).compute(specimen.state);
+    EXPECT_TRUE(std::isnan(result.potential.energies.potential()));
+}
+
+TEST(CellList, FindsEachPairOnce) {
+    Specimen specimen;
+    specimen.add(chain_molecule(5), 80);
+    const State& state = specimen.state;
+    for (const double radius : {0.3, 1.24}) {
+        const reference::CellList cells(state.box, state.positions, radius);
+        std::vector<std::pair<int, int>> found, expected;
+        for (int atom = 0; atom < size_of(state.positions); ++atom) {
+            cells.for_each_partner(atom, [&](int other, Vec3) { found.emplace_back(std::minmax(atom, other)); });
+            for (int other = atom + 1; other < size_of(state.positions); ++other) {
+                const Vec3 separation = state.positions[atom] - state.positions[other];
+                if (length(state.box.nearest_image(separation)) < radius) expected.emplace_back(atom, other);
+            }
+        }
+        std::ranges::sort(found);
+        EXPECT_EQ(found, expected);
+    }
+}
+
+TEST(MeshCorrections, AgreeWithTheClosedFormsAndReachTheirLimits) {
+    const double beta = 3.1;
+    for (double r = 0.1; r < 1.3; r += 0.01) {
+        EXPECT_NEAR(ewald_correction(r * r, beta).energy, -std::erf(beta * r) / r, 1e-13);
+        EXPECT_NEAR(dispersion_grid_correction(r * r, beta).energy,
+                    (1 - dispersion_screening(beta * r)) / std::pow(r, 6), 1e-8);
+    }
+    const double root_pi = std::sqrt(std::numbers::pi);
+    EXPECT_NEAR(ewald_correction(0, beta).force, -4 * std::pow(beta, 3) / (3 * root_pi), 1e-12);
+    EXPECT_NEAR(dispersion_grid_correction(0, beta).force, std::pow(beta, 8) / 4, 1e-10);
+}
+
+}  // namespace
+}  // namespace tessera::testing
