@@ -1,6 +1,6 @@
 #include "model/pair_potential.h"
 
-#include "reference/dialect.h"
+#include "kernels/host_dialect.h"
 #include "support/arithmetic.h"
 
 #include "kernels/formulas/pair.h"
@@ -8,7 +8,8 @@
 namespace tessera {
 namespace {
 
-/// As in GROMACS, so that atoms on top of each other give a finite result where they do not interact.
+/// As in GROMACS, so that atoms on top of each other give a finite result where they do not
+/// interact.
 constexpr double smallest_r2 = 1e-36;
 
 PairValue to_value(PairTerm term, double factor = 1) {
@@ -19,22 +20,28 @@ PairValue to_value(PairTerm term, double factor = 1) {
 
 PairValue coulomb_potential(const NonbondedConstants& constants, double r2, bool excluded) {
     const double inverse_r = rsqrt(std::max(r2, smallest_r2)), included = excluded ? 0 : 1;
-    return to_value(constants.ewald ? ewald(ewald_correction(r2, constants.beta), inverse_r, included, constants.ewald_shift)
-                                    : reaction_field(r2, inverse_r, included, constants.k_rf, constants.c_rf),
+    return to_value(constants.ewald
+                        ? ewald(ewald_correction(r2, constants.beta), inverse_r, included,
+                                constants.ewald_shift)
+                        : reaction_field(r2, inverse_r, included, constants.k_rf, constants.c_rf),
                     constants.coulomb_prefactor);
 }
 
-PairValue lennard_jones_potential(const NonbondedConstants& constants, LennardJones parameters, double r2) {
+PairValue lennard_jones_potential(const NonbondedConstants& constants, LennardJones parameters,
+                                  double r2) {
     const double inverse_r = rsqrt(std::max(r2, smallest_r2));
     const double six_c6 = 6 * parameters.c6, twelve_c12 = 12 * parameters.c12;
     const PowerModifier &dispersion = constants.dispersion, &repulsion = constants.repulsion;
-    const PairTerm term = lennard_jones(six_c6, twelve_c12, square(inverse_r), dispersion.shift, repulsion.shift);
+    const PairTerm term =
+        lennard_jones(six_c6, twelve_c12, square(inverse_r), dispersion.shift, repulsion.shift);
     switch (constants.lj_modifier) {
         case Modifier::force_switch:
-            return to_value(force_switched(term, six_c6, twelve_c12, r2, inverse_r, constants.switch_start,
-                                           dispersion.quadratic, dispersion.cubic, repulsion.quadratic, repulsion.cubic));
+            return to_value(force_switched(term, six_c6, twelve_c12, r2, inverse_r,
+                                           constants.switch_start, dispersion.quadratic,
+                                           dispersion.cubic, repulsion.quadratic, repulsion.cubic));
         case Modifier::potential_switch:
-            return to_value(potential_switched(term, r2, inverse_r, constants.switch_start, constants.inverse_switch_width));
+            return to_value(potential_switched(term, r2, inverse_r, constants.switch_start,
+                                               constants.inverse_switch_width));
         default:
             return to_value(term);
     }

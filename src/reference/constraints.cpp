@@ -1,7 +1,7 @@
 #include "reference/constraints.h"
 
+#include "kernels/host_dialect.h"
 #include "model/triangles.h"
-#include "reference/dialect.h"
 #include "support/arithmetic.h"
 
 // After the dialect:
@@ -33,12 +33,14 @@ RigidGroup rigid_group(const UpdateGroup& group, const State& state,
 
 GroupRates gather(const UpdateGroup& group, std::span<const Vec3> rates) {
     GroupRates gathered{};
-    for (int member = 0; member < group.size; ++member) gathered[member] = rates[group.atoms[member]];
+    for (int member = 0; member < group.size; ++member)
+        gathered[member] = rates[group.atoms[member]];
     return gathered;
 }
 
 void scatter(const UpdateGroup& group, const GroupRates& gathered, std::span<Vec3> rates) {
-    for (int member = 0; member < group.size; ++member) rates[group.atoms[member]] = gathered[member];
+    for (int member = 0; member < group.size; ++member)
+        rates[group.atoms[member]] = gathered[member];
 }
 
 }  // namespace

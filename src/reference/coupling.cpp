@@ -1,9 +1,9 @@
 #include "reference/coupling.h"
 
+#include "kernels/host_dialect.h"
 #include "model/thermodynamics.h"
 #include "model/triangles.h"
 #include "model/units.h"
-#include "reference/dialect.h"
 #include "support/arithmetic.h"
 
 // After the dialect:
@@ -98,10 +98,9 @@ void Coupling::rescale_velocities(const std::vector<double>& kinetic, State& sta
     chains.resize(kinetic.size() * links);
     std::vector<double> gains(kinetic.size());
     for (int bath = 0; bath < size_of(thermostat.baths); ++bath) {
-        const BathContact contact = {kinetic[bath], degrees_of_freedom_[bath],
-                                     thermal_energy(bath, state),
-                                     thermostat.baths[bath].coupling_time,
-                                     thermostat.interval * settings_.time_step};
+        const BathContact contact = {
+            kinetic[bath], degrees_of_freedom_[bath], thermal_energy(bath, state),
+            thermostat.baths[bath].coupling_time, thermostat.interval * settings_.time_step};
         const double gain =
             thermostat_gain(static_cast<int>(thermostat.method), contact,
                             random_stream(state.seed, state.step, RANDOM_FOR_BATH, bath),
@@ -129,7 +128,8 @@ void Coupling::couple_box(const Matrix3& kinetic, const Matrix3& virial, State& 
         deform(&piston, to_triangle(kinetic), to_triangle(virial), box, &box_velocity,
                random_stream(state.seed, state.step, RANDOM_FOR_BOX, 0));
     for (Vec3& position : state.positions) position += times_lower(position, change.strain);
-    for (Vec3& velocity : state.velocities) velocity += times_lower(velocity, change.velocity_strain);
+    for (Vec3& velocity : state.velocities)
+        velocity += times_lower(velocity, change.velocity_strain);
     box = strained_box(box, change.strain);
     limit_skew(&box, &box_velocity);
     state.box = box_from_triangle(box.at);
@@ -143,10 +143,11 @@ std::vector<Vec3> Coupling::langevin_changes(const State& state) const {
     for (int atom = 0; atom < size_of(masses_); ++atom) {
         const int bath = system_.thermostat_groups[atom];
         if (masses_[atom] <= 0 || bath >= size_of(baths)) continue;
-        changes[atom] = langevin_change(
-            state.velocities[atom], 1 / masses_[atom],
-            langevin_loss(settings_.time_step, baths[bath].coupling_time),
-            thermal_energy(bath, state), random_stream(state.seed, state.step, RANDOM_FOR_ATOM, atom));
+        changes[atom] =
+            langevin_change(state.velocities[atom], 1 / masses_[atom],
+                            langevin_loss(settings_.time_step, baths[bath].coupling_time),
+                            thermal_energy(bath, state),
+                            random_stream(state.seed, state.step, RANDOM_FOR_ATOM, atom));
     }
     return changes;
 }

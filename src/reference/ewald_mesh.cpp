@@ -4,9 +4,9 @@
 
 #include <stdexcept>
 
+#include "kernels/host_dialect.h"
 #include "model/ewald.h"
 #include "model/nonbonded.h"
-#include "reference/dialect.h"
 #include "support/arithmetic.h"
 
 #include "kernels/formulas/bspline.h"

@@ -2,9 +2,9 @@
 
 #include <limits>
 
+#include "kernels/host_dialect.h"
 #include "model/corrections.h"
 #include "model/units.h"
-#include "reference/dialect.h"
 #include "reference/ewald_mesh.h"
 #include "reference/listed.h"
 #include "reference/pairs.h"

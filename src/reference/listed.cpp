@@ -1,8 +1,8 @@
 #include "reference/listed.h"
 
+#include "kernels/host_dialect.h"
 #include "model/cmap.h"
 #include "model/corrections.h"
-#include "reference/dialect.h"
 #include "support/arithmetic.h"
 
 #include "kernels/formulas/external.h"

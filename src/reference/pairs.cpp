@@ -3,40 +3,15 @@
 #include <thread>
 
 #include "model/corrections.h"
+#include "model/pair_potential.h"
 #include "reference/cell_list.h"
-#include "reference/dialect.h"
 #include "support/arithmetic.h"
-
-#include "kernels/formulas/pair.h"
 
 namespace tessera::reference {
 namespace {
 
 /// Fewer would not repay starting a thread.
 constexpr int atoms_per_thread = 500;
-
-/// As in GROMACS, so that atoms on top of each other give a finite result where they do not
-/// interact.
-constexpr double smallest_r2 = 1e-36;
-
-PairTerm modified_lennard_jones(const NonbondedConstants& constants, LennardJones parameters,
-                                double r2, double inverse_r) {
-    const double six_c6 = 6 * parameters.c6, twelve_c12 = 12 * parameters.c12;
-    const PowerModifier &dispersion = constants.dispersion, &repulsion = constants.repulsion;
-    const PairTerm term =
-        lennard_jones(six_c6, twelve_c12, square(inverse_r), dispersion.shift, repulsion.shift);
-    switch (constants.lj_modifier) {
-        case Modifier::force_switch:
-            return force_switched(term, six_c6, twelve_c12, r2, inverse_r, constants.switch_start,
-                                  dispersion.quadratic, dispersion.cubic, repulsion.quadratic,
-                                  repulsion.cubic);
-        case Modifier::potential_switch:
-            return potential_switched(term, r2, inverse_r, constants.switch_start,
-                                      constants.inverse_switch_width);
-        default:
-            return term;
-    }
-}
 
 void add_share(Evaluation& total, const Evaluation& share) {
     for (int atom = 0; atom < size_of(total.forces); ++atom)
@@ -56,7 +31,7 @@ void add_share(Evaluation& total, const Evaluation& share) {
 }  // namespace
 
 struct Pairs::Value {
-    PairTerm lj, coulomb;
+    PairValue lj, coulomb;
 };
 
 Pairs::Pairs(const System& system, const Settings& settings)
@@ -79,28 +54,24 @@ bool Pairs::excludes(int atom, int other) const {
 
 Pairs::Value Pairs::evaluate(int atom, int other, double r2) const {
     const Particle &first = particles_[atom], &second = particles_[other];
-    const double included = excludes(atom, other) ? 0 : 1;
-    const double inverse_r = rsqrt(std::max(r2, smallest_r2));
-    Value value{};
+    const bool excluded = excludes(atom, other);
+    Value value;
 
-    const double charges = constants_.coulomb_prefactor * first.charge * second.charge;
+    const double charges = first.charge * second.charge;
     if (charges != 0 && r2 < square(constants_.coulomb_cutoff)) {
-        const PairTerm unit = constants_.ewald ? ewald(ewald_correction(r2, constants_.beta),
-                                                       inverse_r, included, constants_.ewald_shift)
-                                               : reaction_field(r2, inverse_r, included,
-                                                                constants_.k_rf, constants_.c_rf);
+        const PairValue unit = coulomb_potential(constants_, r2, excluded);
         value.coulomb = {charges * unit.energy, charges * unit.force};
     }
     if (r2 >= square(constants_.lj_cutoff)) return value;
 
-    if (included != 0) {
-        const LennardJones parameters = system_.lennard_jones(first.type, second.type);
-        value.lj = modified_lennard_jones(constants_, parameters, r2, inverse_r);
+    if (!excluded) {
+        value.lj =
+            lennard_jones_potential(constants_, system_.lennard_jones(first.type, second.type), r2);
     }
     if (constants_.lj_pme) {
         const double c6 = dispersion_charges_[first.type] * dispersion_charges_[second.type];
-        const PairTerm grid = dispersion_grid_correction(r2, constants_.lj_beta);
-        value.lj.energy += c6 * (grid.energy + included * constants_.lj_grid_shift);
+        const PairValue grid = lennard_jones_grid_correction(constants_, r2);
+        value.lj.energy += c6 * (grid.energy + (excluded ? 0 : constants_.lj_grid_shift));
         value.lj.force += c6 * grid.force;
     }
     return value;
@@ -157,8 +128,9 @@ void Pairs::find_stronger(StrongestForce& strongest, int atom, const State& stat
             length(state.box.nearest_image(state.positions[atom] - state.positions[other]));
         if (other == atom || !std::isfinite(r)) continue;
         const Value value = evaluate(atom, other, square(r));
-        const auto consider = [&](EnergyTerm term, PairTerm part) {
-            const double force = std::abs(part.force) * std::max(r, std::sqrt(smallest_r2));
+        const auto consider = [&](EnergyTerm term, PairValue part) {
+            // Atoms on top of each other have no direction to push in, but they are the culprits.
+            const double force = std::abs(part.force) * std::max(r, 1e-18);
             if (strongest.yields_to(force)) strongest = {term, {atom, other}, force};
         };
         consider(EnergyTerm::lj_short_range, value.lj);

@@ -4,8 +4,8 @@
 #include <optional>
 #include <utility>
 
+#include "kernels/host_dialect.h"
 #include "reference/coupling.h"
-#include "reference/dialect.h"
 #include "reference/landscape.h"
 #include "support/arithmetic.h"
 #include "support/format.h"
@@ -181,7 +181,8 @@ private:
     }
 
     void drift(double time, const std::vector<Vec3>& rates) {
-        for (int atom = 0; atom < atom_count(); ++atom) state_.positions[atom] += time * rates[atom];
+        for (int atom = 0; atom < atom_count(); ++atom)
+            state_.positions[atom] += time * rates[atom];
     }
 
     Matrix3 constrain(double time, std::vector<Vec3>& rates) const {

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "reference/dialect.h"
+#include "kernels/host_dialect.h"
 #include "support/arithmetic.h"
 
 #include "kernels/formulas/virtual_sites.h"

@@ -3,10 +3,10 @@
 
 #include <numbers>
 
+#include "kernels/host_dialect.h"
 #include "model/ewald.h"
 #include "model/units.h"
 #include "reference/cell_list.h"
-#include "reference/dialect.h"
 #include "reference/force_field.h"
 #include "samples.h"
 #include "support/arithmetic.h"
@@ -38,9 +38,9 @@ void expect_forces_match_energy(const Specimen& specimen, int atoms) {
     for (int atom = 0; atom < atoms; ++atom) {
         largest = std::max(largest, length(forces[atom]));
         for (int axis = 0; axis < 3; ++axis) {
-            const double slope = slope_of_energy(field, specimen.state, [&](State& state, double by) {
-                state.positions[atom][axis] += by;
-            });
+            const double slope = slope_of_energy(
+                field, specimen.state,
+                [&](State& state, double by) { state.positions[atom][axis] += by; });
             EXPECT_NEAR(forces[atom][axis], -slope, 1e-4 + 1e-6 * length(forces[atom]))
                 << "atom " << atom << ", axis " << axis;
         }
@@ -56,12 +56,13 @@ void expect_virial_matches_strain(const Specimen& specimen, Elements elements = 
     const Matrix3 virial = field.compute(specimen.state).potential.virial;
     for (int from = 0; from < 3; ++from) {
         for (int to = elements == Elements::all ? 0 : from; to <= from; ++to) {
-            const double slope = slope_of_energy(field, specimen.state, [&](State& state, double by) {
-                for (Vec3* side : {&state.box.a, &state.box.b, &state.box.c}) {
-                    (*side)[to] += by * (*side)[from];
-                }
-                for (Vec3& position : state.positions) position[to] += by * position[from];
-            });
+            const double slope =
+                slope_of_energy(field, specimen.state, [&](State& state, double by) {
+                    for (Vec3* side : {&state.box.a, &state.box.b, &state.box.c}) {
+                        (*side)[to] += by * (*side)[from];
+                    }
+                    for (Vec3& position : state.positions) position[to] += by * position[from];
+                });
             const double allowed = 1e-4 + 1e-6 * std::abs(slope);
             EXPECT_NEAR(virial[from][to], 0.5 * slope, allowed) << from << ", " << to;
             EXPECT_NEAR(virial[to][from], 0.5 * slope, allowed) << to << ", " << from;
@@ -90,7 +91,8 @@ TEST(ReferenceTerms, RestraintVirialFollowsTheScalingOfTheReference) {
         specimen.add(molecule_with(TermKind::position_restraint), 3);
         specimen.add(molecule_with(TermKind::flat_bottomed_restraint), 3);
         specimen.place_restraints();
-        for (Vec3& position : specimen.state.positions) position = specimen.state.box.wrapped(position);
+        for (Vec3& position : specimen.state.positions)
+            position = specimen.state.box.wrapped(position);
         expect_virial_matches_strain(specimen, Elements::diagonal);
     }
 }
@@ -99,7 +101,8 @@ TEST(ReferenceTerms, StraightChainsGiveFiniteForces) {
     Specimen specimen;
     specimen.add(peptide_like_molecule(), 1);
     for (int atom = 0; atom < 6; ++atom) specimen.state.positions[atom] = {0.125 * atom, 1, 1};
-    const Evaluation result = ForceField(specimen.system, specimen.settings).compute(specimen.state);
+    const Evaluation result =
+        ForceField(specimen.system, specimen.settings).compute(specimen.state);
     EXPECT_NEAR(result.potential.energies[EnergyTerm::angle],
                 4 * 0.5 * 90 * square(std::numbers::pi - 1.7), 1e-9);
     for (const Vec3 force : result.forces) EXPECT_LT(length(force), 1e4);
@@ -141,17 +144,19 @@ TEST(ReferencePotential, ForcesAndVirialAreDerivativesWithEveryMethod) {
         bool lj_pme;
         int order;
     };
-    for (const Case method : {Case{Electrostatics::cutoff, Modifier::potential_shift, false, 4},
-                              Case{Electrostatics::reaction_field, Modifier::force_switch, false, 4},
-                              Case{Electrostatics::pme, Modifier::potential_switch, false, 5},
-                              Case{Electrostatics::pme, Modifier::potential_shift, true, 6}}) {
+    for (const Case method :
+         {Case{Electrostatics::cutoff, Modifier::potential_shift, false, 4},
+          Case{Electrostatics::reaction_field, Modifier::force_switch, false, 4},
+          Case{Electrostatics::pme, Modifier::potential_switch, false, 5},
+          Case{Electrostatics::pme, Modifier::potential_shift, true, 6}}) {
         SCOPED_TRACE(static_cast<int>(method.modifier) + 10 * method.order);
         Specimen specimen = fluid();
         Settings& settings = specimen.settings;
         settings.coulomb.method = method.coulomb;
         settings.van_der_waals.modifier = method.modifier;
         settings.van_der_waals.pme = method.lj_pme;
-        settings.van_der_waals.dispersion_correction = DispersionCorrection::all_energy_and_pressure;
+        settings.van_der_waals.dispersion_correction =
+            DispersionCorrection::all_energy_and_pressure;
         settings.mesh.order = method.order;
         expect_forces_match_energy(specimen, 3);
         expect_virial_matches_strain(specimen);
@@ -169,9 +174,11 @@ TEST(ReferencePotential, RockSaltHasItsMadelungEnergy) {
         specimen.system.molecule_types[0].atoms[ion].charge = (x + y + z) % 2 == 0 ? 1 : -1;
         specimen.state.positions[ion] = {0.3 + x, 0.1 + y, 0.7 + z};
     }
-    specimen.settings.coulomb = {.method = Electrostatics::pme, .cutoff = 0.95, .ewald_tolerance = 1e-7};
+    specimen.settings.coulomb = {
+        .method = Electrostatics::pme, .cutoff = 0.95, .ewald_tolerance = 1e-7};
     specimen.settings.mesh = {{48, 48, 48}, 6};
-    const Evaluation result = ForceField(specimen.system, specimen.settings).compute(specimen.state);
+    const Evaluation result =
+        ForceField(specimen.system, specimen.settings).compute(specimen.state);
     EXPECT_NEAR(result.potential.energies.potential() / (4 * units::coulomb), -1.7475646, 1e-5);
 }
 
@@ -192,7 +199,8 @@ TEST(ReferencePotential, IsNotANumberAtPositionsThatAreNot) {
     Specimen specimen = fluid();
     specimen.settings.coulomb.method = Electrostatics::pme;
     specimen.state.positions[4].y = std::nan("");
-    const Evaluation result = ForceField(specimen.system, specimen.settings).compute(specimen.state);
+    const Evaluation result =
+        ForceField(specimen.system, specimen.settings).compute(specimen.state);
     EXPECT_TRUE(std::isnan(result.potential.energies.potential()));
 }
 
@@ -204,10 +212,12 @@ TEST(CellList, FindsEachPairOnce) {
         const reference::CellList cells(state.box, state.positions, radius);
         std::vector<std::pair<int, int>> found, expected;
         for (int atom = 0; atom < size_of(state.positions); ++atom) {
-            cells.for_each_partner(atom, [&](int other, Vec3) { found.emplace_back(std::minmax(atom, other)); });
+            cells.for_each_partner(
+                atom, [&](int other, Vec3) { found.emplace_back(std::minmax(atom, other)); });
             for (int other = atom + 1; other < size_of(state.positions); ++other) {
                 const Vec3 separation = state.positions[atom] - state.positions[other];
-                if (length(state.box.nearest_image(separation)) < radius) expected.emplace_back(atom, other);
+                if (length(state.box.nearest_image(separation)) < radius)
+                    expected.emplace_back(atom, other);
             }
         }
         std::ranges::sort(found);

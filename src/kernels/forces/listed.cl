@@ -8,23 +8,18 @@
 /// For each kind of term, its place among the energies.
 CONSTANT int energy_of_kind[] = {ENERGY_OF_KIND};
 
-INLINE void team_add_energy(Team team, GLOBAL long* sums, int kind, float energy) {
-    team_add_to_sum(team, sums, SUM_ENERGIES + energy_of_kind[kind], energy);
-}
-
-INLINE void team_add_bundle_energies(Team team, GLOBAL long* sums, int main_kind,
-                                     BundleEnergies energies) {
+INLINE void team_add_energies(Team team, GLOBAL long* sums, int main_kind, BundleEnergies bundle,
+                              int restraint_kind, float restraint_energy) {
+    NO_UNROLL
     for (int kind = 0; kind < TERM_KIND_COUNT; ++kind) {
-        if ((MAIN_KINDS >> kind) & 1) {
-            team_add_energy(team, sums, kind, kind == main_kind ? energies.main : 0.0f);
-        }
+        float energy = kind == main_kind ? bundle.main : 0.0f;
+        energy = kind == ANGLE_KIND ? bundle.angle : energy;
+        energy = kind == BOND_KIND ? bundle.bond : energy;
+        energy = kind == TERM_PAIR ? bundle.lj_14 : energy;
+        energy = kind == restraint_kind ? restraint_energy : energy;
+        team_add_to_sum(team, sums, SUM_ENERGIES + energy_of_kind[kind], energy);
     }
-    if (RIDERS & RIDING_ANGLE) team_add_energy(team, sums, ANGLE_KIND, energies.angle);
-    if (RIDERS & RIDING_BOND) team_add_energy(team, sums, BOND_KIND, energies.bond);
-    if (RIDERS & RIDING_PAIR) {
-        team_add_energy(team, sums, TERM_PAIR, energies.lj_14);
-        team_add_to_sum(team, sums, SUM_ENERGIES + COULOMB_14_ENERGY, energies.coulomb_14);
-    }
+    team_add_to_sum(team, sums, SUM_ENERGIES + COULOMB_14_ENERGY, bundle.coulomb_14);
 }
 
 INLINE void add_group_energies(GLOBAL long* sums, Identity first, Identity last,
@@ -73,14 +68,14 @@ void listed_forces(int entries, GLOBAL const Recipe* RESTRICT recipes,
         }
     }
 
-    float harmonic_energy = 0.0f, flat_bottomed_energy = 0.0f;
+    int restraint_kind = TERM_POSITION_RESTRAINT;
+    float restraint_energy = 0.0f;
     if (HAS_RESTRAINTS && index < restraint_count) {
         const RestraintRecord restraint = restraints[index];
         const int slot = slot_of_atom[restraint.atom];
         if (slot != NO_SLOT && slot < owned_slots) {
-            const float energy = restrain(restraint, slot, positions, cell, forces, &virial);
-            harmonic_energy = restraint.is_flat_bottomed ? 0.0f : energy;
-            flat_bottomed_energy = restraint.is_flat_bottomed ? energy : 0.0f;
+            if (restraint.is_flat_bottomed) restraint_kind = TERM_FLAT_BOTTOMED_RESTRAINT;
+            restraint_energy = restrain(restraint, slot, positions, cell, forces, &virial);
         }
     }
     if (HAS_FIELD && index < owned_slots) {
@@ -88,9 +83,6 @@ void listed_forces(int entries, GLOBAL const Recipe* RESTRICT recipes,
     }
 
     if (WITH_VIRIAL) team_add_virial(team, sums, virial);
-    if (WITH_ENERGIES) team_add_bundle_energies(team, sums, recipe.kind, energies);
-    if (WITH_ENERGIES && HAS_RESTRAINTS) {
-        team_add_energy(team, sums, TERM_POSITION_RESTRAINT, harmonic_energy);
-        team_add_energy(team, sums, TERM_FLAT_BOTTOMED_RESTRAINT, flat_bottomed_energy);
-    }
+    if (WITH_ENERGIES)
+        team_add_energies(team, sums, recipe.kind, energies, restraint_kind, restraint_energy);
 }

@@ -67,8 +67,9 @@ KERNEL(GROUP_SIZE)
 void construct_sites(int level, int owned_slots, GLOBAL const Identity* RESTRICT identities,
                      GLOBAL const int* RESTRICT slot_of_atom,
                      GLOBAL const SiteTemplate* RESTRICT templates,
-                     GLOBAL const SiteParent* RESTRICT parents, GLOBAL const DeviceBox* RESTRICT box,
-                     GLOBAL Status* status, GLOBAL float4* positions) {
+                     GLOBAL const SiteParent* RESTRICT parents,
+                     GLOBAL const DeviceBox* RESTRICT box, GLOBAL Status* status,
+                     GLOBAL float4* positions) {
     const int slot = global_id();
     const Site site =
         find_site(slot, owned_slots, level, identities, slot_of_atom, templates, parents, status);
@@ -127,12 +128,14 @@ void spread_sites(int level, int owned_slots, GLOBAL const Identity* RESTRICT id
         const float3 force = take_force(forces, slot);
         if (ONLY_MEANS || site.kind == SITE_WEIGHTED) {
             for (int parent = 0; parent < site.parent_count; ++parent) {
-                add_force(forces, parent_slot(site, parent), site.parents[parent].parameter * force);
+                add_force(forces, parent_slot(site, parent),
+                          site.parents[parent].parameter * force);
             }
         } else {
             spread_through_frame(site, force, positions, load_cell(box), forces, &virial);
         }
     }
     // A mean leaves the virial as it is.
-    if (!ONLY_MEANS && with_virial) team_add_virial(team, sums, virial);
+    if (!with_virial) virial = no_virial();
+    if (!ONLY_MEANS) team_add_virial(team, sums, virial);
 }
