@@ -1,0 +1,36 @@
+#include "output/plot.h"
+
+#include <cstdio>
+
+#include "app/command.h"
+
+namespace tessera::app {
+namespace {
+
+class Plot : public Command {
+public:
+    void declare(Usage& usage) override {
+        usage.add({.names = "PREFIX",
+                   .target = &prefix_,
+                   .help = "What the run had after -o",
+                   .required = true});
+        usage.examples = {"tessera plot md"};
+    }
+
+    ExitStatus run() override {
+        const output::Prefix prefix(prefix_);
+        const std::filesystem::path page = prefix.with(".html");
+        const bool existed = std::filesystem::exists(page);
+        output::replace_file(page, output::plot_page(prefix));
+        std::printf("%s %s\n", existed ? "Replaced" : "Wrote", page.c_str());
+        return ExitStatus::done;
+    }
+
+private:
+    std::filesystem::path prefix_;
+};
+
+const Registration<Plot> registration("plot", "Write a page of a run's energies and timings");
+
+}  // namespace
+}  // namespace tessera::app

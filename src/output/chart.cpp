@@ -1,0 +1,115 @@
+#include "output/chart.h"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "support/format.h"
+
+namespace tessera::output {
+namespace {
+
+constexpr int width = 460, height = 230;
+constexpr int left = 76, right = width - 22, top = 10, bottom = height - 42;
+
+struct Point {
+    double x, y;
+};
+
+/// Maps a range of values to pixels, with ticks at multiples of 1, 2 or 5 times a power of ten.
+class Axis {
+public:
+    Axis(double low, double high, int first_pixel, int last_pixel)
+        : low_(low), high_(high), first_pixel_(first_pixel), last_pixel_(last_pixel) {
+        if (high_ - low_ <= 1e-12 * std::abs(high_)) {
+            const double margin = high_ == 0 ? 1 : 0.01 * std::abs(high_);
+            low_ -= margin;
+            high_ += margin;
+        }
+        const double rough = (high_ - low_) / 5;
+        const double power = std::pow(10, std::floor(std::log10(rough)));
+        spacing_ = power * (rough > 5 * power ? 10 : rough > 2 * power ? 5 : rough > power ? 2 : 1);
+    }
+
+    double pixel(double value) const {
+        return std::lerp(first_pixel_, last_pixel_, (value - low_) / (high_ - low_));
+    }
+
+    std::vector<double> ticks() const {
+        std::vector<double> values;
+        for (double count = std::ceil(low_ / spacing_); count * spacing_ <= high_; ++count) {
+            values.push_back(count * spacing_ + 0.0);
+        }
+        return values;
+    }
+
+private:
+    double low_, high_, first_pixel_, last_pixel_;
+    double spacing_;
+};
+
+std::string grid(const Axis& across, const Axis& up) {
+    std::string svg;
+    for (const double tick : up.ticks()) {
+        svg += format(R"(<line x1="{0}" x2="{1}" y1="{2:.1f}" y2="{2:.1f}"/>)"
+                      R"(<text x="{3}" y="{2:.1f}" dy="4" text-anchor="end">{4:.9g}</text>)",
+                      left, right, up.pixel(tick), left - 6, tick);
+    }
+    for (const double tick : across.ticks()) {
+        svg += format(R"(<line y1="{0}" y2="{1}" x1="{2:.1f}" x2="{2:.1f}"/>)"
+                      R"(<text x="{2:.1f}" y="{3}" text-anchor="middle">{4:.11g}</text>)",
+                      top, bottom, across.pixel(tick), bottom + 16, tick);
+    }
+    return svg;
+}
+
+std::string curve(const std::vector<Point>& points, const Axis& across, const Axis& up) {
+    std::string list;
+    for (auto first = points.begin(); first != points.end();) {
+        const double column = std::floor(across.pixel(first->x));
+        const auto end = std::find_if(first + 1, points.end(), [&](const Point& point) {
+            return std::floor(across.pixel(point.x)) != column;
+        });
+        const auto extremes = std::ranges::minmax_element(first, end, {}, &Point::y);
+        for (const auto point :
+             {std::min(extremes.min, extremes.max), std::max(extremes.min, extremes.max)}) {
+            list += format("{:.1f},{:.1f} ", across.pixel(point->x), up.pixel(point->y));
+        }
+        first = end;
+    }
+    return format(R"(<polyline points="{}"/>)", list);
+}
+
+}  // namespace
+
+std::string escape_html(std::string_view text) {
+    std::string escaped;
+    for (const char character : text) {
+        if (std::string_view("&<>\"'").find(character) == std::string_view::npos) {
+            escaped += character;
+        } else {
+            escaped += format("&#{};", static_cast<int>(character));
+        }
+    }
+    return escaped;
+}
+
+std::string line_chart(std::span<const double> x, std::span<const double> y,
+                       const std::string& x_label) {
+    std::vector<Point> points;
+    for (std::size_t index = 0; index < x.size(); ++index) {
+        if (std::isfinite(x[index]) && std::isfinite(y[index]))
+            points.push_back({x[index], y[index]});
+    }
+    if (points.empty()) return "<p>No values yet.</p>";
+    const auto [lowest, highest] = std::ranges::minmax(points, {}, &Point::y);
+    const double margin = 0.05 * (highest.y - lowest.y);
+    const Axis across(points.front().x, points.back().x, left, right);
+    const Axis up(lowest.y - margin, highest.y + margin, bottom, top);
+    return format(R"(<svg viewBox="0 0 {} {}" role="img">{}{})"
+                  R"(<text x="{}" y="{}" text-anchor="middle">{}</text></svg>)",
+                  width, height, grid(across, up), curve(points, across, up), (left + right) / 2,
+                  height - 6, escape_html(x_label));
+}
+
+}  // namespace tessera::output

@@ -1,0 +1,243 @@
+#include "output/checkpoint.h"
+
+#include <cstdlib>
+#include <span>
+
+#include "output/hdf5_file.h"
+#include "output/process.h"
+#include "support/format.h"
+
+namespace tessera::output {
+namespace {
+
+using hdf5::Object;
+
+constexpr int format_version = 1;
+
+// The label is HDF5's user block. It is checked before the library reads a byte, since damaged
+// metadata can crash it.
+constexpr int label_bytes = 512;
+constexpr std::string_view label_opening = "Tessera checkpoint\nformat ";
+
+std::string label_for(int version, std::string_view body) {
+    std::string label = format("{}{}\nbytes {}\ncrc32 {:08x}\n", label_opening, version,
+                               body.size(), checksum(body));
+    label.resize(label_bytes);
+    return label;
+}
+
+void verify(const std::filesystem::path& path) {
+    const File file(path, File::Mode::read);
+    const std::string label = file.read(0, label_bytes);
+    if (!label.starts_with(label_opening)) {
+        throw DamagedCheckpoint(
+            format("{} is damaged, or is no checkpoint of Tessera's", path.string()));
+    }
+    const auto version = static_cast<int>(std::strtol(&label[label_opening.size()], nullptr, 10));
+    if (version < 1 || label != label_for(version, file.read(label_bytes, file.size()))) {
+        throw DamagedCheckpoint(
+            format("{} is damaged: its length or its checksum is wrong", path.string()));
+    }
+    if (version > format_version) {
+        throw InputError(format("{} has checkpoint format {}; this Tessera reads up to format {}",
+                                path.string(), version, format_version));
+    }
+}
+
+void write_vectors(const Object& group, const char* name, std::span<const Vec3> vectors) {
+    static_assert(sizeof(Vec3) == 3 * sizeof(double));
+    group.write(name, reinterpret_cast<const double*>(vectors.data()), {vectors.size(), 3});
+}
+
+std::vector<Vec3> read_vectors(const Object& group, const char* name) {
+    const std::vector<double> values = group.read<double>(name);
+    std::vector<Vec3> vectors(values.size() / 3);
+    for (std::size_t row = 0; row < vectors.size(); ++row) {
+        vectors[row] = {values[3 * row], values[3 * row + 1], values[3 * row + 2]};
+    }
+    return vectors;
+}
+
+void write_box(const Object& group, const char* name, const Box& box) {
+    write_vectors(group, name, Matrix3{box.a, box.b, box.c});
+}
+
+template <class ThreeRows>
+ThreeRows read_rows(const Object& group, const char* name) {
+    const std::vector<Vec3> rows = read_vectors(group, name);
+    return {rows.at(0), rows.at(1), rows.at(2)};
+}
+
+void write_state(const Object& group, const State& state) {
+    group.write_scalar("step", state.step);
+    group.write_scalar("seed", state.seed);
+    write_box(group, "box", state.box);
+    write_vectors(group, "positions", state.positions);
+    write_vectors(group, "velocities", state.velocities);
+    const std::vector<double>& chain = state.coupling.chain_velocities;
+    group.write("chain_velocities", chain.data(), {chain.size()});
+    write_vectors(group, "box_velocity", state.coupling.box_velocity);
+    group.write_scalar("bath_energy", state.coupling.bath_energy);
+    write_box(group, "start_box", state.start.box);
+    group.write_scalar("start_temperature", state.start.temperature);
+    group.write_scalar("start_density", state.start.density);
+}
+
+State read_state(const Object& group) {
+    return {.step = group.read_scalar<std::int64_t>("step"),
+            .seed = group.read_scalar<std::uint64_t>("seed"),
+            .box = read_rows<Box>(group, "box"),
+            .positions = read_vectors(group, "positions"),
+            .velocities = read_vectors(group, "velocities"),
+            .coupling = {.chain_velocities = group.read<double>("chain_velocities"),
+                         .box_velocity = read_rows<Matrix3>(group, "box_velocity"),
+                         .bath_energy = group.read_scalar<double>("bath_energy")},
+            .start = {.box = read_rows<Box>(group, "start_box"),
+                      .temperature = group.read_scalar<double>("start_temperature"),
+                      .density = group.read_scalar<double>("start_density")}};
+}
+
+constexpr std::size_t moment_columns = 5;
+
+void write_moments(const Object& group, const char* name, const std::vector<Moments>& list) {
+    std::vector<double> table;
+    for (const Moments& row : list) {
+        for (const double value :
+             {static_cast<double>(row.count), row.mean, row.squared_deviations, row.min, row.max}) {
+            table.push_back(value);
+        }
+    }
+    group.write(name, table.data(), {list.size(), moment_columns});
+}
+
+std::vector<Moments> read_moments(const Object& group, const char* name) {
+    const std::vector<double> table = group.read<double>(name);
+    std::vector<Moments> list;
+    for (std::size_t start = 0; start + moment_columns <= table.size(); start += moment_columns) {
+        const double* row = &table[start];
+        list.push_back({static_cast<std::int64_t>(row[0]), row[1], row[2], row[3], row[4]});
+    }
+    return list;
+}
+
+void write_statistics(const Object& group, const Statistics& statistics) {
+    group.write_texts("names", statistics.names);
+    write_moments(group, "whole_run", statistics.whole_run);
+    write_moments(group, "since_frame", statistics.since_frame);
+    group.write_scalar("frame_step", statistics.frame_step);
+    const Trend& trend = statistics.conserved_energy;
+    write_moments(group, "drift_moments", {trend.time, trend.value});
+    group.write_scalar("drift_co_deviations", trend.co_deviations);
+}
+
+Statistics read_statistics(const Object& group) {
+    const std::vector<Moments> drift = read_moments(group, "drift_moments");
+    return {.names = group.read_texts("names"),
+            .whole_run = read_moments(group, "whole_run"),
+            .since_frame = read_moments(group, "since_frame"),
+            .frame_step = group.read_scalar<std::int64_t>("frame_step"),
+            .conserved_energy = {drift.at(0), drift.at(1),
+                                 group.read_scalar<double>("drift_co_deviations")}};
+}
+
+void write_fingerprint(const Object& group, const Fingerprint& fingerprint) {
+    std::vector<std::string> names, values;
+    for (const auto& [name, value] : fingerprint) {
+        names.push_back(name);
+        values.push_back(value);
+    }
+    group.write_texts("names", names);
+    group.write_texts("values", values);
+}
+
+Fingerprint read_fingerprint(const Object& group) {
+    const std::vector<std::string> values = group.read_texts("values");
+    Fingerprint fingerprint;
+    std::size_t row = 0;
+    for (const std::string& name : group.read_texts("names")) fingerprint[name] = values.at(row++);
+    return fingerprint;
+}
+
+void write_bookmarks(const Object& outputs, const std::vector<Bookmark>& bookmarks) {
+    static_assert(sizeof(ByteRange) == 2 * sizeof(std::int64_t));
+    for (const Bookmark& mark : bookmarks) {
+        const Object group = outputs.create_group(mark.suffix.substr(1));
+        group.write_scalar("length", mark.length);
+        group.write_scalar<std::int64_t>("tail_crc32", mark.tail_checksum);
+        group.write("mutable_ranges",
+                    reinterpret_cast<const std::int64_t*>(mark.mutable_ranges.data()),
+                    {mark.mutable_ranges.size(), 2});
+        group.write("mutable_bytes",
+                    reinterpret_cast<const std::uint8_t*>(mark.mutable_bytes.data()),
+                    {mark.mutable_bytes.size()});
+    }
+}
+
+std::vector<Bookmark> read_bookmarks(const Object& outputs) {
+    std::vector<Bookmark> bookmarks;
+    for (const std::string& name : outputs.members()) {
+        const Object group = outputs.open(name);
+        const auto ranges = group.read<std::int64_t>("mutable_ranges");
+        const auto bytes = group.read<std::uint8_t>("mutable_bytes");
+        Bookmark mark{.suffix = "." + name,
+                      .length = group.read_scalar<std::int64_t>("length"),
+                      .tail_checksum =
+                          static_cast<std::uint32_t>(group.read_scalar<std::int64_t>("tail_crc32")),
+                      .mutable_bytes = {bytes.begin(), bytes.end()}};
+        for (std::size_t start = 0; start + 1 < ranges.size(); start += 2) {
+            mark.mutable_ranges.push_back({ranges[start], ranges[start + 1]});
+        }
+        bookmarks.push_back(std::move(mark));
+    }
+    return bookmarks;
+}
+
+std::string image_of(const Checkpoint& checkpoint) {
+    const Object root = Object::create_in_memory();
+    root.set_integers("format_version", {format_version});
+    root.set_texts("creator", {"Tessera " + version()});
+    write_state(root.create_group("state"), checkpoint.state);
+    if (checkpoint.anchor) write_state(root.create_group("anchor"), *checkpoint.anchor);
+    write_box(root, "first_box", checkpoint.first_box);
+    write_fingerprint(root.create_group("fingerprint"), checkpoint.fingerprint);
+    write_statistics(root.create_group("statistics"), checkpoint.statistics);
+    write_bookmarks(root.create_group("outputs"), checkpoint.outputs);
+    return root.image();
+}
+
+}  // namespace
+
+void write_checkpoint(const Prefix& prefix, const Checkpoint& checkpoint) {
+    if (!is_finite(checkpoint.state)) {
+        throw std::runtime_error(
+            format("the state at step {} is not finite, so no checkpoint was made of it",
+                   checkpoint.state.step));
+    }
+    const std::string image = image_of(checkpoint);
+    Draft draft(prefix.checkpoint());
+    draft.file().append(label_for(format_version, image));
+    draft.file().append(image);
+    draft.publish(prefix.previous_checkpoint());
+}
+
+Checkpoint read_checkpoint(const std::filesystem::path& path) {
+    verify(path);
+    const Object root = Object::open_file(path, false);
+    Checkpoint checkpoint{.state = read_state(root.open("state")),
+                          .first_box = read_rows<Box>(root, "first_box"),
+                          .fingerprint = read_fingerprint(root.open("fingerprint")),
+                          .statistics = read_statistics(root.open("statistics")),
+                          .outputs = read_bookmarks(root.open("outputs"))};
+    if (root.has("anchor")) checkpoint.anchor = read_state(root.open("anchor"));
+    return checkpoint;
+}
+
+bool is_finite(const State& state) {
+    double sum = state.box.volume() + state.coupling.bath_energy;
+    for (const auto* vectors : {&state.positions, &state.velocities}) {
+        for (const Vec3& vector : *vectors) sum += dot(vector, vector);
+    }
+    return std::isfinite(sum);
+}
+
+}  // namespace tessera::output

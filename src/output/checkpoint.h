@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "model/state.h"
+#include "output/bookmark.h"
+#include "output/fingerprint.h"
+#include "output/prefix.h"
+#include "output/statistics.h"
+#include "support/errors.h"
+
+namespace tessera::output {
+
+/// A run as it stood before `state.step`: nothing of that step is in the outputs or the statistics.
+/// docs/formats.md gives the stored form.
+struct Checkpoint {
+    State state;
+    std::optional<State> anchor;  // an earlier state that a deterministic resume replays from
+    Box first_box;                // the PME grid follows from it
+    Fingerprint fingerprint;
+    Statistics statistics;
+    std::vector<Bookmark> outputs;
+};
+
+/// The file is not as it was written.
+class DamagedCheckpoint : public InputError {
+public:
+    using InputError::InputError;
+};
+
+/// Writes a new file, syncs it and renames it. The one before it is kept.
+void write_checkpoint(const Prefix& prefix, const Checkpoint& checkpoint);
+
+/// Throws DamagedCheckpoint, or InputError for a later format.
+Checkpoint read_checkpoint(const std::filesystem::path& path);
+
+bool is_finite(const State& state);
+
+}  // namespace tessera::output

@@ -1,0 +1,103 @@
+#include "output/edr.h"
+
+#include "output/file.h"
+#include "output/xdr.h"
+#include "support/errors.h"
+#include "support/format.h"
+
+namespace tessera::output {
+namespace {
+
+constexpr int format_version = 5;
+constexpr int header_magic = -55555;
+constexpr int frame_magic = -7777777;
+constexpr float precision_probe = -2e10F;  // readers tell float from double by it
+
+/// The frame's time and values are added only if all of it is there.
+bool read_frame(XdrReader& in, EnergyTable& table) {
+    if (in.get_float() != precision_probe || in.get_int() != frame_magic) return false;
+    if (in.get_int() != format_version) return false;
+    const double time = in.get_double();
+    const std::int64_t step = in.get_long();
+    const int bytes_per_value = in.get_int() > 0 ? 12 : 4;
+    in.take(16);  // the steps since the last frame, and the time step
+    if (in.get_int() != size_of(table.series)) return false;
+    in.get_int();
+    if (const int blocks = in.get_int(); blocks != 0) return false;
+    in.take(12);
+
+    XdrReader values(in.take(table.series.size() * bytes_per_value));
+    table.steps.push_back(step);
+    table.times.push_back(time);
+    for (EnergySeries& series : table.series) {
+        series.values.push_back(XdrReader(values.take(bytes_per_value)).get_float());
+    }
+    return true;
+}
+
+}  // namespace
+
+std::string encode_edr_header(const std::vector<Quantity>& quantities) {
+    XdrWriter out;
+    out.put_int(header_magic);
+    out.put_int(format_version);
+    out.put_int(size_of(quantities));
+    for (const Quantity& quantity : quantities) {
+        out.put_string(quantity.name);
+        out.put_string(quantity.unit);
+    }
+    return out.bytes();
+}
+
+std::string encode_edr_frame(const EnergyFrame& frame) {
+    const auto samples = static_cast<int>(frame.since_frame.front().count);
+    const bool has_sums = samples > 1;
+    XdrWriter out;
+    out.put_float(precision_probe);
+    out.put_int(frame_magic);
+    out.put_int(format_version);
+    out.put_double(frame.time);
+    out.put_long(frame.step);
+    out.put_int(has_sums ? samples : 0);
+    out.put_long(frame.steps_since_frame);
+    out.put_double(frame.time_step);
+    out.put_int(size_of(frame.values));
+    // No distance restraints and no blocks; the other three are unused.
+    for (int field = 0; field < 5; ++field) out.put_int(0);
+    for (int index = 0; index < size_of(frame.values); ++index) {
+        out.put_float(frame.values[index]);
+        if (!has_sums) continue;
+        out.put_float(frame.since_frame[index].squared_deviations);
+        out.put_float(frame.since_frame[index].mean * samples);
+    }
+    return out.bytes();
+}
+
+const EnergySeries* EnergyTable::find(const std::string& name) const {
+    const auto found = std::ranges::find(series, name, &EnergySeries::name);
+    return found == series.end() ? nullptr : &*found;
+}
+
+EnergyTable read_edr(const std::filesystem::path& path) {
+    const std::string bytes = File(path, File::Mode::read).read_all();
+    const InputError foreign(format("{} is not an energy file of Tessera's", path.string()));
+    XdrReader in(bytes);
+    EnergyTable table;
+    bool has_header = false;
+    try {
+        if (in.get_int() != header_magic || in.get_int() != format_version)
+            throw InputError(foreign);
+        for (int left = in.get_int(); left > 0; --left) {
+            table.series.push_back({in.get_string(), in.get_string()});
+        }
+        has_header = true;
+        while (in.bytes_left() > 0) {
+            if (!read_frame(in, table)) throw InputError(foreign);
+        }
+    } catch (const XdrEnd&) {
+        if (!has_header) throw InputError(foreign);
+    }
+    return table;
+}
+
+}  // namespace tessera::output

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "model/box.h"
+
+namespace tessera::output {
+
+/// One frame of a trajectory. What it does not hold is empty.
+struct Frame {
+    std::int64_t step = 0;
+    double time = 0;
+    Box box;
+    std::span<const Vec3> positions, velocities, forces;
+};
+
+}  // namespace tessera::output

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "output/bookmark.h"
+#include "output/frame.h"
+#include "output/hdf5_file.h"
+
+namespace tessera::output {
+
+/// An H5MD 1.1 trajectory. Its frames all hold the same things.
+///
+/// A kill or a full disk can catch HDF5 halfway through rewriting its indices. Per-atom data is
+/// never rewritten, so a bookmark keeps a copy of everything else, and rewinding repairs the file.
+class H5md {
+public:
+    struct Contents {
+        int atoms = 0;
+        bool velocities = false;
+        bool forces = false;
+    };
+
+    /// With a bookmark, goes on with a file that has been rewound to it.
+    H5md(const std::filesystem::path& path, const Contents& contents, const Bookmark* bookmark);
+
+    void append(const Frame& frame);
+    Bookmark bookmark();
+
+private:
+    void append_per_atom(const char* element, std::span<const Vec3> vectors);
+    void count_as_mutable_up_to(std::int64_t end);
+
+    File file_;
+    Contents contents_;
+    std::optional<hdf5::Object> root_;
+    std::vector<ByteRange> mutable_ranges_;
+    std::int64_t sorted_bytes_ = 0;  // how much of the file is known to be mutable or not
+};
+
+}  // namespace tessera::output

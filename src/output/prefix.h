@@ -1,0 +1,40 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "output/file.h"
+
+namespace tessera::output {
+
+/// The names of a run's files.
+class Prefix {
+public:
+    Prefix() = default;
+    explicit Prefix(const std::filesystem::path& prefix) : text_(prefix) {}
+
+    const std::string& text() const { return text_; }
+    std::filesystem::path with(const std::string& suffix) const { return text_ + suffix; }
+
+    std::filesystem::path checkpoint() const { return with(".checkpoint.h5"); }
+    std::filesystem::path previous_checkpoint() const { return with(".previous.checkpoint.h5"); }
+    std::filesystem::path final_structure() const { return with(".gro"); }
+    std::filesystem::path summary() const { return with(".json"); }
+
+private:
+    std::string text_;
+};
+
+/// The sole right to write a prefix. The system releases it when a process dies.
+class PrefixLock {
+public:
+    /// Throws InputError if another run holds it, or if its folder cannot be written.
+    explicit PrefixLock(const Prefix& prefix);
+    ~PrefixLock();
+
+private:
+    std::unique_ptr<File> file_;
+};
+
+}  // namespace tessera::output

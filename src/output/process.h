@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace tessera::output {
+
+/// Tessera's version, such as "0.1.0".
+std::string version();
+
+/// Wall time since this process started.
+double process_seconds();
+
+std::int64_t peak_host_bytes();
+
+/// Prints a line on standard error, over the progress bar if there is one.
+void tell(const std::string& line);
+
+}  // namespace tessera::output

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "model/thermodynamics.h"
+
+namespace tessera::output {
+
+/// A column of the energy file, with GROMACS's name and unit.
+struct Quantity {
+    std::string name;
+    std::string unit;
+    std::function<double(const Sample&, const Observables&)> value;
+    bool is_detail = false;  // left out of the log's entries
+};
+
+/// What a run of this deck reports, in GROMACS's order.
+std::vector<Quantity> quantities_of(const System& system, const Settings& settings);
+
+std::vector<std::string> names_of(const std::vector<Quantity>& quantities);
+
+}  // namespace tessera::output

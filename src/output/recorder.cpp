@@ -1,0 +1,195 @@
+#include "output/recorder.h"
+
+#include "output/gro.h"
+#include "output/log.h"
+#include "support/format.h"
+
+namespace tessera::output {
+namespace {
+
+/// Frames that wait for the disk take about 70 bytes an atom.
+int most_waiting_tasks(int atoms) {
+    constexpr int atoms_in_queue = 4'000'000;
+    return std::clamp(atoms_in_queue / std::max(atoms, 1), 3, 64);
+}
+
+/// Clears the way for a run, and returns the path of its log.
+std::filesystem::path prepare_files(const Settings& settings, const RecorderOptions& options,
+                                    const Checkpoint* resumed) {
+    const Prefix& prefix = options.prefix;
+    // In this order, a kill at any point leaves something that can be resumed or started afresh.
+    back_up(prefix.final_structure());
+    if (resumed) {
+        for (const Bookmark& bookmark : resumed->outputs)
+            rewind_to(prefix.with(bookmark.suffix), bookmark);
+    } else {
+        back_up(prefix.previous_checkpoint());
+        back_up(prefix.checkpoint());
+        for (const char* suffix : {".json", ".log", ".edr"}) back_up(prefix.with(suffix));
+        for (const std::string& suffix : Trajectories::suffixes(settings.output, options.h5md)) {
+            back_up(prefix.with(suffix));
+        }
+    }
+    return prefix.with(".log");
+}
+
+[[noreturn]] void refuse(const std::string& what, const std::vector<std::string>& causes,
+                         const Prefix& prefix) {
+    std::string message = format("cannot resume {}: {}", prefix.text(), what);
+    for (const std::string& cause : causes) message += "\n  " + cause;
+    throw InputError(format("{}\nTo go on from its state in new files, give -t {} and another -o.",
+                            message, prefix.checkpoint().string()));
+}
+
+}  // namespace
+
+void check_resumable(const System& system, const Settings& settings, const RecorderOptions& options,
+                     const Checkpoint& checkpoint) {
+    auto causes = differences(checkpoint.fingerprint, fingerprint_of(system, settings));
+    const bool had_h5md = std::ranges::count(checkpoint.outputs, ".h5md", &Bookmark::suffix) > 0;
+    if (had_h5md != options.h5md) {
+        causes.push_back(format("it was started {} --h5md", had_h5md ? "with" : "without"));
+    }
+    if (causes.empty() &&
+        checkpoint.statistics.names != names_of(quantities_of(system, settings))) {
+        causes.emplace_back("its energy file has other columns");
+    }
+    if (!causes.empty()) refuse("it is not the same run", causes, options.prefix);
+
+    for (const Bookmark& bookmark : checkpoint.outputs) {
+        std::string obstacle =
+            obstacle_to_rewinding(options.prefix.with(bookmark.suffix), bookmark);
+        if (!obstacle.empty()) causes.push_back(std::move(obstacle));
+    }
+    if (!causes.empty()) refuse("its outputs do not match the checkpoint", causes, options.prefix);
+}
+
+Recorder::Recorder(const System& system, const Settings& settings, const RecorderOptions& options,
+                   const Box& first_box, const Checkpoint* resumed)
+    : system_(system),
+      settings_(settings),
+      options_(options),
+      first_box_(first_box),
+      fingerprint_(fingerprint_of(system, settings)),
+      resumed_(resumed != nullptr),
+      whole_molecules_(system, settings.periodic_molecules),
+      log_(prepare_files(settings, options, resumed), File::Mode::write),
+      energies_(system, settings, options.prefix, log_, resumed ? &resumed->statistics : nullptr),
+      trajectories_(system, settings.output, options.prefix, options.h5md,
+                    resumed ? resumed->outputs : std::vector<Bookmark>{}),
+      background_(most_waiting_tasks(system.atom_count())) {}
+
+void Recorder::begin(const Report& report) {
+    std::string text = log_heading(options_.command_line);
+    for (const std::string& note : options_.notes) text += note + "\n\n";
+    if (!resumed_) text += log_deck(system_, fingerprint_);
+    add_to_log(text + log_device(report));
+    logged_description_ = report.description;
+    write_summary(report);
+    wait();
+}
+
+Frame Recorder::whole_frame(State& state) const {
+    whole_molecules_.apply(state.box, state.positions);
+    if (settings_.minimises()) state.velocities.clear();
+    return {state.step, time_in_files(settings_, state.step), state.box, state.positions,
+            state.velocities};
+}
+
+void Recorder::add_frame(State state, std::vector<Vec3> forces) {
+    background_.post([this, state = std::move(state), forces = std::move(forces)]() mutable {
+        Frame frame = whole_frame(state);
+        frame.forces = forces;
+        trajectories_.append(frame);
+    });
+}
+
+void Recorder::add_samples(std::vector<Sample> samples) {
+    if (samples.empty()) return;
+    background_.post([this, samples = std::move(samples)] {
+        for (const Sample& sample : samples) energies_.add(sample, false);
+    });
+}
+
+void Recorder::add_last_sample(Sample sample) {
+    background_.post([this, sample = std::move(sample)] { energies_.add(sample, true); });
+}
+
+void Recorder::add_to_log(std::string text) {
+    background_.post([this, text = std::move(text)] { log_.append(text); });
+}
+
+std::vector<Bookmark> Recorder::sync_outputs() {
+    std::vector<Bookmark> bookmarks = trajectories_.bookmarks();
+    bookmarks.push_back(energies_.bookmark());
+    bookmarks.push_back(bookmark_of(log_));
+    return bookmarks;
+}
+
+void Recorder::write_checkpoint(State state, std::optional<State> anchor) {
+    background_.post([this, state = std::move(state), anchor = std::move(anchor)]() mutable {
+        const Checkpoint checkpoint{.state = std::move(state),
+                                    .anchor = std::move(anchor),
+                                    .first_box = first_box_,
+                                    .fingerprint = fingerprint_,
+                                    .statistics = energies_.statistics(),
+                                    .outputs = sync_outputs()};
+        output::write_checkpoint(options_.prefix, checkpoint);
+    });
+}
+
+void Recorder::write_summary(Report report) {
+    background_.post([this, report = std::move(report)] {
+        replace_file(options_.prefix.summary(), to_json(summarise(report)));
+    });
+}
+
+void Recorder::wait() {
+    background_.wait_until_idle();
+}
+
+Summary Recorder::summarise(const Report& report) const {
+    Summary summary{.title = system_.title, .atoms = system_.atom_count(), .report = report};
+    if (!settings_.minimises()) {
+        summary.ns_per_day =
+            ns_per_day(report.loop_steps, settings_.time_step, report.loop_seconds);
+    }
+    const Statistics& statistics = energies_.statistics();
+    if (statistics.conserved_energy.time.count > 1) {
+        summary.drift = statistics.conserved_energy.slope() / summary.atoms;
+    }
+    for (std::size_t index = 0; index < statistics.names.size(); ++index) {
+        if (statistics.whole_run[index].count == 0) continue;
+        summary.statistics.emplace_back(statistics.names[index], statistics.whole_run[index]);
+    }
+    return summary;
+}
+
+Summary Recorder::end(const Report& report, const std::string& verdict, State* final_state) {
+    wait();
+    Summary summary = summarise(report);
+    if (report.description.choices != logged_description_.choices) log_.append(log_device(report));
+    if (!settings_.minimises()) log_.append(log_statistics(summary));
+    log_.append(log_timing(summary) + verdict + "\n\n");
+    if (!final_state) {
+        replace_file(options_.prefix.summary(), to_json(summary));
+        return summary;
+    }
+    // Job chains take the structure as the sign that all else is there.
+    Draft structure(options_.prefix.final_structure());
+    write_gro(structure.file(), system_, whole_frame(*final_state));
+    sync_outputs();
+    replace_file(options_.prefix.summary(), to_json(summary));
+    structure.publish();
+    return summary;
+}
+
+void Recorder::write_structure(const std::filesystem::path& path, State state) {
+    wait();
+    Draft structure(path);
+    write_gro(structure.file(), system_, whole_frame(state));
+    back_up(path);
+    structure.publish();
+}
+
+}  // namespace tessera::output

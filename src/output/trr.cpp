@@ -1,0 +1,123 @@
+#include "output/trr.h"
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include "output/file.h"
+#include "output/xdr.h"
+#include "support/errors.h"
+#include "support/format.h"
+
+namespace tessera::output {
+namespace {
+
+constexpr int magic_number = 1993;
+constexpr std::string_view title = "GMX_trn_file";
+constexpr int longest_header = 128;
+
+/// A header gives the size in bytes of each of these, and they follow it in this order.
+enum Section { input, energies, box, virial, pressure, topology, symbols, x, v, f, section_count };
+
+struct Header {
+    std::array<std::int64_t, section_count> sizes{};
+    int atoms = 0;
+    int step = 0;
+    std::int64_t end = 0;  // of the header, in the file
+
+    std::int64_t bytes_per_number() const { return sizes[box] / 9; }
+
+    std::int64_t start_of(Section section) const {
+        std::int64_t start = end;
+        for (int earlier = 0; earlier < section; ++earlier) start += sizes[earlier];
+        return start;
+    }
+
+    bool is_sound() const {
+        const auto fits = [&](Section section) {
+            return sizes[section] == 0 || sizes[section] == 3 * bytes_per_number() * atoms;
+        };
+        return (sizes[box] == 9 * sizeof(float) || sizes[box] == 9 * sizeof(double)) &&
+               *std::min_element(sizes.begin(), sizes.end()) >= 0 && fits(x) && fits(v) && fits(f);
+    }
+};
+
+/// Nothing if no whole frame starts there.
+std::optional<Header> read_header(const File& file, std::int64_t offset) try {
+    const std::string bytes = file.read(offset, longest_header);
+    XdrReader in(bytes);
+    if (in.get_int() != magic_number) return {};
+    in.get_int();
+    in.get_string();
+    Header header;
+    for (std::int64_t& size : header.sizes) size = in.get_int();
+    header.atoms = in.get_int();
+    header.step = in.get_int();
+    if (!header.is_sound()) return {};
+    in.take(4 + 2 * header.bytes_per_number());  // the number of energies, the time and lambda
+    header.end = offset + std::ssize(bytes) - in.bytes_left();
+    if (header.start_of(section_count) > file.size()) return {};
+    return header;
+} catch (const XdrEnd&) {
+    return {};
+}
+
+std::vector<Vec3> read_vectors(const File& file, const Header& header, Section section) {
+    const std::string bytes = file.read(header.start_of(section), header.sizes[section]);
+    XdrReader in(bytes);
+    const bool is_double = header.bytes_per_number() == sizeof(double);
+    std::vector<Vec3> vectors(header.sizes[section] / (3 * header.bytes_per_number()));
+    for (Vec3& vector : vectors) {
+        for (int axis = 0; axis < 3; ++axis) {
+            vector[axis] = is_double ? in.get_double() : in.get_float();
+        }
+    }
+    return vectors;
+}
+
+}  // namespace
+
+std::string encode_trr(const Frame& frame) {
+    constexpr int vector_bytes = 3 * sizeof(float);
+    std::array<int, section_count> sizes{};
+    sizes[box] = 3 * vector_bytes;
+    sizes[x] = size_of(frame.positions) * vector_bytes;
+    sizes[v] = size_of(frame.velocities) * vector_bytes;
+    sizes[f] = size_of(frame.forces) * vector_bytes;
+
+    XdrWriter out;
+    out.put_int(magic_number);
+    out.put_int(size_of(title) + 1);
+    out.put_string(title);
+    for (const int size : sizes) out.put_int(size);
+    out.put_int(std::max({sizes[x], sizes[v], sizes[f]}) / vector_bytes);
+    out.put_int(static_cast<std::int32_t>(frame.step));
+    out.put_int(0);  // energies
+    out.put_float(frame.time);
+    out.put_float(0);  // lambda
+    out.put_box(frame.box);
+    for (const auto vectors : {frame.positions, frame.velocities, frame.forces}) {
+        out.put_vectors(vectors);
+    }
+    return out.bytes();
+}
+
+State read_last_trr_frame(const std::filesystem::path& path) {
+    const File file(path, File::Mode::read);
+    std::optional<Header> best;
+    for (auto header = read_header(file, 0); header;
+         header = read_header(file, header->start_of(section_count))) {
+        const bool loses_velocities = best && best->sizes[v] > 0 && header->sizes[v] == 0;
+        if (header->sizes[x] > 0 && !loses_velocities) best = header;
+    }
+    if (!best) {
+        throw InputError(format("{} holds no TRR frame with a box and positions", path.string()));
+    }
+    const std::vector<Vec3> vectors = read_vectors(file, *best, box);
+    return {.step = best->step,
+            .box = {vectors[0], vectors[1], vectors[2]},
+            .positions = read_vectors(file, *best, x),
+            .velocities = read_vectors(file, *best, v)};
+}
+
+}  // namespace tessera::output

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "model/box.h"
+#include "model/system.h"
+
+namespace tessera::output {
+
+/// Chooses periodic images so that no molecule is broken. The system must outlive it.
+class WholeMolecules {
+public:
+    WholeMolecules(const System& system, bool periodic_molecules);
+
+    /// Puts each molecule's centre in the box. A molecule that is bonded to its own image cannot be
+    /// whole, and has each atom put there.
+    void apply(const Box& box, std::span<Vec3> positions) const;
+
+private:
+    using Link = std::array<int, 2>;
+
+    struct Shape {
+        std::vector<Link> tree;   // from an atom that has its place to one that has not
+        std::vector<Link> bonds;  // only if the molecule may be periodic
+    };
+
+    const System& system_;
+    std::vector<Shape> shapes_;  // by molecule type
+};
+
+}  // namespace tessera::output
