@@ -61,7 +61,6 @@ public:
             constrain(-settings_.time_step, state_.velocities);
         }
         coupling_.couple_velocities({.motion_removal = true}, state_);
-        state_.coupling.bath_energy = last_good_.coupling.bath_energy;
     }
 
     void advance(std::int64_t steps) override {

@@ -1,0 +1,136 @@
+#include "dynamics/constraints.h"
+
+#include <algorithm>
+
+#include "domain/templates.h"
+#include "dynamics/lincs_blocks.h"
+#include "model/update_groups.h"
+
+namespace tessera::dynamics {
+namespace {
+
+std::vector<GroupTemplate> group_templates(const MoleculeType& molecule) {
+    const UpdateGroups division = divide_into_update_groups(molecule);
+    std::vector<GroupTemplate> templates(molecule.atoms.size(), {{}, NO_LIST});
+    for (const UpdateGroup& group : division.groups) {
+        GroupTemplate& led = templates[group.atoms[0]];
+        led.lengths = to_float4({group.lengths[0], group.lengths[1], group.lengths[2]});
+        led.list = group.kind == GroupKind::water  ? LIST_OF_WATERS
+                   : group.kind == GroupKind::star ? LIST_OF_STARS
+                                                   : LIST_OF_LONE_ATOMS;
+        for (int member = 1; member < group.size; ++member) {
+            led.offset[member - 1] = group.atoms[member] - group.atoms[0];
+        }
+    }
+    for (const Constraint& constraint : division.coupled) {
+        for (const int atom : constraint.atoms) templates[atom].list = LIST_OF_COUPLED_ATOMS;
+    }
+    return templates;
+}
+
+}  // namespace
+
+GroupList::GroupList(const domain::Domain& domain, const System& system) : domain_(domain) {
+    std::vector<GroupTemplate> templates;
+    for (const MoleculeType& type : system.molecule_types) {
+        std::ranges::copy(group_templates(type), std::back_inserter(templates));
+    }
+    const std::vector<int> first_templates = domain::first_template_atoms(system);
+    std::array<int, GROUP_LISTS> totals{};
+    for (const MoleculeBlock& block : system.blocks) {
+        for (int atom = first_templates[block.type]; atom < first_templates[block.type + 1]; ++atom) {
+            if (templates[atom].list != NO_LIST) totals[templates[atom].list] += block.count;
+        }
+    }
+    if (totals[LIST_OF_LONE_ATOMS] < domain.system_atoms) {
+        for (int list = 0; list < GROUP_LISTS; ++list) {
+            const int fewest_atoms = list == LIST_OF_WATERS ? 3 : list == LIST_OF_STARS ? 2 : 1;
+            const int capacity = std::min(totals[list], domain.atoms.owned_slots / fewest_atoms);
+            starts_[list + 1] = starts_[list] + round_up<int>(capacity, LIST_ALIGNMENT);
+        }
+        program_ = domain.device.compile("dynamics/groups.cl", {});
+    }
+    templates_ = {domain.device, templates};
+    list_starts_ = {domain.device, std::vector<int>(starts_.begin(), starts_.end())};
+    list_ends_ = {domain.device, starts_.size()};
+    entries_ = {domain.device, static_cast<std::size_t>(size())};
+    lengths_ = {domain.device, entries_.size()};
+}
+
+void GroupList::add_after_sort(gpu::Plan& plan) const {
+    if (empty()) return;
+    // A single rank fills the same entries every time.
+    if (domain_.ranks.size() > 1) plan.clear(gpu::Phase::sort, entries_.all());
+    plan.copy(gpu::Phase::sort, list_starts_.all(), list_ends_.all());
+    const domain::LocalAtoms& atoms = domain_.atoms;
+    plan.launch(gpu::Phase::sort, program_->kernel("list_groups"), atoms.owned_slots,
+                {{"identities", atoms.identities},
+                 {"slot_of_atom", atoms.slot_of_atom},
+                 {"templates", templates_},
+                 {"list_ends", list_ends_},
+                 {"entries", entries_},
+                 {"lengths", lengths_},
+                 {"owned_slots", atoms.owned_slots}});
+}
+
+void GroupList::add_constrain(gpu::Plan& plan, const ConstraintPass& pass) const {
+    if (empty()) return;
+    plan.launch(gpu::Phase::update, program_->kernel("constrain_groups"),
+                start_of(LIST_OF_LONE_ATOMS),
+                {{"entries", entries_},
+                 {"lengths", lengths_},
+                 {"positions", domain_.atoms.positions},
+                 {"rates", pass.rates},
+                 {"identities", domain_.atoms.identities},
+                 {"box", domain_.box},
+                 {"status", pass.status},
+                 {"time", static_cast<float>(pass.time)},
+                 {"must_hold", pass.must_hold ? 1 : 0},
+                 {"step_offset", pass.step_offset}});
+}
+
+Lincs::Lincs(const domain::Domain& domain, const System& system, const ConstraintSettings& settings)
+    : domain_(domain), effort_(lincs_effort(system, settings)) {
+    // Each sweep spoils one more layer at the edge of a block or a halo, and the check needs one.
+    const int halo_depth = settings.lincs_order + 2;
+    const LincsBlocks blocks = divide_into_blocks(system, halo_depth);
+    if (blocks.members.empty()) return;
+    launches_ = domain.ranks.size() > 1 ? divide_up(effort_.sweeps, halo_depth - 1) : 1;
+    if (blocks.overlap > 0) {
+        launches_ = round_up(divide_up(effort_.sweeps, blocks.overlap - 1), 2);
+        spare_ = {domain.device, static_cast<std::size_t>(domain.atoms.slots)};
+    }
+    members_ = {domain.device, blocks.members};
+    links_ = {domain.device, blocks.links};
+    kernel_ = domain.device
+                  .compile("dynamics/lincs.cl", gpu::Constants().set("LINKS", blocks.links_per_atom))
+                  ->kernel("sweep_constraints");
+}
+
+void Lincs::add_constrain(gpu::Plan& plan, const ConstraintPass& pass) const {
+    gpu::Buffer<float4> from = pass.rates;
+    gpu::Buffer<float4> to = spare_.size() > 0 ? spare_ : pass.rates;
+    for (int launch = 0; launch < launches_; ++launch) {
+        const bool checks = pass.must_hold && pass.time != 0 && launch == launches_ - 1;
+        domain_.halo->add_share(plan, from);
+        plan.launch(gpu::Phase::update, kernel_, members_.size(),
+                    {{"members", members_},
+                     {"stored_links", links_},
+                     {"slot_of_atom", domain_.atoms.slot_of_atom},
+                     {"positions", domain_.atoms.positions},
+                     {"from", from},
+                     {"to", to},
+                     {"box", domain_.box},
+                     {"status", pass.status},
+                     {"potential_sums", domain_.potential_sums},
+                     {"owned_slots", domain_.atoms.owned_slots},
+                     {"sweeps", (effort_.sweeps + launch) / launches_},
+                     {"time", static_cast<float>(pass.time)},
+                     {"tolerance", static_cast<float>(checks ? effort_.tolerance : 0)},
+                     {"virial_factor", static_cast<float>(pass.virial_factor)},
+                     {"step_offset", pass.step_offset}});
+        std::swap(from, to);
+    }
+}
+
+}  // namespace tessera::dynamics

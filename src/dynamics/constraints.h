@@ -1,0 +1,81 @@
+#pragma once
+
+#include <array>
+
+#include "domain/domain.h"
+#include "dynamics/records.h"
+#include "model/stepping.h"
+
+namespace tessera::dynamics {
+
+/// One application of the constraints, to velocities, displacements or forces.
+struct ConstraintPass {
+    gpu::Buffer<float4> rates;  // by slot, halo included; w is the inverse mass
+    gpu::Buffer<Status> status;  // which a failure halts
+    double time = 0;  // positions + time * rates meet the constraints; zero: no length changes
+    int step_offset = 0;
+    double virial_factor = 0;  // what the sum of r (x) impulse of LINCS adds to the virial
+    bool must_hold = true;  // otherwise a failure does not halt
+};
+
+/// The owned update groups, listed by kind (kernels/dynamics/groups.h).
+class GroupList {
+public:
+    GroupList(const domain::Domain& domain, const System& system);
+
+    void add_after_sort(gpu::Plan& plan) const;
+
+    /// Waters and stars.
+    void add_constrain(gpu::Plan& plan, const ConstraintPass& pass) const;
+
+    /// A system without constraints has no list.
+    bool empty() const { return size() == 0; }
+    int size() const { return starts_.back(); }
+    int start_of(int list) const { return starts_[list]; }
+    const gpu::Buffer<int4>& entries() const { return entries_; }
+    const gpu::Buffer<float4>& lengths() const { return lengths_; }
+
+private:
+    const domain::Domain& domain_;
+    std::array<int, GROUP_LISTS + 1> starts_{};
+    gpu::Buffer<GroupTemplate> templates_;
+    gpu::Buffer<int> list_starts_, list_ends_;
+    gpu::Buffer<int4> entries_;
+    gpu::Buffer<float4> lengths_;
+    std::shared_ptr<gpu::Program> program_;
+};
+
+/// The constraints that no update group holds.
+class Lincs {
+public:
+    Lincs(const domain::Domain& domain, const System& system, const ConstraintSettings& settings);
+
+    bool empty() const { return members_.size() == 0; }
+
+    /// Positions in the halo must be current.
+    void add_constrain(gpu::Plan& plan, const ConstraintPass& pass) const;
+
+private:
+    const domain::Domain& domain_;
+    LincsEffort effort_;
+    int launches_ = 0;
+    gpu::Buffer<BlockMember> members_;
+    gpu::Buffer<BlockLink> links_;
+    gpu::Buffer<float4> spare_;  // overlapping blocks write here and back; otherwise empty
+    std::shared_ptr<const gpu::Kernel> kernel_;
+};
+
+struct Constraints {
+    Constraints(const domain::Domain& domain, const System& system, const Settings& settings)
+        : groups(domain, system), lincs(domain, system, settings.constraints) {}
+
+    void add_constrain(gpu::Plan& plan, const ConstraintPass& pass) const {
+        groups.add_constrain(plan, pass);
+        lincs.add_constrain(plan, pass);
+    }
+
+    GroupList groups;
+    Lincs lincs;
+};
+
+}  // namespace tessera::dynamics

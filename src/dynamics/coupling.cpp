@@ -1,0 +1,218 @@
+#include "dynamics/coupling.h"
+
+#include <algorithm>
+
+#include "model/thermodynamics.h"
+#include "model/triangles.h"
+#include "model/units.h"
+#include "support/arithmetic.h"
+
+namespace tessera::dynamics {
+namespace {
+
+constexpr double bath_units = BATH_UNITS_PER_KILOJOULE;
+
+int duty_bits(Duties duties) {
+    return (duties.sample ? DUTY_SAMPLE : 0) | (duties.thermostat ? DUTY_THERMOSTAT : 0) |
+           (duties.barostat ? DUTY_BAROSTAT : 0) |
+           (duties.motion_removal ? DUTY_MOTION_REMOVAL : 0);
+}
+
+long ticks_in(double time, const Settings& settings) {
+    return std::lround(time / settings.time_step * static_cast<int>(TICKS_PER_STEP));
+}
+
+float thermal_energy(double temperature) {
+    return static_cast<float>(units::boltzmann * temperature);
+}
+
+int annealing_points_of(const HeatBath& bath) {
+    return bath.annealing == Annealing::none ? 0 : size_of(bath.annealing_times);
+}
+
+std::vector<AnnealingPoint> annealing_points(const Settings& settings) {
+    std::vector<AnnealingPoint> points;
+    for (const HeatBath& bath : settings.thermostat.baths) {
+        for (int point = 0; point < annealing_points_of(bath); ++point) {
+            points.push_back({ticks_in(bath.annealing_times[point], settings),
+                              thermal_energy(bath.annealing_temperatures[point])});
+        }
+    }
+    return points;
+}
+
+void describe_baths(const System& system, const Settings& settings, CouplingParameters& parameters) {
+    const ThermostatSettings& thermostat = settings.thermostat;
+    parameters.baths = system.thermostat_groups.count();
+    parameters.thermostat = static_cast<int>(thermostat.method);
+    parameters.chain_length = thermostat.method == Thermostat::nose_hoover ? thermostat.chain_length : 0;
+    parameters.thermostat_interval = static_cast<float>(thermostat.interval * settings.time_step);
+    const std::vector<double> degrees = degrees_of_freedom(system, settings);
+    int first_point = 0;
+    for (int index = 0; index < parameters.baths; ++index) {
+        const HeatBath bath = index < size_of(thermostat.baths) ? thermostat.baths[index] : HeatBath{};
+        const int points = annealing_points_of(bath);
+        const bool repeats = bath.annealing == Annealing::periodic && points > 0;
+        parameters.bath[index] = {repeats ? ticks_in(bath.annealing_times.back(), settings) : 0,
+                                  first_point,
+                                  points,
+                                  thermal_energy(bath.temperature),
+                                  static_cast<float>(bath.coupling_time),
+                                  static_cast<float>(degrees[index])};
+        first_point += points;
+    }
+}
+
+CouplingParameters describe(const System& system, const Settings& settings,
+                            const Corrections& corrections, std::uint64_t seed) {
+    CouplingParameters parameters{seed, ticks_in(settings.time_at_step_zero, settings)};
+    describe_baths(system, settings, parameters);
+
+    parameters.bodies = system.motion_groups.count();
+    parameters.moving_body = -1;
+    for (int body = 0; body < parameters.bodies; ++body) {
+        if (!removes_motion(system, settings, body)) parameters.moving_body = body;
+    }
+    parameters.removes_rotation = settings.motion_removal == MotionRemoval::angular;
+
+    const BarostatSettings& barostat = settings.barostat;
+    parameters.barostat = static_cast<int>(barostat.method);
+    parameters.box_coupling = static_cast<int>(barostat.coupling);
+    parameters.barostat_interval = static_cast<float>(barostat.interval * settings.time_step);
+    parameters.barostat_time = static_cast<float>(barostat.coupling_time);
+    parameters.virial_times_volume = static_cast<float>(corrections.volume_terms().virial);
+    store_triangle(1 / units::bar_per_energy_density * barostat.pressure, parameters.pressure);
+    store_triangle(units::bar_per_energy_density * barostat.compressibility,
+                   parameters.compressibility);
+    return parameters;
+}
+
+}  // namespace
+
+Coupling::Coupling(const domain::Domain& domain, const System& system, const Settings& settings,
+                   std::uint64_t seed)
+    : domain_(domain),
+      corrections_(system, settings),
+      parameters_(describe(system, settings, corrections_, seed)),
+      // A lone work-item adds to the sums by itself, so it should cover many slots.
+      slots_per_item_(domain.device.capabilities().team_size == 1 ? 256 : 4),
+      sums_(domain.device,
+            SUM_BATHS + parameters_.baths * SUMS_PER_BATH + parameters_.bodies * SUMS_PER_BODY),
+      device_parameters_(domain.device, std::vector{parameters_}),
+      annealing_(domain.device, annealing_points(settings)),
+      totals_(domain.device, sums_.count() + domain.potential_sums.count()),
+      memory_(domain.device, 1),
+      chains_(domain.device, static_cast<std::size_t>(parameters_.baths) * parameters_.chain_length),
+      adjustments_(domain.device, 1),
+      sample_count_(domain.device, 1),
+      sample_headers_(domain.device, SAMPLE_CAPACITY),
+      sample_totals_(domain.device, SAMPLE_CAPACITY * totals_.size()),
+      measuring_(domain.device.compile("dynamics/measure.cl",
+                                       gpu::Constants().set("SLOTS_PER_ITEM", slots_per_item_))),
+      coupling_(domain.device.compile("dynamics/couple.cl", {})) {}
+
+void Coupling::add_measure(gpu::Plan& plan, double sample_weight, Duties duties) const {
+    const domain::LocalAtoms& atoms = domain_.atoms;
+    const int team_size = domain_.device.capabilities().team_size;
+    const int items = round_up(divide_up(atoms.owned_slots, slots_per_item_), team_size);
+    plan.launch(gpu::Phase::update, measuring_->kernel("measure"), items,
+                {{"positions", atoms.positions},
+                 {"velocities", atoms.velocities},
+                 {"identities", atoms.identities},
+                 {"box", domain_.box},
+                 {"status", domain_.status},
+                 {"sums", sums_},
+                 {"owned_slots", atoms.owned_slots},
+                 {"baths", parameters_.baths},
+                 {"bodies", parameters_.bodies},
+                 {"with_rotation", parameters_.removes_rotation},
+                 {"sample_weight", static_cast<float>(sample_weight)},
+                 {"duties", duty_bits(duties)}});
+}
+
+void Coupling::add_couple(gpu::Plan& plan, Duties duties, int step_offset) const {
+    sums_.add_across_ranks(plan, domain_.ranks);
+    if (duties.need_pressure()) domain_.potential_sums.add_across_ranks(plan, domain_.ranks);
+    plan.launch(gpu::Phase::update, coupling_->kernel("couple"), 1,
+                {{"parameters", device_parameters_},
+                 {"annealing", annealing_},
+                 {"sums", sums_},
+                 {"potential_sums", domain_.potential_sums},
+                 {"totals", totals_},
+                 {"memory", memory_},
+                 {"chains", chains_},
+                 {"adjustments", adjustments_},
+                 {"sample_count", sample_count_},
+                 {"sample_headers", sample_headers_},
+                 {"sample_totals", sample_totals_},
+                 {"box", domain_.box},
+                 {"status", domain_.status},
+                 {"count", sums_.count()},
+                 {"potential_count", duties.need_pressure() ? domain_.potential_sums.count() : 0},
+                 {"duties", duty_bits(duties)},
+                 {"step_offset", step_offset}});
+    if (!duties.change_velocities() && !duties.barostat) return;
+    const domain::LocalAtoms& atoms = domain_.atoms;
+    plan.launch(gpu::Phase::update, coupling_->kernel("adjust"), atoms.owned_slots,
+                {{"adjustments", adjustments_},
+                 {"positions", atoms.positions},
+                 {"velocities", atoms.velocities},
+                 {"identities", atoms.identities},
+                 {"status", domain_.status},
+                 {"owned_slots", atoms.owned_slots},
+                 {"with_rotation", parameters_.removes_rotation},
+                 {"duties", duty_bits(duties)}});
+}
+
+void Coupling::add_limit_skew(gpu::Plan& plan) const {
+    plan.launch(gpu::Phase::update, coupling_->kernel("limit_box_skew"), 1,
+                {{"box", domain_.box}, {"memory", memory_}, {"status", domain_.status}});
+}
+
+std::vector<Sample> Coupling::take_samples() const {
+    const int count = sample_count_.read_one();
+    if (count == 0) return {};
+    if (count > SAMPLE_CAPACITY) throw std::logic_error("samples were not taken in time");
+    sample_count_.write_one(0);
+    const std::vector<float2> totals = sample_totals_.read(0, count * totals_.size());
+    std::vector<Sample> samples;
+    for (const SampleHeader& header : sample_headers_.read(0, count)) {
+        samples.push_back(
+            read_sample(header, {&totals[samples.size() * totals_.size()], totals_.size()}));
+    }
+    return samples;
+}
+
+Sample Coupling::read_sample(const SampleHeader& header, std::span<const float2> totals) const {
+    std::vector<double> values;
+    for (const float2 total : totals) values.push_back(static_cast<double>(total.x) + total.y);
+    Sample sample{header.step, box_from_triangle(header.box),
+                  domain::potential_from_sums(std::span(values).subspan(sums_.count())),
+                  symmetric_matrix(&values[SUM_KINETIC])};
+    corrections_.add_to(sample.potential, sample.box);
+    for (int bath = 0; bath < parameters_.baths; ++bath) {
+        sample.group_kinetic.push_back(values[SUM_BATHS + bath * SUMS_PER_BATH + BATH_SAMPLED]);
+    }
+    sample.bath_energy = static_cast<double>(header.bath_energy) / bath_units;
+    return sample;
+}
+
+CouplingState Coupling::read_state() const {
+    const CouplingMemory memory = memory_.read_one();
+    CouplingState state;
+    if (chains_.size() > 0) std::ranges::copy(chains_.read(), std::back_inserter(state.chain_velocities));
+    state.box_velocity = lower_matrix(memory.box_velocity);
+    state.bath_energy = static_cast<double>(memory.bath_energy) / bath_units;
+    return state;
+}
+
+void Coupling::write_state(const CouplingState& state) const {
+    CouplingMemory memory{std::lround(state.bath_energy * bath_units)};
+    store_triangle(state.box_velocity, memory.box_velocity);
+    memory_.write_one(memory);
+    std::vector<float> chains(state.chain_velocities.begin(), state.chain_velocities.end());
+    chains.resize(chains_.size());
+    if (!chains.empty()) chains_.write(chains);
+}
+
+}  // namespace tessera::dynamics

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <vector>
+
+#include "domain/domain.h"
+#include "dynamics/records.h"
+#include "model/corrections.h"
+#include "model/stepping.h"
+
+namespace tessera::dynamics {
+
+/// Thermostats, the barostat, motion removal and the samples, all kept on the device.
+class Coupling {
+public:
+    Coupling(const domain::Domain& domain, const System& system, const Settings& settings,
+             std::uint64_t seed);
+
+    /// Adds `sample_weight` times the present kinetic energy to that of the step, and measures what
+    /// the thermostat and motion removal need if they are among the duties.
+    void add_measure(gpu::Plan& plan, double sample_weight, Duties duties) const;
+
+    /// Turns what was measured into a sample and new velocities, positions and box.
+    void add_couple(gpu::Plan& plan, Duties duties, int step_offset) const;
+
+    void add_limit_skew(gpu::Plan& plan) const;
+
+    // These wait for the device.
+    std::vector<Sample> take_samples() const;
+    CouplingState read_state() const;
+    void write_state(const CouplingState& state) const;
+
+    const gpu::Buffer<CouplingParameters>& parameters() const { return device_parameters_; }
+    const gpu::Buffer<AnnealingPoint>& annealing() const { return annealing_; }
+
+private:
+    Sample read_sample(const SampleHeader& header, std::span<const float2> totals) const;
+
+    const domain::Domain& domain_;
+    Corrections corrections_;
+    CouplingParameters parameters_;
+    int slots_per_item_;
+    domain::Sums sums_;
+    gpu::Buffer<CouplingParameters> device_parameters_;
+    gpu::Buffer<AnnealingPoint> annealing_;
+    gpu::Buffer<float2> totals_;
+    gpu::Buffer<CouplingMemory> memory_;
+    gpu::Buffer<float> chains_;
+    gpu::Buffer<Adjustments> adjustments_;
+    gpu::Buffer<int> sample_count_;
+    gpu::Buffer<SampleHeader> sample_headers_;
+    gpu::Buffer<float2> sample_totals_;
+    std::shared_ptr<gpu::Program> measuring_, coupling_;
+};
+
+}  // namespace tessera::dynamics

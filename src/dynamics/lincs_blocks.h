@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "dynamics/records.h"
+#include "model/system.h"
+
+namespace tessera::dynamics {
+
+/// A system's coupled constraints, cut into blocks of LINCS_BLOCK atoms. A network that does not
+/// fit one block is shared by several, which overlap: around its core each also holds the atoms
+/// that can influence the core within one launch.
+struct LincsBlocks {
+    std::vector<BlockMember> members;
+    std::vector<BlockLink> links;  // every member's first, then every member's second, and so on
+    int links_per_atom = 0;
+    int overlap = 0;  // how many constraints deep; zero if every network is whole in one block
+};
+
+/// The overlap is smaller than wanted where dense networks would leave too little room for cores.
+LincsBlocks divide_into_blocks(const System& system, int wanted_overlap);
+
+}  // namespace tessera::dynamics

@@ -1,0 +1,186 @@
+#include "dynamics/motion.h"
+
+namespace tessera::dynamics {
+
+using gpu::Phase;
+
+Motion::Motion(const domain::Domain& domain, const System& system, const Settings& settings,
+               const State& start)
+    : domain_(domain),
+      settings_(settings),
+      constraints_(domain, system, settings),
+      coupling_(domain, system, settings, start.seed),
+      scratch_(domain.device, constraints_.groups.empty() ? 0 : domain.atoms.slots),
+      plain_(compile(false)),
+      with_virial_(constraints_.groups.empty() ? plain_ : compile(true)) {
+    restart_from(start);
+}
+
+std::shared_ptr<gpu::Program> Motion::compile(bool with_virial) const {
+    return domain_.device.compile("dynamics/update.cl",
+                                  domain_.constants()
+                                      .set("LANGEVIN", settings_.integrator == Integrator::langevin)
+                                      .set("HAS_CONSTRAINTS", !constraints_.groups.empty())
+                                      .set("WITH_VIRIAL", with_virial));
+}
+
+void Motion::restart_from(const State& state) {
+    level_step_ = state.step;
+    coupling_.write_state(state.coupling);
+}
+
+Needs Motion::needs(std::int64_t step, bool measured) const {
+    Needs needs{.duties = duties_at(settings_, step),
+                .completes_velocities = is_velocity_verlet() && step != level_step_};
+    needs.duties.sample |= measured;
+    if (needs.duties.barostat) needs.outputs = domain::Outputs::virial;
+    if (needs.duties.sample) needs.outputs = domain::Outputs::energies;
+    return needs;
+}
+
+void Motion::add_before_sort(gpu::Plan& plan) const {
+    const BarostatSettings& barostat = settings_.barostat;
+    if (barostat.method != Barostat::none && barostat.coupling == BoxCoupling::anisotropic) {
+        coupling_.add_limit_skew(plan);
+    }
+}
+
+void Motion::add_after_sort(gpu::Plan& plan) const {
+    constraints_.groups.add_after_sort(plan);
+}
+
+void Motion::add_step(gpu::Plan& plan, const Needs& needs, int step_offset) const {
+    const Duties duties = needs.duties;
+    const bool pressure = duties.need_pressure();
+    if (is_velocity_verlet()) {
+        if (needs.completes_velocities) add_half_kick(plan);
+        add_couple_velocities(plan, duties, step_offset);
+        if (pressure) coupling_.add_measure(plan, 1, {});
+        add_update(plan, pressure, settings_.time_step / 2, step_offset);
+        if (pressure) {
+            coupling_.add_couple(plan, {.sample = duties.sample, .barostat = duties.barostat},
+                                 step_offset);
+        }
+        return;
+    }
+    // The kinetic energy of a leap-frog step is the mean of those before and after it.
+    if (pressure) coupling_.add_measure(plan, 0.5, {});
+    add_update(plan, pressure, settings_.time_step, step_offset);
+    if (pressure || duties.change_velocities()) {
+        coupling_.add_measure(plan, pressure ? 0.5 : 0, duties);
+        coupling_.add_couple(plan, duties, step_offset);
+    }
+}
+
+void Motion::add_couple_velocities(gpu::Plan& plan, Duties duties, int step_offset) const {
+    if (!duties.change_velocities()) return;
+    duties.sample = duties.barostat = false;
+    coupling_.add_measure(plan, 0, duties);
+    coupling_.add_couple(plan, duties, step_offset);
+}
+
+void Motion::add_update(gpu::Plan& plan, bool with_virial, double kick_time, int step_offset) const {
+    const domain::LocalAtoms& atoms = domain_.atoms;
+    const GroupList& groups = constraints_.groups;
+    const int count = groups.empty() ? atoms.owned_slots : groups.size();
+    plan.launch(Phase::update, (with_virial ? with_virial_ : plain_)->kernel("update"), count,
+                {{"entries", groups.entries()},
+                 {"lengths", groups.lengths()},
+                 {"positions", atoms.positions},
+                 {"velocities", atoms.velocities},
+                 {"forces", atoms.forces},
+                 {"identities", atoms.identities},
+                 {"box", domain_.box},
+                 {"coupling", coupling_.parameters()},
+                 {"annealing", coupling_.annealing()},
+                 {"status", domain_.status},
+                 {"potential_sums", domain_.potential_sums},
+                 {"count", count},
+                 {"time_step", static_cast<float>(settings_.time_step)},
+                 {"kick_time", static_cast<float>(kick_time)},
+                 {"step_offset", step_offset}});
+    if (!constraints_.lincs.empty()) {
+        add_coupled_update(plan, with_virial ? -0.5 / kick_time : 0, step_offset);
+    }
+}
+
+void Motion::add_coupled_update(gpu::Plan& plan, double virial_factor, int step_offset) const {
+    const domain::LocalAtoms& atoms = domain_.atoms;
+    const GroupList& groups = constraints_.groups;
+    const int first = groups.start_of(LIST_OF_COUPLED_ATOMS);
+    const double time = settings_.time_step;
+    constraints_.lincs.add_constrain(
+        plan, {atoms.velocities, domain_.status, time, step_offset, virial_factor});
+    if (settings_.integrator == Integrator::langevin) {
+        plan.launch(Phase::update, plain_->kernel("agitate_coupled"), groups.size() - first,
+                    {{"entries", groups.entries()},
+                     {"velocities", atoms.velocities},
+                     {"means", scratch_},
+                     {"identities", atoms.identities},
+                     {"coupling", coupling_.parameters()},
+                     {"annealing", coupling_.annealing()},
+                     {"status", domain_.status},
+                     {"first", first},
+                     {"time_step", static_cast<float>(time)},
+                     {"step_offset", step_offset}});
+        constraints_.lincs.add_constrain(plan, {scratch_, domain_.status, time, step_offset});
+    }
+    plan.launch(Phase::update, plain_->kernel("drift_coupled"), groups.size() - first,
+                {{"entries", groups.entries()},
+                 {"positions", atoms.positions},
+                 {"velocities", atoms.velocities},
+                 {"means", scratch_},
+                 {"status", domain_.status},
+                 {"first", first},
+                 {"time_step", static_cast<float>(time)}});
+}
+
+void Motion::add_half_kick(gpu::Plan& plan) const {
+    const domain::LocalAtoms& atoms = domain_.atoms;
+    plan.launch(Phase::update, plain_->kernel("kick"), atoms.owned_slots,
+                {{"velocities", atoms.velocities},
+                 {"forces", atoms.forces},
+                 {"status", domain_.status},
+                 {"owned_slots", atoms.owned_slots},
+                 {"kick_time", static_cast<float>(settings_.time_step / 2)}});
+    constraints_.add_constrain(plan, {atoms.velocities, domain_.status});
+}
+
+void Motion::complete_velocities(gpu::Plan& plan, std::int64_t step) {
+    add_half_kick(plan);
+    plan.clear(Phase::update, domain_.atoms.forces.all());
+    domain_.potential_sums.add_clear(plan);
+    level_step_ = step;
+}
+
+void Motion::add_constrain_start(gpu::Plan& plan) const {
+    for (int pass = 1; pass <= starting_constraint_rounds && !constraints_.groups.empty(); ++pass) {
+        add_constrain_positions(plan, pass == starting_constraint_rounds);
+    }
+    if (settings_.minimises()) return;
+    // Leap-frog's velocities are those that led here from a step earlier.
+    const double time = is_velocity_verlet() ? 0 : -settings_.time_step;
+    constraints_.add_constrain(plan, {domain_.atoms.velocities, domain_.status, time});
+    add_couple_velocities(plan, {.motion_removal = duties_at(settings_, 0).motion_removal}, 0);
+}
+
+void Motion::add_constrain_positions(gpu::Plan& plan, bool is_last_round) const {
+    const domain::LocalAtoms& atoms = domain_.atoms;
+    plan.launch(Phase::update, plain_->kernel("begin_displacements"), atoms.owned_slots,
+                {{"velocities", atoms.velocities},
+                 {"displacements", scratch_},
+                 {"owned_slots", atoms.owned_slots},
+                 {"equal_masses", settings_.minimises() ? 1 : 0}});
+    // A minimiser starts from whatever could be constrained.
+    const bool must_hold = is_last_round && !settings_.minimises();
+    constraints_.add_constrain(
+        plan, {.rates = scratch_, .status = domain_.status, .time = 1, .must_hold = must_hold});
+    plan.launch(Phase::update, plain_->kernel("displace"), atoms.owned_slots,
+                {{"positions", atoms.positions},
+                 {"displacements", scratch_},
+                 {"status", domain_.status},
+                 {"owned_slots", atoms.owned_slots}});
+    domain_.halo->add_share_positions(plan);
+}
+
+}  // namespace tessera::dynamics

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "domain/layout.h"
+
+namespace tessera::dynamics {
+
+#include "kernels/dynamics/records.h"
+
+}  // namespace tessera::dynamics

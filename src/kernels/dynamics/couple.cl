@@ -1,0 +1,172 @@
+// From the sums of a step to its sample, its new box and the adjustments of every atom.
+#include "kernels/dynamics/baths.h"
+#include "kernels/dynamics/packing.h"
+#include "kernels/dynamics/virial.h"
+#include "kernels/formulas/barostat.h"
+#include "kernels/formulas/thermostat.h"
+#include "kernels/status.h"
+
+enum { COUPLE_GROUP = 128 };
+
+/// What the parts of one coupling share.
+typedef struct {
+    GLOBAL const CouplingParameters* parameters;
+    GLOBAL const AnnealingPoint* annealing;
+    GLOBAL const float2* totals;
+    GLOBAL CouplingMemory* memory;
+    GLOBAL Adjustments* adjustments;
+    long step;
+} Coupler;
+
+INLINE void book_energy(const Coupler* coupler, float taken) {
+    coupler->memory->bath_energy += (long)rint(taken * (float)BATH_UNITS_PER_KILOJOULE);
+}
+
+INLINE float thermal_energy_of(const Coupler* coupler, int bath) {
+    return bath_thermal_energy(coupler->parameters, coupler->annealing, bath, coupler->step);
+}
+
+INLINE void remove_motion(const Coupler* coupler) {
+    GLOBAL const CouplingParameters* parameters = coupler->parameters;
+    GLOBAL const float2* totals = coupler->totals + SUM_BATHS + parameters->baths * SUMS_PER_BATH;
+    for (int body = 0; body < parameters->bodies; ++body) {
+        if (body == parameters->moving_body) continue;
+        const RigidMotion motion =
+            rigid_motion(total_motion(totals + body * SUMS_PER_BODY), parameters->removes_rotation);
+        coupler->adjustments->drift[body] = with_w(motion.drift, 0.0f);
+        coupler->adjustments->spin[body] = with_w(motion.spin, 0.0f);
+        book_energy(coupler, motion.energy);
+    }
+}
+
+INLINE void couple_baths(const Coupler* coupler, GLOBAL float* chains) {
+    GLOBAL const CouplingParameters* parameters = coupler->parameters;
+    for (int bath = 0; bath < parameters->baths; ++bath) {
+        const BathContact contact = {
+            coupler->totals[SUM_BATHS + bath * SUMS_PER_BATH + BATH_PRESENT].x,
+            parameters->bath[bath].degrees_of_freedom, thermal_energy_of(coupler, bath),
+            parameters->bath[bath].coupling_time, parameters->thermostat_interval};
+        const float gain =
+            thermostat_gain(parameters->thermostat, contact,
+                            random_stream(parameters->seed, coupler->step, RANDOM_FOR_BATH, bath),
+                            chains + bath * parameters->chain_length, parameters->chain_length);
+        coupler->adjustments->speed_gain[bath] = speed_gain(gain);
+        book_energy(coupler, -gain * contact.kinetic);
+    }
+}
+
+/// Returns the new box.
+INLINE Triangle couple_box(const Coupler* coupler, GLOBAL const float2* potential_totals,
+                           Triangle box) {
+    GLOBAL const CouplingParameters* parameters = coupler->parameters;
+    const Piston piston = {parameters->barostat,
+                           parameters->box_coupling,
+                           parameters->barostat_interval,
+                           parameters->barostat_time,
+                           thermal_energy_of(coupler, 0),
+                           load_triangle(parameters->pressure),
+                           load_triangle(parameters->compressibility)};
+    Triangle virial;
+    for (int i = 0; i < TRIANGLE_SIZE; ++i) {
+        virial.at[i] = potential_totals[SUM_VIRIAL + 3 * virial_row(i) + virial_column(i)].x;
+        if (i <= ZZ) virial.at[i] += parameters->virial_times_volume / triangle_volume(box);
+    }
+    Triangle box_velocity = load_triangle(coupler->memory->box_velocity);
+    const Deformation change =
+        deform(&piston, total_triangle(coupler->totals + SUM_KINETIC), virial, box, &box_velocity,
+               random_stream(parameters->seed, coupler->step, RANDOM_FOR_BOX, 0));
+    store_triangle(coupler->memory->box_velocity, box_velocity);
+    store_triangle(coupler->adjustments->strain, change.strain);
+    store_triangle(coupler->adjustments->velocity_strain, change.velocity_strain);
+    book_energy(coupler, change.work);
+    return strained_box(box, change.strain);
+}
+
+INLINE bool is_proper_box(Triangle box) {
+    const uint infinity = 0x7f800000u;  // as integers, negative numbers and NaN are larger still
+    return as_uint(box.at[XX]) < infinity && as_uint(box.at[YY]) < infinity &&
+           as_uint(box.at[ZZ]) < infinity;
+}
+
+/// One work-group. It takes the sums, and the potential's too if `potential_count` is not zero.
+KERNEL(COUPLE_GROUP)
+void couple(GLOBAL const CouplingParameters* parameters, GLOBAL const AnnealingPoint* annealing,
+            GLOBAL long* sums, GLOBAL long* potential_sums, GLOBAL float2* totals,
+            GLOBAL CouplingMemory* memory, GLOBAL float* chains, GLOBAL Adjustments* adjustments,
+            GLOBAL int* sample_count, GLOBAL SampleHeader* sample_headers,
+            GLOBAL float2* sample_totals, GLOBAL DeviceBox* box, GLOBAL Status* status, int count,
+            int potential_count, int duties, int step_offset) {
+    const bool runs = !is_halted(status);
+    const int sample = *sample_count;
+    const bool records = runs && (duties & DUTY_SAMPLE) && sample < SAMPLE_CAPACITY;
+    for (int i = local_id(); i < count + potential_count; i += COUPLE_GROUP) {
+        const float2 total = take_sum(i < count ? sums : potential_sums, i < count ? i : i - count);
+        totals[i] = total;
+        if (records) sample_totals[sample * (count + potential_count) + i] = total;
+    }
+    group_barrier();
+    if (!runs || local_id() != 0) return;
+
+    const Coupler coupler = {parameters, annealing,   totals,
+                             memory,     adjustments, status->step + step_offset};
+    const Triangle old_box = box_triangle(box);
+    store_triangle(adjustments->old_box, old_box);
+    if (duties & DUTY_SAMPLE) *sample_count = sample + 1;
+    if (records) {
+        sample_headers[sample].step = coupler.step;
+        sample_headers[sample].bath_energy = memory->bath_energy;
+        store_triangle(sample_headers[sample].box, old_box);
+    }
+    if (duties & DUTY_MOTION_REMOVAL) remove_motion(&coupler);
+    if (duties & DUTY_THERMOSTAT) couple_baths(&coupler, chains);
+    if (duties & DUTY_BAROSTAT) {
+        const Triangle new_box = couple_box(&coupler, totals + count, old_box);
+        if (is_proper_box(new_box)) {
+            store_box_triangle(box, new_box);
+        } else {
+            halt(status, HALT_NOT_FINITE, step_offset, NO_ATOM);
+        }
+    }
+}
+
+KERNEL(128)
+void adjust(GLOBAL const Adjustments* RESTRICT adjustments, GLOBAL float4* RESTRICT positions,
+            GLOBAL float4* RESTRICT velocities, GLOBAL const Identity* RESTRICT identities,
+            GLOBAL const Status* RESTRICT status, int owned_slots, int with_rotation, int duties) {
+    const int slot = global_id();
+    if (slot >= owned_slots || is_halted(status)) return;
+    const Identity identity = identities[slot];
+    const float4 stored = velocities[slot];
+    if (identity.atom == NO_ATOM) return;
+
+    // Changes are added, not multiplied in: rounding a factor near one would bias every atom alike.
+    float3 velocity = xyz(stored);
+    if (duties & DUTY_MOTION_REMOVAL) {
+        velocity -= xyz(adjustments->drift[identity.motion_group]);
+        if (with_rotation) {
+            velocity -= cross(xyz(adjustments->spin[identity.motion_group]),
+                              from_box_centre(xyz(positions[slot]), load_triangle(adjustments->old_box)));
+        }
+    }
+    if (duties & DUTY_THERMOSTAT) {
+        velocity += adjustments->speed_gain[identity.thermostat_group] * velocity;
+    }
+    if (duties & DUTY_BAROSTAT) {
+        velocity += times_lower(velocity, load_triangle(adjustments->velocity_strain));
+        const float4 position = positions[slot];
+        const float3 shift = times_lower(xyz(position), load_triangle(adjustments->strain));
+        positions[slot] = with_w(xyz(position) + shift, position.w);
+    }
+    if (stored.w > 0.0f) velocities[slot] = with_w(velocity, stored.w);
+}
+
+KERNEL(1)
+void limit_box_skew(GLOBAL DeviceBox* box, GLOBAL CouplingMemory* memory,
+                    GLOBAL const Status* status) {
+    if (is_halted(status)) return;
+    Triangle vectors = box_triangle(box);
+    Triangle box_velocity = load_triangle(memory->box_velocity);
+    limit_skew(&vectors, &box_velocity);
+    store_box_triangle(box, vectors);
+    store_triangle(memory->box_velocity, box_velocity);
+}

@@ -1,0 +1,60 @@
+// Listing the update groups, and their constraints outside an ordinary step.
+#include "kernels/dynamics/groups.h"
+#include "kernels/status.h"
+
+INLINE int member_slot(GLOBAL const int* slot_of_atom, int leader, int offset) {
+    return offset == 0 ? NO_SLOT : slot_of_atom[leader + offset];
+}
+
+/// Appends each leader's group to its list. A team's entries stay together and in the order of
+/// their slots, so neighbours in the list are neighbours in memory.
+KERNEL(TEAM_GROUP(128))
+void list_groups(GLOBAL const Identity* RESTRICT identities, GLOBAL const int* RESTRICT slot_of_atom,
+                 GLOBAL const GroupTemplate* RESTRICT templates, GLOBAL int* RESTRICT list_ends,
+                 GLOBAL int4* RESTRICT entries, GLOBAL float4* RESTRICT lengths, int owned_slots) {
+    DECLARE_TEAM(team);
+    const int slot = global_id();
+    const int atom = slot < owned_slots ? identities[slot].atom : NO_ATOM;
+    GLOBAL const GroupTemplate* led = templates + (atom == NO_ATOM ? 0 : identities[slot].template_atom);
+    const int own_list = atom == NO_ATOM ? NO_LIST : led->list;
+
+    int place = 0;
+    UNROLL
+    for (int list = 0; list < GROUP_LISTS; ++list) {
+        const TeamMask votes = team_ballot(team, own_list == list);
+        int first = 0;
+        if (team_lane() == 0 && votes != 0) first = atomic_add_int(&list_ends[list], count_votes(votes));
+        first = team_shuffle_int(team, first, 0);
+        if (own_list == list) place = first + count_votes_before(votes);
+    }
+    if (own_list == NO_LIST) return;
+
+    int last = member_slot(slot_of_atom, atom, led->offset[2]);
+    if (own_list == LIST_OF_WATERS) last = WATER_MARK;
+    if (own_list == LIST_OF_COUPLED_ATOMS) last = COUPLED_MARK;
+    entries[place] = make_int4(slot, member_slot(slot_of_atom, atom, led->offset[0]),
+                               member_slot(slot_of_atom, atom, led->offset[1]), last);
+    lengths[place] = led->lengths;
+}
+
+/// Changes rates so that positions + time * rates meet the constraints of waters and stars; with a
+/// time of zero, so that no length changes.
+KERNEL(128)
+void constrain_groups(GLOBAL const int4* RESTRICT entries, GLOBAL const float4* RESTRICT lengths,
+                      GLOBAL const float4* RESTRICT positions, GLOBAL float4* RESTRICT rates,
+                      GLOBAL const Identity* RESTRICT identities,
+                      GLOBAL const DeviceBox* RESTRICT box, GLOBAL Status* status, float time,
+                      int must_hold, int step_offset) {
+    const int4 entry = entries[global_id()];
+    const int list = list_of(entry);
+    if ((list != LIST_OF_STARS && list != LIST_OF_WATERS) || is_halted(status)) return;
+    Group group;
+    load_group(&group, list, entry, lengths[global_id()], positions, rates, box);
+    if (time == 0.0f) {
+        project_group(&group.rigid, group.rate);
+    } else if (!constrain_group(&group.rigid, time, group.rate)) {
+        if (must_hold) halt(status, HALT_CONSTRAINT_FAILURE, step_offset, identities[entry.x].atom);
+        return;
+    }
+    store_rates(&group, rates);
+}

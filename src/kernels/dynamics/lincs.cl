@@ -1,0 +1,131 @@
+// LINCS. A work-group holds a block of coupled atoms in local memory and makes several sweeps in
+// one launch. Both ends of a constraint work out the same impulse, so nothing is scattered.
+// Constant: LINKS, the most constraints on one atom.
+#include "kernels/box.h"
+#include "kernels/dynamics/records.h"
+#include "kernels/dynamics/virial.h"
+#include "kernels/formulas/constraints.h"
+#include "kernels/status.h"
+
+/// A constraint, as one of its atoms sees it.
+typedef struct {
+    int partner;
+    float distance;
+    float3 bond;  // from the partner
+    float inverse_mass_sum;
+    float impulse;  // of all sweeps so far
+} Link;
+
+/// `places` holds positions and inverse masses, which are zero for atoms that this rank lacks.
+INLINE Link load_link(BlockLink stored, LOCAL const float4* places, Cell cell) {
+    const float4 own = places[local_id()];
+    const float4 other = places[max(stored.partner, 0)];
+    Link link;
+    link.partner = own.w > 0.0f && other.w > 0.0f ? stored.partner : NO_PARTNER;
+    link.distance = stored.distance;
+    link.bond = nearest_image(cell, xyz(own) - xyz(other));
+    link.inverse_mass_sum = own.w + other.w;
+    link.impulse = 0.0f;
+    return link;
+}
+
+INLINE float3 sweep_once(Link* links, LOCAL const float4* rates, float time) {
+    const float4 own = rates[local_id()];
+    float3 total = make_float3(0.0f, 0.0f, 0.0f);
+    UNROLL
+    for (int i = 0; i < LINKS; ++i) {
+        Link* link = &links[i];
+        if (link->partner == NO_PARTNER) continue;
+        const float3 relative = xyz(own) - xyz(rates[link->partner]);
+        const float impulse =
+            time == 0.0f
+                ? lincs_projection(link->bond, relative, link->inverse_mass_sum)
+                : lincs_impulse(link->bond, link->distance, relative, time, link->inverse_mass_sum);
+        link->impulse += impulse;
+        total += impulse * link->bond;
+    }
+    return xyz(own) + own.w * total;
+}
+
+INLINE bool lengths_hold(const Link* links, LOCAL const float4* rates, float time, float tolerance) {
+    bool hold = true;
+    UNROLL
+    for (int i = 0; i < LINKS; ++i) {
+        if (links[i].partner == NO_PARTNER) continue;
+        const float3 relative = xyz(rates[local_id()]) - xyz(rates[links[i].partner]);
+        hold = hold && length_holds(links[i].bond + time * relative, links[i].distance, tolerance);
+    }
+    return hold;
+}
+
+/// Half of each constraint's r (x) impulse; its other atom has the rest.
+INLINE Triangle impulse_moment(const Link* links) {
+    Triangle moment = zero_triangle();
+    UNROLL
+    for (int i = 0; i < LINKS; ++i) {
+        if (links[i].partner == NO_PARTNER) continue;
+        add_outer_product(&moment, links[i].bond, 0.5f * links[i].impulse * links[i].bond);
+    }
+    return moment;
+}
+
+/// Constrains rates over `time`, or projects them if that is zero. `from` and `to` may be the same
+/// only if no blocks overlap. A zero `tolerance` or `virial_factor` skips the check or the virial.
+KERNEL(LINCS_BLOCK)
+void sweep_constraints(GLOBAL const BlockMember* RESTRICT members,
+                       GLOBAL const BlockLink* RESTRICT stored_links,
+                       GLOBAL const int* RESTRICT slot_of_atom,
+                       GLOBAL const float4* RESTRICT positions, GLOBAL const float4* from,
+                       GLOBAL float4* to, GLOBAL const DeviceBox* RESTRICT box,
+                       GLOBAL Status* status, GLOBAL long* potential_sums, int owned_slots,
+                       int sweeps, float time, float tolerance, float virial_factor,
+                       int step_offset) {
+    SHARED float4 rates[2 * LINCS_BLOCK];
+    SHARED float moments[TRIANGLE_SIZE * LINCS_BLOCK];
+    const BlockMember member = members[global_id()];
+    const int slot = member.atom == NO_ATOM ? NO_SLOT : slot_of_atom[member.atom];
+    const bool is_result =
+        member.is_core && slot != NO_SLOT && slot < owned_slots && !is_halted(status);
+    const float4 nothing = make_float4(0.0f, 0.0f, 0.0f, 0.0f);
+    const float4 start = slot == NO_SLOT ? nothing : from[slot];
+    LOCAL float4* places = rates + LINCS_BLOCK;  // until the first sweep
+    rates[local_id()] = start;
+    places[local_id()] = slot == NO_SLOT ? nothing : with_w(xyz(positions[slot]), start.w);
+    group_barrier();
+
+    const Cell cell = load_cell(box);
+    Link links[LINKS];
+    UNROLL
+    for (int i = 0; i < LINKS; ++i) {
+        links[i] = load_link(stored_links[i * global_size() + global_id()], places, cell);
+    }
+    group_barrier();
+
+    for (int sweep = 0; sweep < sweeps; ++sweep) {
+        const float3 rate = sweep_once(links, rates + (sweep & 1) * LINCS_BLOCK, time);
+        rates[(~sweep & 1) * LINCS_BLOCK + local_id()] = with_w(rate, start.w);
+        group_barrier();
+    }
+
+    LOCAL const float4* results = rates + (sweeps & 1) * LINCS_BLOCK;
+    if (is_result) {
+        to[slot] = results[local_id()];
+        if (tolerance > 0.0f && !lengths_hold(links, results, time, tolerance)) {
+            halt(status, HALT_CONSTRAINT_FAILURE, step_offset, member.atom);
+        }
+    }
+
+    if (virial_factor != 0.0f) {
+        const Triangle moment = is_result ? impulse_moment(links) : zero_triangle();
+        UNROLL
+        for (int element = 0; element < TRIANGLE_SIZE; ++element) {
+            moments[local_id() * TRIANGLE_SIZE + element] = moment.at[element];
+        }
+    }
+    group_barrier();
+    if (virial_factor != 0.0f && local_id() < TRIANGLE_SIZE) {
+        float sum = 0.0f;
+        for (int i = 0; i < LINCS_BLOCK; ++i) sum += moments[i * TRIANGLE_SIZE + local_id()];
+        add_to_virial_sums(potential_sums, local_id(), virial_factor * sum);
+    }
+}

@@ -1,0 +1,199 @@
+// One step of motion: the kick, the constraints, Langevin friction and noise, and the drift.
+// Constants: LANGEVIN; HAS_CONSTRAINTS, without which there is no list; WITH_VIRIAL.
+#include "kernels/dynamics/baths.h"
+#include "kernels/dynamics/groups.h"
+#include "kernels/dynamics/virial.h"
+#include "kernels/force_array.h"
+#include "kernels/formulas/motion.h"
+#include "kernels/status.h"
+
+/// What all groups share.
+typedef struct {
+    GLOBAL float4* positions;
+    GLOBAL float4* velocities;
+    GLOBAL const Identity* identities;
+    GLOBAL const CouplingParameters* coupling;
+    GLOBAL const AnnealingPoint* annealing;
+    GLOBAL Status* status;
+    float time_step;
+    int step_offset;
+} Stepper;
+
+INLINE void stop(const Stepper* stepper, int cause, int slot) {
+    halt(stepper->status, cause, stepper->step_offset, stepper->identities[slot].atom);
+}
+
+INLINE bool has_run_away(const Stepper* stepper, float3 velocity, int slot) {
+    const uint infinity = 0x7f800000u;
+    const float limit = RUNAWAY_DISTANCE * RUNAWAY_DISTANCE;
+    const uint bits = as_uint(stepper->time_step * stepper->time_step * dot(velocity, velocity));
+    if (bits <= as_uint(limit)) return false;
+    stop(stepper, bits > infinity ? HALT_NOT_FINITE : HALT_RUNAWAY_ATOM, slot);
+    return true;
+}
+
+/// Friction and noise act in the middle of the drift, so the atom moves at this mean velocity.
+INLINE float3 agitated(const Stepper* stepper, float3 velocity, float inverse_mass, int slot) {
+    if (inverse_mass == 0.0f) return velocity;
+    const Identity identity = stepper->identities[slot];
+    const int bath = identity.thermostat_group;
+    const long step = stepper->status->step + stepper->step_offset;
+    const float loss = langevin_loss(stepper->time_step, stepper->coupling->bath[bath].coupling_time);
+    return velocity +
+           0.5f * langevin_change(
+                      velocity, inverse_mass, loss,
+                      bath_thermal_energy(stepper->coupling, stepper->annealing, bath, step),
+                      random_stream(stepper->coupling->seed, step, RANDOM_FOR_ATOM, identity.atom));
+}
+
+INLINE float4 drifted(float4 position, float time, float3 rate) {
+    return with_w(xyz(position) + time * rate, position.w);
+}
+
+INLINE void move_group(const Stepper* stepper, int list, int4 entry, float4 lengths,
+                       GLOBAL Force* forces, GLOBAL const DeviceBox* box, float kick_time,
+                       Triangle* impulse_moment) {
+    Group group;
+    load_group(&group, list, entry, lengths, stepper->positions, stepper->velocities, box);
+    const RigidGroup* rigid = &group.rigid;
+    float3 kicked[GROUP_ATOMS];
+    UNROLL
+    for (int member = 0; member < GROUP_ATOMS; ++member) {
+        kicked[member] = make_float3(0.0f, 0.0f, 0.0f);
+        if (member >= rigid->size) continue;
+        const float3 force = read_force(forces, group.slot[member]);
+        const float inverse_mass = rigid->inverse_mass[member];
+        if (inverse_mass > 0.0f) kicked[member] = group.rate[member] + kick_time * inverse_mass * force;
+        group.rate[member] = kicked[member];
+    }
+    UNROLL
+    for (int member = 0; member < GROUP_ATOMS; ++member) {
+        if (member >= rigid->size) continue;
+        clear_force(forces, group.slot[member]);
+        if (has_run_away(stepper, kicked[member], group.slot[member])) return;
+    }
+    if (list == LIST_OF_COUPLED_ATOMS) {
+        store_rates(&group, stepper->velocities);  // LINCS goes on from here
+        return;
+    }
+
+    bool solved = constrain_group(rigid, stepper->time_step, group.rate);
+    if (WITH_VIRIAL) add_impulse_moment(impulse_moment, rigid, kicked, group.rate);
+
+    float3 mean[GROUP_ATOMS];
+    UNROLL
+    for (int member = 0; member < GROUP_ATOMS; ++member) {
+        mean[member] = LANGEVIN ? agitated(stepper, group.rate[member], rigid->inverse_mass[member],
+                                           group.slot[member])
+                                : group.rate[member];
+    }
+    if (LANGEVIN) solved = constrain_group(rigid, stepper->time_step, mean) && solved;
+    if (!solved) {
+        stop(stepper, HALT_CONSTRAINT_FAILURE, entry.x);
+        return;
+    }
+    UNROLL
+    for (int member = 0; member < GROUP_ATOMS; ++member) {
+        if (member >= rigid->size) continue;
+        if (LANGEVIN) group.rate[member] = 2.0f * mean[member] - group.rate[member];
+        stepper->positions[group.slot[member]] =
+            drifted(group.position[member], stepper->time_step, mean[member]);
+    }
+    store_rates(&group, stepper->velocities);
+}
+
+/// One work-item for each entry of the list, or without constraints for each slot.
+KERNEL(TEAM_GROUP(64))
+void update(GLOBAL const int4* RESTRICT entries, GLOBAL const float4* RESTRICT lengths,
+            GLOBAL float4* RESTRICT positions, GLOBAL float4* RESTRICT velocities,
+            GLOBAL Force* RESTRICT forces, GLOBAL const Identity* RESTRICT identities,
+            GLOBAL const DeviceBox* RESTRICT box, GLOBAL const CouplingParameters* RESTRICT coupling,
+            GLOBAL const AnnealingPoint* RESTRICT annealing, GLOBAL Status* status,
+            GLOBAL long* potential_sums, int count, float time_step, float kick_time,
+            int step_offset) {
+    DECLARE_TEAM(team);
+    const Stepper stepper = {positions, velocities, identities, coupling,
+                             annealing, status,     time_step,  step_offset};
+    const int item = min(global_id(), count - 1);
+    const int4 entry = HAS_CONSTRAINTS ? entries[item] : make_int4(item, NO_SLOT, NO_SLOT, NO_SLOT);
+    const float4 arms = HAS_CONSTRAINTS ? lengths[item] : make_float4(0.0f, 0.0f, 0.0f, 0.0f);
+    int list = HAS_CONSTRAINTS ? list_of(entry) : LIST_OF_LONE_ATOMS;
+    if (global_id() >= count || is_halted(status)) list = NO_LIST;
+
+    Triangle moment = zero_triangle();
+    if (list == LIST_OF_WATERS) {
+        move_group(&stepper, LIST_OF_WATERS, entry, arms, forces, box, kick_time, &moment);
+    } else if (list == LIST_OF_STARS) {
+        move_group(&stepper, LIST_OF_STARS, entry, arms, forces, box, kick_time, &moment);
+    } else if (list == LIST_OF_LONE_ATOMS) {
+        move_group(&stepper, LIST_OF_LONE_ATOMS, entry, arms, forces, box, kick_time, &moment);
+    } else if (list == LIST_OF_COUPLED_ATOMS) {
+        move_group(&stepper, LIST_OF_COUPLED_ATOMS, entry, arms, forces, box, kick_time, &moment);
+    }
+
+    if (!WITH_VIRIAL) return;
+    UNROLL
+    for (int element = 0; element < TRIANGLE_SIZE; ++element) {
+        // The order of the list varies, so a deterministic run may not sum floats over it.
+        const float own = -0.5f / kick_time * moment.at[element];
+        const float share = DETERMINISTIC ? own : team_sum(team, own);
+        if (DETERMINISTIC || team_lane() == 0) add_to_virial_sums(potential_sums, element, share);
+    }
+}
+
+/// Between the two passes of LINCS in a Langevin step. `first` is where the coupled atoms start.
+KERNEL(LIST_ALIGNMENT)
+void agitate_coupled(GLOBAL const int4* RESTRICT entries, GLOBAL float4* RESTRICT velocities,
+                     GLOBAL float4* RESTRICT means, GLOBAL const Identity* RESTRICT identities,
+                     GLOBAL const CouplingParameters* RESTRICT coupling,
+                     GLOBAL const AnnealingPoint* RESTRICT annealing, GLOBAL Status* status,
+                     int first, float time_step, int step_offset) {
+    const Stepper stepper = {0,         velocities, identities, coupling,
+                             annealing, status,     time_step,  step_offset};
+    const int4 entry = entries[first + global_id()];
+    if (list_of(entry) == NO_LIST) return;
+    const float4 velocity = velocities[entry.x];
+    means[entry.x] = with_w(agitated(&stepper, xyz(velocity), velocity.w, entry.x), velocity.w);
+}
+
+/// Ends the step of the coupled atoms. Only a Langevin step has `means`.
+KERNEL(LIST_ALIGNMENT)
+void drift_coupled(GLOBAL const int4* RESTRICT entries, GLOBAL float4* RESTRICT positions,
+                   GLOBAL float4* RESTRICT velocities, GLOBAL const float4* RESTRICT means,
+                   GLOBAL const Status* RESTRICT status, int first, float time_step) {
+    const int4 entry = entries[first + global_id()];
+    if (list_of(entry) == NO_LIST || is_halted(status)) return;
+    const float4 velocity = velocities[entry.x];
+    const float3 mean = LANGEVIN ? xyz(means[entry.x]) : xyz(velocity);
+    positions[entry.x] = drifted(positions[entry.x], time_step, mean);
+    if (LANGEVIN) velocities[entry.x] = with_w(2.0f * mean - xyz(velocity), velocity.w);
+}
+
+/// The half kick that brings velocity Verlet's velocities level with its positions.
+KERNEL(128)
+void kick(GLOBAL float4* RESTRICT velocities, GLOBAL const Force* RESTRICT forces,
+          GLOBAL const Status* RESTRICT status, int owned_slots, float kick_time) {
+    const int slot = global_id();
+    if (slot >= owned_slots || is_halted(status)) return;
+    const float4 velocity = velocities[slot];
+    velocities[slot] = drifted(velocity, kick_time * velocity.w, read_force(forces, slot));
+}
+
+/// No displacement, with the weight that constraints give the atom.
+KERNEL(128)
+void begin_displacements(GLOBAL const float4* RESTRICT velocities,
+                         GLOBAL float4* RESTRICT displacements, int owned_slots, int equal_masses) {
+    const int slot = global_id();
+    if (slot >= owned_slots) return;
+    const float inverse_mass = velocities[slot].w;
+    displacements[slot] =
+        make_float4(0.0f, 0.0f, 0.0f, equal_masses && inverse_mass > 0.0f ? 1.0f : inverse_mass);
+}
+
+KERNEL(128)
+void displace(GLOBAL float4* RESTRICT positions, GLOBAL const float4* RESTRICT displacements,
+              GLOBAL const Status* RESTRICT status, int owned_slots) {
+    const int slot = global_id();
+    if (slot >= owned_slots || is_halted(status)) return;
+    positions[slot] = drifted(positions[slot], 1.0f, xyz(displacements[slot]));
+}
