@@ -56,7 +56,7 @@ Interpolation::Interpolation(const domain::Domain& domain, const Field& field,
                                      constants_of(domain, field, shape, patch_))),
       patch_record_(domain.device, 1),
       strengths_(domain.device, field.strengths),
-      escapes_(domain.device, 1) {
+      escaped_(domain.device, 1) {
     if (!in_bricks_) return;
     const auto bricks = static_cast<std::size_t>(brick_count(patch_));
     const auto slots = static_cast<std::size_t>(domain.atoms.owned_slots);
@@ -93,12 +93,6 @@ Patch Interpolation::move_patch(const Extent& origin, const Extent& size) {
     return patch_;
 }
 
-bool Interpolation::take_escapes() {
-    const bool any = escapes_.read_one() != 0;
-    if (any) escapes_.write_one(0);
-    return any;
-}
-
 void Interpolation::add_sort(gpu::Plan& plan) const {
     if (!in_bricks_) return;
     const int slots = domain_.atoms.owned_slots;
@@ -110,12 +104,8 @@ void Interpolation::add_sort(gpu::Plan& plan) const {
                 {{"seats", seats_}, {"starts", starts_}, {"members", members_}, {"slots", slots}});
 }
 
-void Interpolation::add_spread(gpu::Plan& plan, const gpu::Buffer<float>& grid,
-                               int step_offset) const {
-    std::vector<gpu::Argument> arguments = with_atoms({{"grid", grid},
-                                                       {"status", domain_.status},
-                                                       {"escapes", escapes_},
-                                                       {"step_offset", step_offset}});
+void Interpolation::add_spread(gpu::Plan& plan, const gpu::Buffer<float>& grid) const {
+    std::vector<gpu::Argument> arguments = with_atoms({{"grid", grid}, {"escaped", escaped_}});
     if (in_bricks_) {
         arguments.insert(
             arguments.end(),

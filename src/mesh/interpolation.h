@@ -23,11 +23,11 @@ public:
     /// Waits for the device. Spreading and gathering that were recorded before are void.
     Patch move_patch(const Extent& origin, const Extent& size);
 
-    /// Waits, and says whether an atom has left the patch since the last call.
-    bool take_escapes();
+    /// Spreading sets this flag, and leaves the atom out, if an atom has left the patch.
+    const gpu::Buffer<int>& escaped() const { return escaped_; }
 
     void add_sort(gpu::Plan& plan) const;
-    void add_spread(gpu::Plan& plan, const gpu::Buffer<float>& grid, int step_offset) const;
+    void add_spread(gpu::Plan& plan, const gpu::Buffer<float>& grid) const;
     void add_gather(gpu::Plan& plan, const gpu::Buffer<float>& potential) const;
 
 private:
@@ -43,7 +43,7 @@ private:
     std::shared_ptr<gpu::Program> program_;
     gpu::Buffer<Patch> patch_record_;
     gpu::Buffer<float> strengths_;
-    gpu::Buffer<int> escapes_;
+    gpu::Buffer<int> escaped_;
 
     gpu::Buffer<int> counts_, starts_;  // by brick
     gpu::Buffer<int2> seats_;           // by slot

@@ -26,16 +26,16 @@ void Mesh::add_after_sort(gpu::Plan& plan) const {
 }
 
 void Mesh::add_forces(gpu::Plan& plan, domain::Outputs outputs, int step_offset) const {
-    add_start(plan, step_offset);
-    add_finish(plan, outputs);
+    add_start(plan);
+    add_finish(plan, outputs, step_offset);
 }
 
-void Mesh::add_start(gpu::Plan& plan, int step_offset) const {
-    for (const auto& pipeline : pipelines_) pipeline->add_start(plan, step_offset);
+void Mesh::add_start(gpu::Plan& plan) const {
+    for (const auto& pipeline : pipelines_) pipeline->add_start(plan);
 }
 
-void Mesh::add_finish(gpu::Plan& plan, domain::Outputs outputs) const {
-    for (const auto& pipeline : pipelines_) pipeline->add_finish(plan, outputs);
+void Mesh::add_finish(gpu::Plan& plan, domain::Outputs outputs, int step_offset) const {
+    for (const auto& pipeline : pipelines_) pipeline->add_finish(plan, outputs, step_offset);
 }
 
 Traffic Mesh::traffic() const {

@@ -24,12 +24,12 @@ public:
     void add_after_sort(gpu::Plan& plan) const;
 
     /// Adds to the forces of the owned atoms and to the potential's sums. On several ranks, an atom
-    /// that leaves its patch halts the device as a list overflow does; the next patch is wider.
+    /// that leaves its patch halts every rank as a list overflow does, and a search cures it.
     void add_forces(gpu::Plan& plan, domain::Outputs outputs, int step_offset = 0) const;
 
     /// The two halves of add_forces(). A dedicated rank works during whatever comes between.
-    void add_start(gpu::Plan& plan, int step_offset = 0) const;
-    void add_finish(gpu::Plan& plan, domain::Outputs outputs) const;
+    void add_start(gpu::Plan& plan) const;
+    void add_finish(gpu::Plan& plan, domain::Outputs outputs, int step_offset = 0) const;
 
     /// This rank's, since the last sort.
     Traffic traffic() const;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <vector>
 
 #include "domain/domain.h"
@@ -29,11 +30,14 @@ public:
 
     void add_outward(gpu::Plan& plan, const gpu::Buffer<float>& near,
                      const gpu::Buffer<float>& far) const {
-        add_round(plan, near_, near, far_, far);
+        add_round(plan, near_, near, far_, far, {});
     }
+
+    /// `afterwards` runs on the host once the messages are in, without another wait for the device.
     void add_homeward(gpu::Plan& plan, const gpu::Buffer<float>& near,
-                      const gpu::Buffer<float>& far) const {
-        add_round(plan, far_, far, near_, near);
+                      const gpu::Buffer<float>& far,
+                      const std::function<void()>& afterwards = {}) const {
+        add_round(plan, far_, far, near_, near, afterwards);
     }
 
     /// Adds both rounds.
@@ -49,7 +53,8 @@ private:
 
     void lay_out(End& end, const std::vector<Part>& parts) const;
     void add_round(gpu::Plan& plan, const End& source, const gpu::Buffer<float>& from,
-                   const End& target, const gpu::Buffer<float>& to) const;
+                   const End& target, const gpu::Buffer<float>& to,
+                   const std::function<void()>& afterwards) const;
 
     const domain::Domain& domain_;
     End near_, far_;

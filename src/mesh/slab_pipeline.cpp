@@ -17,9 +17,9 @@ namespace {
 using gpu::Phase;
 using Grid = gpu::Buffer<float>;
 
-/// How far, in nm, an atom may drift between searches before the steps have to be redone with a
-/// wider patch. Water's hydrogens move 0.07 nm RMS along an axis in 0.2 ps.
-constexpr double usual_drift = 0.4;
+/// How far, in nm, an atom may drift before it forces a search. Each nm more adds about 17 points
+/// to every side of a patch.
+constexpr double longest_drift = 0.4;
 
 /// The distances between opposite faces of the box.
 std::array<double, 3> heights_of(const Box& box) {
@@ -47,15 +47,16 @@ public:
           slab_(slabs_[domain.ranks.rank()]),
           share_(shares_[domain.ranks.rank()]),
           interpolation_(domain, field, shapes.brick),
+          program_(domain.device.compile(
+              "mesh/slabs.cl",
+              field.constants().set("FIXED_POINT_GRID", has_fixed_point_grid(domain)))),
           patch_route_(domain),
           transpose_route_(domain),
+          escaped_(domain.device, 1),
           marks_(domain.device, field.grid.points[0] + field.grid.points[1] + field.grid.points[2]),
           pieces_(domain.device, 2 * slabs_.size()) {
         if (slab_.count + share_.count == 0) return;
         convolution_ = make_convolution(domain, field, shapes.transform, slab_.count, share_.count);
-        program_ = domain.device.compile(
-            "mesh/slabs.cl",
-            field.constants().set("FIXED_POINT_GRID", has_fixed_point_grid(domain)));
         if (slab_.count > 0) {
             planes_ = {domain.device, field.grid.plane_floats() * slab_.count};
             potential_ = {domain.device, planes_.size()};
@@ -70,15 +71,16 @@ public:
         interpolation_.add_sort(plan);
     }
 
-    void add_start(gpu::Plan& plan, int step_offset) const override {
+    void add_start(gpu::Plan& plan) const override {
         if (patch_route_.near_size() > 0) {
             plan.clear(Phase::spread, patch_.range(0, patch_route_.near_size()));
-            interpolation_.add_spread(plan, patch_, step_offset);
+            interpolation_.add_spread(plan, patch_);
         }
+        plan.download(Phase::halos, interpolation_.escaped().all(), escaped_.from());
         patch_route_.add_outward(plan, patch_, messages_);
     }
 
-    void add_finish(gpu::Plan& plan, domain::Outputs outputs) const override {
+    void add_finish(gpu::Plan& plan, domain::Outputs outputs, int step_offset) const override {
         if (slab_.count > 0) {
             add_piece_kernel(plan, "add_pieces", planes_);
             convolution_->add_forward(plan, planes_);
@@ -92,7 +94,15 @@ public:
             convolution_->add_backward(plan, planes_, potential_);
             add_piece_kernel(plan, "cut_pieces", potential_);
         }
-        patch_route_.add_homeward(plan, patch_, messages_);
+        patch_route_.add_homeward(plan, patch_, messages_, [this] {
+            int& escaped = escaped_.values().front();
+            escaped = int{domain_.ranks.any(escaped != 0)};
+        });
+        plan.upload(Phase::halos, escaped_.from(), interpolation_.escaped().all());
+        plan.launch(Phase::halos, program_->kernel("halt_if_escaped"), 1,
+                    {{"escaped", interpolation_.escaped()},
+                     {"status", domain_.status},
+                     {"step_offset", step_offset}});
         if (patch_route_.near_size() > 0) interpolation_.add_gather(plan, patch_);
     }
 
@@ -122,13 +132,12 @@ private:
 
     Patch cover_own_atoms() {
         const std::array<double, 3> heights = heights_of(domain_.read_box());
-        if (interpolation_.take_escapes()) drift_ *= 2;
         const std::vector<int> marks = marks_.read();
         std::span<const int> rest = marks;
         Extent origin{}, size{};
         for (int axis = 0; axis < 3; ++axis) {
             const int points = field_.grid.points[axis];
-            const double share_of_box = std::fmax(std::fmin(drift_ / heights[axis], 1), 0);
+            const double share_of_box = std::fmax(std::fmin(longest_drift / heights[axis], 1), 0);
             const auto margin = static_cast<int>(std::ceil(share_of_box * points));
             const Range range = covering_range(rest.first(points), field_.order, margin);
             origin[axis] = range.first;
@@ -213,13 +222,13 @@ private:
     bool transposes_;
     std::vector<Range> slabs_, shares_;  // by rank: planes, and rows
     Range slab_, share_;                 // this rank's
-    double drift_ = usual_drift;
 
     Interpolation interpolation_;
     std::unique_ptr<Convolution> convolution_;
     std::shared_ptr<gpu::Program> program_;
     Route patch_route_, transpose_route_;
 
+    gpu::PinnedBuffer<int> escaped_;
     gpu::Buffer<int> marks_;
     gpu::Buffer<Piece> pieces_;
     int piece_count_ = 0;

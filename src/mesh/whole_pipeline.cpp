@@ -17,11 +17,9 @@ public:
 
     void add_after_sort(gpu::Plan& plan) override { interpolation_.add_sort(plan); }
 
-    void add_start(gpu::Plan& plan, int step_offset) const override {
-        interpolation_.add_spread(plan, grid_, step_offset);
-    }
+    void add_start(gpu::Plan& plan) const override { interpolation_.add_spread(plan, grid_); }
 
-    void add_finish(gpu::Plan& plan, domain::Outputs outputs) const override {
+    void add_finish(gpu::Plan& plan, domain::Outputs outputs, int) const override {
         convolution_->add_forward(plan, grid_);
         convolution_->add_solve(plan, grid_, rows_, outputs);
         convolution_->add_backward(plan, grid_, potential_);

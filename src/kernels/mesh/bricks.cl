@@ -143,9 +143,9 @@ void spread_bricks(GLOBAL const float4* RESTRICT positions,
                    GLOBAL const Identity* RESTRICT identities,
                    GLOBAL const float* RESTRICT dispersion_charges,
                    GLOBAL const DeviceBox* RESTRICT box, GLOBAL const Patch* RESTRICT patch_record,
-                   GLOBAL float* RESTRICT grid, GLOBAL Status* status, GLOBAL int* escapes,
-                   int step_offset, GLOBAL const int* RESTRICT starts,
-                   GLOBAL const int* RESTRICT members, float fixed_point_unit) {
+                   GLOBAL float* RESTRICT grid, GLOBAL int* escaped,
+                   GLOBAL const int* RESTRICT starts, GLOBAL const int* RESTRICT members,
+                   float fixed_point_unit) {
     SHARED int4 tile[TILE_POINTS / 4];
     const int begin = starts[group_id()], end = starts[group_id() + 1];
     if (begin == end) return;
@@ -166,7 +166,7 @@ void spread_bricks(GLOBAL const float4* RESTRICT positions,
         const float units =
             per_unit * strength_of(member.slot, member.position, identities, dispersion_charges);
         if (!is_within_patch(place, patch)) {
-            report_escape(status, escapes, step_offset);
+            atomic_or_int(escaped, 1);
         } else if (is_within_tile(place, corner)) {
             spread_on_tile((LOCAL int*)tile, place, corner, units);
         } else {

@@ -25,8 +25,7 @@ void spread_layers(GLOBAL const float4* RESTRICT positions,
                    GLOBAL const Identity* RESTRICT identities,
                    GLOBAL const float* RESTRICT dispersion_charges,
                    GLOBAL const DeviceBox* RESTRICT box, GLOBAL const Patch* RESTRICT patch_record,
-                   GLOBAL float* RESTRICT grid, GLOBAL Status* status, GLOBAL int* escapes,
-                   int step_offset, int slots) {
+                   GLOBAL float* RESTRICT grid, GLOBAL int* escaped, int slots) {
     const Cell cell = load_cell(box);
     const Patch patch = load_patch(patch_record);
     const int begin = patch.size[2] * global_id() / global_size();
@@ -36,7 +35,7 @@ void spread_layers(GLOBAL const float4* RESTRICT positions,
         if (strength == 0.0f) continue;
         const Place place = place_of(positions[slot], cell, patch);
         if (!is_within_patch(place, patch)) {
-            report_escape(status, escapes, step_offset);
+            atomic_or_int(escaped, 1);
             continue;
         }
         const int last_plane = wrapped_index(place.first[2] + ORDER - 1, 2);

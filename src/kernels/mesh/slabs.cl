@@ -1,6 +1,7 @@
 // Moving grid values between a rank's slab of planes and its messages. A team takes one row.
 
 #include "kernels/mesh/patch_layout.h"
+#include "kernels/status.h"
 
 #define ROW_FLOATS (2 * PITCH)
 
@@ -66,4 +67,11 @@ void transpose_rows(GLOBAL float* RESTRICT slab, GLOBAL float* RESTRICT messages
     GLOBAL const float4* from = is_outward ? in_slab : in_message;
     GLOBAL float4* to = is_outward ? in_message : in_slab;
     for (int run = team_lane(); run < ROW_FLOATS / 4; run += TEAM_SIZE) to[run] = from[run];
+}
+
+/// An atom on some rank has drifted off its patch, so this step needs a search first.
+KERNEL(1)
+void halt_if_escaped(GLOBAL int* escaped, GLOBAL Status* status, int step_offset) {
+    if (*escaped != 0) halt(status, HALT_LIST_OVERFLOW, step_offset, NO_ATOM);
+    *escaped = 0;
 }

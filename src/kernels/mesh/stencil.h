@@ -6,7 +6,6 @@
 #include "kernels/formulas/bspline.h"
 #include "kernels/mesh/patch_layout.h"
 #include "kernels/mesh/reciprocal_cell.h"
-#include "kernels/status.h"
 
 INLINE int grid_points(int axis) {
     return axis == 0 ? GRID_X : axis == 1 ? GRID_Y : GRID_Z;
@@ -66,12 +65,6 @@ INLINE bool is_within_patch(Place place, Patch patch) {
                             place.first[axis] + ORDER <= patch.size[axis]);
     }
     return within;
-}
-
-/// An atom has drifted off the patch. The steps are redone, and the next patch is wider.
-INLINE void report_escape(GLOBAL Status* status, GLOBAL int* escapes, int step_offset) {
-    atomic_or_int(escapes, 1);
-    halt(status, HALT_LIST_OVERFLOW, step_offset, NO_ATOM);
 }
 
 /// The points along one axis.
