@@ -1,0 +1,1 @@
+tessera_tests(output tessera_engine)
