@@ -2,24 +2,212 @@
 
 #include <algorithm>
 
-#include "support/format.h"
+#include "deck/checks.h"
+#include "deck/groups.h"
+#include "deck/minimd.h"
+#include "deck/refusals.h"
+#include "deck/run_settings.h"
 
 namespace tessera::deck {
+namespace {
 
-std::string to_string(const Problem& problem) {
-    constexpr std::array names = {"note", "warning", "error"};
-    std::string place = problem.file;
-    if (problem.line > 0) place += format(":{}", problem.line);
-    if (!place.empty()) place += ": ";
-    return format("{}{}: {}", place, names[static_cast<int>(problem.severity)], problem.message);
+namespace fs = std::filesystem;
+
+bool is_there(const fs::path& path) {
+    std::error_code error;
+    return fs::exists(path, error);
 }
+
+bool is_folder(const fs::path& path) {
+    std::error_code error;
+    return fs::is_directory(path, error);
+}
+
+/// Fills in the files of the deck's folder. The index and the restraints may stay empty.
+Sources with_folder_files(Sources files) {
+    if (files.deck.empty()) return files;
+    const auto fill = [&](fs::path& file, const char* name, bool is_optional = false) {
+        if (file.empty() && (!is_optional || is_there(files.deck / name))) file = files.deck / name;
+    };
+    fill(files.restraints, "restraint.gro", true);
+    if (files.coordinates.empty()) fill(files.restraints, "conf.gro");
+    fill(files.mdp, "run.mdp");
+    fill(files.topology, "topol.top");
+    fill(files.coordinates, "conf.gro");
+    fill(files.index, "index.ndx", true);
+    return files;
+}
+
+/// A folder's name may hold spaces, so only " -I" starts the next.
+std::vector<fs::path> include_folders(const Mdp& mdp, const fs::path& mdp_folder) {
+    std::vector<fs::path> folders;
+    for (std::string_view rest = mdp.text("include"); !rest.empty();) {
+        if (!rest.starts_with("-I")) {
+            mdp.reject("include", "each folder is written -IFOLDER");
+            break;
+        }
+        const std::size_t end = std::min({rest.find(" -I"), rest.find("\t-I"), rest.size()});
+        const fs::path folder = trimmed(rest.substr(2, end - 2));
+        folders.push_back(mdp_folder / folder);
+        if (folders.back() != folder) folders.push_back(folder);
+        rest = trimmed(rest.substr(end));
+    }
+    for (const fs::path& folder : library_folders()) folders.push_back(folder);
+    return folders;
+}
+
+TopologyOptions topology_options(const Mdp& mdp, const fs::path& mdp_folder) {
+    TopologyOptions options{{include_folders(mdp, mdp_folder)}};
+    for (const std::string_view word : mdp.words("define")) {
+        const std::size_t equals = std::min(word.find('='), word.size());
+        if (!word.starts_with("-D") || equals == 2) {
+            mdp.reject("define", format("'{}' should be -DNAME or -DNAME=VALUE", word));
+            continue;
+        }
+        options.preprocessor.macros.emplace_back(word.substr(2, equals - 2),
+                                                 word.substr(std::min(equals + 1, word.size())));
+    }
+    using enum ConstrainedBonds;
+    options.constrained_bonds = mdp.choose<ConstrainedBonds>(
+        "constraints", {{"none", none}, {"h-bonds", hydrogen}, {"all-bonds", all}});
+    options.mass_repartition_factor = mdp.number("mass-repartition-factor", {1, "1 or more"});
+    return options;
+}
+
+bool has_position_restraints(const System& system) {
+    return std::ranges::any_of(system.molecule_types, [](const MoleculeType& type) {
+        return std::ranges::any_of(type.terms, [](const Term& term) {
+            return term.kind == TermKind::position_restraint ||
+                   term.kind == TermKind::flat_bottomed_restraint;
+        });
+    });
+}
+
+/// Reads GROMACS's files. After an error it goes on with every check that still makes sense.
+class DeckReader {
+public:
+    DeckReader(const Sources& files, Problems& problems)
+        : files_(files), problems_(problems),
+          mdp_(read_text(files.mdp, problems).value_or(TextFile{}), files.overrides, problems) {}
+
+    Deck read() {
+        deck_.settings = read_settings(mdp_);
+        refuse_combinations(mdp_, deck_.settings);
+        const bool has_atoms = read_system();
+        std::optional<Coordinates> coordinates = read_coordinates(files_.coordinates, problems_);
+        if (coordinates && has_atoms && check_atoms(deck_.system, *coordinates, problems_) &&
+            has_position_restraints(deck_.system)) {
+            read_restraints(*coordinates);
+        }
+        if (coordinates) set_state(std::move(*coordinates));
+        read_groups(has_atoms);
+        return std::move(deck_);
+    }
+
+private:
+    bool read_system() {
+        const TopologyOptions options = topology_options(mdp_, files_.mdp.parent_path());
+        const std::optional<TextFile> file = read_text(files_.topology, problems_);
+        if (!file) return false;
+        const long errors = problems_.error_count();
+        Topology topology = read_topology(*file, options, problems_);
+        deck_.system = std::move(topology.system);
+        if (problems_.error_count() == errors) {
+            check_time_step(mdp_, deck_.settings, deck_.system);
+            check_net_charge(deck_.settings, deck_.system, file->start, problems_);
+        }
+        return topology.has_all_atoms;
+    }
+
+    void read_restraints(const Coordinates& start) {
+        if (files_.restraints.empty()) {
+            return problems_.error(problems_.place_of(files_.topology),
+                                   "position restraints need -r; it may name the same file as -c");
+        }
+        std::optional<Coordinates> own;
+        if (files_.restraints != files_.coordinates) {
+            own = read_coordinates(files_.restraints, problems_);
+            if (!own || !check_atoms(deck_.system, *own, problems_)) return;
+        }
+        const Coordinates& reference = own ? *own : start;
+        deck_.system.restraint_positions = reference.positions;
+        deck_.system.restraint_box = {reference.box.a, reference.box.b, reference.box.c};
+        const BarostatSettings& barostat = deck_.settings.barostat;
+        if (barostat.method != Barostat::none && barostat.restraint_scaling == RestraintScaling::none) {
+            problems_.note(mdp_.place("pcoupl"), "the restraint positions do not follow the box; "
+                                                 "refcoord-scaling = com would make them");
+        }
+    }
+
+    void set_state(Coordinates coordinates) {
+        Settings& settings = deck_.settings;
+        coordinates.box = files_.box.value_or(coordinates.box);
+        check_cutoffs(mdp_, settings, coordinates.box);
+        if (settings.uses_mesh()) {
+            settings.mesh.grid = choose_grid(mdp_, coordinates.box, settings.mesh.order);
+        }
+        if (coordinates.velocities.empty() && !settings.generate_velocities &&
+            !settings.minimises() && !files_.state_from_elsewhere) {
+            problems_.note(coordinates.start,
+                           "there are no velocities and gen-vel is no, so the atoms start at rest");
+        }
+        deck_.state = {.step = settings.first_step,
+                       .box = coordinates.box,
+                       .positions = std::move(coordinates.positions),
+                       .velocities = std::move(coordinates.velocities)};
+    }
+
+    void read_groups(bool has_atoms) {
+        std::vector<IndexGroup> index;
+        if (!files_.index.empty()) {
+            const std::optional<TextFile> file = read_text(files_.index, problems_);
+            if (!file) return;
+            index = read_index(*file, problems_);
+        }
+        if (!has_atoms) return;
+        std::vector<fs::path> folders = library_folders();
+        folders.insert(folders.begin(), files_.topology.parent_path());
+        assign_groups(mdp_, deck_.settings, index, DefaultGroups(deck_.system, folders), deck_.system);
+    }
+
+    const Sources& files_;
+    Problems& problems_;
+    const Mdp mdp_;
+    Deck deck_;
+};
+
+Deck read_minimd_deck(const Sources& sources, Problems& problems) {
+    const std::optional<TextFile> file = read_text(sources.deck, problems);
+    if (!file) return {};
+    const std::array others = {sources.mdp, sources.topology, sources.coordinates, sources.index,
+                               sources.restraints};
+    if (!sources.overrides.empty() || !std::ranges::all_of(others, &fs::path::empty)) {
+        problems.error(file->start, "a miniMD input file takes no other files and no --set");
+    }
+    return read_minimd(*file, problems);
+}
+
+Deck read_any(const Sources& sources, Problems& problems) {
+    if (!sources.deck.empty() && !is_folder(sources.deck)) return read_minimd_deck(sources, problems);
+    const Sources files = with_folder_files(sources);
+    if (files.mdp.empty() || files.topology.empty() || files.coordinates.empty()) {
+        problems.error({}, "name a deck's folder, or its files with -f, -p and -c");
+        return {};
+    }
+    return DeckReader(files, problems).read();
+}
+
+}  // namespace
 
 int Deck::count(Problem::Severity severity) const {
     return static_cast<int>(std::ranges::count(problems, severity, &Problem::severity));
 }
 
 Deck read(const Sources& sources) {
-    return {.problems = {{.file = sources.deck, .message = "decks cannot be read yet"}}};
+    Problems problems;
+    Deck deck = read_any(sources, problems);
+    deck.problems = problems.list();
+    return deck;
 }
 
 }  // namespace tessera::deck

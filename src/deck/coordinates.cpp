@@ -1,0 +1,212 @@
+#include "deck/coordinates.h"
+
+#include <algorithm>
+#include <numbers>
+
+#include "deck/limits.h"
+#include "support/arithmetic.h"
+
+namespace tessera::deck {
+namespace {
+
+constexpr double angstrom = 0.1;
+
+std::string_view columns(std::string_view line, std::size_t first, std::size_t width) {
+    return trimmed(line.substr(std::min(first, line.size()), width));
+}
+
+/// What both formats share: fields in fixed columns, and the checks of a box.
+class FrameReader {
+public:
+    FrameReader(const TextFile& file, std::size_t name_width, Problems& problems)
+        : lines(file), frame{file.start, name_width}, problems_(problems),
+          errors_(problems.error_count()) {}
+
+    double number(std::string_view word) {
+        const std::optional<double> value = to_number(word);
+        if (value && std::abs(*value) <= limits::coordinate) return *value;
+        fail(value ? format("'{}' is too large", word) : why_not_a_number(word));
+        return 0;
+    }
+
+    Vec3 vector(std::string_view line, std::size_t first, std::size_t width) {
+        if (line.size() < first + 3 * width) {
+            fail("the line ends before its third number does");
+            return {};
+        }
+        return {number(columns(line, first, width)), number(columns(line, first + width, width)),
+                number(columns(line, first + 2 * width, width))};
+    }
+
+    void add_atom(std::string_view name, Vec3 position) {
+        Coordinates::Label& label = frame.labels.emplace_back();
+        name.copy(label.letters.data(), label.letters.size());
+        label.line = lines.place().line;
+        frame.positions.push_back(position);
+    }
+
+    void set_box(Box box) {
+        if (failed()) return;
+        if (box.a.y != 0 || box.a.z != 0 || box.b.z != 0) {
+            return fail("the first box vector must lie along x, and the second in the xy plane");
+        }
+        constexpr double thinnest = 1e-6;
+        if (!(box.a.x > thinnest && box.b.y > thinnest && box.c.z > thinnest)) {
+            return fail("the box has no volume; Tessera needs a periodic box");
+        }
+        straighten(box.c, box.b, 1);
+        straighten(box.c, box.a, 0);
+        straighten(box.b, box.a, 0);
+        frame.box = box;
+        frame.box_place = lines.place();
+    }
+
+    void fail(std::string_view why) { problems_.error(lines.place(), "{}", why); }
+    bool failed() const { return problems_.error_count() > errors_; }
+    std::optional<Coordinates> result() {
+        return failed() ? std::nullopt : std::optional(std::move(frame));
+    }
+
+    Lines lines;
+    Coordinates frame;
+
+private:
+    /// Picks an equivalent vector that leans by at most half of `base`, with GROMACS's margin.
+    static void straighten(Vec3& vector, Vec3 base, int axis) {
+        constexpr double margin = 1.001;
+        const double lean = vector[axis] / base[axis];
+        if (std::abs(lean) > 0.5 * margin) vector -= std::rint(lean) * base;
+    }
+
+    Problems& problems_;
+    long errors_;
+};
+
+constexpr std::size_t gro_first_number = 20;
+
+/// The width of the fields is the distance between their decimal points.
+std::optional<std::size_t> gro_field_width(std::string_view line) {
+    constexpr const char* points = ".,";  // a comma gets its own message later
+    const std::size_t first = line.find_first_of(points, gro_first_number);
+    if (first == std::string_view::npos) return std::nullopt;
+    const std::size_t second = line.find_first_of(points, first + 1);
+    if (second == std::string_view::npos) return std::nullopt;
+    const std::size_t third = line.find_first_of(points, second + 1);
+    if (third - second != second - first) return std::nullopt;
+    return second - first;
+}
+
+bool looks_like_box(std::string_view line) {
+    const Words words = split(line);
+    return (words.size() == 3 || words.size() == 9) &&
+           std::ranges::all_of(words, [](auto word) { return to_number(word).has_value(); });
+}
+
+bool read_gro_atoms(FrameReader& reader, int count) {
+    constexpr std::size_t usual_width = 8;
+    std::size_t width = 0;
+    for (int atom = 0; atom < count; ++atom) {
+        const std::optional<std::string_view> line = reader.lines.next();
+        if (atom == 0 && line) width = gro_field_width(*line).value_or(usual_width);
+        const std::size_t end = gro_first_number + 3 * width;
+        if (!line || ((line->size() < end || (*line)[4] == '.') && looks_like_box(*line))) {
+            reader.fail(format("the {} after {} of the {} atoms that line 2 announces",
+                               line ? "box comes" : "file ends", atom, count));
+            return false;
+        }
+        reader.add_atom(columns(*line, 10, 5), reader.vector(*line, gro_first_number, width));
+        // As in GROMACS, an atom without velocities among others with them is at rest.
+        const std::string_view rest = columns(*line, end, width);
+        if (rest.empty() || rest.starts_with(';')) continue;
+        reader.frame.velocities.resize(atom);
+        reader.frame.velocities.push_back(reader.vector(*line, end, width));
+    }
+    if (!reader.frame.velocities.empty()) reader.frame.velocities.resize(count);
+    return true;
+}
+
+void read_gro_box(FrameReader& reader) {
+    std::optional<std::string_view> line = reader.lines.next();
+    while (line && trimmed(*line).empty()) line = reader.lines.next();
+    if (!line) return reader.fail("the file ends before the box");
+    std::vector<double> v;
+    for (const std::string_view word : split(without_comment(*line))) {
+        if (v.size() == 9) break;
+        std::string_view rest = word;
+        if (!take_number(rest) || (!rest.empty() && is_letter(rest[0]))) {
+            if (v.size() == 3) break;
+            return reader.fail("expected the box; are there more atoms than line 2 announces?");
+        }
+        v.push_back(reader.number(word));
+    }
+    if (v.size() != 3 && v.size() != 9) return reader.fail("the box needs 3 or 9 numbers");
+    v.resize(9);
+    reader.set_box({{v[0], v[3], v[4]}, {v[5], v[1], v[6]}, {v[7], v[8], v[2]}});
+}
+
+void read_unit_cell(FrameReader& reader, std::string_view line) {
+    const Words words = split(line);
+    if (words.size() < 7) return reader.fail("CRYST1 needs three lengths and three angles");
+    const auto length = [&](int axis) { return angstrom * reader.number(words[1 + axis]); };
+    const auto cosine = [&](int axis) {
+        const double degrees = reader.number(words[4 + axis]);
+        return degrees == 90 ? 0 : std::cos(degrees * std::numbers::pi / 180);
+    };
+    const double sine = std::sqrt(1 - square(cosine(2)));
+    Vec3 third{cosine(1), (cosine(0) - cosine(1) * cosine(2)) / sine, 0};
+    third.z = std::sqrt(1 - dot(third, third));
+    reader.set_box({{length(0), 0, 0}, length(1) * Vec3{cosine(2), sine, 0}, length(2) * third});
+}
+
+}  // namespace
+
+std::string_view Coordinates::Label::name() const {
+    return {letters.data(), std::ranges::find(letters, '\0')};
+}
+
+std::optional<Coordinates> read_gro(const TextFile& file, Problems& problems) {
+    FrameReader reader(file, 5, problems);
+    reader.lines.next();
+    const Words words = split(reader.lines.next().value_or(""));
+    const std::int64_t count = words.empty() ? -1 : to_integer(words[0]).value_or(-1);
+    if (count < 0) {
+        reader.fail("a .gro file starts with a title and then the number of atoms");
+    } else if (count > limits::atoms) {
+        reader.fail(format("the system passes the limit of {} atoms", limits::atoms));
+    } else if (read_gro_atoms(reader, static_cast<int>(count))) {
+        read_gro_box(reader);
+    }
+    return reader.result();
+}
+
+std::optional<Coordinates> read_pdb(const TextFile& file, Problems& problems) {
+    FrameReader reader(file, 4, problems);
+    bool has_cell = false;
+    while (const auto line = reader.lines.next()) {
+        if (line->starts_with("ATOM") || line->starts_with("HETATM")) {
+            reader.add_atom(columns(*line, 12, 4), angstrom * reader.vector(*line, 30, 8));
+        } else if (line->starts_with("CRYST1")) {
+            read_unit_cell(reader, *line);
+            has_cell = true;
+        } else if (line->starts_with("ENDMDL")) {
+            break;
+        }
+    }
+    if (!has_cell) problems.error(file.start, "there is no CRYST1 line to give the box");
+    return reader.result();
+}
+
+std::optional<Coordinates> read_coordinates(const std::filesystem::path& path, Problems& problems) {
+    const std::string extension = lower_case(path.extension().string());
+    for (const char* other : {".g96", ".tpr", ".cpt", ".xtc", ".trr", ".cif", ".gz"}) {
+        if (extension != other) continue;
+        problems.error(problems.place_of(path), "coordinates must be a .gro or .pdb file");
+        return std::nullopt;
+    }
+    const std::optional<TextFile> file = read_text(path, problems);
+    if (!file) return std::nullopt;
+    const bool is_pdb = extension == ".pdb" || extension == ".ent" || extension == ".brk";
+    return is_pdb ? read_pdb(*file, problems) : read_gro(*file, problems);
+}
+
+}  // namespace tessera::deck

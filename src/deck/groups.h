@@ -1,0 +1,36 @@
+#pragma once
+
+#include "deck/mdp.h"
+
+namespace tessera::deck {
+
+struct IndexGroup {
+    std::string name;
+    std::vector<int> atoms;  // from zero
+    Place place;
+};
+
+std::vector<IndexGroup> read_index(const TextFile& file, Problems& problems);
+
+/// The groups that GROMACS makes from residue and atom names. Each is built when asked for.
+class DefaultGroups {
+public:
+    /// The first residuetypes.dat in the folders adds to the built-in residue names.
+    DefaultGroups(const System& system, const std::vector<std::filesystem::path>& folders);
+
+    /// Empty if there is no such group.
+    std::vector<int> atoms_of(std::string_view name) const;
+    std::vector<std::string> names() const;
+
+private:
+    std::vector<std::string> groups_of(const Atom& atom) const;
+
+    const System& system_;
+    NameMap<std::string> residue_classes_;  // by name in lower case
+};
+
+/// Fills the system's groups from the mdp's lists of names.
+void assign_groups(const Mdp& mdp, const Settings& settings, const std::vector<IndexGroup>& index,
+                   const DefaultGroups& defaults, System& system);
+
+}  // namespace tessera::deck

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <initializer_list>
+#include <limits>
+#include <utility>
+
+#include "deck/options.h"
+#include "deck/text.h"
+
+namespace tessera::deck {
+
+/// The values that a number may take.
+struct Range {
+    double lowest = -std::numeric_limits<double>::max();
+    const char* description = "";
+};
+
+inline constexpr Range positive{std::numeric_limits<double>::min(), "positive"};
+inline constexpr Range not_negative{0, "zero or more"};
+inline constexpr Range from_minus_one{-1, "-1 or more"};
+
+/// The options of a run. A value is checked when it is asked for, so that those of a method that
+/// is off do not matter. A bad one is reported, and the default stands in for it.
+/// Names are spelled as in the table of options.
+class Mdp {
+public:
+    /// `overrides` are KEY=VALUE. Refuses unknown options and methods that Tessera lacks.
+    Mdp(const TextFile& file, const std::vector<std::string>& overrides, Problems& problems);
+
+    bool has(std::string_view name) const { return values_.contains(name); }
+
+    /// Where the option is set, or else the file.
+    Place place(std::string_view name) const;
+
+    std::string_view text(std::string_view name) const;
+    Words words(std::string_view name) const { return split(text(name)); }
+    double number(std::string_view name, Range range = {}) const;
+    std::vector<double> numbers(std::string_view name, Range range = {}) const;
+    std::int64_t long_integer(std::string_view name, Range range = {}) const;
+    int integer(std::string_view name, Range range = {}) const;
+
+    /// The value as the table spells it.
+    std::string_view keyword(std::string_view name) const;
+    bool flag(std::string_view name) const { return keyword(name) == "yes"; }
+
+    /// The meaning of the keyword; that of the first if it is not among these.
+    template <class Meaning>
+    Meaning choose(std::string_view name,
+                   std::initializer_list<std::pair<std::string_view, Meaning>> meanings) const {
+        const std::string_view chosen = keyword(name);
+        for (const auto& [word, meaning] : meanings) {
+            if (word == chosen) return meaning;
+        }
+        return meanings.begin()->second;
+    }
+
+    /// Reports "NAME = VALUE: why" as an error.
+    void reject(std::string_view name, std::string_view why) const;
+    Problems& problems() const { return problems_; }
+
+private:
+    struct Value {
+        std::string text;
+        Place place;
+    };
+
+    void assign(std::string_view line, Place place, bool overrides);
+    void refuse_missing_methods() const;
+    std::optional<double> checked(std::string_view name, std::string_view word, Range range) const;
+
+    Place start_;
+    NameMap<Value> values_;
+    Problems& problems_;
+};
+
+}  // namespace tessera::deck

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "deck/force_field.h"
+
+namespace tessera::deck {
+
+using AtomPair = std::array<int, 2>;
+
+enum class ConstrainedBonds { none, hydrogen, all };
+
+/// The type of an atom whose line had an error.
+inline constexpr int unknown_type = -1;
+
+/// A virtual site with its parameters as a topology writes them.
+struct SiteRecord {
+    const Function* function = nullptr;  // null for [ virtual_sitesn ]
+    VirtualSite site;
+    bool derives = false;  // its parameters were left out
+    bool mirrored = false;
+    Place place;
+};
+
+/// A [ moleculetype ] while it is read. Atom types are still those of the force field.
+struct Molecule {
+    MoleculeType type;
+    Place place;
+    int exclusion_depth = 0;
+    std::vector<Place> atom_places;
+    std::vector<AtomPair> bonds;  // chemical ones, from which exclusions follow
+    std::vector<AtomPair> excluded_pairs;
+    std::vector<SiteRecord> sites;
+    NameMap<Place> unsupported;  // features that are refused if the molecule is used
+};
+
+/// Reads the lines of a molecule's directives. Throws BadLine.
+struct MoleculeReader {
+    const ForceField& force_field;
+    ConstrainedBonds constrained_bonds;
+    Molecule& molecule;
+
+    void read(const Directive& directive, const Record& record) const;
+};
+
+/// Reads a line under [ intermolecular_interactions ]. Throws BadLine.
+void read_intermolecular(const Directive& directive, const Record& record,
+                         const ForceField& force_field, System& system);
+
+/// Fills type.sites, and removes the terms and constraints that the sites keep constant.
+void resolve_sites(Molecule& molecule, const ForceField& force_field, Problems& problems);
+
+/// Fills type.exclusions.
+void generate_exclusions(Molecule& molecule, Problems& problems);
+
+/// Raises light atoms to `lightest` at the cost of the atom that each is bound to.
+void repartition_masses(Molecule& molecule, double lightest, Problems& problems);
+
+/// Checks masses, rigid waters and constraints once the sites are known.
+void check_molecule(const Molecule& molecule, Problems& problems);
+
+}  // namespace tessera::deck

@@ -1,0 +1,262 @@
+#include <algorithm>
+#include <numbers>
+#include <numeric>
+
+#include "deck/molecule.h"
+#include "support/arithmetic.h"
+
+namespace tessera::deck {
+namespace {
+
+using Role = Function::Role;
+
+constexpr double degree = std::numbers::pi / 180;
+
+int read_atom_index(const Record& record, int column, int atom_count) {
+    const int number = record.integer(column);
+    if (number >= 1 && number <= atom_count) return number - 1;
+    throw BadLine{format("atom {} is out of range: there are {} atoms", number, atom_count)};
+}
+
+/// A line of atoms, a function type and perhaps parameters.
+struct Interaction {
+    const Record& record;
+    const Function& function;
+    std::array<int, max_term_atoms> indices{};
+    std::array<const Atom*, max_term_atoms> atoms{};
+    std::array<int, max_term_atoms> types{};
+    std::vector<double> values;
+
+    template <class AtomAt>
+    Interaction(const Directive& directive, const Record& line, int atom_count, AtomAt atom_at)
+        : record(line),
+          function(line.function(directive.name, find_function(directive.name, 1)->atoms)) {
+        record.require(function.atoms, "an index for each atom, then the function type");
+        for (int at = 0; at < function.atoms; ++at) {
+            indices[at] = read_atom_index(record, at, atom_count);
+            atoms[at] = &atom_at(indices[at]);
+            types[at] = atoms[at]->type;
+            const bool may_repeat = function.term == TermKind::dihedral_restraint;
+            if (std::count(indices.begin(), indices.begin() + at, indices[at]) > 0 && !may_repeat) {
+                throw BadLine{format("atom {} is named twice", indices[at] + 1)};
+            }
+        }
+        values = record.numbers_from(function.atoms + 1);
+    }
+
+    bool has_unknown_type() const { return std::ranges::count(types, unknown_type) > 0; }
+
+    /// The line's own parameters, or else those of the force field.
+    std::vector<Parameters> parameters(const ForceField& force_field) const {
+        const bool has_types = function.atoms > 1 && function.term != TermKind::connection &&
+                               function.term != TermKind::dihedral_restraint;
+        if (!values.empty() || !has_types) return {parameters_of(function, values)};
+        if (record.size() > function.atoms + 1) {
+            record.problems().warning(record.place(),
+                                      "'{}' is not a macro with a value, so the parameters are "
+                                      "looked up by atom type",
+                                      record.word(function.atoms + 1));
+        }
+        return force_field.bonded(function, std::span(types).first(function.atoms));
+    }
+};
+
+Parameters pair_parameters(const Interaction& line, const ForceField& force_field) {
+    const bool own_charges = line.function.number == 2;
+    double charges = line.atoms[0]->charge * line.atoms[1]->charge;
+    LennardJones lj;
+    if (line.values.empty() || (own_charges && line.values.size() == 1)) {
+        charges *= line.values.empty() ? force_field.pair_charge_factor() : line.values[0];
+        lj = force_field.pair(line.types[0], line.types[1]);
+    } else if (const Parameters p = parameters_of(line.function, line.values); own_charges) {
+        charges = p[0] * p[1] * p[2];
+        lj = force_field.from_values({p[3], p[4]});
+    } else {
+        charges *= force_field.pair_charge_factor();
+        lj = force_field.from_values({p[0], p[1]});
+    }
+    return {lj.c6, lj.c12, charges};
+}
+
+Parameters in_model_form(const Function& function, Parameters p) {
+    constexpr int last_restraint_geometry = 8;
+    if (function.is(Function::has_angle)) p[0] *= degree;
+    if (function.term == TermKind::dihedral_restraint) p[1] *= degree;
+    if (function.term == TermKind::fourier_dihedral) {
+        return {p[1] + (p[0] + p[2]) / 2, (3 * p[2] - p[0]) / 2, 4 * p[3] - p[1], -2 * p[2],
+                -4 * p[3]};
+    }
+    if (function.term == TermKind::flat_bottomed_restraint &&
+        (p[0] < 1 || p[0] > last_restraint_geometry || p[0] != std::rint(p[0]))) {
+        throw BadLine{format("the geometry must be 1 to {}", last_restraint_geometry)};
+    }
+    return p;
+}
+
+std::vector<Term> terms_of(const Interaction& line, const ForceField& force_field) {
+    const TermKind kind = line.function.term;
+    if (kind == TermKind::pair) return {{kind, line.indices, pair_parameters(line, force_field)}};
+    std::vector<Term> terms;
+    for (const Parameters& parameters : line.parameters(force_field)) {
+        terms.push_back({kind, line.indices, in_model_form(line.function, parameters)});
+    }
+    return terms;
+}
+
+std::string feature_name(const Function& function) {
+    return format("[ {} ] type {} ({})", function.directive, function.number, function.name);
+}
+
+/// A residue number may end in an insertion code.
+int read_residue_number(const Record& record, int column) {
+    std::string_view word = record.word(column);
+    if (is_letter(word.back())) word.remove_suffix(1);
+    const std::optional<std::int64_t> number = to_integer(word);
+    return number && std::in_range<int>(*number) ? static_cast<int>(*number) : record.integer(column);
+}
+
+void read_atom(const Record& record, const ForceField& force_field, Molecule& molecule) {
+    // The atom counts even if its line is bad, so that later lines are still checked.
+    Atom& atom = molecule.type.atoms.emplace_back(Atom{.type = unknown_type});
+    molecule.atom_places.push_back(record.place());
+    record.require(5, "number, type, residue number, residue, name, charge group, [charge, mass]");
+    atom.residue_name = record.word(3);
+    atom.name = record.word(4);
+    atom.residue_number = read_residue_number(record, 2);
+    const int type_index = force_field.type_named(record.word(1));
+    const AtomType& type = force_field.type(type_index);
+    if (record.size() > 5) record.integer(5);  // catches a charge in the charge group's column
+    atom.charge = record.size() > 6 ? record.number(6) : type.charge;
+    atom.mass = record.size() > 7 ? record.number(7) : type.mass;
+    atom.type = type_index;
+    if (type.is_shell) molecule.unsupported.emplace("shell particles", record.place());
+    if (record.integer(0) != size_of(molecule.type.atoms)) {
+        throw BadLine{format("atoms must be numbered in order from 1; expected {}, not {}",
+                             molecule.type.atoms.size(), record.word(0))};
+    }
+}
+
+void read_exclusions(const Record& record, Molecule& molecule) {
+    const int count = size_of(molecule.type.atoms);
+    const int first = read_atom_index(record, 0, count);
+    for (int column = 1; column < record.size(); ++column) {
+        molecule.excluded_pairs.push_back({first, read_atom_index(record, column, count)});
+    }
+}
+
+void read_weighted_site(const Record& record, Molecule& molecule) {
+    enum Weights { equal = 1, masses, listed };
+    record.require(3, "the site, the function type and the atoms that it is built from");
+    const std::vector<Atom>& atoms = molecule.type.atoms;
+    VirtualSite site{SiteKind::weighted, read_atom_index(record, 0, size_of(atoms))};
+    const int weights = record.integer(1);
+    if (weights < equal || weights > listed) throw BadLine{"the function type must be 1, 2 or 3"};
+    for (int column = 2; column < record.size(); ++column) {
+        const int parent = read_atom_index(record, column, size_of(atoms));
+        if (atoms[parent].type == unknown_type) return;
+        site.parents.push_back(parent);
+        site.parameters.push_back(weights == equal    ? 1
+                                  : weights == masses ? atoms[parent].mass
+                                                      : record.number(++column));
+    }
+    const double total = std::accumulate(site.parameters.begin(), site.parameters.end(), 0.0);
+    if (total == 0) throw BadLine{"the weights of this site sum to zero"};
+    for (double& weight : site.parameters) weight /= total;
+    molecule.sites.push_back({.site = std::move(site), .place = record.place()});
+}
+
+void add_site(const Interaction& line, Molecule& molecule) {
+    const Function& function = line.function;
+    const bool derives = line.values.empty() && function.is(Function::derivable);
+    if (!derives) parameters_of(function, line.values);
+    const bool mirrored = line.record.size() > function.atoms && line.record.integer(function.atoms) < 0;
+    VirtualSite site{function.site, line.indices[0],
+                     {line.indices.begin() + 1, line.indices.begin() + function.atoms}, line.values};
+    molecule.sites.push_back({&function, std::move(site), derives, mirrored, line.record.place()});
+}
+
+void add_settle(const Interaction& line, Molecule& molecule) {
+    const Parameters lengths = parameters_of(line.function, line.values);
+    if (line.indices[0] + 2 >= size_of(molecule.type.atoms)) {
+        throw BadLine{"a rigid water needs two atoms after its oxygen"};
+    }
+    if (lengths[1] <= 0 || lengths[1] >= 2 * lengths[0]) {
+        throw BadLine{"the O-H and H-H lengths make no triangle"};
+    }
+    molecule.type.settles.push_back({line.indices[0], lengths[0], lengths[1]});
+}
+
+void add_constraint(const Interaction& line, double length, Molecule& molecule) {
+    if (length < 0) throw BadLine{"a constraint cannot have a negative length"};
+    if (length == 0) {
+        molecule.unsupported.emplace("flexible constraints (of length zero)", line.record.place());
+    }
+    molecule.type.constraints.push_back({{line.indices[0], line.indices[1]}, length});
+}
+
+/// GROMACS knows a hydrogen by its name.
+bool is_constrained(const Interaction& line, ConstrainedBonds bonds) {
+    const auto is_hydrogen = [&](int at) { return to_lower(line.atoms[at]->name[0]) == 'h'; };
+    if (line.function.role == Role::constraint) return true;
+    if (!line.function.is(Function::has_length) || bonds == ConstrainedBonds::none) return false;
+    return bonds == ConstrainedBonds::all || is_hydrogen(0) || is_hydrogen(1);
+}
+
+void read_interaction(const Directive& directive, const Record& record,
+                      const MoleculeReader& reader) {
+    Molecule& molecule = reader.molecule;
+    const std::vector<Atom>& atoms = molecule.type.atoms;
+    const Interaction line(directive, record, size_of(atoms),
+                           [&](int index) -> const Atom& { return atoms[index]; });
+    const Function& function = line.function;
+    if (function.role == Role::refused) {
+        molecule.unsupported.emplace(feature_name(function), record.place());
+        return;
+    }
+    if (function.role == Role::site) return add_site(line, molecule);
+    if (function.role == Role::settle) return add_settle(line, molecule);
+    if (line.has_unknown_type()) return;
+    if (function.is(Function::connects)) molecule.bonds.push_back({line.indices[0], line.indices[1]});
+    if (is_constrained(line, reader.constrained_bonds)) {
+        return add_constraint(line, line.parameters(reader.force_field)[0][0], molecule);
+    }
+    for (const Term& term : terms_of(line, reader.force_field)) molecule.type.terms.push_back(term);
+}
+
+const Atom& atom_of_system(const System& system, int index) {
+    for (auto block = system.blocks.begin();; ++block) {
+        const std::vector<Atom>& atoms = system.molecule_types[block->type].atoms;
+        if (index < block->count * size_of(atoms)) return atoms[index % size_of(atoms)];
+        index -= block->count * size_of(atoms);
+    }
+}
+
+}  // namespace
+
+void MoleculeReader::read(const Directive& directive, const Record& record) const {
+    switch (directive.section) {
+        case Section::atoms: return read_atom(record, force_field, molecule);
+        case Section::exclusions: return read_exclusions(record, molecule);
+        case Section::weighted_sites: return read_weighted_site(record, molecule);
+        case Section::interactions: return read_interaction(directive, record, *this);
+        default: molecule.unsupported.emplace(format("[ {} ]", directive.name), record.place());
+    }
+}
+
+void read_intermolecular(const Directive& directive, const Record& record,
+                         const ForceField& force_field, System& system) {
+    if (directive.section != Section::interactions) {
+        throw BadLine{format("Tessera does not support [ {} ] between molecules", directive.name)};
+    }
+    const Interaction line(directive, record, system.atom_count(),
+                           [&](int index) -> const Atom& { return atom_of_system(system, index); });
+    const Function& function = line.function;
+    if (function.role != Role::term || function.is(Function::connects) || function.atoms == 1) {
+        throw BadLine{format("{} cannot act between molecules{}", feature_name(function),
+                             directive.name == "bonds" ? "; types 6 and 10 can" : "")};
+    }
+    if (line.has_unknown_type()) return;
+    for (const Term& term : terms_of(line, force_field)) system.intermolecular_terms.push_back(term);
+}
+
+}  // namespace tessera::deck

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+
+#include "deck/text.h"
+
+namespace tessera::deck {
+
+struct PreprocessorOptions {
+    std::vector<std::filesystem::path> include_folders;  // after that of the including file
+    std::vector<std::pair<std::string, std::string>> macros;
+};
+
+using LineVisitor = std::function<void(std::string_view line, Place place)>;
+
+/// Visits each line that counts, with macros expanded, continuations joined and comments removed.
+/// Returns false if a part of the topology could not be read.
+bool preprocess(const TextFile& file, const PreprocessorOptions& options, Problems& problems,
+                const LineVisitor& visit);
+
+/// Where the stock force fields may be: GMXLIB, then the data of an installed GROMACS.
+std::vector<std::filesystem::path> library_folders();
+
+}  // namespace tessera::deck

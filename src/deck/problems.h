@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "deck/deck.h"
+#include "support/format.h"
+
+namespace tessera::deck {
+
+/// The file's name belongs to the Problems that gave it out.
+struct Place {
+    std::string_view file;
+    int line = 0;
+};
+
+/// Collects what the readers find. A problem that is reported twice is listed once.
+class Problems {
+public:
+    template <class... Arguments>
+    using Pattern = fmt::format_string<const Arguments&...>;
+
+    /// The start of a file, valid for as long as this object.
+    Place place_of(const std::filesystem::path& file);
+
+    template <class... Arguments>
+    void error(Place place, Pattern<Arguments...> pattern, const Arguments&... arguments) {
+        add(Problem::Severity::error, place, pattern, fmt::make_format_args(arguments...));
+    }
+
+    template <class... Arguments>
+    void warning(Place place, Pattern<Arguments...> pattern, const Arguments&... arguments) {
+        add(Problem::Severity::warning, place, pattern, fmt::make_format_args(arguments...));
+    }
+
+    template <class... Arguments>
+    void note(Place place, Pattern<Arguments...> pattern, const Arguments&... arguments) {
+        add(Problem::Severity::note, place, pattern, fmt::make_format_args(arguments...));
+    }
+
+    /// Counts every report, so that a caller can tell whether a stage added any.
+    long error_count() const { return error_count_; }
+    const std::vector<Problem>& list() const { return list_; }
+
+private:
+    void add(Problem::Severity severity, Place place, fmt::string_view pattern,
+             fmt::format_args arguments);
+
+    std::set<std::string> files_;
+    std::set<std::string> seen_;
+    std::vector<Problem> list_;
+    std::array<int, 3> listed_{};  // by severity
+    long error_count_ = 0;
+};
+
+}  // namespace tessera::deck

@@ -1,0 +1,81 @@
+#include "deck/record.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "support/arithmetic.h"
+
+namespace tessera::deck {
+
+void Record::require(int count, std::string_view fields) const {
+    if (size() < count) throw BadLine{format("too few fields; expected {}", fields)};
+}
+
+std::string_view Record::word(int column) const {
+    if (column >= size()) throw BadLine{"too few fields"};
+    return words_[column];
+}
+
+double Record::number(int column) const {
+    if (const auto value = to_number(word(column))) return *value;
+    throw BadLine{why_not_a_number(word(column))};
+}
+
+int Record::integer(int column) const {
+    const auto value = to_integer(word(column));
+    if (value && std::abs(static_cast<double>(*value)) < 2e9) return static_cast<int>(*value);
+    throw BadLine{format("'{}' is {}", word(column), value ? "too large" : "not a whole number")};
+}
+
+std::vector<double> Record::numbers_from(int column) const {
+    std::vector<double> values;
+    for (; column < size(); ++column) {
+        const std::string_view text = words_[column];
+        std::string_view rest = text;
+        // Numbers may touch where the second has a sign.
+        do {
+            const std::optional<double> value = take_number(rest);
+            const bool is_text = !value || (is_letter(text.front()) && !rest.empty());
+            if (is_text && is_letter(text.front())) return values;
+            if (is_text && std::ranges::none_of(text, is_digit)) return values;
+            if (is_text || !std::isfinite(*value)) throw BadLine{why_not_a_number(text)};
+            values.push_back(*value);
+        } while (rest.starts_with('-'));
+        if (rest.empty()) continue;
+        // Martini's elastic networks are written RUBBER_FC*1.000000.
+        if (!rest.starts_with('*')) throw BadLine{why_not_a_number(text)};
+        if (to_number(rest.substr(1)) != 1.0) {
+            problems_.note({place_.file}, "as in GROMACS, a factor after '*' is not applied");
+        }
+        break;
+    }
+    return values;
+}
+
+const Function& Record::function(std::string_view directive, int column) const {
+    const int number = column < size() ? integer(column) : 1;
+    const Function* found = find_function(directive, std::abs(number));
+    if (found && (number > 0 || found->is(Function::mirrorable))) return *found;
+    throw BadLine{format("[ {} ] has no function type {}", directive, number)};
+}
+
+Parameters parameters_of(const Function& function, std::span<const double> values) {
+    const int count = size_of(values);
+    const int with_state_b = function.parameters + function.state_b_parameters;
+    // The multiplicity of a periodic dihedral need not be repeated.
+    const bool is_periodic =
+        function.term == TermKind::proper_dihedral || function.term == TermKind::periodic_improper;
+    if (count != function.parameters && count != with_state_b &&
+        !(is_periodic && count == with_state_b - 1) && function.term != TermKind::connection) {
+        throw BadLine{format("[ {} ] type {} ({}) takes {} parameters, not {}", function.directive,
+                             function.number, function.name, function.parameters, count)};
+    }
+    Parameters parameters{};
+    std::copy_n(values.begin(), function.parameters, parameters.begin());
+    if (is_periodic && parameters[2] != std::rint(parameters[2])) {
+        throw BadLine{format("the multiplicity {} is not a whole number", parameters[2])};
+    }
+    return parameters;
+}
+
+}  // namespace tessera::deck

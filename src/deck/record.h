@@ -1,0 +1,45 @@
+#pragma once
+
+#include "deck/functions.h"
+#include "deck/text.h"
+
+namespace tessera::deck {
+
+/// Why a line of a topology cannot be used. The reader reports it and goes on to the next.
+struct BadLine {
+    std::string message;
+};
+
+/// One line of a topology. Its accessors throw BadLine.
+class Record {
+public:
+    Record(std::string_view text, Place place, Problems& problems)
+        : words_(split(text)), place_(place), problems_(problems) {}
+
+    int size() const { return static_cast<int>(words_.size()); }
+    Place place() const { return place_; }
+    Problems& problems() const { return problems_; }
+
+    /// `fields` describes a whole line.
+    void require(int count, std::string_view fields) const;
+
+    std::string_view word(int column) const;
+    double number(int column) const;
+    int integer(int column) const;
+
+    /// The numbers from a column on. As in GROMACS, other text ends them.
+    std::vector<double> numbers_from(int column) const;
+
+    /// The function type in a column, or the first if the line ends before it.
+    const Function& function(std::string_view directive, int column) const;
+
+private:
+    Words words_;
+    Place place_;
+    Problems& problems_;
+};
+
+/// The parameters of state A. Throws BadLine unless the function takes that many values.
+Parameters parameters_of(const Function& function, std::span<const double> values);
+
+}  // namespace tessera::deck
