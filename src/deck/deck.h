@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,7 @@ struct Sources {
     std::filesystem::path mdp, topology, coordinates, index, restraints;
     std::vector<std::string> overrides;  // KEY=VALUE, applied to the mdp
     bool state_from_elsewhere = false;   // an earlier run supplies the velocities
+    std::optional<Box> box;              // that run's, which replaces the coordinate file's
 };
 
 struct Problem {
