@@ -1,5 +1,8 @@
 #pragma once
 
+#include <functional>
+#include <limits>
+
 #include "dynamics/constraints.h"
 
 namespace tessera::dynamics {
@@ -25,6 +28,35 @@ private:
     gpu::Buffer<Extremes> extremes_;
     gpu::Buffer<Status> outcome_;  // a broken constraint halts this, and not the simulation
     std::shared_ptr<gpu::Program> program_;
+};
+
+/// It reaches the device through its owner, which may build new stages whenever it sorts.
+class DeviceLandscape : public Landscape {
+public:
+    /// `compute_forces` sorts, searches and leaves the forces on the device. `strides` returns the
+    /// stage whose last survey is still valid for the present slots.
+    DeviceLandscape(std::function<Potential()> compute_forces, std::function<Strides&()> strides)
+        : compute_forces_(std::move(compute_forces)), strides_(std::move(strides)) {}
+
+    double resolution() const override { return std::numeric_limits<float>::epsilon(); }
+
+    Survey survey() override {
+        Potential potential = compute_forces_();
+        return strides_().survey(std::move(potential));
+    }
+
+    bool stride(double force_weight, double stride_weight) override {
+        return moved_ = strides_().move(false, force_weight, stride_weight);
+    }
+
+    bool rescale_stride(double factor) override {
+        return moved_ = strides_().move(moved_, 0, factor);
+    }
+
+private:
+    std::function<Potential()> compute_forces_;
+    std::function<Strides&()> strides_;
+    bool moved_ = false;
 };
 
 }  // namespace tessera::dynamics

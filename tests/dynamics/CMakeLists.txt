@@ -1,0 +1,1 @@
+tessera_tests(dynamics tessera_dynamics tessera_reference)

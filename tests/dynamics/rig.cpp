@@ -1,0 +1,177 @@
+#include "dynamics/rig.h"
+
+#include <algorithm>
+#include <random>
+
+#include "domain/transfer.h"
+#include "dynamics/motion.h"
+#include "dynamics/strides.h"
+#include "reference/force_field.h"
+#include "reference/simulation.h"
+#include "support/arithmetic.h"
+
+namespace tessera::testing {
+namespace {
+
+constexpr int padding_slots = 13;
+
+class Rig : public Simulation {
+public:
+    Rig(gpu::Device& device, const Fluid& fluid)
+        : force_field_(fluid.system, fluid.settings),
+          corrections_(fluid.system, fluid.settings),
+          settings_(fluid.settings),
+          state_(fluid.state),
+          domain_(device, fluid.system, {fluid.system.atom_count() + padding_slots}, false),
+          motion_(domain_, fluid.system, settings_, state_) {
+        domain::upload(domain_, fluid.system, state_);
+        std::vector<domain::AtomRecord> records = domain::download(domain_);
+        std::ranges::shuffle(records, std::mt19937(1));
+        domain::upload(domain_, records);
+        for (const domain::AtomRecord& record : records) atom_in_slot_.push_back(record.identity.atom);
+        run([&](gpu::Plan& plan) { motion_.add_after_sort(plan); });
+    }
+
+    Potential potential() override { return evaluate().potential; }
+    std::vector<Vec3> forces() override { return evaluate().forces; }
+
+    void constrain_start() override {
+        run([&](gpu::Plan& plan) { motion_.add_constrain_start(plan); });
+    }
+
+    void advance(std::int64_t steps) override {
+        for (; steps > 0; --steps) take_step(false);
+    }
+
+    void advance_measured() override { take_step(true); }
+
+    std::vector<Sample> take_samples() override {
+        collect_samples();
+        return std::exchange(samples_, {});
+    }
+
+    State state() override {
+        if (motion_.needs(state_.step).completes_velocities) {
+            supply_forces(false);
+            run([&](gpu::Plan& plan) { motion_.complete_velocities(plan, state_.step); });
+        }
+        read_positions();
+        force_field_.construct_sites(state_.box, state_.positions);
+        state_.velocities = domain::collect(domain_, domain_.atoms.velocities);
+        state_.coupling = motion_.coupling_state();
+        return state_;
+    }
+
+    std::unique_ptr<Landscape> landscape() override {
+        strides_.emplace(domain_, motion_.constraints(), settings_);
+        return std::make_unique<dynamics::DeviceLandscape>(
+            [this] { return supply_forces(false); },
+            [this]() -> dynamics::Strides& { return *strides_; });
+    }
+
+    int restart_interval() const override { return 1; }
+    Description describe() const override { return {}; }
+    std::vector<PhaseTime> phase_times() override { return {}; }
+
+private:
+    void run(const std::function<void(gpu::Plan&)>& add_work) {
+        gpu::Plan plan;
+        add_work(plan);
+        domain_.device.run(plan);
+        const Status status = domain_.status.read_one();
+        if (status.halt == RUNNING) return;
+        const BlowUp::Cause cause = status.halt == HALT_NOT_FINITE ? BlowUp::Cause::not_finite
+                                    : status.halt == HALT_RUNAWAY_ATOM
+                                        ? BlowUp::Cause::runaway_atom
+                                        : BlowUp::Cause::constraint_failure;
+        throw BlowUp(cause, status.step + status.halt_offset, {status.halt_atom}, state_);
+    }
+
+    void read_positions() {
+        const std::vector<float4> positions = domain_.atoms.positions.read();
+        for (int slot = 0; slot < size_of(atom_in_slot_); ++slot) {
+            state_.positions[atom_in_slot_[slot]] = to_vec3(positions[slot]);
+        }
+        state_.box = domain_.read_box();
+    }
+
+    reference::Evaluation evaluate() {
+        read_positions();
+        return force_field_.compute(state_);
+    }
+
+    Potential supply_forces(bool with_sums) {
+        const reference::Evaluation evaluation = evaluate();
+        std::vector<float4> forces;
+        for (const int atom : atom_in_slot_) forces.push_back(to_float4(evaluation.forces[atom]));
+        domain_.atoms.forces.write(std::as_bytes(std::span(forces)));
+        if (with_sums) supply_sums(evaluation.potential);
+        return evaluation.potential;
+    }
+
+    /// As force kernels leave them: without the analytic corrections.
+    void supply_sums(const Potential& potential) {
+        Potential analytic;
+        corrections_.add_to(analytic, state_.box);
+        std::vector<long> words(static_cast<std::size_t>(SUM_GROUP_PAIRS) * SUM_WORDS);
+        const auto put = [&](std::size_t sum, double value) {
+            words[sum * SUM_WORDS] = std::lround(std::ldexp(value, SUM_FRACTION_BITS));
+        };
+        const Matrix3 virial = potential.virial - analytic.virial;
+        for (int i = 0; i < 9; ++i) put(SUM_VIRIAL + i, virial[i / 3][i % 3]);
+        for (int term = 0; term < energy_term_count; ++term) {
+            put(SUM_ENERGIES + term, potential.energies.values[term] - analytic.energies.values[term]);
+        }
+        domain_.potential_sums.memory()->write(words.data(), 0, words.size() * sizeof(long));
+    }
+
+    void take_step(bool measured) {
+        const dynamics::Needs needs = motion_.needs(state_.step, measured);
+        supply_forces(needs.outputs != domain::Outputs::forces);
+        run([&](gpu::Plan& plan) {
+            motion_.add_step(plan, needs, 0);
+            motion_.add_before_sort(plan);
+            domain_.add_count_steps(plan, 1);
+        });
+        if (++state_.step % dynamics::Motion::sample_capacity == 0) collect_samples();
+    }
+
+    void collect_samples() {
+        for (Sample& sample : motion_.take_samples()) samples_.push_back(std::move(sample));
+    }
+
+    reference::ForceField force_field_;
+    Corrections corrections_;
+    Settings settings_;
+    State state_;
+    domain::Domain domain_;
+    dynamics::Motion motion_;
+    std::optional<dynamics::Strides> strides_;
+    std::vector<int> atom_in_slot_;
+    std::vector<Sample> samples_;
+};
+
+}  // namespace
+
+std::unique_ptr<Simulation> simulate_on(gpu::Device& device, const Fluid& fluid) {
+    return std::make_unique<Rig>(device, fluid);
+}
+
+void BackendTest::SetUp() {
+    if (GetParam() && device_for(*GetParam()) == nullptr) {
+        GTEST_SKIP() << "this machine has no " << backend_name({GetParam(), 0}) << " device";
+    }
+}
+
+std::unique_ptr<Simulation> BackendTest::start(const Fluid& fluid, std::optional<Target> target) {
+    auto simulation = target ? simulate_on(*device_for(*target), fluid)
+                             : reference::make_simulation(fluid.system, fluid.settings, fluid.state);
+    if (!fluid.settings.continuation) simulation->constrain_start();
+    return simulation;
+}
+
+std::string backend_name(const ::testing::TestParamInfo<std::optional<Target>>& backend) {
+    return backend.param ? target_name({*backend.param, 0}) : "reference";
+}
+
+}  // namespace tessera::testing
