@@ -125,6 +125,17 @@ TEST_P(ListedForces, MatchTheReferenceForEveryKind) {
     EXPECT_EQ(stages.domain.status.read_one().listed_terms, stages.listed.system_total());
 }
 
+TEST(ListedKernels, CompileForCuda) {
+    SKIP_WITHOUT_CUDA_COMPILER();
+    Specimen specimen = everything();
+    for (const bool deterministic : {false, true}) {
+        const Stages stages(*cuda_compiler(), specimen, deterministic);
+        for (const Outputs outputs : {Outputs::forces, Outputs::virial, Outputs::energies}) {
+            EXPECT_NO_THROW(stages.compute(outputs));
+        }
+    }
+}
+
 class ListedVariants : public DeviceTest {};
 ON_EVERY_BACKEND(ListedVariants);
 
