@@ -12,16 +12,18 @@ namespace {
 bool has_no_effect(const Term& term) {
     const Parameters& p = term.parameters;
     switch (term.kind) {
-        case TermKind::connection: return true;
         case TermKind::proper_dihedral:
-        case TermKind::periodic_improper: return p[1] == 0;
+        case TermKind::periodic_improper:
+            return p[1] == 0;
         case TermKind::harmonic_angle:
         case TermKind::g96_angle:
         case TermKind::urey_bradley:
         case TermKind::improper_dihedral:
         case TermKind::ryckaert_bellemans:
-        case TermKind::dihedral_restraint: return p == Parameters{};
-        default: return false;
+        case TermKind::dihedral_restraint:
+            return p == Parameters{};
+        default:
+            return false;
     }
 }
 
@@ -79,7 +81,8 @@ void keep_used_types(const ForceField& force_field, Place place, System& system,
         for (const int other : used.old_numbers) {
             const auto [c6, c12] = force_field.lennard_jones(type, other);
             if (!std::isfinite(c6) || !std::isfinite(c12)) {
-                return problems.error(place, "the Lennard-Jones parameters of atom types {} and {} "
+                return problems.error(place,
+                                      "the Lennard-Jones parameters of atom types {} and {} "
                                       "do not combine to finite numbers",
                                       force_field.type(type).name, force_field.type(other).name);
             }

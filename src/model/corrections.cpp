@@ -69,6 +69,17 @@ double missing_energy(int power, const PowerModifier& modifier, const NonbondedC
            (shifted + simpson_integral(missing_in_shell, pairs.switch_start, cutoff) + beyond);
 }
 
+/// For a shifted potential, GROMACS takes the cut-off at the next point of its table. That changes
+/// the correction by 0.15% at most, and not at all for a cut-off of three decimals.
+NonbondedConstants constants_for_dispersion(Settings settings) {
+    constexpr double points_per_nm = 2000;
+    VanDerWaalsSettings& lj = settings.van_der_waals;
+    if (lj.modifier == Modifier::potential_shift) {
+        lj.cutoff = std::ceil(lj.cutoff * points_per_nm) / points_per_nm;
+    }
+    return NonbondedConstants(settings);
+}
+
 void add_dispersion(Corrections& corrections, const System& system, const NonbondedConstants& pairs,
                     DispersionCorrection kind) {
     using enum DispersionCorrection;
@@ -116,7 +127,9 @@ Corrections::Corrections(const System& system, const Settings& settings)
         net_charge.virial = -0.5 * net_charge.energy;
     }
     const DispersionCorrection kind = settings.van_der_waals.dispersion_correction;
-    if (kind != DispersionCorrection::none) add_dispersion(*this, system, pairs, kind);
+    if (kind != DispersionCorrection::none) {
+        add_dispersion(*this, system, constants_for_dispersion(settings), kind);
+    }
 }
 
 void Corrections::add_to(Potential& potential, const Box& box) const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "model/box.h"
 #include "model/nonbonded.h"
@@ -61,25 +62,25 @@ std::vector<double> coefficients_of(const Term& term, const System& system, doub
     }
 }
 
-/// As in GROMACS, an atom counts once for each harmonic restraint, or if it has none, for each
-/// flat-bottomed one.
-Vec3 centre_of_restrained_mass(const std::vector<Restraint>& restraints, const System& system) {
-    std::vector<double> masses;
-    system.for_each_atom([&](const Atom& atom, int) { masses.push_back(atom.mass); });
-    std::vector<bool> harmonic(masses.size());
-    for (const Restraint& restraint : restraints) {
-        if (restraint.term.kind == TermKind::position_restraint) {
-            harmonic[restraint.term.atoms[0]] = true;
-        }
-    }
+/// The centre as GROMACS finds it: from only the first of each run of equal molecules. An atom
+/// counts once for each harmonic restraint, or if it has none, for each flat-bottomed one.
+Vec3 centre_of_restrained_mass(const System& system) {
     Vec3 moment;
     double mass = 0;
-    for (const Restraint& restraint : restraints) {
-        const int atom = restraint.term.atoms[0];
-        if (harmonic[atom] && restraint.term.kind != TermKind::position_restraint) continue;
-        moment += masses[atom] * restraint.fixed_offset;
-        mass += masses[atom];
-    }
+    const MoleculeType* previous = nullptr;
+    system.for_each_molecule([&](const MoleculeType& type, int first) {
+        if (std::exchange(previous, &type) == &type) return;
+        std::vector<int> harmonic(type.atoms.size()), flat_bottomed(type.atoms.size());
+        for (const Term& term : type.terms) {
+            harmonic[term.atoms[0]] += term.kind == TermKind::position_restraint;
+            flat_bottomed[term.atoms[0]] += term.kind == TermKind::flat_bottomed_restraint;
+        }
+        for (int atom = 0; atom < size_of(type.atoms); ++atom) {
+            const int count = harmonic[atom] > 0 ? harmonic[atom] : flat_bottomed[atom];
+            moment += count * type.atoms[atom].mass * system.restraint_positions[first + atom];
+            mass += count * type.atoms[atom].mass;
+        }
+    });
     return mass > 0 ? moment / mass : Vec3{};
 }
 
@@ -126,7 +127,7 @@ std::vector<Restraint> prepare_restraints(const System& system, const Settings& 
     const RestraintScaling scaling = settings.barostat.restraint_scaling;
     if (scaling == RestraintScaling::none) return restraints;
     const Box box = {system.restraint_box[0], system.restraint_box[1], system.restraint_box[2]};
-    const Vec3 centre = centre_of_restrained_mass(restraints, system);
+    const Vec3 centre = centre_of_restrained_mass(system);
     for (Restraint& restraint : restraints) {
         const Vec3 scaled = scaling == RestraintScaling::all ? restraint.fixed_offset : centre;
         restraint.fraction = box.fractional(scaled);

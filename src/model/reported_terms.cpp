@@ -14,7 +14,6 @@ std::vector<EnergyTerm> reported_terms(const System& system, const Settings& set
     }
     flag_all(system.intermolecular_terms);
 
-    flag(connection) = false;
     flag(coulomb_14) = flag(lj_14);
     flag(lj_short_range) = flag(coulomb_short_range) = true;
     flag(dispersion_correction) =

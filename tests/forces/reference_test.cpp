@@ -108,6 +108,18 @@ TEST(ReferenceTerms, StraightChainsGiveFiniteForces) {
     for (const Vec3 force : result.forces) EXPECT_LT(length(force), 1e4);
 }
 
+TEST(ReferenceTerms, PairsAreBookedUnderTheGroupsOfTheirAtoms) {
+    Specimen specimen;
+    specimen.add(molecule_with(TermKind::pair), 1);
+    specimen.system.energy_groups = {{"a", "b", "c"}, {2, 0, 0, 1, 0}};
+    const Potential potential =
+        ForceField(specimen.system, specimen.settings).compute(specimen.state).potential;
+    const GroupPairEnergies& b_with_c = potential.group_pairs.at(4);
+    EXPECT_GT(b_with_c.coulomb_14, 1);
+    EXPECT_EQ(b_with_c.coulomb_14, potential.energies[EnergyTerm::coulomb_14]);
+    EXPECT_EQ(b_with_c.lj_14, potential.energies[EnergyTerm::lj_14]);
+}
+
 TEST(ReferenceSites, PassOnForcesAndVirial) {
     Specimen specimen;
     specimen.add(molecule_with_sites(), 3);
