@@ -1,6 +1,7 @@
 #include "cuda/context.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "gpu/backend.h"
@@ -18,7 +19,7 @@ public:
         DRIVER(cuMemFree)(address_);
     }
 
-    CUdeviceptr address() const { return address_; }
+    void* address() const override { return std::bit_cast<void*>(address_); }
     std::size_t bytes() const override { return bytes_; }
 
     void write(const void* from, std::size_t offset, std::size_t size) override {
@@ -126,7 +127,7 @@ void Context::settle() const noexcept {
 }
 
 CUdeviceptr address_of(const gpu::Memory& memory) {
-    return dynamic_cast<const Memory&>(memory).address();
+    return std::bit_cast<CUdeviceptr>(dynamic_cast<const Memory&>(memory).address());
 }
 
 std::unique_ptr<gpu::Memory> try_allocate(const Context& context, std::size_t bytes) {

@@ -20,6 +20,8 @@ public:
           // A CPU's cores are busy with one kernel already.
           context_(found.handle, found.info.capabilities.is_gpu) {}
 
+    ~Device() override { forget_programs(); }
+
     std::shared_ptr<gpu::PinnedMemory> allocate_pinned(std::size_t bytes) override {
         return opencl::allocate_pinned(context_, bytes);
     }
@@ -42,12 +44,32 @@ private:
     Context context_;
 };
 
+/// Device fission. Null if the share is the whole device, or the driver cannot split it.
+DeviceHandle part_of(const FoundDevice& whole, gpu::Share share) {
+    const int units = whole.info.capabilities.compute_units;
+    if (share.compute_units == 0 || share.compute_units >= units) return nullptr;
+    const std::array<cl_device_partition_property, 3> equally = {CL_DEVICE_PARTITION_EQUALLY,
+                                                                 share.compute_units, 0};
+    std::vector<cl_device_id> ids(units);
+    cl_uint count = 0;
+    if (clCreateSubDevices(whole.handle, equally.data(), units, ids.data(), &count) != CL_SUCCESS) {
+        return nullptr;
+    }
+    std::vector<DeviceHandle> parts(ids.begin(), ids.begin() + count);
+    return std::move(parts.at(share.index % count));
+}
+
 }  // namespace
 
-std::unique_ptr<gpu::Device> open_device(const gpu::DeviceInfo& info, gpu::Share /*share*/) {
+std::unique_ptr<gpu::Device> open_device(const gpu::DeviceInfo& info, gpu::Share share) {
     FoundDevice found = find_devices().at(info.id);
     found.info = info;
-    return std::make_unique<Device>(found, nullptr);
+    DeviceHandle part = part_of(found, share);
+    if (part) {
+        found.handle = part.get();
+        found.info.capabilities.compute_units = share.compute_units;
+    }
+    return std::make_unique<Device>(found, std::move(part));
 }
 
 }  // namespace tessera::opencl

@@ -70,7 +70,9 @@ void detect_subgroups(FoundDevice& device) {
     gpu::Capabilities& capabilities = device.info.capabilities;
     // AMD's builtins need its clang-based compiler, which the driver's version calls LC.
     const bool has_amd_builtins = device.info.driver.find("LC") != std::string::npos;
-    if (has("cl_nv_device_attribute_query") && !device.is_pocl()) {
+    if (device.is_pocl()) {
+        // Its sub-groups, where it has any, ask that the whole work-group reach each call.
+    } else if (has("cl_nv_device_attribute_query")) {
         detect_nvidia(device);
     } else if (has("cl_amd_device_attribute_query") && has_amd_builtins && capabilities.is_gpu) {
         detect_amd(device);

@@ -50,6 +50,10 @@
 #undef abs
 #define abs(n) max((n), -(n))
 
+// OpenCL's own guards against overflow, with three divisions on NVIDIA.
+#undef length
+#define length(v) sqrt(dot(v, v))
+
 #define atomic_add_int atomic_add
 #define atomic_min_int atomic_min
 #define atomic_max_int atomic_max

@@ -4,7 +4,7 @@
 
 #include "gpu/backend.h"
 #include "gpu/kernel_cache.h"
-#include "opencl/ptx.h"
+#include "opencl/nvidia.h"
 #include "support/format.h"
 
 namespace tessera::opencl {
@@ -88,7 +88,8 @@ ProgramHandle from_source(const Context& context, const FoundDevice& device,
     if (status != CL_SUCCESS) {
         const std::string log = query_text(clGetProgramBuildInfo, program.get(), context.device(),
                                            CL_PROGRAM_BUILD_LOG);
-        throw gpu::CompileError(source.name, device.info.name, format("{}(error {})", log, status));
+        throw gpu::CompileError(source.name, device.info.name,
+                                format("{}(error {})", with_file_names(log, source), status));
     }
     return program;
 }
@@ -138,7 +139,7 @@ ProgramHandle through_cache(const Context& context, const FoundDevice& device,
 }  // namespace
 
 gpu::Prelude prelude_for(const FoundDevice& device) {
-    return {"opencl/prelude.h", gpu::device_constants(device.info.capabilities)
+    return {"opencl/prelude.h", gpu::device_constants(device.info)
                                     .set("VENDOR_NVIDIA", device.extensions == Extensions::nvidia)
                                     .set("VENDOR_AMD", device.extensions == Extensions::amd)
                                     .set("VENDOR_INTEL", device.extensions == Extensions::intel)

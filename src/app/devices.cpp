@@ -1,6 +1,8 @@
 #include <cstdio>
 
 #include "app/device_options.h"
+#include "domain/placement.h"
+#include "domain/session.h"
 #include "gpu/restrictions.h"
 #include "support/format.h"
 
@@ -46,7 +48,8 @@ class Devices : public Command {
 public:
     void declare(Usage& usage) override {
         device_.declare(usage);
-        usage.examples = {"tessera devices", "tessera devices --backend opencl --device 1"};
+        usage.examples = {"tessera devices",
+                          "mpirun -np 4 tessera devices --backend opencl --device 0,1"};
     }
 
     ExitStatus run() override {
@@ -55,6 +58,9 @@ public:
             std::puts(describe_backend(backend).c_str());
         }
         std::puts(describe_choice(options).c_str());
+        const domain::Placement placement = domain::place(options, domain::Session::world());
+        std::fputs(placement.map.c_str(), stdout);
+        if (!placement.advice.empty()) std::puts(placement.advice.c_str());
         return ExitStatus::done;
     }
 

@@ -2,31 +2,35 @@
 #include <exception>
 
 #include "app/command.h"
+#include "domain/session.h"
 #include "support/errors.h"
 
 namespace {
 
 using tessera::app::ExitStatus;
+using tessera::domain::Session;
 
-ExitStatus fail(const std::exception& error, ExitStatus status) {
-    std::fflush(stdout);
-    std::fprintf(stderr, "tessera: error: %s\n", error.what());
-    return status;
-}
-
-ExitStatus run(int count, char** arguments) {
-    try {
-        tessera::app::Command* command = tessera::app::parse_command_line(count, arguments);
-        return command ? command->run() : ExitStatus::done;
-    } catch (const tessera::InputError& error) {
-        return fail(error, ExitStatus::bad_input);
-    } catch (const std::exception& error) {
-        return fail(error, ExitStatus::failed);
-    }
+int fail(Session& session, const std::exception& error, ExitStatus status) {
+    return session.fail(static_cast<int>(status), [&] {
+        std::fflush(stdout);
+        std::fprintf(stderr, "tessera: error: %s\n", error.what());
+    });
 }
 
 }  // namespace
 
 int main(int count, char** arguments) {
-    return static_cast<int>(run(count, arguments));
+    Session session;
+    try {
+        // Results, help included, come from the root alone.
+        if (!Session::world().is_root() && std::freopen("/dev/null", "w", stdout) == nullptr) {
+            throw std::runtime_error("cannot open /dev/null");
+        }
+        tessera::app::Command* command = tessera::app::parse_command_line(count, arguments);
+        return static_cast<int>(command ? command->run() : ExitStatus::done);
+    } catch (const tessera::InputError& error) {
+        return fail(session, error, ExitStatus::bad_input);
+    } catch (const std::exception& error) {
+        return fail(session, error, ExitStatus::failed);
+    }
 }

@@ -7,6 +7,10 @@
 #include "domain/mpi_handle.h"
 #include "support/arithmetic.h"
 
+#if __has_include(<mpi-ext.h>)
+#include <mpi-ext.h>
+#endif
+
 namespace tessera::domain {
 namespace {
 
@@ -114,6 +118,14 @@ void Communicator::exchange(const std::vector<Message>& sends,
                   &requests.emplace_back());
     }
     MPI_Waitall(size_of(requests), requests.data(), MPI_STATUSES_IGNORE);
+}
+
+bool Communicator::takes_cuda_memory() const {
+#if defined(OMPI_HAVE_MPI_EXT_CUDA)
+    return handle_ && MPIX_Query_cuda_support() == 1;
+#else
+    return false;
+#endif
 }
 
 Communicator Communicator::split(int colour) const {

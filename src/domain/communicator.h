@@ -46,6 +46,9 @@ public:
     /// The ranks that share this machine.
     Communicator on_this_node() const;
 
+    /// Whether messages may lie in CUDA's device memory.
+    bool takes_cuda_memory() const;
+
 private:
     friend class Session;
     struct Handle;

@@ -18,6 +18,17 @@ const char* find_embedded(std::string_view path) {
     return nullptr;
 }
 
+std::string_view take_line(std::string_view& text) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    return line;
+}
+
+std::string quoted_in(std::string_view line) {
+    const std::size_t start = line.find('"') + 1;
+    return std::string(line.substr(start, line.find('"', start) - start));
+}
+
 /// Replaces each #include by its file, whatever conditions surround it.
 class IncludeExpander {
 public:
@@ -25,8 +36,7 @@ public:
         if (depth > deepest) throw std::runtime_error(format("{} includes itself", name));
         std::string result = format("#line 1 \"{}\"\n", name);
         for (int number = 1; !text.empty(); ++number) {
-            const std::string_view line = text.substr(0, text.find('\n'));
-            text.remove_prefix(std::min(line.size() + 1, text.size()));
+            const std::string_view line = take_line(text);
             if (line.starts_with("#pragma once")) {
                 only_once_.emplace(name);
             } else if (line.starts_with("#include")) {
@@ -44,8 +54,7 @@ private:
     static constexpr int deepest = 32;
 
     std::string included_by(std::string_view line, const std::string& place, int depth) {
-        const std::size_t start = line.find('"') + 1;
-        const std::string path(line.substr(start, line.find('"', start) - start));
+        const std::string path = quoted_in(line);
         if (only_once_.contains(path)) return {};
         const char* text = find_embedded(path);
         if (text == nullptr) {
@@ -138,10 +147,12 @@ std::string_view embedded_file(std::string_view path) {
     throw std::runtime_error(format("no such file among the kernels: {}", path));
 }
 
-Constants device_constants(const Capabilities& capabilities) {
+Constants device_constants(const DeviceInfo& device) {
+    const Capabilities& capabilities = device.capabilities;
     return Constants()
         .set("TEAM_SIZE", capabilities.team_size)
         .set("DEVICE_IS_GPU", capabilities.is_gpu)
+        .set("DEVICE_CHECKS_RACES", device.platform == "Oclgrind")
         .set("DEVICE_SUBGROUP_SIZE", capabilities.subgroup_size)
         .set("DEVICE_INT64_ATOMICS", capabilities.int64_atomics)
         .set("DEVICE_FLOAT_ATOMICS", capabilities.float_atomics);
@@ -159,6 +170,21 @@ KernelSource assemble(const Prelude& prelude, std::string_view name, std::string
     source.text += program;
     read_signatures(program, source);
     return source;
+}
+
+std::string origin_of_line(const KernelSource& source, int line) {
+    constexpr std::string_view directive = "#line ";
+    std::string file = source.name;
+    int number = 1;
+    for (std::string_view text = source.text; line > 1 && !text.empty(); --line) {
+        const std::string_view before = take_line(text);
+        ++number;
+        if (before.starts_with(directive)) {
+            number = std::atoi(before.data() + directive.size());
+            file = quoted_in(before);
+        }
+    }
+    return format("{}:{}", file, number);
 }
 
 }  // namespace tessera::gpu

@@ -26,10 +26,13 @@ struct Prelude {
 };
 
 /// The macros by which the preludes and the dialect know a device.
-Constants device_constants(const Capabilities& capabilities);
+Constants device_constants(const DeviceInfo& device);
 
 /// Joins the prelude, the dialect, the constants and the text with all that it includes.
 KernelSource assemble(const Prelude& prelude, std::string_view name, std::string_view text,
                       const Constants& constants);
+
+/// The file and line that a line of an assembled text came from, as "file:line".
+std::string origin_of_line(const KernelSource& source, int line);
 
 }  // namespace tessera::gpu

@@ -10,6 +10,9 @@ public:
     virtual ~Memory() = default;
     virtual std::size_t bytes() const = 0;
 
+    /// CUDA's device pointer, for an MPI library that takes it. Null on other backends.
+    virtual void* address() const { return nullptr; }
+
     // Both follow all work that was submitted before, and return when the copy is done.
     virtual void write(const void* from, std::size_t offset, std::size_t size) = 0;
     virtual void read(void* to, std::size_t offset, std::size_t size) const = 0;

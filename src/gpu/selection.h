@@ -17,10 +17,10 @@ struct DeviceOptions {
     std::vector<std::string> without;  // "fp64", "int64-atomics", "float-atomics"
 };
 
-/// One of `count` equal parts of a CPU device, for ranks that share it.
+/// One of the equal parts of a CPU device. A device that cannot be split is opened whole.
 struct Share {
     int index = 0;
-    int count = 1;
+    int compute_units = 0;  // of each part; zero for the whole device
 };
 
 /// The backends in this binary, not counting the reference.

@@ -8,7 +8,8 @@ INLINE void atomic_add_float(GLOBAL float* sum, float value) {
     native_add_float(sum, value);
 #else
     // Bits are compared, not values, so that a NaN cannot keep the loop going.
-    int seen = *(volatile GLOBAL int*)sum;
+    // The first read is only a guess, but a race checker cannot know that.
+    int seen = DEVICE_CHECKS_RACES ? 0 : *(volatile GLOBAL int*)sum;
     int expected;
     do {
         expected = seen;

@@ -2,10 +2,16 @@
 
 #include <string>
 
+#include "gpu/kernel_source.h"
+
+// What NVIDIA's OpenCL compiler needs help with.
 namespace tessera::opencl {
 
 /// Caps the registers of each KERNEL_RESIDENT in the PTX that NVIDIA's compiler makes, as the
 /// prelude's markers ask. Returns whether there was any.
 bool apply_resident_markers(std::string& ptx);
+
+/// The compiler ignores #line, and writes "<kernel>:474". This puts in the file and its line.
+std::string with_file_names(std::string log, const gpu::KernelSource& source);
 
 }  // namespace tessera::opencl

@@ -1,4 +1,4 @@
-#include "opencl/ptx.h"
+#include "opencl/nvidia.h"
 
 #include <cstdlib>
 #include <cstring>
@@ -20,6 +20,17 @@ bool apply_resident_markers(std::string& ptx) {
         changed = true;
     }
     return changed;
+}
+
+std::string with_file_names(std::string log, const gpu::KernelSource& source) {
+    constexpr std::string_view unnamed = "<kernel>:";
+    for (std::size_t at = log.find(unnamed); at != std::string::npos;
+         at = log.find(unnamed, at + 1)) {
+        char* end = nullptr;
+        const auto line = static_cast<int>(std::strtol(&log[at + unnamed.size()], &end, 10));
+        log.replace(at, end - &log[at], gpu::origin_of_line(source, line));
+    }
+    return log;
 }
 
 }  // namespace tessera::opencl

@@ -1,0 +1,114 @@
+#include <gtest/gtest.h>
+
+#include <csignal>
+
+#include "domain/cores.h"
+#include "domain/placement.h"
+#include "testing/commands.h"
+#include "testing/devices.h"
+
+namespace tessera::domain {
+namespace {
+
+using testing::mpirun;
+using testing::Outcome;
+using testing::run_command;
+
+const std::string scenario = "'" RANK_SCENARIOS "' ";
+const std::string devices = "'" TESSERA_PROGRAM "' devices ";
+
+::testing::AssertionResult ends(const std::string& command, int status, const std::string& part,
+                                int times = 1) {
+    const Outcome outcome = run_command(command);
+    return ::testing::AssertionResult(outcome.status == status && outcome.count(part) == times)
+           << "status " << outcome.status << " after:\n"
+           << outcome.output;
+}
+
+TEST(Ranks, CommunicateWithAndWithoutALauncher) {
+    EXPECT_TRUE(ends(scenario + "communicate", 0, "1 ranks agree"));
+    EXPECT_TRUE(ends(mpirun(3) + scenario + "communicate", 0, "3 ranks agree"));
+}
+
+TEST(Ranks, NeedNoWorkingMpiWithoutALauncher) {
+    const std::string spoilt = "OMPI_MCA_pml=missing ";
+    EXPECT_TRUE(ends(spoilt + scenario + "communicate", 0, "1 ranks agree"));
+    EXPECT_EQ(run_command(spoilt + mpirun(2) + scenario + "communicate").count("agree"), 0);
+}
+
+TEST(Failure, OnEveryRankIsReportedOnce) {
+    EXPECT_TRUE(ends(mpirun(3) + scenario + "all-fail", 2, "error: planted"));
+}
+
+TEST(Failure, OnSomeRanksEndsThoseThatWait) {
+    EXPECT_TRUE(ends(mpirun(3) + scenario + "others-fail", 1, "error: planted"));
+}
+
+TEST(Failure, OnOneRankIsNotLostWhenTheOthersFinish) {
+    EXPECT_TRUE(ends(mpirun(2) + scenario + "last-fails-as-others-end", 2, "error: planted"));
+}
+
+TEST(Failure, OfAKilledRankEndsTheOthers) {
+    EXPECT_TRUE(ends(mpirun(3) + scenario + "one-is-killed", 128 + SIGKILL, "error:", 0));
+}
+
+TEST(Failure, OfOneRankWithABadDeviceEndsTheOthers) {
+    EXPECT_TRUE(ends(mpirun(1) + devices + ": -np 1 " + devices + "--device 99", 2, "device 99"));
+}
+
+TEST(Placement, RanksShareOutDevicesInBlocks) {
+    const auto map = [](int ranks, int device_count) {
+        std::string text;
+        for (int rank = 0; rank < ranks; ++rank)
+            text += std::to_string(device_of_rank(rank, ranks, device_count));
+        return text;
+    };
+    EXPECT_EQ(map(2, 4), "01");
+    EXPECT_EQ(map(4, 4), "0123");
+    EXPECT_EQ(map(4, 2), "0011");
+    EXPECT_EQ(map(5, 3), "00112");
+    EXPECT_EQ(map(3, 1), "000");
+}
+
+TEST(Placement, WithoutAPlatformTheReferenceRunsAndSaysWhy) {
+    const std::string bare =
+        "OCL_ICD_VENDORS=/nonexistent OCL_ICD_FILENAMES= CUDA_VISIBLE_DEVICES= ";
+    EXPECT_TRUE(ends(bare + devices, 0, "the slow reference backend runs"));
+    EXPECT_TRUE(ends(bare + devices + "--backend opencl", 2, "tessera: error:"));
+}
+
+class PlacementOnPocl : public ::testing::Test {
+protected:
+    void SetUp() override {
+        const gpu::Device* cpu = testing::device_for(testing::Target::cpu);
+        if (cpu == nullptr || cpu->info().id != 0 ||
+            !cpu->info().platform.starts_with("Portable")) {
+            GTEST_SKIP() << "needs PoCL as the best OpenCL device";
+        }
+        cores = std::min<int>(cpu->capabilities().compute_units, allowed_cores().size());
+        if (cores < 2) GTEST_SKIP() << "needs two cores";
+    }
+
+    int cores = 0;
+};
+
+TEST_F(PlacementOnPocl, RanksComputeOnTheirShareOfTheCores) {
+    const auto units = [](int count) { return "compute units: " + std::to_string(count) + "\n"; };
+    EXPECT_TRUE(ends(mpirun(2) + scenario + "compute", 0, units(cores / 2), 2));
+    EXPECT_TRUE(ends(mpirun(1) + scenario + "compute", 0, units(cores)));
+}
+
+TEST_F(PlacementOnPocl, ABindingThatTheUserChoseIsKeptAndExplained) {
+    EXPECT_TRUE(
+        ends(mpirun(1) + "--bind-to hwthread " + devices + "--backend opencl", 0, "bound to 1 of"));
+}
+
+TEST_F(PlacementOnPocl, RanksTakeTheDevicesInTheOrderNamed) {
+    const std::string two =
+        "POCL_DEVICES='pthread pthread' " + mpirun(3) + devices + "--backend opencl ";
+    EXPECT_TRUE(ends(two, 0, ": opencl device 0,", 2));
+    EXPECT_TRUE(ends(two + "--device 1,0", 0, ": opencl device 1,", 2));
+}
+
+}  // namespace
+}  // namespace tessera::domain
