@@ -44,7 +44,8 @@ std::vector<int> atoms_within(int bonds, int start, const Neighbours& neighbours
 }
 
 std::string describe_atom(const Molecule& molecule, int atom) {
-    return format("atom {} ({}) of {}", atom + 1, molecule.type.atoms[atom].name, molecule.type.name);
+    return format("atom {} ({}) of {}", atom + 1, molecule.type.atoms[atom].name,
+                  molecule.type.name);
 }
 
 void check_constraints(const Molecule& molecule, const std::vector<bool>& is_site,
@@ -67,7 +68,8 @@ void check_constraints(const Molecule& molecule, const std::vector<bool>& is_sit
         }
     }
     for (int atom = 0; atom < size_of(type.atoms); ++atom) {
-        if (is_constrained[atom] && is_site[atom]) reject(atom, "is a virtual site in a constraint");
+        if (is_constrained[atom] && is_site[atom])
+            reject(atom, "is a virtual site in a constraint");
     }
 }
 
@@ -84,7 +86,8 @@ void generate_exclusions(Molecule& molecule, Problems& problems) {
         excluded.insert(excluded.end(), near.begin(), near.end());
         sort_without_repeats(excluded);
         if (size_of(excluded) > limits::exclusions_per_atom) {
-            return problems.error(molecule.atom_places[atom], "{} passes the limit of {} exclusions",
+            return problems.error(molecule.atom_places[atom],
+                                  "{} passes the limit of {} exclusions",
                                   describe_atom(molecule, atom), limits::exclusions_per_atom);
         }
     }
@@ -98,7 +101,7 @@ void repartition_masses(Molecule& molecule, double lightest, Problems& problems)
         if (atoms[atom].mass > 0 && atoms[atom].mass < lightest) light.push_back(atom);
     }
     for (const Settle& settle : molecule.type.settles) {
-        std::erase_if(light, [&](int atom) { return atom >= settle.oxygen && atom < settle.oxygen + 3; });
+        for (const int hydrogen : {1, 2}) bonded[settle.oxygen + hydrogen] = {settle.oxygen};
     }
     for (const int atom : light) {
         const Place place = molecule.atom_places[atom];
@@ -106,7 +109,8 @@ void repartition_masses(Molecule& molecule, double lightest, Problems& problems)
         std::erase_if(bonded[atom], [&](int other) { return atoms[other].mass == 0; });
         const double gain = lightest - atoms[atom].mass;
         if (bonded[atom].empty()) {
-            problems.warning(place, "mass-repartition-factor: {} has no bond, so it stays light", name);
+            problems.warning(place, "mass-repartition-factor: {} has no bond, so it stays light",
+                             name);
         } else if (bonded[atom].size() > 1) {
             problems.error(place, "mass-repartition-factor: the light {} has several bonds", name);
         } else if (Atom& donor = atoms[bonded[atom][0]]; donor.mass - gain < lightest) {

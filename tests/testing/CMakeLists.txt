@@ -1,4 +1,4 @@
-tessera_component(testing tessera_model tessera_gpu GTest::gtest GTest::gmock)
+tessera_component(testing tessera_deck tessera_gpu GTest::gtest GTest::gmock)
 target_include_directories(tessera_testing PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 set_source_files_properties(folders.cpp PROPERTIES
   COMPILE_DEFINITIONS TESSERA_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
