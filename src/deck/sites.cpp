@@ -77,8 +77,9 @@ public:
         if (std::ranges::none_of(atoms, [&](int atom) { return site_at(atom); })) return false;
         if (has_trait(term.kind, Function::has_length)) return has_bond(atoms, false);
         if (has_trait(term.kind, Function::bends)) return is_fixed_by_frame(atoms, keeps_angle);
-        return (term.kind == TermKind::proper_dihedral || term.kind == TermKind::improper_dihedral) &&
-               common_frame(atoms);
+        return (term.kind == TermKind::proper_dihedral ||
+                term.kind == TermKind::improper_dihedral) &&
+               common_frame(atoms, true);
     }
 
 private:
@@ -94,11 +95,13 @@ private:
     }
 
     /// The parents that all sites among the atoms share, if they include all the other atoms.
-    const std::vector<int>* common_frame(Atoms atoms) const {
+    /// In a dihedral, a site with another number of parents than the first is not compared.
+    const std::vector<int>* common_frame(Atoms atoms, bool is_dihedral = false) const {
         const std::vector<int>* frame = nullptr;
         for (const int atom : atoms) {
             const VirtualSite* site = site_at(atom);
             if (site && !frame) frame = &site->parents;
+            if (site && is_dihedral && site->parents.size() != frame->size()) continue;
             if (site && !std::ranges::is_permutation(site->parents, *frame)) return nullptr;
         }
         const auto belongs = [&](int atom) {
@@ -150,7 +153,8 @@ void resolve_sites(Molecule& molecule, const ForceField& force_field, Problems& 
         }
     }
     MoleculeType& type = molecule.type;
-    if (problems.error_count() == errors) type.sites = in_building_order(molecule, site_of, problems);
+    if (problems.error_count() == errors)
+        type.sites = in_building_order(molecule, site_of, problems);
     const ConstantTerms constant(type, site_of);
     std::erase_if(type.terms, [&](const Term& term) { return constant.has_term(term); });
     std::erase_if(type.constraints, [&](const Constraint& constraint) {
