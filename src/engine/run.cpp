@@ -17,13 +17,15 @@ namespace fs = std::filesystem;
 
 /// Does what only the root may do. If that is refused, every rank throws.
 void on_root(const domain::Communicator& ranks, const std::function<void()>& action) {
-    std::optional<std::string> refusal;
+    std::string refusal;
     try {
         if (ranks.is_root()) action();
     } catch (const InputError& error) {
         refusal = error.what();
     }
-    if (ranks.any(refusal.has_value())) throw InputError(refusal.value_or("see the first rank"));
+    const auto told = ranks.all_gather(std::as_bytes(std::span(refusal))).front();
+    if (!told.empty())
+        throw InputError(std::string{reinterpret_cast<const char*>(told.data()), told.size()});
 }
 
 }  // namespace

@@ -78,7 +78,7 @@ std::string likely_cause(const Settings& settings, const BlowUp& blow_up,
     const bool early = blow_up.step - settings.first_step < settling_steps;
 
     if (settings.minimises())
-        return "atoms lie on top of each other, or a parameter is not finite. Move them apart.";
+        return "atoms lie on top of each other, or a parameter is far out of range.";
     if (strained && restraint)
         return "the positions to restrain to (-r) are far from the structure.";
     if (strained && blow_up.last_good.step == settings.first_step) {

@@ -97,6 +97,7 @@ private:
         }
         step_ += steps;
         std::vector<Sample> samples = simulation_.take_samples();
+        const Reporter::OutputTimer timer(reporter_);
         if (run_.recorder) run_.recorder->add_samples(std::move(samples));
         return steps;
     }

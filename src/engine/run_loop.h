@@ -24,8 +24,9 @@ struct LoopStart {
 };
 
 inline std::int64_t last_step_of(const Settings& settings) {
-    return settings.steps < 0 ? std::numeric_limits<std::int64_t>::max()
-                              : settings.first_step + settings.steps;
+    constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max();
+    if (settings.steps < 0 || settings.steps > never - settings.first_step) return never;
+    return settings.first_step + settings.steps;
 }
 
 /// Takes a simulation to the last step, a stop or a blow-up, and records it.

@@ -11,7 +11,10 @@ namespace {
 constexpr int format_version = 5;
 constexpr int header_magic = -55555;
 constexpr int frame_magic = -7777777;
-constexpr float precision_probe = -2e10F;  // readers tell float from double by it
+
+// Readers tell float from double by these.
+constexpr float precision_probe = -2e10F;
+constexpr int nominal_bytes_per_value = 4 * sizeof(float);
 
 /// The frame's time and values are added only if all of it is there.
 bool read_frame(XdrReader& in, EnergyTable& table) {
@@ -62,8 +65,9 @@ std::string encode_edr_frame(const EnergyFrame& frame) {
     out.put_long(frame.steps_since_frame);
     out.put_double(frame.time_step);
     out.put_int(size_of(frame.values));
-    // No distance restraints and no blocks; the other three are unused.
-    for (int field = 0; field < 5; ++field) out.put_int(0);
+    out.put_long(0);  // no distance restraints and no blocks
+    out.put_int(size_of(frame.values) * nominal_bytes_per_value);
+    out.put_long(0);  // reserved
     for (int index = 0; index < size_of(frame.values); ++index) {
         out.put_float(frame.values[index]);
         if (!has_sums) continue;

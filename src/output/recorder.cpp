@@ -13,6 +13,11 @@ int most_waiting_tasks(int atoms) {
     return std::clamp(atoms_in_queue / std::max(atoms, 1), 3, 64);
 }
 
+/// A lost or edited log is no reason to lose a run: it gets a new one.
+bool is_dispensable(const Bookmark& bookmark) {
+    return bookmark.suffix == ".log";
+}
+
 /// Clears the way for a run, and returns the path of its log.
 std::filesystem::path prepare_files(const Settings& settings, const RecorderOptions& options,
                                     const Checkpoint* resumed) {
@@ -20,8 +25,14 @@ std::filesystem::path prepare_files(const Settings& settings, const RecorderOpti
     // In this order, a kill at any point leaves something that can be resumed or started afresh.
     back_up(prefix.final_structure());
     if (resumed) {
-        for (const Bookmark& bookmark : resumed->outputs)
-            rewind_to(prefix.with(bookmark.suffix), bookmark);
+        for (const Bookmark& bookmark : resumed->outputs) {
+            const std::filesystem::path path = prefix.with(bookmark.suffix);
+            if (is_dispensable(bookmark) && !obstacle_to_rewinding(path, bookmark).empty()) {
+                back_up(path);
+            } else {
+                rewind_to(path, bookmark);
+            }
+        }
     } else {
         back_up(prefix.previous_checkpoint());
         back_up(prefix.checkpoint());
@@ -57,6 +68,7 @@ void check_resumable(const System& system, const Settings& settings, const Recor
     if (!causes.empty()) refuse("it is not the same run", causes, options.prefix);
 
     for (const Bookmark& bookmark : checkpoint.outputs) {
+        if (is_dispensable(bookmark)) continue;
         std::string obstacle =
             obstacle_to_rewinding(options.prefix.with(bookmark.suffix), bookmark);
         if (!obstacle.empty()) causes.push_back(std::move(obstacle));
@@ -71,7 +83,7 @@ Recorder::Recorder(const System& system, const Settings& settings, const Recorde
       options_(options),
       first_box_(first_box),
       fingerprint_(fingerprint_of(system, settings)),
-      resumed_(resumed != nullptr),
+
       whole_molecules_(system, settings.periodic_molecules),
       log_(prepare_files(settings, options, resumed), File::Mode::write),
       energies_(system, settings, options.prefix, log_, resumed ? &resumed->statistics : nullptr),
@@ -82,7 +94,7 @@ Recorder::Recorder(const System& system, const Settings& settings, const Recorde
 void Recorder::begin(const Report& report) {
     std::string text = log_heading(options_.command_line);
     for (const std::string& note : options_.notes) text += note + "\n\n";
-    if (!resumed_) text += log_deck(system_, fingerprint_);
+    if (log_.size() == 0) text += log_deck(system_, fingerprint_);
     add_to_log(text + log_device(report));
     logged_description_ = report.description;
     write_summary(report);

@@ -61,7 +61,6 @@ private:
     RecorderOptions options_;
     Box first_box_;
     Fingerprint fingerprint_;
-    bool resumed_;
     Description logged_description_;
     WholeMolecules whole_molecules_;
     File log_;

@@ -221,6 +221,28 @@ TEST_F(RunTest, AChangedDeckOrOutputIsRefusedAndNothingIsLost) {
     EXPECT_TRUE(fs::exists(path("a.gro")));
 }
 
+TEST_F(RunTest, AnEditedLogIsBackedUpAndReplaced) {
+    run("a", 10);
+    folder.write("a.log", "my notes");
+    EXPECT_EQ(run("a", 20), Outcome::finished);
+    EXPECT_EQ(text("#a.log.1#"), "my notes");
+    EXPECT_CONTAINS(text("a.log"), "Resuming at step 10");
+}
+
+// The files are from run("a", 13) with these settings. They must never be made afresh.
+TEST_F(RunTest, ACheckpointOfFormatOneStillResumes) {
+    settings.output = {.measure_interval = 2, .energy_interval = 6};
+    options.files.h5md = false;
+    fs::copy(testing::source_folder() / "tests/output/format1", folder.path());
+    run("a", 31);
+    EXPECT_EQ(given.step, 8);
+    run("whole", 31);
+    EXPECT_EQ(text("a.gro"), text("whole.gro"));
+    EXPECT_EQ(output::read_edr(path("a.edr")).steps, output::read_edr(path("whole.edr")).steps);
+    EXPECT_NEAR(summary("a").statistics.at(0).second.mean,
+                summary("whole").statistics.at(0).second.mean, 1e-9);
+}
+
 TEST_F(RunTest, OnlyOneRunWritesAPrefixAndOnlyInAFolder) {
     {
         const output::PrefixLock other_run{output::Prefix(path("a"))};

@@ -1,0 +1,284 @@
+"""Runs the built program. Usage: program_test.py TESSERA [TEST...]"""
+
+import filecmp
+import importlib
+import importlib.util
+import json
+import os
+import re
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+import unittest
+import warnings
+from pathlib import Path
+from typing import Any
+
+import small_deck
+
+TESSERA = str(Path(sys.argv[1]).resolve())
+SCRIPTS = Path(__file__).resolve().parents[2] / "scripts"
+REFERENCE = ["--backend", "reference"]
+BAROSTAT = ["tau-p=5", "ref-p=1", "compressibility=4.5e-5", "nstpcouple=7"]
+
+
+def overrides(*settings: str) -> list[str]:
+    return [word for setting in settings for word in ("--set", setting)]
+
+
+class ProgramTest(unittest.TestCase):
+    def setUp(self) -> None:
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.deck = small_deck.write(self.folder / "the deck")
+
+    def call(self, *command: str, status: int = 0, answers: str = "") -> str:
+        result = subprocess.run(
+            command, cwd=self.folder, input=answers, text=True, capture_output=True, check=False
+        )
+        self.assertEqual(result.returncode, status, result.stdout + result.stderr)
+        return result.stdout + result.stderr
+
+    def run_command(self, prefix: str, *options: str) -> list[str]:
+        backend = [] if "--backend" in options else REFERENCE
+        return [TESSERA, "run", str(self.deck), "-o", prefix, "--maxwarn", "5", *backend, *options]
+
+    def run_deck(self, prefix: str, *options: str, status: int = 0) -> str:
+        return self.call(*self.run_command(prefix, *options), status=status)
+
+    def summary(self, prefix: str) -> Any:
+        return json.loads((self.folder / f"{prefix}.json").read_text())
+
+    def assert_same_files(self, first: str, second: str) -> None:
+        for suffix in (".xtc", ".trr", ".edr", ".gro"):
+            paths = [self.folder / (prefix + suffix) for prefix in (first, second)]
+            self.assertTrue(filecmp.cmp(paths[0], paths[1], shallow=False), second + suffix)
+
+
+@unittest.skipUnless(
+    shutil.which("gmx") and importlib.util.find_spec("MDAnalysis"), "needs gmx and MDAnalysis"
+)
+class OtherToolsRead(ProgramTest):
+    def setUp(self) -> None:
+        super().setUp()
+        warnings.simplefilter("ignore")
+        self.mdanalysis = importlib.import_module("MDAnalysis")
+        self.numpy = importlib.import_module("numpy")
+
+    def frames(self, name: str) -> list[Any]:
+        """In nm and ps."""
+        path = str(self.folder / name)
+        reader = self.mdanalysis.coordinates.core.get_reader_for(path)(path, convert_units=False)
+        return [frame.copy() for frame in reader]
+
+    def table(self, name: str) -> Any:
+        return self.numpy.loadtxt(self.folder / name, comments=("#", "@"))
+
+    def assert_close(self, first: Any, second: Any, limit: float) -> None:
+        self.numpy.testing.assert_allclose(first, second, rtol=0, atol=limit)
+
+    def check_trajectories(self) -> None:
+        xtc, trr, h5md = (self.frames(f"md.{kind}") for kind in ("xtc", "trr", "h5md"))
+        for frames in (xtc, trr, h5md):
+            self.assert_close([frame.time for frame in frames], [0, 0.02, 0.04, 0.06, 0.08], 1e-7)
+        for compressed, full, portable in zip(xtc, trr, h5md):
+            self.assert_close(compressed.positions, full.positions, 0.000501)
+            self.assert_close(compressed.dimensions, full.dimensions, 1e-5)
+            self.assert_close(portable.triclinic_dimensions, full.triclinic_dimensions, 1e-5)
+            for data in ("positions", "velocities", "forces"):
+                self.assert_close(getattr(portable, data), getattr(full, data), 0)
+            bonds = self.numpy.diff(full.positions[: small_deck.BEADS], axis=0)
+            self.assert_close(self.numpy.linalg.norm(bonds, axis=1), 0.15, 0.06)
+
+        with importlib.import_module("h5py").File(self.folder / "md.checkpoint.h5") as checkpoint:
+            state = {name: data[()] for name, data in checkpoint["state"].items()}
+        self.assert_close(trr[-1].velocities, state["velocities"], 1e-6)
+        self.assert_close(trr[-1].triclinic_dimensions, state["box"], 1e-5)
+        images = (trr[-1].positions - state["positions"]) @ self.numpy.linalg.inv(state["box"])
+        self.assert_close(images, images.round(), 1e-6)
+        self.assert_close(self.frames("md.gro")[0].positions, trr[-1].positions, 0.000501)
+
+    def check_energies(self) -> None:
+        statistics = self.summary("md")["statistics"]
+        names = ["Bond", "Potential", "Temperature", "Pressure", "Density", "Vir-XY", "T-SOL"]
+        report = self.call("gmx", "energy", "-f", "md.edr", answers="\n".join(names) + "\n\n")
+        for name in names:
+            row = re.search(rf"^{name} +(\S+) +\S+ +(\S+)", report, re.MULTILINE)
+            assert row, report
+            scale = abs(statistics[name]["mean"]) + statistics[name]["std"]
+            self.assert_close(float(row[1]), statistics[name]["mean"], 1e-5 * scale)
+            self.assert_close(float(row[2]), statistics[name]["std"], 1e-5 * scale)
+
+    def check_analysis(self) -> None:
+        for option, name in (("-f", "md.xtc"), ("-f", "md.trr"), ("-e", "md.edr")):
+            self.assertRegex(self.call("gmx", "check", option, name), r"Last .*4 time +0\.080")
+        advice = re.search("gmx grompp .*", (self.folder / "md.log").read_text())
+        assert advice
+        self.call(*shlex.split(advice[0]))
+        chain = self.numpy.array([f.positions[: small_deck.BEADS] for f in self.frames("md.xtc")])
+        spread = chain - chain.mean(axis=1, keepdims=True)
+
+        self.call("gmx", "gyrate", "-f", "md.xtc", "-s", "md.tpr", answers="BEA\n")
+        radii = self.numpy.sqrt((spread**2).sum(axis=2).mean(axis=1))
+        self.assert_close(self.table("gyrate.xvg")[:, 1], radii, 1e-5)
+
+        plain = ["-fit", "none", "-nomw", "-nopbc"]
+        self.call("gmx", "rms", "-f", "md.xtc", "-s", "md.gro", *plain, answers="BEA\n")
+        deviations = self.numpy.sqrt(((chain - chain[-1]) ** 2).sum(axis=2).mean(axis=1))
+        self.assert_close(self.table("rmsd.xvg")[:, 1], deviations, 1e-5)
+
+    def check_a_resumed_run(self, launcher: list[str], backend: list[str]) -> None:
+        options = ["--h5md", "--resume", *backend, *overrides("pcoupl=C-rescale", *BAROSTAT)]
+        for steps in ("23", "40"):
+            self.call(*launcher, *self.run_command("md", "--steps", steps, *options))
+        self.check_trajectories()
+        self.check_energies()
+        self.check_analysis()
+
+    def test_one_rank(self) -> None:
+        self.check_a_resumed_run([], REFERENCE)
+
+    def test_xtc_groups_and_precisions(self) -> None:
+        # Ten million grid points to the nm is beyond what XTC packs into one number.
+        (self.deck / "index.ndx").write_text(
+            "[ few ]\n1 2 3 20\n[ BEA ]\n1 2 3 4 5 6 7 8 9 10 11 12\n[ SOL ]\n"
+            + "\n".join(map(str, range(13, 205)))
+        )
+        for group, atoms, precision in (
+            ("few", [0, 1, 2, 19], 1000),
+            ("BEA", slice(0, 12), 10),
+            ("SOL", slice(12, None), 100000),
+            ("SOL", slice(12, None), 10000000),
+        ):
+            choice = overrides(f"compressed-x-grps={group}", f"compressed-x-precision={precision}")
+            self.run_deck(f"p{precision}", "--steps", "10", *choice)
+            compressed, full = (self.frames(f"p{precision}.{kind}")[1] for kind in ("xtc", "trr"))
+            self.assert_close(compressed.positions, full.positions[atoms], 0.5 / precision + 1e-6)
+
+    def test_a_stage_starts_from_what_gromacs_wrote(self) -> None:
+        files = [f"{self.deck}/{name}" for name in ("run.mdp", "conf.gro", "topol.top")]
+        self.call("gmx", "grompp", "-f", files[0], "-c", files[1], "-p", files[2], "-maxwarn", "5")
+        self.call("gmx", "mdrun", "-nt", "1", "-nsteps", "10")
+        advice = self.run_deck("next", "-t", "state.cpt", status=2).splitlines()[-1]
+        self.call(*shlex.split(advice))
+        carry_on = overrides("gen-vel=no", "continuation=yes")
+        self.run_deck("next", "-t", "state.trr", "--steps", "0", *carry_on)
+        ours, theirs = self.frames("next.trr")[0], self.frames("traj.trr")[-1]
+        self.assert_close(ours.velocities, theirs.velocities, 0)
+        self.assert_close(ours.forces, theirs.forces, 0.1)
+
+
+class Resuming(ProgramTest):
+    def test_a_split_run_equals_a_whole_run(self) -> None:
+        for integrator, thermostat, barostat in (
+            ("md", "no", "no"),
+            ("md", "v-rescale", "C-rescale"),
+            ("md", "Berendsen", "Berendsen"),
+            ("md", "Nose-Hoover", "Parrinello-Rahman"),
+            ("md-vv", "Nose-Hoover", "no"),
+            ("md-vv", "v-rescale", "C-rescale"),
+            ("sd", "no", "Parrinello-Rahman"),
+        ):
+            name = f"{integrator}-{thermostat}-{barostat}"
+            options = ["--deterministic", "--resume", *overrides(*BAROSTAT)]
+            options += overrides(f"integrator={integrator}", f"tcoupl={thermostat}")
+            options += overrides(f"pcoupl={barostat}")
+            self.run_deck(name, *options)
+            for steps in ("6", "15", "23", "40"):
+                self.run_deck(f"split-{name}", "--steps", steps, *options)
+            self.assert_same_files(name, f"split-{name}")
+
+    def test_kills_lose_nothing(self) -> None:
+        h5md = ["--h5md"] if importlib.util.find_spec("h5py") else []
+        run = [TESSERA, "run", str(self.deck), "--steps", "3000", *REFERENCE, *h5md]
+        self.call(sys.executable, str(SCRIPTS / "kill-and-resume"), "--kills", "6", "--", *run)
+
+    def test_a_signal_stops_at_a_checkpoint(self) -> None:
+        command = self.run_command("md", "--steps", "-1")
+        with subprocess.Popen(command, cwd=self.folder, stdout=subprocess.DEVNULL) as process:
+            try:
+                while process.poll() is None and not (self.folder / "md.json").exists():
+                    time.sleep(0.01)
+                self.assertIn("another run is writing", self.run_deck("md", status=2))
+                os.kill(process.pid, signal.SIGTERM)
+                self.assertEqual(process.wait(60), 0)
+            finally:
+                process.kill()
+        self.assertFalse(self.summary("md")["finished"])
+        self.run_deck("md", "--resume", "--steps", str(self.summary("md")["steps"] + 5))
+        self.assertTrue(self.summary("md")["finished"])
+
+
+class Commands(ProgramTest):
+    def move_atom(self, atom: int, position: str) -> None:
+        lines = (self.deck / "conf.gro").read_text().splitlines()
+        lines[atom + 1] = lines[atom + 1][:20] + position
+        (self.deck / "conf.gro").write_text("\n".join(lines) + "\n")
+
+    def test_a_clash_blows_up_until_it_is_minimised(self) -> None:
+        self.move_atom(12, "   1.500   0.030   0.000")
+        message = self.run_deck("md", status=1)
+        for part in ("blew up", "LJ (SR)", "atom 12 (C12 of BEA 2)", "Minimise it first"):
+            self.assertIn(part, message)
+
+        report = self.run_deck("em", *overrides("integrator=steep", "emtol=500", "nsteps=2000"))
+        self.assertRegex(report, r"converged to emtol = 500[^$]*Largest force: .* on atom")
+        result = self.summary("em")
+        self.assertLess(result["minimisation"]["largest_force"], 500)
+        lowest = result["statistics"]["Potential"]["min"]
+        self.assertEqual(result["minimisation"]["potential"], lowest)
+        self.run_deck("md", "-t", "em.checkpoint.h5")
+
+    def test_a_minimiser_fails_only_without_a_finite_energy(self) -> None:
+        steep = overrides("integrator=steep", "nsteps=3")
+        self.assertIn("did not reach", self.run_deck("short", *steep))
+        topology = self.deck / "topol.top"
+        topology.write_text(topology.read_text().replace("3 4 1 0.15", "3 4 1 1e160"))
+        self.assertRegex(self.run_deck("em", *steep, status=1), "not finite[^$]*Bond.*atom 3")
+        self.assertFalse((self.folder / "em.gro").exists())
+
+    def test_energy_groups_add_up(self) -> None:
+        self.run_deck("md", *overrides("energygrps=BEA SOL"))
+        statistics = self.summary("md")["statistics"]
+        for short, total in (("LJ-SR", "LJ (SR)"), ("Coul-SR", "Coulomb (SR)")):
+            pairs = [statistics[f"{short}:{pair}"] for pair in ("BEA-BEA", "BEA-SOL", "SOL-SOL")]
+            self.assertAlmostEqual(sum(pair["mean"] for pair in pairs), statistics[total]["mean"])
+        self.assertEqual(statistics["Coul-SR:BEA-SOL"]["max"], 0)
+
+    def test_minimd_prints_its_table(self) -> None:
+        fields = ["lj", "none", "lj", "1 1", "4 4 4", "25", "0.005", "1.44", "0.8442", "20"]
+        melt = self.folder / "in.lj"
+        melt.write_text("\n".join(["A melt", "", *fields, "2.5 0.3", "10", ""]))
+        command = [TESSERA, "run", str(melt), "-o", "melt", *REFERENCE]
+        table = subprocess.run(command, cwd=self.folder, text=True, capture_output=True, check=True)
+        heading, *rows = (line.split() for line in table.stdout.splitlines())
+        self.assertEqual(heading, ["#", "Timestep", "T", "U", "P", "Time"])
+        self.assertEqual([row[0] for row in rows], ["0", "10", "20", "25"])
+        # The standard melt of 32,000 atoms has P = -5.0197; 256 atoms have a little less motion.
+        pressure = -5.0197 - 0.8442 * 1.44 * (1 / 256 - 1 / 32000)
+        self.assertAlmostEqual(float(rows[0][1]), 1.44, 5)
+        self.assertAlmostEqual(float(rows[0][2]), -6.773368, 5)
+        self.assertAlmostEqual(float(rows[0][3]), pressure, 3)
+
+    def test_a_full_disk_is_a_clear_failure(self) -> None:
+        small_disk = ["sh", "-c", 'ulimit -f 300; exec "$@"', "sh"]
+        command = self.run_command("md", "--h5md", "--steps", "400", "--resume")
+        message = self.call(*small_disk, *command, "--checkpoint-every", "0", status=1)
+        self.assertRegex(message, r"error: cannot write md\.h5md: File too large\n$")
+        self.assertIn("Resuming at step", self.call(*command))
+
+    def test_compare_and_plot(self) -> None:
+        table = self.call(TESSERA, "compare", str(self.deck), *REFERENCE, *REFERENCE)
+        self.assertRegex(table, r"Bond[^$]*Vir-ZZ[^$]*After 20 steps[^$]*The backends agree")
+        self.call(TESSERA, "compare", str(self.deck), *REFERENCE, status=2)
+        self.call(TESSERA, "plot", "md", status=2)
+        self.run_deck("md")
+        self.call(TESSERA, "plot", "md")
+        self.assertIn("<polyline", (self.folder / "md.html").read_text())
+
+
+if __name__ == "__main__":
+    unittest.main(argv=[sys.argv[0], *sys.argv[2:]], verbosity=2)
