@@ -6,6 +6,7 @@
 
 namespace tessera {
 
+#include "kernels/domain/layout.h"
 #include "kernels/layout.h"
 #include "kernels/sum_layout.h"
 

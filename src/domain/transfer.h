@@ -8,13 +8,6 @@
 // Moving atoms between the host and a domain.
 namespace tessera::domain {
 
-/// All that belongs to one atom, as LocalAtoms keeps it.
-struct AtomRecord {
-    float4 position;
-    float4 velocity;
-    Identity identity;
-};
-
 std::vector<AtomRecord> make_records(const System& system, const State& state);
 
 /// Puts atoms into the first owned slots, in order, and makes the other slots padding.

@@ -22,7 +22,7 @@ int columns_of(const CellGrid& grid) {
 
 }  // namespace
 
-CellGrid make_cell_grid(const Region& region, const Box& box, double density, int atoms) {
+CellGrid make_cell_grid(const domain::Region& region, const Box& box, double density, int atoms) {
     const Vec3 share = region.upper - region.lower, size = share * box.diagonal();
     const double most_cells = std::max(cells_always_allowed, most_cells_per_atom * atoms);
     const double cluster_volume = std::max(double{CLUSTER_SIZE} / density, cells_per_cluster * size.x * size.y * size.z / most_cells);

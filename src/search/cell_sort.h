@@ -3,20 +3,14 @@
 #include <memory>
 #include <vector>
 
+#include "domain/decomposition.h"
 #include "domain/domain.h"
 #include "search/layout.h"
 
 namespace tessera::search {
 
-/// Part of the brick that the box's diagonal spans, in fractions of it.
-struct Region {
-    Vec3 lower = {0, 0, 0};
-    Vec3 upper = {1, 1, 1};
-    int periodic_axes = 3;
-};
-
 /// A grid whose columns cut atoms of this density into near-cubic clusters.
-CellGrid make_cell_grid(const Region& region, const Box& box, double density, int atoms);
+CellGrid make_cell_grid(const domain::Region& region, const Box& box, double density, int atoms);
 
 /// The slots that so many atoms may need, with the padding at the end of each column.
 int slots_needed(const CellGrid& grid, int atoms);

@@ -1,5 +1,6 @@
 // A counting sort of a range of slots into cells. Each column starts a new cluster, so any eight
 // slots of a cluster are close together. The order depends on the positions alone.
+#include "kernels/domain/records.h"
 #include "kernels/search/cell_grid.h"
 #include "kernels/status.h"
 
@@ -62,10 +63,8 @@ void lift_atoms(GLOBAL const Status* status, GLOBAL const DeviceBox* RESTRICT bo
         lifted_positions[index] = with_w(position, atom.w);
         lifted_velocities[index] = velocities[slot];
     }
-    const Identity nobody = {NO_ATOM, 0, 0, 0, 0, {0, 0}};
-    identities[slot] = nobody;
-    positions[slot] = make_float4(PADDING_POSITION, PADDING_POSITION, PADDING_POSITION, 0.0f);
-    velocities[slot] = make_float4(0.0f, 0.0f, 0.0f, 0.0f);
+    const Slots atoms = {positions, velocities, identities};
+    make_padding(atoms, slot);
 }
 
 /// A team turns one column's counts into offsets within it, and leaves the counts zero.

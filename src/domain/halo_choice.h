@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "domain/domain.h"
+#include "domain/links.h"
+#include "domain/rank_halo.h"
+#include "domain/zones.h"
+
+namespace tessera::domain {
+
+/// Fills the halo at a search, in two rounds. The first brings the atoms within the pair lists' radius,
+/// by geometry. The second brings the linked atoms that are still missing, by name.
+///
+/// Every call but drop is collective. Each round first counts, so that the caller can check for room.
+class HaloChoice {
+public:
+    /// Linked atoms go to the last `link_slots` slots, and the others before them.
+    HaloChoice(const Domain& domain, const Links& links, int link_slots);
+
+    const std::shared_ptr<RankHalo>& halo() const { return halo_; }
+
+    void add_drop(gpu::Plan& plan) const;
+
+    int count_near_atoms(const Decomposition& decomposition, double radius);
+
+    /// Puts them in the first halo slots, in any order. Once they are sorted, adopt() learns where.
+    void add_import_near_atoms(gpu::Plan& plan);
+    void add_adopt(gpu::Plan& plan, const gpu::Buffer<int>& destinations) const;
+
+    int count_linked_atoms();
+    void import_linked_atoms();
+
+private:
+    std::vector<Extent> gather_extents() const;
+    void add_select(gpu::Plan& plan, bool fill) const;
+    void add_send_records(gpu::Plan& plan, const Parcels& outgoing, const Parcels& incoming, int first_export, int first_slot);
+
+    /// What this rank exports to answer all requests; it counts them by the rank that asked.
+    std::vector<Export> answer_requests(std::vector<int>& counts);
+    void add_register(gpu::Plan& plan, int first_import, int count) const;
+
+    const Domain& domain_;
+    int link_slots_;
+    bool has_links_;
+    std::shared_ptr<gpu::Program> program_;
+    std::shared_ptr<RankHalo> halo_;
+    gpu::Buffer<int> link_starts_, link_offsets_;
+    gpu::Buffer<int2> extra_links_;
+    gpu::Buffer<int> extent_, counts_, requests_, all_requests_;
+    gpu::Buffer<Zone> zones_;
+
+    // Of the present search.
+    int zone_count_ = 0, periodic_axes_ = 0, requested_ = 0;
+    float radius_ = 0;
+};
+
+}  // namespace tessera::domain

@@ -1,0 +1,33 @@
+// Packing and unpacking the halo in every step.
+#include "kernels/domain/records.h"
+#include "kernels/force_array.h"
+
+#define GROUP_SIZE 128
+
+KERNEL(GROUP_SIZE)
+void pack_values(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const Export* RESTRICT exports, int count,
+                 int are_positions, GLOBAL const float4* RESTRICT values, GLOBAL float4* RESTRICT outbox) {
+    const int index = global_id();
+    if (index >= count) return;
+    const Export chosen = exports[index];
+    const float4 value = values[chosen.slot];
+    outbox[index] = are_positions ? exported_position(load_cell(box), chosen, value) : value;
+}
+
+KERNEL(GROUP_SIZE)
+void unpack_values(GLOBAL const int* RESTRICT import_slots, int count, GLOBAL const float4* RESTRICT inbox,
+                   GLOBAL float4* RESTRICT values) {
+    if (global_id() < count) values[import_slots[global_id()]] = inbox[global_id()];
+}
+
+KERNEL(GROUP_SIZE)
+void pack_forces(GLOBAL const int* RESTRICT import_slots, int count, GLOBAL Force* RESTRICT forces,
+                 GLOBAL float4* RESTRICT outbox) {
+    if (global_id() < count) outbox[global_id()] = with_w(take_force(forces, import_slots[global_id()]), 0.0f);
+}
+
+KERNEL(GROUP_SIZE)
+void unpack_forces(GLOBAL const Export* RESTRICT exports, int count, GLOBAL const float4* RESTRICT inbox,
+                   GLOBAL Force* forces) {
+    if (global_id() < count) add_force(forces, exports[global_id()].slot, xyz(inbox[global_id()]));
+}

@@ -1,0 +1,26 @@
+// Records that travel between ranks, or that say what travels.
+#pragma once
+
+#include "kernels/layout.h"
+
+/// All that belongs to one atom.
+typedef struct {
+    float4 position;
+    float4 velocity;
+    Identity identity;
+} AtomRecord;
+
+/// The place where a peer wants one periodic image of this rank's atoms.
+typedef struct {
+    float4 lower, upper;  // the bounding box of the peer's atoms
+    int4 image;           // box vectors along a, b and c; w: the peer
+} Zone;
+
+/// An owned slot that a peer has in its halo, and the box vectors by which it is moved.
+typedef struct {
+    int slot;
+    int a, b, c;
+} Export;
+
+/// Extents are found with integer atomics, in units of 1 / EXTENT_SCALE.
+enum { EXTENT_SCALE = 1024 };
