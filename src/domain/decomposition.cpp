@@ -22,7 +22,8 @@ constexpr double balance_step = 0.5;
 constexpr double smallest_share = 0.1;
 
 int periodic_axes_of(const RankGrid& grid) {
-    return static_cast<int>(std::ranges::find_if(grid, [](int parts) { return parts > 1; }) - grid.begin());
+    return static_cast<int>(std::ranges::find_if(grid, [](int parts) { return parts > 1; }) -
+                            grid.begin());
 }
 
 std::optional<RankGrid> best_grid(const Box& box, double cutoff, int ranks) {
@@ -59,8 +60,11 @@ RankGrid choose_rank_grid(const Box& box, double cutoff, int ranks) {
         if (!best_grid(box, cutoff, count)) continue;
         fitting = std::to_string(count) + (found++ > 0 ? ", " : "") + fitting;
     }
-    throw InputError(format("a box of {:.2f} x {:.2f} x {:.2f} nm cannot be divided among {} ranks into domains at least {:.2f} nm thick; "
-                            "these rank counts fit: {}", box.a.x, box.b.y, box.c.z, ranks, thinnest_domain * cutoff, fitting));
+    throw InputError(
+        format("a box of {:.2f} x {:.2f} x {:.2f} nm cannot be divided among {} ranks into domains "
+               "at least {:.2f} nm thick; "
+               "these rank counts fit: {}",
+               box.a.x, box.b.y, box.c.z, ranks, thinnest_domain * cutoff, fitting));
 }
 
 Decomposition::Decomposition(RankGrid grid) : grid_(grid), regions_(grid[0] * grid[1] * grid[2]) {
@@ -85,7 +89,9 @@ int Decomposition::owner_of(const Box& box, Vec3 position) const {
     const Vec3 inside = box.wrapped(position), edges = box.diagonal();
     int rank = 0;
     for (int axis = 2; axis >= 0; --axis) {
-        for (int part = 1; part < grid_[axis] && inside[axis] >= regions_[rank].upper[axis] * edges[axis]; ++part) {
+        for (int part = 1;
+             part < grid_[axis] && inside[axis] >= regions_[rank].upper[axis] * edges[axis];
+             ++part) {
             rank += stride_along(axis);
         }
     }
@@ -94,7 +100,8 @@ int Decomposition::owner_of(const Box& box, Vec3 position) const {
 
 void Decomposition::balance(std::span<const double> loads) {
     for (int axis = 0; axis < 3; ++axis) {
-        for (int first = 0; first < domains(); first += stride_along(axis) * grid_[axis]) balance_along(axis, first, loads);
+        for (int first = 0; first < domains(); first += stride_along(axis) * grid_[axis])
+            balance_along(axis, first, loads);
     }
 }
 
@@ -113,14 +120,18 @@ void Decomposition::balance_along(int axis, int first_rank, std::span<const doub
     for (int boundary = 1; boundary < parts; ++boundary) {
         const double wanted = load_below.back() * boundary / parts;
         const auto above = std::ranges::upper_bound(load_below, wanted) - load_below.begin();
-        const double even = std::lerp(old[above - 1], old[above], (wanted - load_below[above - 1]) / (load_below[above] - load_below[above - 1]));
-        boundaries[boundary] = std::min(std::max(std::lerp(old[boundary], even, balance_step), boundaries[boundary - 1] + thinnest),
+        const double even = std::lerp(
+            old[above - 1], old[above],
+            (wanted - load_below[above - 1]) / (load_below[above] - load_below[above - 1]));
+        boundaries[boundary] = std::min(std::max(std::lerp(old[boundary], even, balance_step),
+                                                 boundaries[boundary - 1] + thinnest),
                                         1 - (parts - boundary) * thinnest);
     }
     set_boundaries(axis, first_rank, boundaries);
 }
 
-void Decomposition::set_boundaries(int axis, int first_rank, const std::vector<double>& boundaries) {
+void Decomposition::set_boundaries(int axis, int first_rank,
+                                   const std::vector<double>& boundaries) {
     for (int rank = first_rank; rank < first_rank + stride_along(axis) * grid_[axis]; ++rank) {
         regions_[rank].lower[axis] = boundaries[place_of(rank)[axis]];
         regions_[rank].upper[axis] = boundaries[place_of(rank)[axis] + 1];
@@ -132,7 +143,8 @@ void Decomposition::fit_to(const Box& box, std::span<const Vec3> positions) {
     const int stride = std::max(1, size_of(positions) / sample_size);
     for (int round = 0; round < rounds; ++round) {
         std::vector<double> counts(domains());
-        for (int atom = 0; atom < size_of(positions); atom += stride) ++counts[owner_of(box, positions[atom])];
+        for (int atom = 0; atom < size_of(positions); atom += stride)
+            ++counts[owner_of(box, positions[atom])];
         balance(counts);
     }
 }

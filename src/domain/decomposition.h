@@ -8,8 +8,8 @@
 
 namespace tessera::domain {
 
-/// Part of the brick that the box's diagonal spans, in fractions of it. That brick is a unit cell of
-/// a triclinic box too, so domains are always rectangular.
+/// Part of the brick that the box's diagonal spans, in fractions of it. That brick is a unit cell
+/// of a triclinic box too, so domains are always rectangular.
 struct Region {
     Vec3 lower = {0, 0, 0};
     Vec3 upper = {1, 1, 1};
@@ -18,15 +18,15 @@ struct Region {
 
 using RankGrid = std::array<int, 3>;
 
-/// The grid with the smallest halos. Throws InputError, naming rank counts that fit, if every grid's
-/// domains would be far thinner than the cut-off.
+/// The grid with the smallest halos. Throws InputError, naming rank counts that fit, if every
+/// grid's domains would be far thinner than the cut-off.
 RankGrid choose_rank_grid(const Box& box, double cutoff, int ranks);
 
 /// The halo of a domain of this size, in nm^3.
 double halo_volume(Vec3 size, int periodic_axes, double radius);
 
-/// Space divided into slabs along z, each slab into rows along y, and each row into domains along x.
-/// Every slab and row has boundaries of its own, so that all loads can be equal.
+/// Space divided into slabs along z, each slab into rows along y, and each row into domains along
+/// x. Every slab and row has boundaries of its own, so that all loads can be equal.
 class Decomposition {
 public:
     explicit Decomposition(RankGrid grid);
@@ -40,7 +40,8 @@ public:
     /// The domain that holds any image of a position.
     int owner_of(const Box& box, Vec3 position) const;
 
-    /// Moves the boundaries part of the way to where these loads, one for each domain, would be equal.
+    /// Moves the boundaries part of the way to where these loads, one for each domain, would be
+    /// equal.
     void balance(std::span<const double> loads);
 
     /// Gives each domain about as many of the positions.

@@ -38,16 +38,22 @@ HaloChoice::HaloChoice(const Domain& domain, const Links& links, int link_slots)
 void HaloChoice::add_drop(gpu::Plan& plan) const {
     const LocalAtoms& atoms = domain_.atoms;
     plan.launch(Phase::sort, program_->kernel("drop_halo"), atoms.slots - atoms.owned_slots,
-                {{"first_slot", atoms.owned_slots}, {"slots", atoms.slots}, {"positions", atoms.positions},
-                 {"velocities", atoms.velocities}, {"identities", atoms.identities}, {"slot_of_atom", atoms.slot_of_atom}});
+                {{"first_slot", atoms.owned_slots},
+                 {"slots", atoms.slots},
+                 {"positions", atoms.positions},
+                 {"velocities", atoms.velocities},
+                 {"identities", atoms.identities},
+                 {"slot_of_atom", atoms.slot_of_atom}});
 }
 
 std::vector<Extent> HaloChoice::gather_extents() const {
     extent_.write(std::vector<int>(6, -PADDING_POSITION * EXTENT_SCALE));
     gpu::Plan plan;
     plan.launch(Phase::sort, program_->kernel("measure_extent"), extent_work_items,
-                {{"positions", domain_.atoms.positions}, {"identities", domain_.atoms.identities},
-                 {"slots", domain_.atoms.owned_slots}, {"extent", extent_}});
+                {{"positions", domain_.atoms.positions},
+                 {"identities", domain_.atoms.identities},
+                 {"slots", domain_.atoms.owned_slots},
+                 {"extent", extent_}});
     domain_.device.run(plan);
     const std::vector<int> greatest = extent_.read();
     Extent own;
@@ -56,22 +62,31 @@ std::vector<Extent> HaloChoice::gather_extents() const {
         own.lower[axis] = -greatest[3 + axis] / double{EXTENT_SCALE};
     }
     std::vector<Extent> extents;
-    for (const auto& bytes : domain_.ranks.all_gather(std::as_bytes(std::span(&own, 1)))) append_values(extents, bytes);
+    for (const auto& bytes : domain_.ranks.all_gather(std::as_bytes(std::span(&own, 1))))
+        append_values(extents, bytes);
     return extents;
 }
 
 void HaloChoice::add_select(gpu::Plan& plan, bool fill) const {
     plan.launch(Phase::sort, program_->kernel("select_exports"), domain_.atoms.owned_slots,
-                {{"box", domain_.box}, {"positions", domain_.atoms.positions}, {"identities", domain_.atoms.identities},
-                 {"slots", domain_.atoms.owned_slots}, {"zones", zones_}, {"zone_count", zone_count_},
-                 {"periodic_axes", periodic_axes_}, {"radius", radius_}, {"fill", int{fill}}, {"cursors", counts_},
+                {{"box", domain_.box},
+                 {"positions", domain_.atoms.positions},
+                 {"identities", domain_.atoms.identities},
+                 {"slots", domain_.atoms.owned_slots},
+                 {"zones", zones_},
+                 {"zone_count", zone_count_},
+                 {"periodic_axes", periodic_axes_},
+                 {"radius", radius_},
+                 {"fill", int{fill}},
+                 {"cursors", counts_},
                  {"exports", halo_->exports}});
 }
 
 int HaloChoice::count_near_atoms(const Decomposition& decomposition, double radius) {
     radius_ = static_cast<float>(radius + radius_margin);
     periodic_axes_ = decomposition.periodic_axes();
-    const std::vector<Zone> zones = export_zones(decomposition, gather_extents(), domain_.ranks.rank(), domain_.read_box(), radius_);
+    const std::vector<Zone> zones = export_zones(decomposition, gather_extents(),
+                                                 domain_.ranks.rank(), domain_.read_box(), radius_);
     zone_count_ = size_of(zones);
     make_room(domain_.device, zones_, zones.size());
     zones_.write(zones);
@@ -93,33 +108,49 @@ void HaloChoice::add_import_near_atoms(gpu::Plan& plan) {
     add_send_records(plan, halo_->outgoing, halo_->incoming, 0, domain_.atoms.owned_slots);
 }
 
-void HaloChoice::add_send_records(gpu::Plan& plan, const Parcels& outgoing, const Parcels& incoming, int first_export, int first_slot) {
+void HaloChoice::add_send_records(gpu::Plan& plan, const Parcels& outgoing, const Parcels& incoming,
+                                  int first_export, int first_slot) {
     const LocalAtoms& atoms = domain_.atoms;
     Mailbox& mailbox = halo_->mailbox;
 
     // Forces return the way that positions came, so either box must hold the larger of the two.
-    const std::size_t step_bytes = std::max(items_in(halo_->outgoing), items_in(halo_->incoming)) * sizeof(float4);
-    mailbox.reserve(std::max(step_bytes, items_in(outgoing) * sizeof(AtomRecord)), std::max(step_bytes, items_in(incoming) * sizeof(AtomRecord)));
+    const std::size_t step_bytes =
+        std::max(items_in(halo_->outgoing), items_in(halo_->incoming)) * sizeof(float4);
+    mailbox.reserve(std::max(step_bytes, items_in(outgoing) * sizeof(AtomRecord)),
+                    std::max(step_bytes, items_in(incoming) * sizeof(AtomRecord)));
     plan.launch(Phase::sort, program_->kernel("pack_records"), items_in(outgoing),
-                {{"box", domain_.box}, {"exports", halo_->exports}, {"first", first_export}, {"count", items_in(outgoing)},
-                 {"positions", atoms.positions}, {"velocities", atoms.velocities}, {"identities", atoms.identities},
+                {{"box", domain_.box},
+                 {"exports", halo_->exports},
+                 {"first", first_export},
+                 {"count", items_in(outgoing)},
+                 {"positions", atoms.positions},
+                 {"velocities", atoms.velocities},
+                 {"identities", atoms.identities},
                  {"outbox", mailbox.outbox()}});
     mailbox.add_exchange(plan, outgoing, incoming, sizeof(AtomRecord));
     plan.launch(Phase::sort, program_->kernel("unpack_records"), items_in(incoming),
-                {{"inbox", mailbox.inbox()}, {"count", items_in(incoming)}, {"first_slot", first_slot},
-                 {"positions", atoms.positions}, {"velocities", atoms.velocities}, {"identities", atoms.identities}});
+                {{"inbox", mailbox.inbox()},
+                 {"count", items_in(incoming)},
+                 {"first_slot", first_slot},
+                 {"positions", atoms.positions},
+                 {"velocities", atoms.velocities},
+                 {"identities", atoms.identities}});
 }
 
 void HaloChoice::add_adopt(gpu::Plan& plan, const gpu::Buffer<int>& destinations) const {
     const int count = items_in(halo_->incoming);
-    if (count > 0) plan.copy(Phase::sort, destinations.range(0, count), halo_->import_slots.range(0, count));
+    if (count > 0)
+        plan.copy(Phase::sort, destinations.range(0, count), halo_->import_slots.range(0, count));
     add_register(plan, 0, count);
 }
 
 void HaloChoice::add_register(gpu::Plan& plan, int first_import, int count) const {
     plan.launch(Phase::sort, program_->kernel("register_halo"), count,
-                {{"import_slots", halo_->import_slots}, {"first", first_import}, {"count", count},
-                 {"owned_slots", domain_.atoms.owned_slots}, {"identities", domain_.atoms.identities},
+                {{"import_slots", halo_->import_slots},
+                 {"first", first_import},
+                 {"count", count},
+                 {"owned_slots", domain_.atoms.owned_slots},
+                 {"identities", domain_.atoms.identities},
                  {"slot_of_atom", domain_.atoms.slot_of_atom}});
 }
 
@@ -128,9 +159,15 @@ int HaloChoice::count_linked_atoms() {
     gpu::Plan plan;
     plan.clear(Phase::sort, requests_.range(0, 1));
     plan.launch(Phase::sort, program_->kernel("request_links"), domain_.atoms.owned_slots,
-                {{"identities", domain_.atoms.identities}, {"slots", domain_.atoms.owned_slots}, {"link_starts", link_starts_},
-                 {"link_offsets", link_offsets_}, {"extra_links", extra_links_}, {"extra_count", size_of(extra_links_)},
-                 {"slot_of_atom", domain_.atoms.slot_of_atom}, {"requests", requests_}, {"capacity", link_slots_}});
+                {{"identities", domain_.atoms.identities},
+                 {"slots", domain_.atoms.owned_slots},
+                 {"link_starts", link_starts_},
+                 {"link_offsets", link_offsets_},
+                 {"extra_links", extra_links_},
+                 {"extra_count", size_of(extra_links_)},
+                 {"slot_of_atom", domain_.atoms.slot_of_atom},
+                 {"requests", requests_},
+                 {"capacity", link_slots_}});
     domain_.device.run(plan);
     return requested_ = requests_.read_one();
 }
@@ -147,8 +184,10 @@ std::vector<Export> HaloChoice::answer_requests(std::vector<int>& counts) {
     all_requests_.write(atoms);
     gpu::Plan plan;
     plan.launch(Phase::sort, program_->kernel("answer_requests"), atoms.size(),
-                {{"slot_of_atom", domain_.atoms.slot_of_atom}, {"owned_slots", domain_.atoms.owned_slots},
-                 {"count", size_of(atoms)}, {"requests", all_requests_}});
+                {{"slot_of_atom", domain_.atoms.slot_of_atom},
+                 {"owned_slots", domain_.atoms.owned_slots},
+                 {"count", size_of(atoms)},
+                 {"requests", all_requests_}});
     domain_.device.run(plan);
 
     std::vector<Export> exports;
@@ -165,7 +204,8 @@ void HaloChoice::import_linked_atoms() {
     if (!has_links_) return;
     std::vector<int> counts(domain_.ranks.size());
     const std::vector<Export> exports = answer_requests(counts);
-    const Parcels outgoing = parcels_of(counts), incoming = parcels_of(domain_.ranks.all_to_all(counts));
+    const Parcels outgoing = parcels_of(counts),
+                  incoming = parcels_of(domain_.ranks.all_to_all(counts));
     const int first_export = items_in(halo_->outgoing), first_import = items_in(halo_->incoming);
     const int first_slot = domain_.atoms.slots - link_slots_;
     halo_->outgoing.insert(halo_->outgoing.end(), outgoing.begin(), outgoing.end());
@@ -175,7 +215,8 @@ void HaloChoice::import_linked_atoms() {
     const gpu::Buffer<Export> near_exports = halo_->exports;
     make_room(domain_.device, halo_->exports, items_in(halo_->outgoing));
     if (halo_->exports.memory() != near_exports.memory() && first_export > 0) {
-        plan.copy(Phase::sort, near_exports.range(0, first_export), halo_->exports.range(0, first_export));
+        plan.copy(Phase::sort, near_exports.range(0, first_export),
+                  halo_->exports.range(0, first_export));
     }
     halo_->exports.write(exports, first_export);
     std::vector<int> slots(items_in(incoming));

@@ -10,10 +10,11 @@
 
 namespace tessera::domain {
 
-/// Fills the halo at a search, in two rounds. The first brings the atoms within the pair lists' radius,
-/// by geometry. The second brings the linked atoms that are still missing, by name.
+/// Fills the halo at a search, in two rounds. The first brings the atoms within the pair lists'
+/// radius, by geometry. The second brings the linked atoms that are still missing, by name.
 ///
-/// Every call but drop is collective. Each round first counts, so that the caller can check for room.
+/// Every call but drop is collective. Each round first counts, so that the caller can check for
+/// room.
 class HaloChoice {
 public:
     /// Linked atoms go to the last `link_slots` slots, and the others before them.
@@ -35,7 +36,8 @@ public:
 private:
     std::vector<Extent> gather_extents() const;
     void add_select(gpu::Plan& plan, bool fill) const;
-    void add_send_records(gpu::Plan& plan, const Parcels& outgoing, const Parcels& incoming, int first_export, int first_slot);
+    void add_send_records(gpu::Plan& plan, const Parcels& outgoing, const Parcels& incoming,
+                          int first_export, int first_slot);
 
     /// What this rank exports to answer all requests; it counts them by the rank that asked.
     std::vector<Export> answer_requests(std::vector<int>& counts);

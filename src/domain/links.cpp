@@ -47,12 +47,15 @@ Links::Links(const System& system, const Settings& settings) {
     for (const MoleculeType& molecule : system.molecule_types) {
         const UpdateGroups groups = divide_into_update_groups(molecule);
         Partners partners(molecule.atoms.size());
-        for (const Term& term : molecule.terms) link_all(term, [&](int atom, int other) { partners[atom].insert(other); });
-        for (const VirtualSite& site : molecule.sites) partners[site.site].insert(site.parents.begin(), site.parents.end());
+        for (const Term& term : molecule.terms)
+            link_all(term, [&](int atom, int other) { partners[atom].insert(other); });
+        for (const VirtualSite& site : molecule.sites)
+            partners[site.site].insert(site.parents.begin(), site.parents.end());
         link_constrained(partners, groups.coupled, settings.constraints.lincs_order + 2);
         for (int atom = 0; atom < size_of(partners); ++atom) {
             for (const int other : partners[atom]) {
-                if (groups.group_of_atom[other] != groups.group_of_atom[atom]) offsets.values.push_back(other - atom);
+                if (groups.group_of_atom[other] != groups.group_of_atom[atom])
+                    offsets.values.push_back(other - atom);
             }
             offsets.end_row();
         }

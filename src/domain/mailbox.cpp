@@ -8,7 +8,8 @@
 namespace tessera::domain {
 namespace {
 
-std::vector<Communicator::Message> messages_in(void* memory, const Parcels& parcels, std::size_t item_bytes) {
+std::vector<Communicator::Message> messages_in(void* memory, const Parcels& parcels,
+                                               std::size_t item_bytes) {
     std::vector<Communicator::Message> messages;
     auto* next = static_cast<std::byte*>(memory);
     for (const Parcel& parcel : parcels) {
@@ -41,7 +42,12 @@ std::vector<int> starts_of(const std::vector<int>& counts) {
 }
 
 Mailbox::Mailbox(gpu::Device& device, Communicator ranks)
-    : device_(device), ranks_(std::move(ranks)), outbox_(device, 1), inbox_(device, 1), staged_outbox_(device, 1), staged_inbox_(device, 1),
+    : device_(device),
+      ranks_(std::move(ranks)),
+      outbox_(device, 1),
+      inbox_(device, 1),
+      staged_outbox_(device, 1),
+      staged_inbox_(device, 1),
       direct_(outbox_.memory()->address() != nullptr && ranks_.takes_cuda_memory()) {}
 
 void Mailbox::reserve(std::size_t outgoing_bytes, std::size_t incoming_bytes) {
@@ -52,15 +58,22 @@ void Mailbox::reserve(std::size_t outgoing_bytes, std::size_t incoming_bytes) {
     if (staged_inbox_.values().size() < inbox_.size()) staged_inbox_ = {device_, inbox_.size()};
 }
 
-void Mailbox::add_exchange(gpu::Plan& plan, const Parcels& outgoing, const Parcels& incoming, std::size_t item_bytes) const {
+void Mailbox::add_exchange(gpu::Plan& plan, const Parcels& outgoing, const Parcels& incoming,
+                           std::size_t item_bytes) const {
     using gpu::Phase;
     if (outgoing.empty() && incoming.empty()) return;
     void* const from = direct_ ? outbox_.memory()->address() : staged_outbox_.values().data();
     void* const to = direct_ ? inbox_.memory()->address() : staged_inbox_.values().data();
-    if (!direct_ && !outgoing.empty()) plan.download(Phase::halos, outbox_.range(0, items_in(outgoing) * item_bytes), staged_outbox_.from());
+    if (!direct_ && !outgoing.empty())
+        plan.download(Phase::halos, outbox_.range(0, items_in(outgoing) * item_bytes),
+                      staged_outbox_.from());
     plan.on_host(Phase::halos, [ranks = ranks_, sends = messages_in(from, outgoing, item_bytes),
-                                receives = messages_in(to, incoming, item_bytes)] { ranks.exchange(sends, receives); });
-    if (!direct_ && !incoming.empty()) plan.upload(Phase::halos, staged_inbox_.from(), inbox_.range(0, items_in(incoming) * item_bytes));
+                                receives = messages_in(to, incoming, item_bytes)] {
+        ranks.exchange(sends, receives);
+    });
+    if (!direct_ && !incoming.empty())
+        plan.upload(Phase::halos, staged_inbox_.from(),
+                    inbox_.range(0, items_in(incoming) * item_bytes));
 }
 
 }  // namespace tessera::domain

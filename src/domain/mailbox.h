@@ -36,7 +36,8 @@ public:
     const gpu::Buffer<std::byte>& inbox() const { return inbox_; }
     bool is_direct() const { return direct_; }
 
-    void add_exchange(gpu::Plan& plan, const Parcels& outgoing, const Parcels& incoming, std::size_t item_bytes) const;
+    void add_exchange(gpu::Plan& plan, const Parcels& outgoing, const Parcels& incoming,
+                      std::size_t item_bytes) const;
 
 private:
     gpu::Device& device_;

@@ -22,7 +22,8 @@ std::vector<int> offsets_to_leaders(const System& system) {
 
 }  // namespace
 
-std::vector<AtomRecord> records_of_domain(const System& system, const State& state, const Decomposition& decomposition, int rank) {
+std::vector<AtomRecord> records_of_domain(const System& system, const State& state,
+                                          const Decomposition& decomposition, int rank) {
     std::vector<AtomRecord> records = make_records(system, state);
     if (decomposition.domains() == 1 && rank == 0) return records;
     const std::vector<int> offsets = offsets_to_leaders(system);
@@ -45,31 +46,48 @@ Migration::Migration(const Domain& domain, const System& system)
 int Migration::exchange(const Decomposition& decomposition) {
     const LocalAtoms& atoms = domain_.atoms;
     std::vector<float4> uppers;
-    for (int rank = 0; rank < decomposition.domains(); ++rank) uppers.push_back(to_float4(decomposition.region_of(rank).upper));
+    for (int rank = 0; rank < decomposition.domains(); ++rank)
+        uppers.push_back(to_float4(decomposition.region_of(rank).upper));
     uppers_.write(uppers);
 
     gpu::Plan route;
     route.clear(Phase::sort, counts_.all());
     route.launch(Phase::sort, program_->kernel("route_atoms"), atoms.owned_slots,
-                 {{"box", domain_.box}, {"positions", atoms.positions}, {"identities", atoms.identities},
-                  {"slot_of_atom", atoms.slot_of_atom}, {"leader_offsets", leader_offsets_}, {"uppers", uppers_},
-                  {"along_x", decomposition.grid()[0]}, {"along_y", decomposition.grid()[1]},
-                  {"along_z", decomposition.grid()[2]}, {"rank", domain_.ranks.rank()}, {"slots", atoms.owned_slots},
-                  {"routes", routes_}, {"counts", counts_}});
+                 {{"box", domain_.box},
+                  {"positions", atoms.positions},
+                  {"identities", atoms.identities},
+                  {"slot_of_atom", atoms.slot_of_atom},
+                  {"leader_offsets", leader_offsets_},
+                  {"uppers", uppers_},
+                  {"along_x", decomposition.grid()[0]},
+                  {"along_y", decomposition.grid()[1]},
+                  {"along_z", decomposition.grid()[2]},
+                  {"rank", domain_.ranks.rank()},
+                  {"slots", atoms.owned_slots},
+                  {"routes", routes_},
+                  {"counts", counts_}});
     domain_.device.run(route);
 
     const std::vector<int> counts = counts_.read();
-    const Parcels leaving = parcels_of(counts), arriving = parcels_of(domain_.ranks.all_to_all(counts));
+    const Parcels leaving = parcels_of(counts),
+                  arriving = parcels_of(domain_.ranks.all_to_all(counts));
     arrivals_ = items_in(arriving);
     mailbox_.reserve(items_in(leaving) * sizeof(AtomRecord), arrivals_ * sizeof(AtomRecord));
     counts_.write(starts_of(counts));
 
     gpu::Plan send;
     send.launch(Phase::sort, program_->kernel("evict_atoms"), atoms.owned_slots,
-                {{"box", domain_.box}, {"routes", routes_}, {"rank", domain_.ranks.rank()}, {"slots", atoms.owned_slots},
-                 {"periodic_axes", decomposition.periodic_axes()}, {"positions", atoms.positions},
-                 {"velocities", atoms.velocities}, {"identities", atoms.identities}, {"slot_of_atom", atoms.slot_of_atom},
-                 {"cursors", counts_}, {"outbox", mailbox_.outbox()}});
+                {{"box", domain_.box},
+                 {"routes", routes_},
+                 {"rank", domain_.ranks.rank()},
+                 {"slots", atoms.owned_slots},
+                 {"periodic_axes", decomposition.periodic_axes()},
+                 {"positions", atoms.positions},
+                 {"velocities", atoms.velocities},
+                 {"identities", atoms.identities},
+                 {"slot_of_atom", atoms.slot_of_atom},
+                 {"cursors", counts_},
+                 {"outbox", mailbox_.outbox()}});
     mailbox_.add_exchange(send, leaving, arriving, sizeof(AtomRecord));
     domain_.device.run(send);
     return arrivals_ - items_in(leaving);
@@ -80,8 +98,13 @@ void Migration::add_admit(gpu::Plan& plan) const {
     const LocalAtoms& atoms = domain_.atoms;
     plan.clear(Phase::sort, counts_.all());
     plan.launch(Phase::sort, program_->kernel("admit_atoms"), atoms.owned_slots,
-                {{"inbox", mailbox_.inbox()}, {"arrivals", arrivals_}, {"slots", atoms.owned_slots}, {"positions", atoms.positions},
-                 {"velocities", atoms.velocities}, {"identities", atoms.identities}, {"tickets", counts_}});
+                {{"inbox", mailbox_.inbox()},
+                 {"arrivals", arrivals_},
+                 {"slots", atoms.owned_slots},
+                 {"positions", atoms.positions},
+                 {"velocities", atoms.velocities},
+                 {"identities", atoms.identities},
+                 {"tickets", counts_}});
 }
 
 std::vector<AtomRecord> Migration::read_arrivals() const {

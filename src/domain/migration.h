@@ -10,7 +10,8 @@
 namespace tessera::domain {
 
 /// The atoms of one domain. Every atom goes with the leader of its update group.
-std::vector<AtomRecord> records_of_domain(const System& system, const State& state, const Decomposition& decomposition, int rank);
+std::vector<AtomRecord> records_of_domain(const System& system, const State& state,
+                                          const Decomposition& decomposition, int rank);
 
 /// Hands update groups to the ranks whose domains they have entered.
 class Migration {

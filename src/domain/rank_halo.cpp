@@ -19,23 +19,37 @@ void RankHalo::add_share(gpu::Plan& plan, const gpu::Buffer<float4>& values) con
     add_send(plan, values, false);
 }
 
-void RankHalo::add_send(gpu::Plan& plan, const gpu::Buffer<float4>& values, bool are_positions) const {
+void RankHalo::add_send(gpu::Plan& plan, const gpu::Buffer<float4>& values,
+                        bool are_positions) const {
     const int exported = items_in(outgoing), imported = items_in(incoming);
     plan.launch(Phase::halos, program_->kernel("pack_values"), exported,
-                {{"box", domain_.box}, {"exports", exports}, {"count", exported}, {"are_positions", int{are_positions}},
-                 {"values", values}, {"outbox", mailbox.outbox()}});
+                {{"box", domain_.box},
+                 {"exports", exports},
+                 {"count", exported},
+                 {"are_positions", int{are_positions}},
+                 {"values", values},
+                 {"outbox", mailbox.outbox()}});
     mailbox.add_exchange(plan, outgoing, incoming, sizeof(float4));
     plan.launch(Phase::halos, program_->kernel("unpack_values"), imported,
-                {{"import_slots", import_slots}, {"count", imported}, {"inbox", mailbox.inbox()}, {"values", values}});
+                {{"import_slots", import_slots},
+                 {"count", imported},
+                 {"inbox", mailbox.inbox()},
+                 {"values", values}});
 }
 
 void RankHalo::add_return_forces(gpu::Plan& plan) const {
     const int exported = items_in(outgoing), imported = items_in(incoming);
     plan.launch(Phase::halos, program_->kernel("pack_forces"), imported,
-                {{"import_slots", import_slots}, {"count", imported}, {"forces", domain_.atoms.forces}, {"outbox", mailbox.outbox()}});
+                {{"import_slots", import_slots},
+                 {"count", imported},
+                 {"forces", domain_.atoms.forces},
+                 {"outbox", mailbox.outbox()}});
     mailbox.add_exchange(plan, incoming, outgoing, sizeof(float4));
     plan.launch(Phase::halos, program_->kernel("unpack_forces"), exported,
-                {{"exports", exports}, {"count", exported}, {"inbox", mailbox.inbox()}, {"forces", domain_.atoms.forces}});
+                {{"exports", exports},
+                 {"count", exported},
+                 {"inbox", mailbox.inbox()},
+                 {"forces", domain_.atoms.forces}});
 }
 
 }  // namespace tessera::domain

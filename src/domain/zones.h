@@ -14,10 +14,11 @@ struct Extent {
 
 /// Where other ranks need this rank's atoms for pairs within the radius.
 ///
-/// Seen through all periodic images, domains are ordered by (image along c, slab, image along b, row,
-/// image along a, place in the row). A rank imports from the domains after its own, so of two domains
-/// exactly one has their pairs, and no pair is between two halo atoms.
-std::vector<Zone> export_zones(const Decomposition& decomposition, const std::vector<Extent>& extents, int rank,
-                               const Box& box, double radius);
+/// Seen through all periodic images, domains are ordered by (image along c, slab, image along b,
+/// row, image along a, place in the row). A rank imports from the domains after its own, so of two
+/// domains exactly one has their pairs, and no pair is between two halo atoms.
+std::vector<Zone> export_zones(const Decomposition& decomposition,
+                               const std::vector<Extent>& extents, int rank, const Box& box,
+                               double radius);
 
 }  // namespace tessera::domain

@@ -46,6 +46,9 @@ public:
     /// After the atoms of `state` have been uploaded again.
     void restart_from(const State& state);
 
+    /// The last step at which velocity Verlet's velocities were complete.
+    std::int64_t level_step() const { return level_step_; }
+
     const Constraints& constraints() const { return constraints_; }
 
 private:

@@ -50,6 +50,7 @@ std::string to_json(const Summary& summary) {
     }
     for (const char* key : {"choices", "phases", "statistics"}) json[key] = Json::object();
     for (const auto& [name, value] : report.description.choices) json["choices"][name] = value;
+    for (const auto& [name, value] : report.description.figures) json[name] = value;
     for (const PhaseTime& phase : report.phases) json["phases"][phase.name] = phase.seconds;
     for (const auto& [name, moments] : summary.statistics) {
         json["statistics"][name] = {{"count", moments.count},

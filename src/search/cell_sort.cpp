@@ -25,9 +25,12 @@ int columns_of(const CellGrid& grid) {
 CellGrid make_cell_grid(const domain::Region& region, const Box& box, double density, int atoms) {
     const Vec3 share = region.upper - region.lower, size = share * box.diagonal();
     const double most_cells = std::max(cells_always_allowed, most_cells_per_atom * atoms);
-    const double cluster_volume = std::max(double{CLUSTER_SIZE} / density, cells_per_cluster * size.x * size.y * size.z / most_cells);
+    const double cluster_volume = std::max(
+        double{CLUSTER_SIZE} / density, cells_per_cluster * size.x * size.y * size.z / most_cells);
     const double edge = std::cbrt(cluster_volume);
-    const auto cells = [](double length, double width) { return std::max(1, static_cast<int>(std::lround(length / width))); };
+    const auto cells = [](double length, double width) {
+        return std::max(1, static_cast<int>(std::lround(length / width)));
+    };
 
     CellGrid grid{};
     grid.cells_x = cells(size.x, edge / cells_per_cluster);
@@ -35,12 +38,14 @@ CellGrid make_cell_grid(const domain::Region& region, const Box& box, double den
     grid.cells_y = cells(size.y, edge);
     grid.periodic_axes = region.periodic_axes;
     grid.lower = to_float4(region.lower);
-    grid.resolution = to_float4({grid.cells_x / share.x, grid.cells_y / share.y, grid.cells_z / share.z});
+    grid.resolution =
+        to_float4({grid.cells_x / share.x, grid.cells_y / share.y, grid.cells_z / share.z});
     return grid;
 }
 
 int slots_needed(const CellGrid& grid, int atoms) {
-    return round_up<int>(atoms + (CLUSTER_SIZE - 1) * std::min(columns_of(grid), atoms), CLUSTER_SIZE);
+    return round_up<int>(atoms + (CLUSTER_SIZE - 1) * std::min(columns_of(grid), atoms),
+                         CLUSTER_SIZE);
 }
 
 CellSort::CellSort(const domain::Domain& domain, int first_slot, int slots, const CellGrid& grid)
@@ -77,28 +82,56 @@ void CellSort::add_sort(gpu::Plan& plan) const {
     const domain::LocalAtoms& atoms = domain_.atoms;
     const int column_teams = columns_of(shape_) * domain_.device.capabilities().team_size;
     plan.launch(Phase::sort, program_->kernel("lift_atoms"), slots_,
-                {{"status", domain_.status}, {"box", domain_.box}, {"grid", grid_}, {"first_slot", first_slot_},
-                 {"slots", slots_}, {"positions", atoms.positions}, {"velocities", atoms.velocities},
-                 {"identities", atoms.identities}, {"lifted_positions", lifted_positions_},
-                 {"lifted_velocities", lifted_velocities_}, {"lifted_identities", lifted_identities_},
-                 {"lifted_box", lifted_box_}, {"cell_counts", cell_counts_}, {"places", places_}});
+                {{"status", domain_.status},
+                 {"box", domain_.box},
+                 {"grid", grid_},
+                 {"first_slot", first_slot_},
+                 {"slots", slots_},
+                 {"positions", atoms.positions},
+                 {"velocities", atoms.velocities},
+                 {"identities", atoms.identities},
+                 {"lifted_positions", lifted_positions_},
+                 {"lifted_velocities", lifted_velocities_},
+                 {"lifted_identities", lifted_identities_},
+                 {"lifted_box", lifted_box_},
+                 {"cell_counts", cell_counts_},
+                 {"places", places_}});
     plan.launch(Phase::sort, program_->kernel("scan_columns"), column_teams,
-                {{"status", domain_.status}, {"grid", grid_}, {"cell_counts", cell_counts_},
-                 {"cell_starts", cell_starts_}, {"column_clusters", column_clusters_}});
+                {{"status", domain_.status},
+                 {"grid", grid_},
+                 {"cell_counts", cell_counts_},
+                 {"cell_starts", cell_starts_},
+                 {"column_clusters", column_clusters_}});
     plan.launch(Phase::sort, program_->kernel("stack_columns"), column_teams,
-                {{"status", domain_.status}, {"grid", grid_}, {"first_slot", first_slot_},
-                 {"column_clusters", column_clusters_}, {"cell_starts", cell_starts_},
+                {{"status", domain_.status},
+                 {"grid", grid_},
+                 {"first_slot", first_slot_},
+                 {"column_clusters", column_clusters_},
+                 {"cell_starts", cell_starts_},
                  {"cluster_columns", cluster_columns_}});
     plan.launch(Phase::sort, program_->kernel("list_cells"), slots_,
-                {{"status", domain_.status}, {"first_slot", first_slot_}, {"slots", slots_},
-                 {"lifted_positions", lifted_positions_}, {"lifted_identities", lifted_identities_},
-                 {"places", places_}, {"cell_starts", cell_starts_}, {"keys", keys_}});
+                {{"status", domain_.status},
+                 {"first_slot", first_slot_},
+                 {"slots", slots_},
+                 {"lifted_positions", lifted_positions_},
+                 {"lifted_identities", lifted_identities_},
+                 {"places", places_},
+                 {"cell_starts", cell_starts_},
+                 {"keys", keys_}});
     plan.launch(Phase::sort, program_->kernel("settle_atoms"), slots_,
-                {{"status", domain_.status}, {"first_slot", first_slot_}, {"slots", slots_},
-                 {"lifted_positions", lifted_positions_}, {"lifted_velocities", lifted_velocities_},
-                 {"lifted_identities", lifted_identities_}, {"places", places_}, {"cell_starts", cell_starts_},
-                 {"keys", keys_}, {"positions", atoms.positions}, {"velocities", atoms.velocities},
-                 {"identities", atoms.identities}, {"destinations", destinations_},
+                {{"status", domain_.status},
+                 {"first_slot", first_slot_},
+                 {"slots", slots_},
+                 {"lifted_positions", lifted_positions_},
+                 {"lifted_velocities", lifted_velocities_},
+                 {"lifted_identities", lifted_identities_},
+                 {"places", places_},
+                 {"cell_starts", cell_starts_},
+                 {"keys", keys_},
+                 {"positions", atoms.positions},
+                 {"velocities", atoms.velocities},
+                 {"identities", atoms.identities},
+                 {"destinations", destinations_},
                  {"slot_of_atom", atoms.slot_of_atom}});
 }
 

@@ -58,6 +58,7 @@ void PairList::allocate() {
 }
 
 void PairList::grow(const Status& status) {
+    if (status.entries_needed <= capacity_.entries && status.masks_needed <= capacity_.masks) return;
     if (status.entries_needed > capacity_.entries) capacity_.entries = with_room(growth * status.entries_needed);
     if (status.masks_needed > capacity_.masks) capacity_.masks = with_room(growth * status.masks_needed);
     allocate();

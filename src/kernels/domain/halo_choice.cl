@@ -18,8 +18,8 @@ void drop_halo(int first_slot, int slots, GLOBAL float4* positions, GLOBAL float
 
 /// The greatest of x, y, z, -x, -y and -z. A work-item takes several slots, to spare atomics.
 KERNEL(GROUP_SIZE)
-void measure_extent(GLOBAL const float4* RESTRICT positions, GLOBAL const Identity* RESTRICT identities, int slots,
-                    GLOBAL int* extent) {
+void measure_extent(GLOBAL const float4* RESTRICT positions,
+                    GLOBAL const Identity* RESTRICT identities, int slots, GLOBAL int* extent) {
     float greatest[6];
     for (int k = 0; k < 6; ++k) greatest[k] = -(float)PADDING_POSITION;
     for (int slot = global_id(); slot < slots; slot += global_size()) {
@@ -28,7 +28,8 @@ void measure_extent(GLOBAL const float4* RESTRICT positions, GLOBAL const Identi
         const float signed_coordinates[6] = {at.x, at.y, at.z, -at.x, -at.y, -at.z};
         for (int k = 0; k < 6; ++k) greatest[k] = fmax(greatest[k], signed_coordinates[k]);
     }
-    for (int k = 0; k < 6; ++k) atomic_max_int(&extent[k], (int)ceil(greatest[k] * (float)EXTENT_SCALE));
+    for (int k = 0; k < 6; ++k)
+        atomic_max_int(&extent[k], (int)ceil(greatest[k] * (float)EXTENT_SCALE));
 }
 
 INLINE float gap(float coordinate, float lower, float upper) {
@@ -38,20 +39,22 @@ INLINE float gap(float coordinate, float lower, float upper) {
 /// Runs twice: to count by peer, and with `cursors` at each peer's first place, to fill.
 KERNEL(GROUP_SIZE)
 void select_exports(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* RESTRICT positions,
-                    GLOBAL const Identity* RESTRICT identities, int slots, GLOBAL const Zone* RESTRICT zones,
-                    int zone_count, int periodic_axes, float radius, int fill, GLOBAL int* cursors,
-                    GLOBAL Export* RESTRICT exports) {
+                    GLOBAL const Identity* RESTRICT identities, int slots,
+                    GLOBAL const Zone* RESTRICT zones, int zone_count, int periodic_axes,
+                    float radius, int fill, GLOBAL int* cursors, GLOBAL Export* RESTRICT exports) {
     const int slot = global_id();
     if (slot >= slots || identities[slot].atom == NO_ATOM) return;
     const Cell cell = load_cell(box);
     const float3 position = xyz(positions[slot]);
     for (int index = 0; index < zone_count; ++index) {
         const Zone zone = zones[index];
-        const float3 toward_peer = make_float3((float)zone.image.x, (float)zone.image.y, (float)zone.image.z);
+        const float3 toward_peer =
+            make_float3((float)zone.image.x, (float)zone.image.y, (float)zone.image.z);
         const float3 at = shifted(cell, position, toward_peer);
-        const float3 gaps = make_float3(periodic_axes > 0 ? 0.0f : gap(at.x, zone.lower.x, zone.upper.x),
-                                        periodic_axes > 1 ? 0.0f : gap(at.y, zone.lower.y, zone.upper.y),
-                                        gap(at.z, zone.lower.z, zone.upper.z));
+        const float3 gaps =
+            make_float3(periodic_axes > 0 ? 0.0f : gap(at.x, zone.lower.x, zone.upper.x),
+                        periodic_axes > 1 ? 0.0f : gap(at.y, zone.lower.y, zone.upper.y),
+                        gap(at.z, zone.lower.z, zone.upper.z));
         if (!(dot(gaps, gaps) < radius * radius)) continue;
         const int place = atomic_add_int(&cursors[zone.image.w], 1);
         if (!fill) continue;
@@ -62,9 +65,9 @@ void select_exports(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* R
 }
 
 KERNEL(GROUP_SIZE)
-void pack_records(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const Export* RESTRICT exports, int first, int count,
-                  GLOBAL float4* positions, GLOBAL float4* velocities, GLOBAL Identity* identities,
-                  GLOBAL AtomRecord* RESTRICT outbox) {
+void pack_records(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const Export* RESTRICT exports,
+                  int first, int count, GLOBAL float4* positions, GLOBAL float4* velocities,
+                  GLOBAL Identity* identities, GLOBAL AtomRecord* RESTRICT outbox) {
     const int index = global_id();
     if (index >= count) return;
     const Slots atoms = {positions, velocities, identities};
@@ -75,8 +78,9 @@ void pack_records(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const Export* RES
 }
 
 KERNEL(GROUP_SIZE)
-void unpack_records(GLOBAL const AtomRecord* RESTRICT inbox, int count, int first_slot, GLOBAL float4* positions,
-                    GLOBAL float4* velocities, GLOBAL Identity* identities) {
+void unpack_records(GLOBAL const AtomRecord* RESTRICT inbox, int count, int first_slot,
+                    GLOBAL float4* positions, GLOBAL float4* velocities,
+                    GLOBAL Identity* identities) {
     const Slots atoms = {positions, velocities, identities};
     if (global_id() < count) write_record(atoms, first_slot + global_id(), inbox[global_id()]);
 }
@@ -100,25 +104,29 @@ INLINE void request(int atom, GLOBAL int* slot_of_atom, GLOBAL int* requests, in
 
 /// Lists, after their number, the atoms that owned atoms are linked to and that are not here.
 KERNEL(GROUP_SIZE)
-void request_links(GLOBAL const Identity* RESTRICT identities, int slots, GLOBAL const int* RESTRICT link_starts,
-                   GLOBAL const int* RESTRICT link_offsets, GLOBAL const int2* RESTRICT extra_links, int extra_count,
+void request_links(GLOBAL const Identity* RESTRICT identities, int slots,
+                   GLOBAL const int* RESTRICT link_starts, GLOBAL const int* RESTRICT link_offsets,
+                   GLOBAL const int2* RESTRICT extra_links, int extra_count,
                    GLOBAL int* slot_of_atom, GLOBAL int* requests, int capacity) {
     const int slot = global_id();
     if (slot < slots && identities[slot].atom != NO_ATOM) {
         const Identity identity = identities[slot];
-        for (int k = link_starts[identity.template_atom]; k < link_starts[identity.template_atom + 1]; ++k) {
+        for (int k = link_starts[identity.template_atom];
+             k < link_starts[identity.template_atom + 1]; ++k) {
             request(identity.atom + link_offsets[k], slot_of_atom, requests, capacity);
         }
     }
     for (int k = global_id(); k < extra_count; k += global_size()) {
         const int holder = atomic_or_int(&slot_of_atom[extra_links[k].x], 0);
-        if (holder >= 0 && holder < slots) request(extra_links[k].y, slot_of_atom, requests, capacity);
+        if (holder >= 0 && holder < slots)
+            request(extra_links[k].y, slot_of_atom, requests, capacity);
     }
 }
 
 /// Replaces each atom by its owned slot, or NO_SLOT.
 KERNEL(GROUP_SIZE)
-void answer_requests(GLOBAL const int* RESTRICT slot_of_atom, int owned_slots, int count, GLOBAL int* RESTRICT requests) {
+void answer_requests(GLOBAL const int* RESTRICT slot_of_atom, int owned_slots, int count,
+                     GLOBAL int* RESTRICT requests) {
     if (global_id() >= count) return;
     const int slot = slot_of_atom[requests[global_id()]];
     requests[global_id()] = slot >= 0 && slot < owned_slots ? slot : NO_SLOT;

@@ -5,8 +5,9 @@
 #define GROUP_SIZE 128
 
 KERNEL(GROUP_SIZE)
-void pack_values(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const Export* RESTRICT exports, int count,
-                 int are_positions, GLOBAL const float4* RESTRICT values, GLOBAL float4* RESTRICT outbox) {
+void pack_values(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const Export* RESTRICT exports,
+                 int count, int are_positions, GLOBAL const float4* RESTRICT values,
+                 GLOBAL float4* RESTRICT outbox) {
     const int index = global_id();
     if (index >= count) return;
     const Export chosen = exports[index];
@@ -15,19 +16,20 @@ void pack_values(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const Export* REST
 }
 
 KERNEL(GROUP_SIZE)
-void unpack_values(GLOBAL const int* RESTRICT import_slots, int count, GLOBAL const float4* RESTRICT inbox,
-                   GLOBAL float4* RESTRICT values) {
+void unpack_values(GLOBAL const int* RESTRICT import_slots, int count,
+                   GLOBAL const float4* RESTRICT inbox, GLOBAL float4* RESTRICT values) {
     if (global_id() < count) values[import_slots[global_id()]] = inbox[global_id()];
 }
 
 KERNEL(GROUP_SIZE)
 void pack_forces(GLOBAL const int* RESTRICT import_slots, int count, GLOBAL Force* RESTRICT forces,
                  GLOBAL float4* RESTRICT outbox) {
-    if (global_id() < count) outbox[global_id()] = with_w(take_force(forces, import_slots[global_id()]), 0.0f);
+    if (global_id() < count)
+        outbox[global_id()] = with_w(take_force(forces, import_slots[global_id()]), 0.0f);
 }
 
 KERNEL(GROUP_SIZE)
-void unpack_forces(GLOBAL const Export* RESTRICT exports, int count, GLOBAL const float4* RESTRICT inbox,
-                   GLOBAL Force* forces) {
+void unpack_forces(GLOBAL const Export* RESTRICT exports, int count,
+                   GLOBAL const float4* RESTRICT inbox, GLOBAL Force* forces) {
     if (global_id() < count) add_force(forces, exports[global_id()].slot, xyz(inbox[global_id()]));
 }

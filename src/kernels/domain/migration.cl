@@ -7,12 +7,14 @@
 #define BRICK_TOLERANCE 1e-5f
 
 INLINE bool is_in_brick(float3 fraction) {
-    const float furthest = fmax(fabs(fraction.x - 0.5f), fmax(fabs(fraction.y - 0.5f), fabs(fraction.z - 0.5f)));
+    const float furthest =
+        fmax(fabs(fraction.x - 0.5f), fmax(fabs(fraction.y - 0.5f), fabs(fraction.z - 0.5f)));
     return furthest < 0.5f + BRICK_TOLERANCE;
 }
 
 /// As Decomposition::owner_of(). `uppers` has each domain's far corner.
-INLINE int owner_of(float3 fraction, GLOBAL const float4* uppers, int along_x, int along_y, int along_z) {
+INLINE int owner_of(float3 fraction, GLOBAL const float4* uppers, int along_x, int along_y,
+                    int along_z) {
     int rank = 0;
     for (int z = 1; z < along_z && fraction.z >= uppers[rank].z; ++z) rank += along_x * along_y;
     for (int y = 1; y < along_y && fraction.y >= uppers[rank].y; ++y) rank += along_x;
@@ -24,20 +26,24 @@ INLINE int owner_of(float3 fraction, GLOBAL const float4* uppers, int along_x, i
 /// counted by rank.
 KERNEL(GROUP_SIZE)
 void route_atoms(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* RESTRICT positions,
-                 GLOBAL const Identity* RESTRICT identities, GLOBAL const int* RESTRICT slot_of_atom,
-                 GLOBAL const int* RESTRICT leader_offsets, GLOBAL const float4* RESTRICT uppers, int along_x,
-                 int along_y, int along_z, int rank, int slots, GLOBAL float4* RESTRICT routes, GLOBAL int* counts) {
+                 GLOBAL const Identity* RESTRICT identities,
+                 GLOBAL const int* RESTRICT slot_of_atom, GLOBAL const int* RESTRICT leader_offsets,
+                 GLOBAL const float4* RESTRICT uppers, int along_x, int along_y, int along_z,
+                 int rank, int slots, GLOBAL float4* RESTRICT routes, GLOBAL int* counts) {
     const int slot = global_id();
     if (slot >= slots || identities[slot].atom == NO_ATOM) return;
     const Identity identity = identities[slot];
     const Cell cell = load_cell(box);
     const float3 position = xyz(positions[slot]);
-    float3 leader = xyz(positions[slot_of_atom[identity.atom + leader_offsets[identity.template_atom]]]);
+    float3 leader =
+        xyz(positions[slot_of_atom[identity.atom + leader_offsets[identity.template_atom]]]);
     if (!is_in_brick(leader * cell.inverse)) {
-        leader = shifted(cell, leader, image_in_brick(cell, leader, make_float3(0.0f, 0.0f, 0.0f), 3));
+        leader =
+            shifted(cell, leader, image_in_brick(cell, leader, make_float3(0.0f, 0.0f, 0.0f), 3));
     }
     const float3 middle = 0.5f * make_float3(cell.a.x, cell.b.y, cell.c.z);
-    const float3 image = image_in_brick(cell, position - leader + middle, make_float3(0.0f, 0.0f, 0.0f), 3);
+    const float3 image =
+        image_in_brick(cell, position - leader + middle, make_float3(0.0f, 0.0f, 0.0f), 3);
     const int owner = owner_of(leader * cell.inverse, uppers, along_x, along_y, along_z);
     routes[slot] = with_w(image, (float)owner);
     if (owner != rank) atomic_add_int(&counts[owner], 1);
@@ -45,18 +51,22 @@ void route_atoms(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* REST
 
 /// `cursors` starts at each rank's first place in the outbox.
 KERNEL(GROUP_SIZE)
-void evict_atoms(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* RESTRICT routes, int rank, int slots,
-                 int periodic_axes, GLOBAL float4* positions, GLOBAL float4* velocities, GLOBAL Identity* identities,
-                 GLOBAL int* slot_of_atom, GLOBAL int* cursors, GLOBAL AtomRecord* RESTRICT outbox) {
+void evict_atoms(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* RESTRICT routes,
+                 int rank, int slots, int periodic_axes, GLOBAL float4* positions,
+                 GLOBAL float4* velocities, GLOBAL Identity* identities, GLOBAL int* slot_of_atom,
+                 GLOBAL int* cursors, GLOBAL AtomRecord* RESTRICT outbox) {
     const int slot = global_id();
     if (slot >= slots || identities[slot].atom == NO_ATOM) return;
     const Slots atoms = {positions, velocities, identities};
     const float4 route = routes[slot];
 
-    // The sort wraps the periodic axes atom by atom; undoing that here would add rounding each time.
-    const float3 image = make_float3(periodic_axes > 0 ? 0.0f : route.x, periodic_axes > 1 ? 0.0f : route.y, route.z);
+    // The sort wraps the periodic axes atom by atom; undoing that here would add rounding each
+    // time.
+    const float3 image = make_float3(periodic_axes > 0 ? 0.0f : route.x,
+                                     periodic_axes > 1 ? 0.0f : route.y, route.z);
     AtomRecord record = read_record(atoms, slot);
-    record.position = with_w(shifted(load_cell(box), xyz(record.position), image), record.position.w);
+    record.position =
+        with_w(shifted(load_cell(box), xyz(record.position), image), record.position.w);
     if ((int)route.w == rank) {
         positions[slot] = record.position;
         return;
@@ -68,8 +78,9 @@ void evict_atoms(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* REST
 
 /// Arrivals take any free slots; the sort that follows puts them in their place.
 KERNEL(GROUP_SIZE)
-void admit_atoms(GLOBAL const AtomRecord* RESTRICT inbox, int arrivals, int slots, GLOBAL float4* positions,
-                 GLOBAL float4* velocities, GLOBAL Identity* identities, GLOBAL int* tickets) {
+void admit_atoms(GLOBAL const AtomRecord* RESTRICT inbox, int arrivals, int slots,
+                 GLOBAL float4* positions, GLOBAL float4* velocities, GLOBAL Identity* identities,
+                 GLOBAL int* tickets) {
     const int slot = global_id();
     if (slot >= slots || identities[slot].atom != NO_ATOM) return;
     const Slots atoms = {positions, velocities, identities};

@@ -11,7 +11,8 @@ typedef struct {
 } Slots;
 
 INLINE AtomRecord read_record(Slots slots, int slot) {
-    const AtomRecord record = {slots.positions[slot], slots.velocities[slot], slots.identities[slot]};
+    const AtomRecord record = {slots.positions[slot], slots.velocities[slot],
+                               slots.identities[slot]};
     return record;
 }
 
@@ -22,8 +23,10 @@ INLINE void write_record(Slots slots, int slot, AtomRecord record) {
 }
 
 INLINE void make_padding(Slots slots, int slot) {
-    const AtomRecord padding = {make_float4(PADDING_POSITION, PADDING_POSITION, PADDING_POSITION, 0.0f),
-                                make_float4(0.0f, 0.0f, 0.0f, 0.0f), {NO_ATOM, 0, 0, 0, 0, {0, 0}}};
+    const AtomRecord padding = {
+        make_float4(PADDING_POSITION, PADDING_POSITION, PADDING_POSITION, 0.0f),
+        make_float4(0.0f, 0.0f, 0.0f, 0.0f),
+        {NO_ATOM, 0, 0, 0, 0, {0, 0}}};
     write_record(slots, slot, padding);
 }
 

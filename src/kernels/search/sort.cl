@@ -39,9 +39,9 @@ void lift_atoms(GLOBAL const Status* status, GLOBAL const DeviceBox* RESTRICT bo
                 GLOBAL const CellGrid* RESTRICT grid, int first_slot, int slots,
                 GLOBAL float4* RESTRICT positions, GLOBAL float4* RESTRICT velocities,
                 GLOBAL Identity* RESTRICT identities, GLOBAL float4* RESTRICT lifted_positions,
-                GLOBAL float4* RESTRICT lifted_velocities, GLOBAL Identity* RESTRICT lifted_identities,
-                GLOBAL float4* RESTRICT lifted_box, GLOBAL int* RESTRICT cell_counts,
-                GLOBAL int2* RESTRICT places) {
+                GLOBAL float4* RESTRICT lifted_velocities,
+                GLOBAL Identity* RESTRICT lifted_identities, GLOBAL float4* RESTRICT lifted_box,
+                GLOBAL int* RESTRICT cell_counts, GLOBAL int2* RESTRICT places) {
     const int index = global_id(), slot = first_slot + index;
     if (index >= slots || is_halted(status)) return;
     if (index == 0) {
@@ -57,7 +57,8 @@ void lift_atoms(GLOBAL const Status* status, GLOBAL const DeviceBox* RESTRICT bo
         const float4 atom = positions[slot];
         const float3 position = wrap(cell, grid->periodic_axes, xyz(atom));
         const float3 at = position * map.scale - map.offset;
-        const int column = cell_along(at.z, grid->cells_z) * grid->cells_y + cell_along(at.y, grid->cells_y);
+        const int column =
+            cell_along(at.z, grid->cells_z) * grid->cells_y + cell_along(at.y, grid->cells_y);
         const int home = first_cell_of(*grid, column) + cell_along(at.x, grid->cells_x);
         places[index] = make_int2(home, atomic_add_int(&cell_counts[home], 1));
         lifted_positions[index] = with_w(position, atom.w);
@@ -92,14 +93,15 @@ void scan_columns(GLOBAL const Status* status, GLOBAL const CellGrid* RESTRICT g
 
 /// A team turns one column's offsets into slots. Columns are few, so each adds up those before it.
 KERNEL(TEAM_GROUP(GROUP_SIZE))
-void stack_columns(GLOBAL const Status* status, GLOBAL const CellGrid* RESTRICT grid, int first_slot,
-                   GLOBAL const int* RESTRICT column_clusters, GLOBAL int* RESTRICT cell_starts,
-                   GLOBAL int* RESTRICT cluster_columns) {
+void stack_columns(GLOBAL const Status* status, GLOBAL const CellGrid* RESTRICT grid,
+                   int first_slot, GLOBAL const int* RESTRICT column_clusters,
+                   GLOBAL int* RESTRICT cell_starts, GLOBAL int* RESTRICT cluster_columns) {
     DECLARE_TEAM(team);
     const int column = team_id();
     if (column >= grid->cells_y * grid->cells_z || is_halted(status)) return;
     int share = 0;
-    for (int earlier = team_lane(); earlier < column; earlier += TEAM_SIZE) share += column_clusters[earlier];
+    for (int earlier = team_lane(); earlier < column; earlier += TEAM_SIZE)
+        share += column_clusters[earlier];
     const int first_cluster = team_sum_int(team, share);
     for (int x = team_lane(); x <= grid->cells_x; x += TEAM_SIZE) {
         cell_starts[first_cell_of(*grid, column) + x] += first_slot + first_cluster * CLUSTER_SIZE;
@@ -113,8 +115,9 @@ void stack_columns(GLOBAL const Status* status, GLOBAL const CellGrid* RESTRICT 
 KERNEL(GROUP_SIZE)
 void list_cells(GLOBAL const Status* status, int first_slot, int slots,
                 GLOBAL const float4* RESTRICT lifted_positions,
-                GLOBAL const Identity* RESTRICT lifted_identities, GLOBAL const int2* RESTRICT places,
-                GLOBAL const int* RESTRICT cell_starts, GLOBAL int2* RESTRICT keys) {
+                GLOBAL const Identity* RESTRICT lifted_identities,
+                GLOBAL const int2* RESTRICT places, GLOBAL const int* RESTRICT cell_starts,
+                GLOBAL int2* RESTRICT keys) {
     const int index = global_id();
     if (index >= slots || is_halted(status) || lifted_identities[index].atom == NO_ATOM) return;
     const int2 place = places[index];
@@ -127,11 +130,11 @@ KERNEL(GROUP_SIZE)
 void settle_atoms(GLOBAL const Status* status, int first_slot, int slots,
                   GLOBAL const float4* RESTRICT lifted_positions,
                   GLOBAL const float4* RESTRICT lifted_velocities,
-                  GLOBAL const Identity* RESTRICT lifted_identities, GLOBAL const int2* RESTRICT places,
-                  GLOBAL const int* RESTRICT cell_starts, GLOBAL const int2* RESTRICT keys,
-                  GLOBAL float4* RESTRICT positions, GLOBAL float4* RESTRICT velocities,
-                  GLOBAL Identity* RESTRICT identities, GLOBAL int* RESTRICT destinations,
-                  GLOBAL int* slot_of_atom) {
+                  GLOBAL const Identity* RESTRICT lifted_identities,
+                  GLOBAL const int2* RESTRICT places, GLOBAL const int* RESTRICT cell_starts,
+                  GLOBAL const int2* RESTRICT keys, GLOBAL float4* RESTRICT positions,
+                  GLOBAL float4* RESTRICT velocities, GLOBAL Identity* RESTRICT identities,
+                  GLOBAL int* RESTRICT destinations, GLOBAL int* slot_of_atom) {
     const int index = global_id();
     if (index >= slots || is_halted(status)) return;
     const Identity identity = lifted_identities[index];
@@ -142,7 +145,8 @@ void settle_atoms(GLOBAL const Status* status, int first_slot, int slots,
     int slot = start;
     for (int other = start; other < end; ++other) {
         const int2 key = keys[other - first_slot];
-        const bool tie_goes_first = key.y != identity.atom ? key.y < identity.atom : other < start + place.y;
+        const bool tie_goes_first =
+            key.y != identity.atom ? key.y < identity.atom : other < start + place.y;
         slot += key.x != as_int(position.x) ? key.x < as_int(position.x) : tie_goes_first;
     }
     positions[slot] = position;

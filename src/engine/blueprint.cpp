@@ -1,0 +1,107 @@
+#include "engine/blueprint.h"
+
+#include <algorithm>
+
+#include "mesh/partition.h"
+#include "support/errors.h"
+#include "support/format.h"
+
+namespace tessera::engine {
+namespace {
+
+/// Atoms come and go, and growing means building a rank's stages anew.
+constexpr double owned_slack = 1.15;
+constexpr double halo_slack = 1.2;
+
+/// How far update groups reach out of their domains, typically. It affects speed alone.
+constexpr double overhang = 0.2;
+
+constexpr int fewest_slots = 64;
+constexpr int owned_atoms_per_link = 16;
+
+/// A rank without a domain sorts nothing, in any grid.
+domain::Region own_region(const Blueprint& blueprint, const domain::Decomposition& decomposition) {
+    return decomposition.region_of(std::min(blueprint.ranks.rank(), decomposition.domains() - 1));
+}
+
+CellGrid grid_over(const Blueprint& blueprint, const domain::Region& region) {
+    return search::make_cell_grid(region, blueprint.conditions.box, blueprint.conditions.density,
+                                  blueprint.system.atom_count() / blueprint.domains());
+}
+
+mesh::RankChoice choose_mesh_ranks(const Blueprint& blueprint, std::optional<int> asked,
+                                   bool on_gpus) {
+    const int ranks = blueprint.ranks.size();
+    if (asked.value_or(0) < 0 || asked.value_or(0) >= ranks) {
+        throw InputError(format("--pme-ranks {} needs at least {} ranks, and this run has {}",
+                                *asked, std::max(*asked, 0) + 1, ranks));
+    }
+    if (!blueprint.settings.uses_mesh()) {
+        if (asked.value_or(0) > 0) throw InputError("--pme-ranks needs a deck with PME");
+        return {0, ""};
+    }
+    if (asked) return {*asked, "as asked"};
+    return mesh::choose_dedicated_ranks(blueprint.system.atom_count(), blueprint.settings.mesh.grid,
+                                        ranks, on_gpus);
+}
+
+}  // namespace
+
+Blueprint::Blueprint(const System& of, const Settings& deck, const State& state,
+                     const SimulationOptions& options, const domain::Communicator& among,
+                     bool on_gpus)
+    : system(of),
+      ranks(among),
+      deterministic(options.deterministic),
+      conditions(deterministic && state.start.density > 0
+                     ? state.start
+                     : search::measure_conditions(system, deck, state)) {
+    settings = settings_as_run(system, deck, conditions.box, options);
+    schedule = options.single_point || settings.minimises()
+                   ? search::ListSchedule::unbuffered(settings.longest_cutoff())
+                   : search::choose_schedule(system, settings, conditions);
+    const mesh::RankChoice choice = choose_mesh_ranks(*this, options.pme_ranks, on_gpus);
+    mesh_ranks = choice.dedicated_ranks;
+    mesh_reason = choice.reason;
+    rank_grid = domain::choose_rank_grid(conditions.box, schedule.cutoff, domains());
+}
+
+CellGrid owned_grid(const Blueprint& blueprint, const domain::Decomposition& decomposition) {
+    return grid_over(blueprint, own_region(blueprint, decomposition));
+}
+
+CellGrid halo_grid(const Blueprint& blueprint, const domain::Decomposition& decomposition) {
+    domain::Region region = own_region(blueprint, decomposition);
+    for (int axis = region.periodic_axes; axis < 3; ++axis) {
+        const double reach = (blueprint.schedule.outer_radius + overhang) /
+                             blueprint.conditions.box.diagonal()[axis];
+        region.lower[axis] -= reach;
+        region.upper[axis] += reach;
+    }
+    region.periodic_axes =
+        0;  // the senders have wrapped these atoms, and will do the same each step
+    return grid_over(blueprint, region);
+}
+
+Room expected_room(const Blueprint& blueprint, const domain::Decomposition& decomposition,
+                   int atoms) {
+    const double density = blueprint.conditions.density, radius = blueprint.schedule.outer_radius;
+    const search::RowCapacity rows = search::expected_capacity(density, radius);
+    if (!blueprint.has_several_ranks())
+        return {search::slots_needed(owned_grid(blueprint, decomposition), atoms), 0, 0, rows};
+    if (blueprint.ranks.rank() >= blueprint.domains())
+        return {fewest_slots, fewest_slots, fewest_slots, rows, rows};
+
+    const domain::Region region = own_region(blueprint, decomposition);
+    const Vec3 size = (region.upper - region.lower) * blueprint.conditions.box.diagonal();
+    const double near = std::min<double>(
+        density * domain::halo_volume(size, region.periodic_axes, radius + overhang),
+        blueprint.system.atom_count());
+    return {search::slots_needed(owned_grid(blueprint, decomposition),
+                                 fewest_slots + static_cast<int>(owned_slack * atoms)),
+            search::slots_needed(halo_grid(blueprint, decomposition),
+                                 fewest_slots + static_cast<int>(halo_slack * near)),
+            fewest_slots + atoms / owned_atoms_per_link, rows, rows};
+}
+
+}  // namespace tessera::engine

@@ -1,0 +1,67 @@
+#include "engine/device_simulation.h"
+
+#include <utility>
+
+#include "domain/transfer.h"
+#include "engine/description.h"
+
+namespace tessera::engine {
+
+DeviceSimulation::DeviceSimulation(domain::Placement placement, const System& system,
+                                   const Settings& settings, const State& start,
+                                   const SimulationOptions& options,
+                                   const domain::Communicator& ranks)
+    : placement_(std::move(placement)),
+      blueprint_(system, settings, start, options, ranks,
+                 ranks.any(placement_.device->capabilities().is_gpu)),
+      workspace_(*placement_.device, blueprint_, start) {
+    if (!options.single_point && !settings.minimises()) stepper_.emplace(workspace_, blueprint_);
+}
+
+Stepper& DeviceSimulation::stepper() {
+    if (!stepper_) throw std::logic_error("this simulation was not made for dynamics");
+    return *stepper_;
+}
+
+Potential DeviceSimulation::potential() {
+    workspace_.compute_forces(domain::Outputs::energies);
+    gpu::Plan plan;
+    plan.clear(gpu::Phase::output, workspace_.stages().domain.atoms.forces.all());
+    placement_.device->run(plan);
+    return workspace_.take_potential();
+}
+
+std::vector<Vec3> DeviceSimulation::forces() {
+    workspace_.compute_forces(domain::Outputs::forces);
+    return collect_forces(workspace_.stages().domain);
+}
+
+void DeviceSimulation::constrain_start() {
+    gpu::Plan plan;
+    workspace_.stages().motion.add_constrain_start(plan);
+    placement_.device->run(plan);
+    workspace_.settle();
+    workspace_.note_new_positions();
+}
+
+State DeviceSimulation::state() {
+    const dynamics::Needs needs = workspace_.stages().motion.needs(workspace_.step());
+    if (needs.completes_velocities) {
+        workspace_.compute_forces(needs.outputs);
+        gpu::Plan plan;
+        workspace_.stages().motion.complete_velocities(plan, workspace_.step());
+        placement_.device->run(plan);
+    }
+    return workspace_.state();
+}
+
+Description DeviceSimulation::describe() const {
+    return engine::describe(placement_, blueprint_, workspace_.stages(),
+                            stepper_ ? stepper_->profile().imbalance() : 0);
+}
+
+std::vector<PhaseTime> DeviceSimulation::phase_times() {
+    return stepper_ ? stepper_->profile().phase_times() : std::vector<PhaseTime>{};
+}
+
+}  // namespace tessera::engine

@@ -1,0 +1,93 @@
+#include "engine/profile.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace tessera::engine {
+namespace {
+
+using gpu::Phase;
+
+/// A single GPU times one list lifetime at the start, and others ever further apart.
+constexpr std::int64_t lifetimes_to_second_window = 64;
+constexpr std::int64_t window_spacing = 32;
+
+/// Several GPUs time every so many steps. It shares no factor with the prune and coupling
+/// intervals.
+constexpr int timed_step_interval = 13;
+
+constexpr int steps_per_balance = 8;
+
+/// Moving boundaries costs more than so little imbalance does.
+constexpr double tolerated_imbalance = 0.02;
+
+/// The weight of earlier loads in the reported imbalance.
+constexpr double load_memory = 0.6;
+
+/// The phases whose time follows a rank's share of the atoms.
+constexpr Phase movable_work[] = {Phase::prune,  Phase::pairs,  Phase::spread,
+                                  Phase::gather, Phase::bonded, Phase::update};
+
+double imbalance_of(const std::vector<double>& loads) {
+    const double total = std::accumulate(loads.begin(), loads.end(), 0.0);
+    return total > 0 ? std::ranges::max(loads) * static_cast<double>(loads.size()) / total - 1 : 0;
+}
+
+}  // namespace
+
+Profile::Profile(const Blueprint& blueprint, bool on_gpu)
+    : blueprint_(blueprint),
+      on_gpu_(blueprint.ranks.any(on_gpu)),
+      recent_loads_(blueprint.domains()) {}
+
+bool Profile::wants_timing() const {
+    if (!on_gpu_) return true;
+    return blueprint_.has_several_ranks() ? steps_ % timed_step_interval == 0
+                                          : steps_ >= window_start_;
+}
+
+void Profile::add_timed_steps(int steps, const gpu::PhaseSeconds& seconds) {
+    add_steps(steps);
+    for (int phase = 0; phase < gpu::phase_count; ++phase) sampled_[phase] += seconds[phase];
+    for (const Phase phase : movable_work) load_ += seconds[static_cast<int>(phase)];
+    load_steps_ += steps;
+
+    const int lifetime = blueprint_.schedule.search_interval;
+    if (on_gpu_ && steps_ >= window_start_ + lifetime) {
+        window_start_ =
+            std::max(lifetimes_to_second_window * lifetime, window_spacing * window_start_);
+    }
+}
+
+std::vector<PhaseTime> Profile::phase_times() const {
+    const double sampled = std::accumulate(sampled_.begin(), sampled_.end(), 0.0);
+    std::vector<PhaseTime> times;
+    for (int phase = 0; phase < gpu::phase_count; ++phase) {
+        double seconds =
+            sampled > 0 ? sampled_[phase] / sampled * (wall_seconds_ - search_seconds_) : 0;
+        if (static_cast<Phase>(phase) == Phase::search) seconds += search_seconds_;
+        if (seconds > 0)
+            times.push_back({std::string(name_of(static_cast<Phase>(phase))), seconds});
+    }
+    return times;
+}
+
+void Profile::balance(domain::Decomposition& decomposition) {
+    if (blueprint_.domains() == 1 || load_steps_ < steps_per_balance) return;
+    std::vector<double> loads(blueprint_.ranks.size());
+    loads[blueprint_.ranks.rank()] = load_ / load_steps_;
+    blueprint_.ranks.sum(loads);
+    loads.resize(blueprint_.domains());
+    load_ = 0;
+    load_steps_ = 0;
+    for (int rank = 0; rank < blueprint_.domains(); ++rank)
+        recent_loads_[rank] = load_memory * recent_loads_[rank] + loads[rank];
+    if (!blueprint_.deterministic && imbalance_of(loads) > tolerated_imbalance)
+        decomposition.balance(loads);
+}
+
+double Profile::imbalance() const {
+    return imbalance_of(recent_loads_);
+}
+
+}  // namespace tessera::engine

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "domain/decomposition.h"
+#include "engine/blueprint.h"
+#include "model/simulation.h"
+
+namespace tessera::engine {
+
+/// Where the time goes, from the device's timestamps on a sample of the steps. Timing takes a GPU
+/// several microseconds a launch, so it times few; on a CPU it is free.
+class Profile {
+public:
+    Profile(const Blueprint& blueprint, bool on_gpu);
+
+    bool wants_timing() const;
+    void add_steps(int steps) { steps_ += steps; }
+    void add_timed_steps(int steps, const gpu::PhaseSeconds& seconds);
+
+    /// A search that was not part of any steps.
+    void add_search(double seconds) { search_seconds_ += seconds; }
+    void add_wall_time(double seconds) { wall_seconds_ += seconds; }
+
+    /// The sampled shares of the wall time.
+    std::vector<PhaseTime> phase_times() const;
+
+    /// Once enough steps are timed, compares the ranks' loads, and moves the domains' boundaries
+    /// unless the run is deterministic. All ranks call.
+    void balance(domain::Decomposition& decomposition);
+
+    /// How much longer the slowest rank worked than the average, lately.
+    double imbalance() const;
+
+private:
+    const Blueprint& blueprint_;
+    bool on_gpu_;
+    std::int64_t steps_ = 0;
+    std::int64_t window_start_ = 0;
+    gpu::PhaseSeconds sampled_{};
+    double search_seconds_ = 0, wall_seconds_ = 0;
+
+    int load_steps_ = 0;
+    double load_ = 0;
+    std::vector<double> recent_loads_;
+};
+
+}  // namespace tessera::engine

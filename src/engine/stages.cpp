@@ -1,0 +1,89 @@
+#include "engine/stages.h"
+
+#include "domain/transfer.h"
+
+namespace tessera::engine {
+namespace {
+
+std::optional<Partition> make_partition(domain::Domain& domain, search::CellSort& sort,
+                                        const Blueprint& blueprint,
+                                        const domain::Decomposition& decomposition,
+                                        const Room& room, int atoms) {
+    if (!blueprint.has_several_ranks()) return std::nullopt;
+    return std::make_optional<Partition>(domain, sort, blueprint, decomposition, room, atoms);
+}
+
+}  // namespace
+
+Stages::Stages(gpu::Device& device, const Blueprint& blueprint,
+               const domain::Decomposition& decomposition, const Room& room, const State& start,
+               std::span<const AtomRecord> atoms)
+    : domain(device, blueprint.system, {room.owned_slots, room.near_slots + room.link_slots},
+             blueprint.deterministic, blueprint.ranks),
+      sort(domain, 0, domain.atoms.owned_slots, owned_grid(blueprint, decomposition)),
+      partition(make_partition(domain, sort, blueprint, decomposition, room, size_of(atoms))),
+      topology(domain, blueprint.system),
+      list(domain, topology, sort, sort, blueprint.schedule, room.rows),
+      pairs(domain, topology, blueprint.system, blueprint.settings),
+      listed(domain, blueprint.system, blueprint.settings),
+      sites(domain, blueprint.system),
+      mesh(domain, blueprint.system, blueprint.settings, blueprint.mesh_ranks),
+      motion(domain, blueprint.system, blueprint.settings, start),
+      overlaps_(device.capabilities().is_gpu && (partition || blueprint.settings.uses_mesh())) {
+    if (partition)
+        halo_list.emplace(domain, topology, sort, partition->halo_sort(), blueprint.schedule,
+                          room.halo_rows);
+    upload(domain, atoms);
+    domain.write_box(start.box);
+}
+
+void Stages::add_sort(gpu::Plan& plan) const {
+    motion.add_before_sort(plan);
+    sort.add_sort(plan);
+}
+
+void Stages::add_search(gpu::Plan& plan) const {
+    topology.add_after_sort(plan, domain);
+    listed.add_after_sort(plan);
+    mesh.add_after_sort(plan);
+    motion.add_after_sort(plan);
+    list.add_search(plan);
+    if (halo_list) halo_list->add_search(plan);
+}
+
+void Stages::add_pairs(gpu::Plan& plan, const search::PairList& of, domain::Outputs outputs,
+                       bool prunes) const {
+    if (prunes) of.add_prune(plan);
+    pairs.add_forces(plan, of, outputs);
+}
+
+// The mesh and the halo are chains of short launches and messages, so they take the main lane, and
+// the work that needs neither fills the rest of the device.
+void Stages::add_forces(gpu::Plan& plan, domain::Outputs outputs, bool prunes,
+                        int step_offset) const {
+    const auto add_local_work = [&] {
+        if (!partition) listed.add_forces(plan, outputs, step_offset);
+        add_pairs(plan, list, outputs, prunes);
+    };
+    if (overlaps_) plan.alongside(add_local_work);
+    mesh.add_start(plan);
+    if (partition) {
+        domain.halo->add_share_positions(plan);
+        add_pairs(plan, *halo_list, outputs, prunes);
+        listed.add_forces(plan, outputs, step_offset);
+    }
+    if (!overlaps_) add_local_work();
+    domain.halo->add_return_forces(plan);
+    mesh.add_finish(plan, outputs, step_offset);
+    plan.join();
+    sites.add_spread(plan, outputs);
+}
+
+void Stages::add_step(gpu::Plan& plan, const dynamics::Needs& needs, bool prunes,
+                      int step_offset) const {
+    add_forces(plan, needs.outputs, prunes, step_offset);
+    motion.add_step(plan, needs, step_offset);
+    sites.add_construct(plan);
+}
+
+}  // namespace tessera::engine

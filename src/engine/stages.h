@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "dynamics/motion.h"
+#include "engine/partition.h"
+#include "forces/listed_forces.h"
+#include "forces/pair_forces.h"
+#include "forces/virtual_sites.h"
+#include "mesh/mesh.h"
+
+namespace tessera::engine {
+
+/// A rank's atoms with all that works on them, and the order in which it does.
+struct Stages {
+    /// Of `start` it uses all but the positions and velocities.
+    Stages(gpu::Device& device, const Blueprint& blueprint,
+           const domain::Decomposition& decomposition, const Room& room, const State& start,
+           std::span<const AtomRecord> atoms);
+
+    /// Only for a single rank; several need Partition::renew().
+    void add_sort(gpu::Plan& plan) const;
+
+    /// After a sort. The inner lists are void until they are pruned.
+    void add_search(gpu::Plan& plan) const;
+
+    void add_forces(gpu::Plan& plan, domain::Outputs outputs, bool prunes, int step_offset) const;
+    void add_step(gpu::Plan& plan, const dynamics::Needs& needs, bool prunes,
+                  int step_offset) const;
+
+    domain::Domain domain;
+    search::CellSort sort;
+    std::optional<Partition> partition;
+    search::PairTopology topology;
+    search::PairList list;
+    std::optional<search::PairList> halo_list;
+    forces::PairForces pairs;
+    forces::ListedForces listed;
+    forces::VirtualSites sites;
+    mesh::Mesh mesh;
+    dynamics::Motion motion;
+
+private:
+    void add_pairs(gpu::Plan& plan, const search::PairList& of, domain::Outputs outputs,
+                   bool prunes) const;
+
+    bool overlaps_;  // whether local work runs in the side lane
+};
+
+}  // namespace tessera::engine
