@@ -84,7 +84,7 @@ class OtherToolsRead(ProgramTest):
         xtc, trr, h5md = (self.frames(f"md.{kind}") for kind in ("xtc", "trr", "h5md"))
         for frames in (xtc, trr, h5md):
             self.assert_close([frame.time for frame in frames], [0, 0.02, 0.04, 0.06, 0.08], 1e-7)
-        for compressed, full, portable in zip(xtc, trr, h5md):
+        for compressed, full, portable in zip(xtc, trr, h5md, strict=True):
             self.assert_close(compressed.positions, full.positions, 0.000501)
             self.assert_close(compressed.dimensions, full.dimensions, 1e-5)
             self.assert_close(portable.triclinic_dimensions, full.triclinic_dimensions, 1e-5)

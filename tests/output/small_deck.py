@@ -68,7 +68,7 @@ def write(folder: Path) -> Path:
     ]
     cells = list(itertools.product(range(4), repeat=3))
     for water, cell in enumerate(cells):
-        x, y, z = (sum((n + 0.5) / 4 * row[k] for n, row in zip(cell, BOX)) for k in range(3))
+        x, y, z = (sum((cell[i] + 0.5) / 4 * BOX[i][k] for i in range(3)) for k in range(3))
         atoms.append((water + 3, "SOL", "OW", (x, y, z)))
         for name, angle in (("HW1", water), ("HW2", water + math.radians(109.47))):
             place = (x + 0.1 * math.cos(angle), y + 0.1 * math.sin(angle), z)

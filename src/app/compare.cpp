@@ -1,0 +1,82 @@
+#include <cstdio>
+
+#include "app/deck_options.h"
+#include "app/device_options.h"
+#include "domain/session.h"
+#include "engine/comparison.h"
+#include "engine/make_simulation.h"
+#include "model/thermodynamics.h"
+#include "support/errors.h"
+
+namespace tessera::app {
+namespace {
+
+// Where the deck leaves a seed open, both backends must still get the same.
+constexpr std::uint64_t common_seed = 1;
+
+class Compare : public Command {
+public:
+    void declare(Usage& usage) override {
+        deck_.declare(usage);
+        usage.add({.names = "--backend",
+                   .target = &backends_,
+                   .help = "One of the two backends; give it twice",
+                   .value_name = "NAME",
+                   .choices = {"auto", "opencl", "cuda", "reference"},
+                   .required = true});
+        usage.add({"--steps", &steps_, "The length of the trajectory (20)", "N"});
+        device_.declare(usage, false);
+        usage.examples = {"tessera compare inputs/peptide --backend reference --backend opencl"};
+    }
+
+    ExitStatus run() override {
+        if (backends_.size() != 2) throw InputError("compare needs --backend exactly twice");
+        if (steps_ < 0) throw InputError("--steps must be 0 or more");
+        const domain::Communicator& world = domain::Session::world();
+        deck::Deck deck = deck_.load(Warnings::pass, world.is_root());
+        deck.state.seed = deck.settings.seed.value_or(common_seed);
+        if (const auto& generation = deck.settings.generate_velocities) {
+            generate_velocities(deck.system, generation->temperature,
+                                generation->seed.value_or(common_seed), deck.state);
+        }
+
+        const std::array trials = {try_backend(deck, backends_[0], world),
+                                   try_backend(deck, backends_[1], world)};
+        int disagreements = 0;
+        if (world.is_root()) {
+            const engine::Comparison comparison =
+                engine::compare(deck.system, deck.settings, trials);
+            disagreements = comparison.disagreements;
+            std::printf("%s\n%s\n", comparison.table.c_str(),
+                        disagreements > 0 ? "The backends disagree." : "The backends agree.");
+            std::fflush(stdout);
+        }
+        return world.any(disagreements > 0) ? ExitStatus::failed : ExitStatus::done;
+    }
+
+private:
+    /// The reference runs on the root alone, so that it can judge a decomposition.
+    engine::Trial try_backend(const deck::Deck& deck, const std::string& backend,
+                              const domain::Communicator& world) const {
+        const bool is_reference = backend == "reference";
+        if (is_reference && !world.is_root()) return {};
+        const int steps = deck.settings.minimises() ? 0 : steps_;
+        engine::SimulationOptions options{.keep_deck_mesh = true, .single_point = steps == 0};
+        if (!is_reference) options.device = device_.get();
+        options.device.backend = backend;
+        const auto simulation =
+            engine::make_simulation(deck.system, deck.settings, deck.state, options,
+                                    is_reference ? domain::Communicator() : world);
+        return engine::try_out(*simulation, deck.settings, steps);
+    }
+
+    DeckOptions deck_;
+    DeviceOptions device_;
+    std::vector<std::string> backends_;
+    int steps_ = 20;
+};
+
+const Registration<Compare> registration("compare", "Compare two backends on a deck");
+
+}  // namespace
+}  // namespace tessera::app

@@ -1,0 +1,136 @@
+#include "engine/run.h"
+
+#include <fstream>
+
+#include "app/deck_options.h"
+#include "app/device_options.h"
+#include "domain/session.h"
+#include "engine/make_simulation.h"
+#include "support/format.h"
+
+namespace tessera::app {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// As a shell must be given it.
+std::string shell_word(const std::string& text) {
+    if (!text.empty() && text.find_first_of(" \t\n'\"\\$`*?[]{}()<>|&;#~!") == std::string::npos)
+        return text;
+    std::string word = "'";
+    for (const char character : text)
+        word += character == '\'' ? "'\\''" : std::string(1, character);
+    return word + "'";
+}
+
+std::string command_line() {
+    std::string line;
+    std::ifstream arguments("/proc/self/cmdline");
+    for (std::string argument; std::getline(arguments, argument, '\0');) {
+        line += (line.empty() ? "" : " ") + shell_word(argument);
+    }
+    return line;
+}
+
+std::string grompp_advice(const DeckOptions& deck, const output::Prefix& prefix) {
+    const deck::Sources& sources = deck.sources;
+    std::string command = "gmx grompp";
+    const auto add = [&](const char* flag, const fs::path& named,
+                         std::initializer_list<const char*> defaults) {
+        fs::path path = named;
+        for (const char* name : defaults) {
+            if (path.empty() && !sources.deck.empty() && fs::exists(sources.deck / name))
+                path = sources.deck / name;
+        }
+        if (!path.empty()) command += format(" {} {}", flag, shell_word(path));
+    };
+    add("-f", sources.mdp, {"run.mdp"});
+    add("-p", sources.topology, {"topol.top"});
+    add("-c", sources.coordinates, {"conf.gro"});
+    add("-n", sources.index, {"index.ndx"});
+    add("-r", sources.restraints, {"restraint.gro", "conf.gro"});
+    return format(
+        "Molecules are whole in every frame. For a tool that insists on a .tpr{}:\n  {} -o {} "
+        "-maxwarn 10",
+        sources.overrides.empty() ? "" : ", put the --set options into the mdp, then", command,
+        shell_word(prefix.with(".tpr")));
+}
+
+class Run : public Command {
+public:
+    void declare(Usage& usage) override {
+        deck_.declare(usage);
+        usage.add(
+            {"-t", &run_.earlier_state, "Start a new stage from a checkpoint or a .trr", "FILE"});
+        usage.add({.names = "-o,--output",
+                   .target = &prefix_,
+                   .help = "Write PREFIX.log, PREFIX.gro and the rest",
+                   .value_name = "PREFIX",
+                   .required = true});
+        usage.add({"--steps", &steps_, "Steps from the start of the run, -1 for no limit", "N"});
+        usage.add({"--resume", &run_.resume, "Go on from PREFIX's checkpoint, if there is one"});
+        usage.add({"--checkpoint-every", &run_.checkpoint_seconds,
+                   "Wall time between checkpoints (900)", "SECONDS"});
+        usage.add(
+            {"--max-hours", &run_.max_hours, "Stop at a checkpoint within this wall time", "H"});
+        usage.add({"--h5md", &run_.files.h5md, "Write an H5MD trajectory as well"});
+        usage.add({"--deterministic", &run_.deterministic,
+                   "Repeat bit for bit on the same device and ranks"});
+        usage.add({"--pme-ranks", &simulation_.pme_ranks, "Ranks that compute only the mesh", "N"});
+        usage.add({"--no-tune", &simulation_.keep_deck_mesh,
+                   "Keep the deck's Coulomb cut-off, grid and splitting"});
+        device_.declare(usage);
+        usage.examples = {
+            "tessera run inputs/peptide -o md",
+            "tessera run -f npt.mdp -p topol.top -c nvt.gro -t nvt.checkpoint.h5 -o npt",
+            "mpirun -np 4 tessera run deck -o md --resume --max-hours 24"};
+    }
+
+    ExitStatus run() override {
+        check_numbers();
+        const domain::Communicator& world = domain::Session::world();
+        simulation_.device = device_.get();
+        simulation_.deterministic = run_.deterministic;
+        run_.files.prefix = output::Prefix(prefix_);
+        run_.files.command_line = command_line();
+        if (!fs::is_regular_file(deck_.sources.deck))
+            run_.files.notes = {grompp_advice(deck_, run_.files.prefix)};
+
+        engine::Run run(run_, world);
+        deck_.sources.box = run.first_box();
+        deck_.sources.state_from_elsewhere = run.first_box().has_value();
+        deck::Deck deck = deck_.load(Warnings::stop, world.is_root());
+        deck.settings.steps = steps_.value_or(deck.settings.steps);
+
+        const engine::Outcome outcome =
+            run.simulate(deck.system, deck.settings, std::move(deck.state), [&](State state) {
+                return engine::make_simulation(deck.system, deck.settings, std::move(state),
+                                               simulation_, world);
+            });
+        return outcome == engine::Outcome::failed ? ExitStatus::failed : ExitStatus::done;
+    }
+
+private:
+    void check_numbers() const {
+        if (steps_ && *steps_ < -1)
+            throw InputError("--steps must be 0 or more, or -1 for no limit");
+        if (!(run_.checkpoint_seconds >= 0))
+            throw InputError("--checkpoint-every must be 0 or more");
+        if (run_.max_hours && !(*run_.max_hours > 0))
+            throw InputError("--max-hours must be more than 0");
+        if (simulation_.pme_ranks.value_or(0) < 0)
+            throw InputError("--pme-ranks must be 0 or more");
+    }
+
+    DeckOptions deck_;
+    DeviceOptions device_;
+    engine::RunOptions run_;
+    engine::SimulationOptions simulation_;
+    fs::path prefix_;
+    std::optional<std::int64_t> steps_;
+};
+
+const Registration<Run> registration("run", "Run dynamics or a minimisation");
+
+}  // namespace
+}  // namespace tessera::app
