@@ -10,6 +10,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 option(TESSERA_WERROR "Treat compiler warnings as errors" OFF)
+option(TESSERA_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 option(TESSERA_TESTS "Build the tests" ON)
 
 include(cmake/Backends.cmake)

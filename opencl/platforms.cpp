@@ -1,8 +1,12 @@
 #include "opencl/platforms.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdlib>
+#include <filesystem>
 
+#include "gpu/kernel_cache.h"
 #include "gpu/restrictions.h"
 #include "opencl/backend.h"
 #include "support/arithmetic.h"
@@ -121,6 +125,30 @@ bool is_usable(cl_device_id device) {
            property<cl_bool>(device, CL_DEVICE_ENDIAN_LITTLE) != 0;
 }
 
+/// PoCL offers no device if it cannot write its cache. Then it gets a folder for this process.
+class PoclCache {
+public:
+    PoclCache() {
+        if (std::getenv("POCL_CACHE_DIR") != nullptr || gpu::user_cache_folder().empty()) return;
+        const std::string usual = gpu::user_cache_folder() + "/pocl/kcache";
+        std::error_code ignored;
+        std::filesystem::create_directories(usual, ignored);
+        if (access(usual.c_str(), W_OK) == 0) return;
+        std::string name = std::filesystem::temp_directory_path(ignored) / "tessera-pocl-XXXXXX";
+        if (mkdtemp(name.data()) == nullptr) return;
+        temporary_ = name;
+        setenv("POCL_CACHE_DIR", name.c_str(), 0);
+    }
+
+    ~PoclCache() {
+        std::error_code ignored;
+        if (!temporary_.empty()) std::filesystem::remove_all(temporary_, ignored);
+    }
+
+private:
+    std::string temporary_;
+};
+
 /// The answer of clGetPlatformIDs or clGetDeviceIDs. Both report "none" as an error.
 template <class Id>
 std::vector<Id> identifiers(auto get_ids, auto... question) {
@@ -134,6 +162,7 @@ std::vector<Id> identifiers(auto get_ids, auto... question) {
 }  // namespace
 
 std::vector<FoundDevice> find_devices() {
+    static const PoclCache pocl_cache;
     constexpr cl_device_type types = CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_CPU;
     std::vector<FoundDevice> devices;
     for (cl_platform_id platform : identifiers<cl_platform_id>(clGetPlatformIDs)) {
@@ -141,8 +170,9 @@ std::vector<FoundDevice> find_devices() {
             if (is_usable(handle)) devices.push_back(describe(platform, handle));
         }
     }
-    std::ranges::stable_partition(
-        devices, [](const FoundDevice& device) { return device.info.capabilities.is_gpu; });
+    std::stable_partition(devices.begin(), devices.end(), [](const FoundDevice& device) {
+        return device.info.capabilities.is_gpu;
+    });
     for (int id = 0; id < size_of(devices); ++id) devices[id].info.id = id;
     return devices;
 }

@@ -1,6 +1,9 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+# Tests take longer to optimise than to run.
+add_compile_options($<$<CONFIG:Release>:-O1>)
+
 # Builds the sources of the current folder as <name>_tests, linked to the other arguments.
 function(tessera_tests name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)

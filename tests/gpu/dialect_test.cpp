@@ -4,6 +4,7 @@
 
 #include "gpu/selection.h"
 #include "gpu/vector_types.h"
+#include "testing/amd_compiler.h"
 #include "testing/devices.h"
 
 namespace tessera::gpu {
@@ -207,6 +208,16 @@ TEST_P(Fallbacks, TeamsWorkAtEveryWidth) {
     }
 }
 
+TEST_P(Fallbacks, APartOfACpuComputesAsTheWholeDoes) {
+    const Capabilities& whole = device().capabilities();
+    if (whole.is_gpu || whole.compute_units < 2) GTEST_SKIP() << "needs a CPU with two cores";
+    for (const int index : {0, 1}) {
+        const auto part = open_device(device().info(), {}, {index, whole.compute_units / 2});
+        EXPECT_EQ(part->capabilities().compute_units, whole.compute_units / 2);
+        for (int round = 0; round < 100; ++round) check_atomics(*part);
+    }
+}
+
 TEST_P(Fallbacks, AtomicsNeedOnly32BitIntegers) {
     const auto plain =
         open_device(device().info(), {.without = {"int64-atomics", "float-atomics"}});
@@ -214,16 +225,30 @@ TEST_P(Fallbacks, AtomicsNeedOnly32BitIntegers) {
     check_atomics(*plain);
 }
 
+void check_compiles(Device& compiler) {
+    const auto teams = compiler.compile_text("teams.cl", team_source, {});
+    EXPECT_EQ(teams->kernel("exchange")->group_size, 128);
+    const auto atomics = compiler.compile_text("atomics.cl", atomics_source, {});
+    EXPECT_EQ(atomics->kernel("add")->group_size, 64);
+    const auto mathematics =
+        compiler.compile_text("math.cl", mathematics_source, mathematics_constants());
+    EXPECT_EQ(mathematics->kernel("evaluate")->parameters.size(), 4U);
+}
+
 TEST(CudaCompiler, TakesTheWholeDialect) {
     SKIP_WITHOUT_CUDA_COMPILER();
-    Device& compiler = *testing::cuda_compiler();
-    EXPECT_EQ(compiler.compile_text("teams.cl", team_source, {})->kernel("exchange")->group_size,
-              128);
-    EXPECT_EQ(compiler.compile_text("atomics.cl", atomics_source, {})->kernel("add")->group_size,
-              64);
-    const auto program =
-        compiler.compile_text("math.cl", mathematics_source, mathematics_constants());
-    EXPECT_EQ(program->kernel("evaluate")->parameters.size(), 4U);
+    check_compiles(*testing::cuda_compiler());
+}
+
+TEST(AmdCompiler, TakesTheWholeDialect) {
+    SKIP_WITHOUT_AMD_COMPILER();
+    for (const char* target : testing::amd_targets) {
+        SCOPED_TRACE(target);
+        testing::AmdCompiler compiler(target);
+        check_compiles(compiler);
+        EXPECT_GT(compiler.resources().at("exchange").registers, 0);
+        EXPECT_EQ(compiler.resources().at("exchange").scratch_bytes, 0);
+    }
 }
 
 }  // namespace

@@ -69,7 +69,7 @@ protected:
 ON_EVERY_BACKEND(Execution);
 
 TEST_P(Execution, MemoryStartsZeroedAndChecksItsBounds) {
-    Buffer<char>(device(), std::vector<char>(1001, 7));
+    { const Buffer<char> used_before(device(), std::vector<char>(1001, 7)); }
     const Buffer<char> bytes(device(), 1001);
     EXPECT_EQ(bytes.read(), std::vector<char>(1001, 0));
     bytes.write_one(5, 1000);

@@ -98,6 +98,11 @@ TEST_F(PlacementOnPocl, RanksComputeOnTheirShareOfTheCores) {
     EXPECT_TRUE(ends(mpirun(1) + scenario + "compute", 0, units(cores)));
 }
 
+TEST_F(PlacementOnPocl, WorksWithAHomeThatCannotBeWritten) {
+    EXPECT_TRUE(ends("env -u POCL_CACHE_DIR XDG_CACHE_HOME=/proc " + scenario + "compute", 0,
+                     "compute units"));
+}
+
 TEST_F(PlacementOnPocl, ABindingThatTheUserChoseIsKeptAndExplained) {
     EXPECT_TRUE(
         ends(mpirun(1) + "--bind-to hwthread " + devices + "--backend opencl", 0, "bound to 1 of"));
