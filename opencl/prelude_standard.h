@@ -24,3 +24,11 @@
 #define subgroup_ballot(vote) sub_group_reduce_add((uint)(vote) << get_sub_group_local_id())
 #endif
 #endif
+
+// PoCL's own take some twenty instructions, where the processor needs one.
+#if defined(POCL_DEVICE_ADDRESS_BITS) && defined(__SSE4_1__) && __clang_major__ >= 14
+#undef floor
+#undef rint
+#define floor __builtin_elementwise_floor
+#define rint __builtin_elementwise_roundeven
+#endif
