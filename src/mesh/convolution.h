@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <vector>
 
 #include "domain/domain.h"
 #include "mesh/field.h"
@@ -26,31 +25,33 @@ public:
     virtual void add_solve(gpu::Plan& plan, const Grid& columns, Range rows,
                            domain::Outputs outputs) const = 0;
 
-    /// Leaves `planes` zeroed.
+    /// Leaves `planes` zeroed, unless `potential` is the same buffer.
     virtual void add_backward(gpu::Plan& plan, const Grid& planes, const Grid& potential) const = 0;
 };
 
-/// The middle part takes rows in multiples of this.
-int row_multiple(const domain::Domain& domain, const TransformShape& shape);
-
-/// For a rank with so many planes and rows: FFTW on a CPU, else kernels.
-std::unique_ptr<Convolution> make_convolution(const domain::Domain& domain, const Field& field,
-                                              const TransformShape& shape, int planes, int rows);
-
 /// Whether spreading leaves integers on the grid, in the field's fixed-point unit.
-bool has_fixed_point_grid(const domain::Domain& domain);
+inline bool has_fixed_point_grid(const domain::Domain& domain) {
+    const gpu::Capabilities& device = domain.device.capabilities();
+    return runs_gpu_shapes(device) && (domain.deterministic || !device.float_atomics);
+}
 
-std::unique_ptr<Convolution> make_kernel_convolution(const domain::Domain& domain,
+/// The middle part takes rows in multiples of this.
+inline int row_multiple(const domain::Domain& domain, const TransformShape& shape) {
+    return runs_gpu_shapes(domain.device.capabilities()) ? shape.radices[1][2] : 1;
+}
+
+std::unique_ptr<Convolution> make_gpu_convolution(const domain::Domain& domain, const Field& field,
+                                                  const TransformShape& shape);
+std::unique_ptr<Convolution> make_cpu_convolution(const domain::Domain& domain, const Field& field,
+                                                  const TransformShape& shape, int rows);
+
+/// For a rank whose middle part takes so many rows.
+inline std::unique_ptr<Convolution> make_convolution(const domain::Domain& domain,
                                                      const Field& field,
-                                                     const TransformShape& shape);
-
-std::unique_ptr<Convolution> make_fftw_convolution(const domain::Domain& domain, const Field& field,
-                                                   int planes, int rows);
-
-/// The table of kernels/mesh/solve.h, for a transform with these stages along y and z.
-std::vector<float2> modes_of(const Field& field, const Radices& along_y, const Radices& along_z);
-
-/// What kernels/mesh/solve.h needs, if the transform multiplies the spectrum by `gain`.
-gpu::Constants solve_constants(const Field& field, double gain);
+                                                     const TransformShape& shape, int rows) {
+    return runs_gpu_shapes(domain.device.capabilities())
+               ? make_gpu_convolution(domain, field, shape)
+               : make_cpu_convolution(domain, field, shape, rows);
+}
 
 }  // namespace tessera::mesh

@@ -10,6 +10,8 @@ namespace {
 
 using gpu::Phase;
 
+constexpr int slots_per_work_item = 256;  // of a CPU, when it gathers
+
 Patch patch_of(const Extent& origin, const Extent& size, const BrickShape& shape) {
     constexpr int floats_in_sector = 8;
     Patch patch{.row = round_up(size[0], floats_in_sector)};
@@ -40,6 +42,7 @@ gpu::Constants constants_of(const domain::Domain& domain, const Field& field,
         .set("WHOLE_GRID", domain.ranks.size() == 1)
         .set("STRAND_RUN", shape.run)
         .set("BY_BANK", shape.by_bank)
+        .set("BRICK_GROUPS", resident_groups(shape.threads, shape.registers))
         .set("BRICK_THREADS", shape.threads);
 }
 
@@ -52,7 +55,7 @@ Interpolation::Interpolation(const domain::Domain& domain, const Field& field,
       shape_(shape),
       fixed_point_unit_(field.fixed_point_unit),
       patch_(patch_of({}, field.grid.points, shape)),
-      program_(domain.device.compile(in_bricks_ ? "mesh/bricks.cl" : "mesh/layers.cl",
+      program_(domain.device.compile(in_bricks_ ? "mesh/bricks.cl" : "mesh/cpu/layers.cl",
                                      constants_of(domain, field, shape, patch_))),
       patch_record_(domain.device, 1),
       strengths_(domain.device, field.strengths),
@@ -60,7 +63,7 @@ Interpolation::Interpolation(const domain::Domain& domain, const Field& field,
     if (!in_bricks_) return;
     const auto bricks = static_cast<std::size_t>(brick_count(patch_));
     const auto slots = static_cast<std::size_t>(domain.atoms.owned_slots);
-    counts_ = {domain.device, bricks};
+    counts_ = {domain.device, bricks * COUNT_STRIDE};
     starts_ = {domain.device, bricks + 1};
     seats_ = {domain.device, slots};
     members_ = {domain.device, slots};
@@ -129,7 +132,8 @@ void Interpolation::add_gather(gpu::Plan& plan, const gpu::Buffer<float>& potent
     } else {
         const int slots = domain_.atoms.owned_slots;
         arguments.emplace_back("slots", slots);
-        plan.launch(Phase::gather, program_->kernel("gather_atoms"), slots, arguments);
+        plan.launch(Phase::gather, program_->kernel("gather_atoms"),
+                    divide_up(slots, slots_per_work_item), arguments);
     }
 }
 

@@ -13,8 +13,13 @@ Mesh::Mesh(const domain::Domain& domain, const System& system, const Settings& s
             format("--pme-ranks {} must be from 0 to {}, to leave a rank for the atoms",
                    dedicated_ranks, ranks - 1));
     }
+    const std::vector<Field> fields = fields_of(system, settings);
+    if (dedicated_ranks == 1 && !fields.empty()) {
+        pipelines_.push_back(make_mesh_rank_pipeline(domain, fields));
+        return;
+    }
     const int transforming = dedicated_ranks > 0 ? dedicated_ranks : ranks;
-    for (const Field& field : fields_of(system, settings)) {
+    for (const Field& field : fields) {
         const Shapes shapes = choose_shapes(field, domain.device.capabilities());
         pipelines_.push_back(ranks == 1 ? make_whole_pipeline(domain, field, shapes)
                                         : make_slab_pipeline(domain, field, shapes, transforming));

@@ -15,7 +15,7 @@ namespace tessera::mesh {
 class Mesh {
 public:
     /// The last `dedicated_ranks` of the domain's ranks do the transform, or with 0 all of them.
-    /// They are ordinary members of the domain, to which the engine gives no atoms.
+    /// They are ordinary members of the domain, to which the engine gives no atoms. Collective.
     Mesh(const domain::Domain& domain, const System& system, const Settings& settings,
          int dedicated_ranks = 0);
 

@@ -11,7 +11,8 @@ namespace {
 
 /// In microseconds. See docs/mesh.md for which are measured and which assumed.
 struct Costs {
-    double atom;     // everything in a step but the transform
+    double atom;     // everything in a step but the mesh
+    double stencil;  // spreading and gathering one atom
     double point;    // the transform there and back, with the solve
     double byte;     // one way, through the host
     double message;  // each that a rank sends
@@ -19,8 +20,9 @@ struct Costs {
 };
 
 constexpr Costs gpu_costs = {
-    .atom = 1e-3, .point = 1.5e-5, .byte = 1.5e-4, .message = 2, .round = 30};
-constexpr Costs cpu_costs = {.atom = 0.7, .point = 2e-2, .byte = 4e-4, .message = 2, .round = 60};
+    .atom = 7e-4, .stencil = 1e-4, .point = 1e-5, .byte = 1.5e-4, .message = 2, .round = 30};
+constexpr Costs cpu_costs = {
+    .atom = 0.5, .stencil = 0.08, .point = 8e-3, .byte = 4e-4, .message = 2, .round = 60};
 
 /// Points in the patch of one of so many cubic domains.
 double patch_points(const Extent& grid, int domains) {
@@ -79,16 +81,18 @@ RankChoice choose_dedicated_ranks(int atoms, const Extent& grid, int ranks, bool
 
     // Four rounds, in which every rank waits.
     const double slab_points = points / std::min(ranks, grid[2]);
-    const double distributed = cost.atom * atoms / ranks + cost.point * slab_points +
+    const double distributed = (cost.atom + cost.stencil) * atoms / ranks +
+                               cost.point * slab_points +
                                there_and_back * (patch_points(grid, ranks) + slab_points) +
                                4 * (cost.round + cost.message * (ranks - 1));
 
-    // Two rounds. The others compute pairs while the last rank takes in every patch and transforms.
+    // Two rounds. The others compute pairs while the last rank has a copy of every atom.
     const int others = ranks - 1;
-    const double patch = there_and_back * patch_points(grid, others);
-    const double of_mesh_rank = cost.point * points + others * (patch + 2 * cost.message);
+    const double copying = 4 * there_and_back * atoms;
+    const double of_mesh_rank =
+        cost.stencil * atoms + cost.point * points + copying + 2 * cost.message * others;
     const double dedicated =
-        2 * cost.round + std::max(cost.atom * atoms / others + patch, of_mesh_rank);
+        2 * cost.round + std::max((cost.atom * atoms + copying) / others, of_mesh_rank);
 
     return {
         dedicated < distributed ? 1 : 0,

@@ -40,7 +40,7 @@ struct RankChoice {
     std::string reason;  // a sentence for the log
 };
 
-/// Whether one of the ranks had better do the transform alone, and have no atoms.
+/// Whether one of the ranks had better do the mesh alone, and have no atoms.
 RankChoice choose_dedicated_ranks(int atoms, const Extent& grid, int ranks, bool on_gpus);
 
 }  // namespace tessera::mesh

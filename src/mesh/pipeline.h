@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <vector>
 
 #include "domain/domain.h"
 #include "mesh/field.h"
@@ -15,7 +16,7 @@ struct Traffic {
     int messages = 0;
 };
 
-/// Takes one field from the atoms to the grid and back to their forces.
+/// Takes strengths from the atoms to the grid and back to their forces.
 class Pipeline {
 public:
     virtual ~Pipeline() = default;
@@ -33,5 +34,9 @@ std::unique_ptr<Pipeline> make_whole_pipeline(const domain::Domain& domain, cons
 /// For several ranks, of which the last `transforming_ranks` share the transform.
 std::unique_ptr<Pipeline> make_slab_pipeline(const domain::Domain& domain, const Field& field,
                                              const Shapes& shapes, int transforming_ranks);
+
+/// For several ranks, of which the last spreads, transforms and gathers for all.
+std::unique_ptr<Pipeline> make_mesh_rank_pipeline(const domain::Domain& domain,
+                                                  const std::vector<Field>& fields);
 
 }  // namespace tessera::mesh

@@ -22,19 +22,19 @@ void Route::lay_out(End& end, const std::vector<Part>& parts) const {
     }
 }
 
-void Route::add_round(gpu::Plan& plan, const End& source, const gpu::Buffer<float>& from,
-                      const End& target, const gpu::Buffer<float>& to,
-                      const std::function<void()>& afterwards) const {
+void Route::add_round(gpu::Plan& plan, const End& source, const Array& from, const End& target,
+                      const Array& to, const std::function<void()>& afterwards) const {
     if (source.size + target.size == 0 && !afterwards) return;
     if (source.size > 0) {
-        plan.download(gpu::Phase::halos, from.range(0, source.size), source.staging.from());
+        plan.download(gpu::Phase::halos, {from, 0, source.size * sizeof(float)},
+                      source.staging.from());
     }
     plan.on_host(gpu::Phase::halos, [ranks = domain_.ranks, source, target, afterwards] {
         ranks.exchange(source.messages, target.messages);
         if (afterwards) afterwards();
     });
     if (target.size > 0) {
-        plan.upload(gpu::Phase::halos, target.staging.from(), to.range(0, target.size));
+        plan.upload(gpu::Phase::halos, target.staging.from(), {to, 0, target.size * sizeof(float)});
     }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstring>
 #include <functional>
 #include <vector>
 
@@ -13,6 +14,8 @@ namespace tessera::mesh {
 /// the round that takes them back. They pass through page-locked host memory.
 class Route {
 public:
+    using Array = std::shared_ptr<gpu::Memory>;
+
     /// In floats. The parts of an array lie side by side from its start, in any order.
     struct Part {
         int peer = 0;
@@ -28,14 +31,12 @@ public:
     std::size_t near_size() const { return near_.size; }
     std::size_t far_size() const { return far_.size; }
 
-    void add_outward(gpu::Plan& plan, const gpu::Buffer<float>& near,
-                     const gpu::Buffer<float>& far) const {
+    void add_outward(gpu::Plan& plan, const Array& near, const Array& far) const {
         add_round(plan, near_, near, far_, far, {});
     }
 
     /// `afterwards` runs on the host once the messages are in, without another wait for the device.
-    void add_homeward(gpu::Plan& plan, const gpu::Buffer<float>& near,
-                      const gpu::Buffer<float>& far,
+    void add_homeward(gpu::Plan& plan, const Array& near, const Array& far,
                       const std::function<void()>& afterwards = {}) const {
         add_round(plan, far_, far, near_, near, afterwards);
     }
@@ -52,13 +53,21 @@ private:
     };
 
     void lay_out(End& end, const std::vector<Part>& parts) const;
-    void add_round(gpu::Plan& plan, const End& source, const gpu::Buffer<float>& from,
-                   const End& target, const gpu::Buffer<float>& to,
-                   const std::function<void()>& afterwards) const;
+    void add_round(gpu::Plan& plan, const End& source, const Array& from, const End& target,
+                   const Array& to, const std::function<void()>& afterwards) const;
 
     const domain::Domain& domain_;
     End near_, far_;
 };
+
+template <class T>
+std::vector<T> from_every_rank(const domain::Communicator& ranks, const T& own) {
+    std::vector<T> values;
+    for (const auto& bytes : ranks.all_gather(std::as_bytes(std::span(&own, 1)))) {
+        std::memcpy(&values.emplace_back(), bytes.data(), sizeof(T));
+    }
+    return values;
+}
 
 /// What to allocate for an array that changes its size a little at every search.
 constexpr std::size_t with_room_to_grow(std::size_t size) {

@@ -49,6 +49,17 @@ Radices cheapest_radices(int length) {
     return std::ranges::min(factorings_of(length), {}, cost);
 }
 
+/// For a CPU, whose 16 vector registers hold a butterfly of 8.
+Radices shortest_radices(int length) {
+    const auto cost = [](const Radices& radices) {
+        int total = 0;
+        for (const int radix : radices)
+            total += radix == 1 ? 0 : 64 + square(radix) + (radix > 8 ? 32 : 0);
+        return total;
+    };
+    return std::ranges::min(factorings_of(length), {}, cost);
+}
+
 double cost_of(const TransformShape& shape) {
     const auto [first, middle, last] = shape.radices[1];
     constexpr double launch = 4;
@@ -83,10 +94,9 @@ TransformShape choose_transform(const GridLayout& grid, const gpu::Capabilities&
                    "bytes of local memory",
                    x, y, z, device.local_memory));
     }
-    const auto [first_of_y, middle_of_y, last_of_y] = best->radices[1];
-    const int row_butterflies = divide_up(first_of_y, 2) * x / std::max(along_x[0], along_x[2]);
-    best->row_threads = threads_for(std::max(row_butterflies, x / 2 + 1), device);
-    best->column_threads = threads_for(best->columns * last_of_y * z / along_z[2], device);
+    const int last_of_y = best->radices[1][2];
+    best->row_threads = threads_for(x / 2 + 1, device);
+    best->column_threads = threads_for(best->columns * last_of_y * z / along_z[0], device);
     return *best;
 }
 
@@ -122,7 +132,12 @@ BrickShape bricks_within(Extent largest_tile, const Field& field, int threads) {
 }
 
 Shapes choose_shapes(const Field& field, const gpu::Capabilities& device) {
-    if (!runs_gpu_shapes(device)) return {{}, {field.grid.points, field.grid.points}};
+    if (!runs_gpu_shapes(device)) {
+        const auto [x, y, z] = field.grid.points;
+        const TransformShape transform{
+            {shortest_radices(x), shortest_radices(y), shortest_radices(z)}};
+        return {transform, {field.grid.points, field.grid.points}};
+    }
     return {choose_transform(field.grid, device), choose_bricks(field, device)};
 }
 

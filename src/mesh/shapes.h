@@ -1,12 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 
 #include "gpu/capabilities.h"
 #include "mesh/field.h"
 
-// How the GPU kernels divide their work. Any valid shape gives the same answer.
+// How the kernels divide their work. Any valid shape gives the same answer.
 namespace tessera::mesh {
 
 /// The radices of an axis's first, middle and last stage; 1 for a stage that it does not need.
@@ -17,6 +18,8 @@ struct TransformShape {
     int columns = 4;                   // x frequencies that a work-group takes along z
     int row_threads = 128;
     int column_threads = 128;
+    int row_registers = 128;
+    int column_registers = 64;
 
     std::size_t row_tile_bytes() const;
     std::size_t column_tile_bytes() const;
@@ -27,8 +30,14 @@ struct BrickShape {
     Extent tile{};   // multiples of 8, 4 and 2
     int threads = 256;
     int run = 2;
+    int registers = 64;
     bool by_bank = true;
 };
+
+/// How many groups fit an H100's compute unit if each work-item keeps to so many registers.
+constexpr int resident_groups(int threads, int registers) {
+    return std::clamp(65536 / (threads * registers), 1, 16);
+}
 
 struct Shapes {
     TransformShape transform;
@@ -41,7 +50,7 @@ Shapes choose_shapes(const Field& field, const gpu::Capabilities& device);
 /// The largest bricks that divide the grid evenly and fit such a tile, and the tile that they need.
 BrickShape bricks_within(Extent largest_tile, const Field& field, int threads);
 
-/// A CPU runs its own kernels and FFTW, unless it has been asked to form teams as a GPU does.
+/// A CPU runs kernels of its own, unless it has been asked to form teams as a GPU does.
 inline bool runs_gpu_shapes(const gpu::Capabilities& device) {
     return device.is_gpu || device.team_size > 1;
 }

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
 #include "mesh/convolution.h"
 #include "mesh/interpolation.h"
@@ -40,7 +39,6 @@ public:
     SlabPipeline(const domain::Domain& domain, const Field& field, const Shapes& shapes, int takers)
         : domain_(domain),
           field_(field),
-          transposes_(takers > 1),
           slabs_(share_out(field.grid.points[2], 1, domain.ranks.size(), takers)),
           shares_(share_out(field.grid.points[1], row_multiple(domain, shapes.transform),
                             domain.ranks.size(), takers)),
@@ -56,18 +54,20 @@ public:
           marks_(domain.device, field.grid.points[0] + field.grid.points[1] + field.grid.points[2]),
           pieces_(domain.device, 2 * slabs_.size()) {
         if (slab_.count + share_.count == 0) return;
-        convolution_ = make_convolution(domain, field, shapes.transform, slab_.count, share_.count);
+        convolution_ = make_convolution(domain, field, shapes.transform, share_.count);
         if (slab_.count > 0) {
             planes_ = {domain.device, field.grid.plane_floats() * slab_.count};
             potential_ = {domain.device, planes_.size()};
         }
-        if (transposes_) connect_transpose();
+        connect_transpose();
     }
 
     void add_after_sort(gpu::Plan& plan) override {
         plan.clear(Phase::sort, marks_.all());
         interpolation_.add_mark_cells(plan, marks_);
-        plan.on_host(Phase::sort, [this] { connect_patches(gather_patches(cover_own_atoms())); });
+        plan.on_host(Phase::sort, [this] {
+            connect_patches(from_every_rank(domain_.ranks, cover_own_atoms()));
+        });
         interpolation_.add_sort(plan);
     }
 
@@ -77,7 +77,7 @@ public:
             interpolation_.add_spread(plan, patch_);
         }
         plan.download(Phase::halos, interpolation_.escaped().all(), escaped_.from());
-        patch_route_.add_outward(plan, patch_, messages_);
+        patch_route_.add_outward(plan, patch_.memory(), messages_.memory());
     }
 
     void add_finish(gpu::Plan& plan, domain::Outputs outputs, int step_offset) const override {
@@ -85,16 +85,12 @@ public:
             add_piece_kernel(plan, "add_pieces", planes_);
             convolution_->add_forward(plan, planes_);
         }
-        if (transposes_) {
-            add_transposed_solve(plan, outputs);
-        } else if (slab_.count > 0) {
-            convolution_->add_solve(plan, planes_, share_, outputs);
-        }
+        add_transposed_solve(plan, outputs);
         if (slab_.count > 0) {
             convolution_->add_backward(plan, planes_, potential_);
             add_piece_kernel(plan, "cut_pieces", potential_);
         }
-        patch_route_.add_homeward(plan, patch_, messages_, [this] {
+        patch_route_.add_homeward(plan, patch_.memory(), messages_.memory(), [this] {
             int& escaped = escaped_.values().front();
             escaped = int{domain_.ranks.any(escaped != 0)};
         });
@@ -145,14 +141,6 @@ private:
             rest = rest.subspan(points);
         }
         return interpolation_.move_patch(origin, size);
-    }
-
-    std::vector<Patch> gather_patches(const Patch& own) const {
-        std::vector<Patch> patches;
-        for (const auto& bytes : domain_.ranks.all_gather(std::as_bytes(std::span(&own, 1)))) {
-            std::memcpy(&patches.emplace_back(), bytes.data(), sizeof(Patch));
-        }
-        return patches;
     }
 
     void connect_patches(const std::vector<Patch>& patches) {
@@ -211,15 +199,14 @@ private:
                          {"is_outward", int{is_outward}}});
         };
         add_reordering(true);
-        transpose_route_.add_outward(plan, potential_, columns_);
+        transpose_route_.add_outward(plan, potential_.memory(), columns_.memory());
         if (share_.count > 0) convolution_->add_solve(plan, columns_, share_, outputs);
-        transpose_route_.add_homeward(plan, potential_, columns_);
+        transpose_route_.add_homeward(plan, potential_.memory(), columns_.memory());
         add_reordering(false);
     }
 
     const domain::Domain& domain_;
     Field field_;
-    bool transposes_;
     std::vector<Range> slabs_, shares_;  // by rank: planes, and rows
     Range slab_, share_;                 // this rank's
 

@@ -10,14 +10,16 @@ public:
     WholePipeline(const domain::Domain& domain, const Field& field, const Shapes& shapes)
         : rows_{0, field.grid.points[1]},
           interpolation_(domain, field, shapes.brick),
-          convolution_(
-              make_convolution(domain, field, shapes.transform, field.grid.points[2], rows_.count)),
+          convolution_(make_convolution(domain, field, shapes.transform, rows_.count)),
           grid_(domain.device, field.grid.plane_floats() * field.grid.points[2]),
-          potential_(domain.device, grid_.size()) {}
+          potential_(is_in_place() ? grid_ : gpu::Buffer<float>(domain.device, grid_.size())) {}
 
     void add_after_sort(gpu::Plan& plan) override { interpolation_.add_sort(plan); }
 
-    void add_start(gpu::Plan& plan) const override { interpolation_.add_spread(plan, grid_); }
+    void add_start(gpu::Plan& plan) const override {
+        if (is_in_place()) plan.clear(gpu::Phase::spread, grid_.all());
+        interpolation_.add_spread(plan, grid_);
+    }
 
     void add_finish(gpu::Plan& plan, domain::Outputs outputs, int) const override {
         convolution_->add_forward(plan, grid_);
@@ -29,6 +31,10 @@ public:
     Traffic traffic() const override { return {}; }
 
 private:
+    /// With a second grid for the potential, the transform back clears the first and saves a
+    /// launch. But two large grids do not fit the cache.
+    bool is_in_place() const { return grid_.size() * sizeof(float) > (std::size_t{16} << 20); }
+
     Range rows_;
     Interpolation interpolation_;
     std::unique_ptr<Convolution> convolution_;

@@ -2,8 +2,8 @@
 #include <limits>
 
 #include "scene.h"
-#include "support/arithmetic.h"
 #include "support/errors.h"
+#include "testing/commands.h"
 #include "testing/devices.h"
 
 namespace tessera::mesh {
@@ -30,10 +30,6 @@ void expect_agreement(gpu::Device& device, Scene scene) {
     scene.drift(0.2);
     upload(stage.domain, scene.system, scene.state);
     expect_same(evaluate(stage.domain, stage.mesh), scene.expected());
-}
-
-Scene usual_scene() {
-    return {{28, 24, 20}, 4, true};
 }
 
 class MeshStage : public testing::DeviceTest {};
@@ -110,7 +106,7 @@ ON_DEVICES(MeshSizes, Target::opencl_gpu, Target::cuda);
 
 TEST_P(MeshSizes, MatchTheReference) {
     for (const Extent& grid : std::vector<Extent>{
-             {6, 6, 6}, {152, 44, 52}, {42, 120, 25}, {37, 27, 41}, {600, 16, 8}, {8, 640, 540}}) {
+             {6, 6, 6}, {152, 44, 52}, {42, 120, 25}, {37, 27, 41}, {600, 16, 8}, {16, 640, 540}}) {
         SCOPED_TRACE(::testing::PrintToString(grid));
         expect_agreement(device(), {grid, 4, false});
     }
@@ -122,6 +118,19 @@ TEST_P(MeshSizes, CoulombAndDispersionTogether) {
     expect_agreement(device(), scene);
 }
 
+class MeshRanks : public testing::DeviceTest {};
+ON_EVERY_DEVICE(MeshRanks);
+
+TEST_P(MeshRanks, TwoAndFiveMatchTheReference) {
+    const std::string tests =
+        TESSERA_MESH_ON_RANKS " --gtest_filter='*/" + testing::target_name({GetParam(), 0}) + "'";
+    for (const int ranks : {2, 5}) {
+        const testing::Outcome outcome = testing::run_command(testing::mpirun(ranks) + tests);
+        EXPECT_EQ(outcome.status, 0) << outcome.output;
+        EXPECT_GE(outcome.count("[       OK ]"), 2) << outcome.output;
+    }
+}
+
 TEST(MeshKernels, CompileForCuda) {
     SKIP_WITHOUT_CUDA_COMPILER();
     Scene scene = usual_scene();
@@ -130,6 +139,13 @@ TEST(MeshKernels, CompileForCuda) {
     gpu::Plan plan;
     Mesh(domain, scene.system, scene.settings).add_forces(plan, Outputs::energies);
     EXPECT_EQ(plan.nodes().size(), 2 * 5);
+
+    const Field field = fields_of(scene.system, scene.settings).front();
+    gpu::Plan in_slabs;
+    const domain::Domain exact(*testing::cuda_compiler(), scene.system, {600}, true);
+    make_slab_pipeline(exact, field, choose_shapes(field, exact.device.capabilities()), 1)
+        ->add_finish(in_slabs, Outputs::forces, 0);
+    EXPECT_FALSE(in_slabs.nodes().empty());
 }
 
 TEST(MeshShapes, FitEveryGridOnEveryGpu) {

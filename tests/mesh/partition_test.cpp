@@ -55,7 +55,7 @@ TEST(MeshPartition, ARankOfItsOwnMustPayForItself) {
     EXPECT_EQ(choose_dedicated_ranks(94144, {112, 112, 56}, 1, true).dedicated_ranks, 0);
     EXPECT_EQ(choose_dedicated_ranks(94144, {112, 112, 56}, 8, false).dedicated_ranks, 0);
     EXPECT_EQ(choose_dedicated_ranks(1129728, {224, 224, 168}, 64, true).dedicated_ranks, 0);
-    EXPECT_EQ(choose_dedicated_ranks(1129728, {64, 64, 64}, 8, true).dedicated_ranks, 1);
+    EXPECT_EQ(choose_dedicated_ranks(23536, {56, 56, 56}, 4, true).dedicated_ranks, 1);
 }
 
 }  // namespace

@@ -67,6 +67,11 @@ struct Scene {
     }
 };
 
+/// Most tests share it, since each grid is a new program.
+inline Scene usual_scene() {
+    return {{40, 42, 45}, 4, true};
+}
+
 inline void sort(const domain::Domain& domain, const Mesh& mesh) {
     gpu::Plan plan;
     mesh.add_after_sort(plan);

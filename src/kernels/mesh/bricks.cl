@@ -18,7 +18,7 @@ void count_bricks(GLOBAL const float4* RESTRICT positions,
     if (strength_of(slot, positions[slot], identities, dispersion_charges) != 0.0f) {
         const Patch patch = load_patch(patch_record);
         seat.x = brick_of(place_of(positions[slot], load_cell(box), patch), patch);
-        seat.y = atomic_add_int(&counts[seat.x], 1);
+        seat.y = atomic_add_int(&counts[seat.x * COUNT_STRIDE], 1);
     }
     seats[slot] = seat;
 }
@@ -31,16 +31,16 @@ void start_bricks(GLOBAL int* RESTRICT counts, GLOBAL int* RESTRICT starts) {
     const int share = (bricks + SCAN_THREADS - 1) / SCAN_THREADS;
     const int begin = local_id() * share, end = min(begin + share, bricks);
     int total = 0;
-    for (int brick = begin; brick < end; ++brick) total += counts[brick];
+    for (int brick = begin; brick < end; ++brick) total += counts[brick * COUNT_STRIDE];
     totals[local_id()] = total;
     group_barrier();
 
     int start = 0;
     for (int other = 0; other < local_id(); ++other) start += totals[other];
     for (int brick = begin; brick < end; ++brick) {
-        start += counts[brick];
+        start += counts[brick * COUNT_STRIDE];
         starts[brick + 1] = start;
-        counts[brick] = 0;
+        counts[brick * COUNT_STRIDE] = 0;
     }
 }
 
@@ -80,7 +80,7 @@ INLINE void add_to_grid(GLOBAL float* point, int units, float fixed_point_unit) 
     }
 }
 
-INLINE void spread_on_tile(LOCAL int* tile, Place place, Corner corner, float units) {
+INLINE void spread_on_tile(LOCAL uchar* tile, Place place, Corner corner, float units) {
     const Taps x = taps_on_tile(place, corner, 0, true), y = taps_on_tile(place, corner, 1, true);
     const Taps z = taps_on_tile(place, corner, 2, true);
     UNROLL
@@ -88,10 +88,11 @@ INLINE void spread_on_tile(LOCAL int* tile, Place place, Corner corner, float un
         UNROLL
         for (int j = 0; j < ORDER; ++j) {
             const float of_row = units * z.weights[k] * y.weights[j];
-            LOCAL int* row = tile + z.offsets[k] + y.offsets[j];
+            LOCAL uchar* row = tile + z.offsets[k] + y.offsets[j];
             UNROLL
             for (int i = 0; i < ORDER; ++i) {
-                local_atomic_add_int(row + x.offsets[i], rounded_product(of_row, x.weights[i]));
+                local_atomic_add_int((LOCAL int*)(row + x.offsets[i]),
+                                     rounded_product(of_row, x.weights[i]));
             }
         }
     }
@@ -138,7 +139,7 @@ INLINE void flush_strand(LOCAL const int4* tile, Strand strand, Patch patch, GLO
 }
 
 /// Only atoms within the patch reach the tile, so its points beyond the patch stay zero.
-KERNEL(BRICK_THREADS)
+KERNEL_RESIDENT(BRICK_THREADS, BRICK_GROUPS)
 void spread_bricks(GLOBAL const float4* RESTRICT positions,
                    GLOBAL const Identity* RESTRICT identities,
                    GLOBAL const float* RESTRICT dispersion_charges,
@@ -168,7 +169,7 @@ void spread_bricks(GLOBAL const float4* RESTRICT positions,
         if (!is_within_patch(place, patch)) {
             atomic_or_int(escaped, 1);
         } else if (is_within_tile(place, corner)) {
-            spread_on_tile((LOCAL int*)tile, place, corner, units);
+            spread_on_tile((LOCAL uchar*)tile, place, corner, units);
         } else {
             spread_on_patch(grid, place, patch, units, fixed_point_unit);
         }
@@ -201,7 +202,7 @@ INLINE void fetch_strand(LOCAL float4* tile, Strand strand, Patch patch,
     }
 }
 
-KERNEL(BRICK_THREADS)
+KERNEL_RESIDENT(BRICK_THREADS, BRICK_GROUPS)
 void gather_bricks(GLOBAL const float4* RESTRICT positions,
                    GLOBAL const Identity* RESTRICT identities,
                    GLOBAL const float* RESTRICT dispersion_charges,
@@ -232,7 +233,7 @@ void gather_bricks(GLOBAL const float4* RESTRICT positions,
                 ? interpolate_gradient(taps_on_tile(place, corner, 0, by_bank),
                                        taps_on_tile(place, corner, 1, by_bank),
                                        taps_on_tile(place, corner, 2, by_bank), true,
-                                       (LOCAL const float*)tile, potential)
+                                       (LOCAL const uchar*)tile, potential)
                 : gradient_on_patch(place, patch, potential);
         const float strength =
             strength_of(member.slot, member.position, identities, dispersion_charges);

@@ -6,6 +6,8 @@
 // stages in reverse takes that order as it is. Every transform here has the forward sign: the
 // solve conjugates the spectrum instead.
 //
+// The includer defines Complex, which may hold several numbers, and complex_zero, times_minus_i
+// and complex_product.
 // Constants: LARGEST_RADIX, and ROOTS, the roots of unity of x, y and z, one axis after another.
 
 #define LARGEST_RADIX_IN_REGISTERS 32
@@ -41,52 +43,44 @@ INLINE int first_point(Stage stage, int butterfly) {
     return butterfly / stride_of(stage) * stage.span + butterfly % stride_of(stage);
 }
 
-INLINE float2 complex_product(float2 a, float2 b) {
-    return make_float2(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);
-}
-
-INLINE float2 times_minus_i(float2 a) {
-    return make_float2(a.y, -a.x);
-}
-
 /// exp(-2 pi i k / n), for an n that divides the axis.
 INLINE float2 root_of_unity(Stage stage, int k, int n) {
     const int index = stage.first_root + k * (stage.axis_length / n);
     return make_float2(roots_of_unity[2 * index], roots_of_unity[2 * index + 1]);
 }
 
-INLINE float2 turned(float2 a, Stage stage, int k, int n) {
+INLINE Complex turned(Complex a, Stage stage, int k, int n) {
     if (k == 0) return a;
     if (4 * k == n) return times_minus_i(a);
     return complex_product(a, root_of_unity(stage, k, n));
 }
 
-INLINE void transform_4(float2* a, float2* b, float2* c, float2* d) {
-    const float2 even_sum = *a + *c, even_difference = *a - *c;
-    const float2 odd_sum = *b + *d, odd_difference = times_minus_i(*b - *d);
+INLINE void transform_4(Complex* a, Complex* b, Complex* c, Complex* d) {
+    const Complex even_sum = *a + *c, even_difference = *a - *c;
+    const Complex odd_sum = *b + *d, odd_difference = times_minus_i(*b - *d);
     *a = even_sum + odd_sum;
     *b = even_difference + odd_difference;
     *c = even_sum - odd_sum;
     *d = even_difference - odd_difference;
 }
 
-INLINE void transform_8(float2* v, Stage stage) {
-    float2 even[4] = {v[0], v[2], v[4], v[6]};
-    float2 odd[4] = {v[1], v[3], v[5], v[7]};
+INLINE void transform_8(Complex* v, Stage stage) {
+    Complex even[4] = {v[0], v[2], v[4], v[6]};
+    Complex odd[4] = {v[1], v[3], v[5], v[7]};
     transform_4(even, even + 1, even + 2, even + 3);
     transform_4(odd, odd + 1, odd + 2, odd + 3);
     UNROLL
     for (int k = 0; k < 4; ++k) {
-        const float2 term = turned(odd[k], stage, k, 8);
+        const Complex term = turned(odd[k], stage, k, 8);
         v[k] = even[k] + term;
         v[k + 4] = even[k] - term;
     }
 }
 
 /// Any length, by the definition. Points j and n - j share a cosine and a sine.
-INLINE void transform_directly(float2* v, Stage stage, int n) {
-    float2 sums[LARGEST_RADIX / 2 + 1], differences[LARGEST_RADIX / 2 + 1];
-    const float2 first = v[0], middle = v[n / 2];
+INLINE void transform_directly(Complex* v, Stage stage, int n) {
+    Complex sums[LARGEST_RADIX / 2 + 1], differences[LARGEST_RADIX / 2 + 1];
+    const Complex first = v[0], middle = v[n / 2];
     UNROLL_RADIX
     for (int j = 1; 2 * j < n; ++j) {
         sums[j] = v[j] + v[n - j];
@@ -96,7 +90,7 @@ INLINE void transform_directly(float2* v, Stage stage, int n) {
     if (n % 2 == 0) v[0] += middle;
     UNROLL_RADIX
     for (int k = 1; 2 * k <= n; ++k) {
-        float2 cosine_part = first, sine_part = make_float2(0.0f, 0.0f);
+        Complex cosine_part = first, sine_part = complex_zero();
         if (n % 2 == 0) cosine_part = k % 2 == 0 ? first + middle : first - middle;
         UNROLL_RADIX
         for (int j = 1; 2 * j < n; ++j) {
@@ -109,7 +103,7 @@ INLINE void transform_directly(float2* v, Stage stage, int n) {
     }
 }
 
-INLINE void transform_short(float2* v, Stage stage, int n) {
+INLINE void transform_short(Complex* v, Stage stage, int n) {
     if (n == 8) {
         transform_8(v, stage);
     } else if (n == 4) {
@@ -129,10 +123,10 @@ INLINE int first_factor(int n) {
 
 /// Transforms the `stage.radix` = p q points of a butterfly: q of length p, then p of length q.
 /// Coprime factors need no turn in between (Good and Thomas).
-INLINE void transform_butterfly(float2* v, Stage stage) {
+INLINE void transform_butterfly(Complex* v, Stage stage) {
     const int n = stage.radix, p = first_factor(n), q = n / p;
     const bool coprime = p % 2 == 0 ? q % 2 != 0 : p == 1 || q % p != 0;
-    float2 halfway[LARGEST_RADIX], line[LARGEST_RADIX + 8];
+    Complex halfway[LARGEST_RADIX], line[LARGEST_RADIX + 8];
     UNROLL_RADIX
     for (int b = 0; b < q; ++b) {
         UNROLL_RADIX
@@ -153,7 +147,7 @@ INLINE void transform_butterfly(float2* v, Stage stage) {
     }
 }
 
-INLINE void apply_twiddles(float2* v, Stage stage, int butterfly, GLOBAL const float2* twiddles) {
+INLINE void apply_twiddles(Complex* v, Stage stage, int butterfly, GLOBAL const float2* twiddles) {
     const int stride = stride_of(stage);
     if (stride == 1) return;
     GLOBAL const float2* own = twiddles + stage.first_twiddle + butterfly % stride;
@@ -164,31 +158,11 @@ INLINE void apply_twiddles(float2* v, Stage stage, int butterfly, GLOBAL const f
 #define FORWARD true
 #define BACKWARD false
 
-INLINE void run_butterfly(float2* v, Stage stage, int butterfly, bool forward,
+INLINE void run_butterfly(Complex* v, Stage stage, int butterfly, bool forward,
                           GLOBAL const float2* twiddles) {
     if (!forward) apply_twiddles(v, stage, butterfly, twiddles);
     transform_butterfly(v, stage);
     if (forward) apply_twiddles(v, stage, butterfly, twiddles);
-}
-
-INLINE void read_local(float2* v, Stage stage, LOCAL const float2* from, int step) {
-    UNROLL_RADIX
-    for (int i = 0; i < stage.radix; ++i) v[i] = from[i * step];
-}
-
-INLINE void write_local(const float2* v, Stage stage, LOCAL float2* to, int step) {
-    UNROLL_RADIX
-    for (int i = 0; i < stage.radix; ++i) to[i * step] = v[i];
-}
-
-INLINE void read_global(float2* v, Stage stage, GLOBAL const float2* from, int step) {
-    UNROLL_RADIX
-    for (int i = 0; i < stage.radix; ++i) v[i] = from[i * step];
-}
-
-INLINE void write_global(const float2* v, Stage stage, GLOBAL float2* to, int step) {
-    UNROLL_RADIX
-    for (int i = 0; i < stage.radix; ++i) to[i * step] = v[i];
 }
 
 /// Stage 0, 1 or 2 of an axis. The twiddles of each stage take the axis's length in the table.

@@ -3,7 +3,7 @@
 // The middle of the convolution: the last stage along y, all of z, the solve, and the same way
 // back. A work-group takes COLUMNS neighbouring x frequencies, Y_LAST rows and every plane.
 
-#include "kernels/mesh/butterflies.h"
+#include "kernels/mesh/scalar_butterflies.h"
 #include "kernels/mesh/solve.h"
 
 #define GROUPS_ALONG_X ((GRID_X / 2 + COLUMNS) / COLUMNS)
@@ -103,7 +103,7 @@ INLINE void convolve(LOCAL float2* tile, int threads, GLOBAL float* grid, int fi
     run_last_of_y(columns, corner, rows * PITCH, BACKWARD);
 }
 
-KERNEL(COLUMN_THREADS)
+KERNEL_RESIDENT(COLUMN_THREADS, COLUMN_GROUPS)
 void convolve_columns(GLOBAL float* RESTRICT grid, GLOBAL const float2* RESTRICT twiddles,
                       GLOBAL const float2* RESTRICT modes, GLOBAL const DeviceBox* RESTRICT box,
                       int first_row, int rows, float beta, float prefactor) {

@@ -1,6 +1,9 @@
 // Records of the mesh that the host writes and kernels read.
 #pragma once
 
+/// The atom counts of bricks lie this far apart, so that atomics on neighbours do not queue.
+enum { COUNT_STRIDE = 32 };
+
 /// The part of the grid that one rank's atoms reach: along each axis, `size` points from `origin`
 /// on, wrapping round. It is stored with x fastest and `row` floats from one row to the next.
 typedef struct {

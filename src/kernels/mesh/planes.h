@@ -4,7 +4,7 @@
 // stage. A work-group takes the Y_FIRST rows of one butterfly along y. Two real rows are
 // transformed as one complex row and then told apart by their symmetry.
 
-#include "kernels/mesh/butterflies.h"
+#include "kernels/mesh/scalar_butterflies.h"
 
 #define ROW_PAIRS ((Y_FIRST + 1) / 2)
 #define ROW_GAP (GRID_Y / Y_FIRST)  // also the work-groups per plane
@@ -81,8 +81,15 @@ INLINE void run_row_stage(LOCAL float2* tile, Stage stage, bool forward,
     group_barrier();
 }
 
+INLINE void clear_rows(GLOBAL float4* rows) {
+    const int runs = PITCH / 2;
+    for (uint item = local_id(); item < Y_FIRST * runs; item += ROW_THREADS) {
+        rows[item / runs * ROW_GAP * runs + item % runs] = make_float4(0.0f, 0.0f, 0.0f, 0.0f);
+    }
+}
+
 /// In place. The spectrum comes out doubled, which the solve allows for.
-KERNEL(ROW_THREADS)
+KERNEL_RESIDENT(ROW_THREADS, ROW_GROUPS)
 void forward_rows(GLOBAL float* grid, GLOBAL const float2* RESTRICT twiddles,
                   float fixed_point_unit) {
     SHARED float2 tile[ROW_PAIRS * TILE_ROW];
@@ -106,21 +113,18 @@ void forward_rows(GLOBAL float* grid, GLOBAL const float2* RESTRICT twiddles,
     }
 }
 
-/// Leaves the grid zeroed for the next spreading.
-KERNEL(ROW_THREADS)
-void backward_rows(GLOBAL float* RESTRICT grid, GLOBAL float* RESTRICT potential,
-                   GLOBAL const float2* RESTRICT twiddles) {
+/// In place, or else with `clears` it leaves the grid zeroed for the next spreading.
+KERNEL_RESIDENT(ROW_THREADS, ROW_GROUPS)
+void backward_rows(GLOBAL float* grid, GLOBAL float* potential,
+                   GLOBAL const float2* RESTRICT twiddles, int clears) {
     SHARED float2 tile[ROW_PAIRS * TILE_ROW];
     GLOBAL float2* spectrum = (GLOBAL float2*)grid + first_row_offset();
-    const float2 zero = make_float2(0.0f, 0.0f);
 
     for (int k = local_id(); k <= GRID_X / 2; k += ROW_THREADS) {
         float2 v[LARGEST_RADIX + 1];
         read_global(v, Y_STAGE(0), spectrum + k, ROW_GAP * PITCH);
-        UNROLL_RADIX
-        for (int i = 0; i < Y_FIRST; ++i) spectrum[k + i * ROW_GAP * PITCH] = zero;
         run_butterfly(v, Y_STAGE(0), group_id() % ROW_GAP, BACKWARD, twiddles);
-        v[Y_FIRST] = zero;
+        v[Y_FIRST] = make_float2(0.0f, 0.0f);
 
         const bool is_own_mirror = k == 0 || 2 * k == GRID_X;
         const int place = place_of_frequency(k);
@@ -135,6 +139,7 @@ void backward_rows(GLOBAL float* RESTRICT grid, GLOBAL float* RESTRICT potential
     }
     group_barrier();
 
+    if (clears) clear_rows((GLOBAL float4*)spectrum);
     run_row_stage(tile, X_STAGE(2), BACKWARD, twiddles);
     run_row_stage(tile, X_STAGE(1), BACKWARD, twiddles);
     finish_rows(tile, potential + 2 * first_row_offset(), twiddles);

@@ -9,6 +9,9 @@
 #include "kernels/mesh/reciprocal_cell.h"
 #include "kernels/sums.h"
 
+// Transforming two real rows as one complex row doubles the spectrum.
+#define SPECTRUM_GAIN 2.0f
+
 typedef struct {
     ReciprocalCell reciprocal;
     float beta;
@@ -20,14 +23,18 @@ typedef struct {
     float3 off_diagonal;  // xy, xz, yz
 } Solver;
 
+INLINE Solver with_no_sums(Solver solver) {
+    solver.energy = 0.0f;
+    solver.diagonal = solver.off_diagonal = make_float3(0.0f, 0.0f, 0.0f);
+    return solver;
+}
+
 INLINE Solver make_solver(GLOBAL const DeviceBox* box, float beta, float prefactor) {
     Solver solver;
     solver.reciprocal = reciprocal_of(load_cell(box));
     solver.beta = beta;
     solver.scale = prefactor * box->inverse.w / SPECTRUM_GAIN;
-    solver.energy = 0.0f;
-    solver.diagonal = solver.off_diagonal = make_float3(0.0f, 0.0f, 0.0f);
-    return solver;
+    return with_no_sums(solver);
 }
 
 /// Returns what the amplitude is to be multiplied by.

@@ -10,6 +10,7 @@
 #include "kernels/mesh/stencil.h"
 
 #define TILE_POINTS (TILE_X * TILE_Y * TILE_Z)
+#define BLOCK_BYTES 128
 
 INLINE int brick_cells(int axis) {
     return axis == 0 ? BRICK_X : axis == 1 ? BRICK_Y : BRICK_Z;
@@ -59,10 +60,11 @@ INLINE bool is_within_tile(Place place, Corner corner) {
            first_in_tile(place, corner, 2) <= TILE_Z - ORDER;
 }
 
+/// In bytes, which saves a shift at every point.
 INLINE int tile_offset(int point, int axis) {
-    if (axis == 0) return (point & 3) + (point >> 2) * 32;
-    if (axis == 1) return (point & 3) * 4 + (point >> 2) * (8 * TILE_X);
-    return (point & 1) * 16 + (point >> 1) * (2 * TILE_X * TILE_Y);
+    if (axis == 0) return (point & 3) * 4 + (point >> 2) * BLOCK_BYTES;
+    if (axis == 1) return (point & 3) * 16 + (point >> 2) * (TILE_X / 4 * BLOCK_BYTES);
+    return (point & 1) * 64 + (point >> 1) * (TILE_X / 4 * TILE_Y / 4 * BLOCK_BYTES);
 }
 
 /// Moves each of four values `turn` places down, without indexing registers by a variable.

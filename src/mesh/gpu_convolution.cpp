@@ -1,9 +1,5 @@
-#include <algorithm>
-#include <cmath>
-#include <numbers>
-#include <string>
-
 #include "mesh/convolution.h"
+#include "mesh/transform_tables.h"
 #include "support/arithmetic.h"
 
 namespace tessera::mesh {
@@ -11,68 +7,27 @@ namespace {
 
 using gpu::Phase;
 
-double angle_of(int k, int n) {
-    return -2 * std::numbers::pi * k / n;
-}
-
-std::vector<double> roots_of_unity(const Extent& points) {
-    std::vector<double> roots;
-    for (const int n : points) {
-        for (int k = 0; k < n; ++k) {
-            roots.insert(roots.end(), {std::cos(angle_of(k, n)), std::sin(angle_of(k, n))});
-        }
-    }
-    return roots;
-}
-
-/// For the first two stages of each axis, with neighbouring butterflies side by side.
-std::vector<float2> twiddles_of(const TransformShape& shape) {
-    std::vector<float2> twiddles;
-    for (const auto& [first, middle, last] : shape.radices) {
-        const int length = first * middle * last;
-        for (const auto& [span, stride] :
-             {std::pair{length, middle * last}, {middle * last, last}}) {
-            for (int index = 0; index < length; ++index) {
-                const double angle = angle_of(index / stride * (index % stride), span);
-                twiddles.push_back(
-                    {static_cast<float>(std::cos(angle)), static_cast<float>(std::sin(angle))});
-            }
-        }
-    }
-    return twiddles;
-}
-
 gpu::Constants constants_of(const domain::Domain& domain, const Field& field,
                             const TransformShape& shape) {
-    constexpr double gain_of_pairing_rows = 2;
-    gpu::Constants constants = solve_constants(field, gain_of_pairing_rows);
-    int largest_radix = 8;
-    for (int axis = 0; axis < 3; ++axis) {
-        const std::string name(1, "XYZ"[axis]);
-        const auto [first, middle, last] = shape.radices[axis];
-        constants.set(name + "_FIRST", first)
-            .set(name + "_MIDDLE", middle)
-            .set(name + "_LAST", last);
-        largest_radix = std::max({largest_radix, first, middle, last});
-    }
-    return constants.set("LARGEST_RADIX", largest_radix)
-        .set("ROOTS", roots_of_unity(field.grid.points))
+    return transform_constants(field, shape)
         .set("COLUMNS", shape.columns)
         .set("ROW_THREADS", shape.row_threads)
+        .set("ROW_GROUPS", resident_groups(shape.row_threads, shape.row_registers))
+        .set("COLUMN_GROUPS", resident_groups(shape.column_threads, shape.column_registers))
         .set("COLUMN_THREADS", shape.column_threads)
         .set("FIXED_POINT_GRID", has_fixed_point_grid(domain));
 }
 
-class KernelConvolution : public Convolution {
+class GpuConvolution : public Convolution {
 public:
-    KernelConvolution(const domain::Domain& domain, const Field& field, const TransformShape& shape)
+    GpuConvolution(const domain::Domain& domain, const Field& field, const TransformShape& shape)
         : domain_(domain),
           field_(field),
           shape_(shape),
           program_(
               domain.device.compile("mesh/convolution.cl", constants_of(domain, field, shape))),
           twiddles_(domain.device, twiddles_of(shape)),
-          modes_(domain.device, modes_of(field, shape.radices[1], shape.radices[2])) {}
+          modes_(domain.device, modes_of(field, shape)) {}
 
     void add_forward(gpu::Plan& plan, const Grid& planes) const override {
         plan.launch(Phase::fft, program_->kernel("forward_rows"), row_work_items(planes),
@@ -108,7 +63,10 @@ public:
     void add_backward(gpu::Plan& plan, const Grid& planes, const Grid& potential) const override {
         add_middle_of_y(plan, "backward_middle", planes);
         plan.launch(Phase::fft, program_->kernel("backward_rows"), row_work_items(planes),
-                    {{"grid", planes}, {"potential", potential}, {"twiddles", twiddles_}});
+                    {{"grid", planes},
+                     {"potential", potential},
+                     {"twiddles", twiddles_},
+                     {"clears", int{planes.memory() != potential.memory()}}});
     }
 
 private:
@@ -133,10 +91,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Convolution> make_kernel_convolution(const domain::Domain& domain,
-                                                     const Field& field,
-                                                     const TransformShape& shape) {
-    return std::make_unique<KernelConvolution>(domain, field, shape);
+std::unique_ptr<Convolution> make_gpu_convolution(const domain::Domain& domain, const Field& field,
+                                                  const TransformShape& shape) {
+    return std::make_unique<GpuConvolution>(domain, field, shape);
 }
 
 }  // namespace tessera::mesh

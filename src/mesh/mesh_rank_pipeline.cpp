@@ -1,0 +1,109 @@
+// The mesh on a rank of its own, the last. It gets a copy of every rank's owned slots, works on
+// them as a single rank would, and returns the forces.
+
+#include "mesh/pipeline.h"
+#include "mesh/route.h"
+
+namespace tessera::mesh {
+namespace {
+
+using gpu::Phase;
+
+// Positions, identities and forces travel by one route.
+constexpr std::size_t floats_per_slot = 4;
+static_assert(sizeof(Identity) == floats_per_slot * sizeof(float));
+
+/// Shares the box and the sums with `domain`.
+domain::Domain domain_of_copies(const domain::Domain& domain, std::size_t slots) {
+    domain::Domain copies = domain;
+    copies.ranks = {};
+    copies.atoms = {.owned_slots = static_cast<int>(slots),
+                    .slots = static_cast<int>(slots),
+                    .positions = {domain.device, slots},
+                    .identities = {domain.device, slots},
+                    .forces = {domain.device, slots * domain.atoms.force_bytes()}};
+    return copies;
+}
+
+Route route_to_last_rank(const domain::Domain& domain) {
+    const int last = domain.ranks.size() - 1;
+    const std::size_t own = floats_per_slot * domain.atoms.owned_slots;
+    std::vector<Route::Part> parts;
+    std::size_t offset = 0;
+    for (const std::size_t size : from_every_rank(domain.ranks, own)) {
+        parts.push_back({static_cast<int>(parts.size()), offset, size});
+        offset += size;
+    }
+    if (domain.ranks.rank() != last) parts.clear();
+    Route route(domain);
+    route.connect({{last, 0, own}}, parts);
+    return route;
+}
+
+class MeshRankPipeline : public Pipeline {
+public:
+    MeshRankPipeline(const domain::Domain& domain, const std::vector<Field>& fields)
+        : domain_(domain),
+          route_(route_to_last_rank(domain)),
+          copies_(domain_of_copies(domain, route_.far_size() / floats_per_slot)),
+          program_(domain.device.compile("mesh/mesh_rank.cl", domain.constants())),
+          own_forces_(domain.device, domain.atoms.owned_slots),
+          all_forces_(domain.device, copies_.atoms.slots) {
+        if (copies_.atoms.slots == 0) return;
+        for (const Field& field : fields) {
+            const Shapes shapes = choose_shapes(field, domain.device.capabilities());
+            pipelines_.push_back(make_whole_pipeline(copies_, field, shapes));
+        }
+    }
+
+    void add_after_sort(gpu::Plan& plan) override {
+        route_.add_outward(plan, domain_.atoms.identities.memory(),
+                           copies_.atoms.identities.memory());
+        add_start(plan);
+        for (const auto& pipeline : pipelines_) pipeline->add_after_sort(plan);
+    }
+
+    void add_start(gpu::Plan& plan) const override {
+        route_.add_outward(plan, domain_.atoms.positions.memory(),
+                           copies_.atoms.positions.memory());
+    }
+
+    void add_finish(gpu::Plan& plan, domain::Outputs outputs, int step_offset) const override {
+        for (const auto& pipeline : pipelines_) {
+            pipeline->add_start(plan);
+            pipeline->add_finish(plan, outputs, step_offset);
+        }
+        add_force_kernel(plan, "pack_forces", copies_.atoms, all_forces_);
+        route_.add_homeward(plan, own_forces_.memory(), all_forces_.memory());
+        add_force_kernel(plan, "unpack_forces", domain_.atoms, own_forces_);
+    }
+
+    Traffic traffic() const override {
+        Traffic total;
+        route_.count(total);
+        return total;
+    }
+
+private:
+    void add_force_kernel(gpu::Plan& plan, std::string_view name, const domain::LocalAtoms& atoms,
+                          const gpu::Buffer<float4>& message) const {
+        plan.launch(Phase::halos, program_->kernel(name), atoms.owned_slots,
+                    {{"forces", atoms.forces}, {"message", message}, {"slots", atoms.owned_slots}});
+    }
+
+    const domain::Domain& domain_;
+    Route route_;
+    domain::Domain copies_;  // with no slots on the other ranks
+    std::shared_ptr<gpu::Program> program_;
+    gpu::Buffer<float4> own_forces_, all_forces_;
+    std::vector<std::unique_ptr<Pipeline>> pipelines_;
+};
+
+}  // namespace
+
+std::unique_ptr<Pipeline> make_mesh_rank_pipeline(const domain::Domain& domain,
+                                                  const std::vector<Field>& fields) {
+    return std::make_unique<MeshRankPipeline>(domain, fields);
+}
+
+}  // namespace tessera::mesh

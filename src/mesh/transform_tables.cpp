@@ -1,0 +1,90 @@
+#include "mesh/transform_tables.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <string>
+
+#include "model/energy_terms.h"
+#include "model/ewald.h"
+
+namespace tessera::mesh {
+namespace {
+
+double angle_of(int k, int n) {
+    return -2 * std::numbers::pi * k / n;
+}
+
+std::vector<double> roots_of_unity(const Extent& points) {
+    std::vector<double> roots;
+    for (const int n : points) {
+        for (int k = 0; k < n; ++k) {
+            roots.insert(roots.end(), {std::cos(angle_of(k, n)), std::sin(angle_of(k, n))});
+        }
+    }
+    return roots;
+}
+
+/// The index of the frequency that the stages leave at a place.
+int digit_reversed(int place, const Radices& radices) {
+    const auto [first, middle, last] = radices;
+    return place / (middle * last) + first * (place / last % middle + middle * (place % last));
+}
+
+void append_modes(std::vector<float2>& modes, int places, int points, int order,
+                  const Radices& radices) {
+    const std::vector<double> moduli = bspline_moduli(points, order);
+    for (int place = 0; place < places; ++place) {
+        const int index = digit_reversed(place, radices);
+        const int frequency = 2 * index < points ? index : index - points;
+        modes.push_back({static_cast<float>(frequency), static_cast<float>(1 / moduli[index])});
+    }
+}
+
+}  // namespace
+
+gpu::Constants transform_constants(const Field& field, const TransformShape& shape) {
+    gpu::Constants constants = field.constants();
+    int largest_radix = 8;
+    for (int axis = 0; axis < 3; ++axis) {
+        const std::string name(1, "XYZ"[axis]);
+        const auto [first, middle, last] = shape.radices[axis];
+        constants.set(name + "_FIRST", first)
+            .set(name + "_MIDDLE", middle)
+            .set(name + "_LAST", last);
+        largest_radix = std::max({largest_radix, first, middle, last});
+    }
+    const EnergyTerm term =
+        field.is_dispersion ? EnergyTerm::lj_reciprocal : EnergyTerm::coulomb_reciprocal;
+    return constants.set("LARGEST_RADIX", largest_radix)
+        .set("ROOTS", roots_of_unity(field.grid.points))
+        .set("ENERGY_TERM", static_cast<int>(term));
+}
+
+std::vector<float2> twiddles_of(const TransformShape& shape) {
+    std::vector<float2> twiddles;
+    for (const auto& [first, middle, last] : shape.radices) {
+        const int length = first * middle * last;
+        for (const auto& [span, stride] :
+             {std::pair{length, middle * last}, {middle * last, last}}) {
+            for (int index = 0; index < length; ++index) {
+                const double angle = angle_of(index / stride * (index % stride), span);
+                twiddles.push_back(
+                    {static_cast<float>(std::cos(angle)), static_cast<float>(std::sin(angle))});
+            }
+        }
+    }
+    return twiddles;
+}
+
+std::vector<float2> modes_of(const Field& field, const TransformShape& shape) {
+    const auto [x, y, z] = field.grid.points;
+    std::vector<float2> modes;
+    append_modes(modes, x / 2 + 1, x, field.order, {x, 1, 1});
+    modes.resize(field.grid.pitch());
+    append_modes(modes, y, y, field.order, shape.radices[1]);
+    append_modes(modes, z, z, field.order, shape.radices[2]);
+    return modes;
+}
+
+}  // namespace tessera::mesh
