@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <limits>
 
 #include "dynamics/constraints.h"
@@ -33,30 +32,35 @@ private:
 /// It reaches the device through its owner, which may build new stages whenever it sorts.
 class DeviceLandscape : public Landscape {
 public:
-    /// `compute_forces` sorts, searches and leaves the forces on the device. `strides` returns the
-    /// stage whose last survey is still valid for the present slots.
-    DeviceLandscape(std::function<Potential()> compute_forces, std::function<Strides&()> strides)
-        : compute_forces_(std::move(compute_forces)), strides_(std::move(strides)) {}
+    double resolution() const final { return std::numeric_limits<float>::epsilon(); }
 
-    double resolution() const override { return std::numeric_limits<float>::epsilon(); }
-
-    Survey survey() override {
-        Potential potential = compute_forces_();
-        return strides_().survey(std::move(potential));
+    Survey survey() final {
+        Potential potential = compute_forces();
+        return strides().survey(std::move(potential));
     }
 
-    bool stride(double force_weight, double stride_weight) override {
-        return moved_ = strides_().move(false, force_weight, stride_weight);
+    bool stride(double force_weight, double stride_weight) final {
+        return move(false, force_weight, stride_weight);
     }
 
-    bool rescale_stride(double factor) override {
-        return moved_ = strides_().move(moved_, 0, factor);
-    }
+    bool rescale_stride(double factor) final { return move(has_moved_, 0, factor); }
 
 private:
-    std::function<Potential()> compute_forces_;
-    std::function<Strides&()> strides_;
-    bool moved_ = false;
+    virtual Strides& strides() = 0;
+
+    /// Leaves the forces on the device.
+    virtual Potential compute_forces() = 0;
+
+    /// The only time at which slots may change.
+    virtual void note_new_positions() = 0;
+
+    bool move(bool retreats, double force_weight, double stride_weight) {
+        has_moved_ = strides().move(retreats, force_weight, stride_weight);
+        note_new_positions();
+        return has_moved_;
+    }
+
+    bool has_moved_ = false;
 };
 
 }  // namespace tessera::dynamics

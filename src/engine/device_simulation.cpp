@@ -6,6 +6,25 @@
 #include "engine/description.h"
 
 namespace tessera::engine {
+namespace {
+
+class WorkspaceLandscape : public dynamics::DeviceLandscape {
+public:
+    explicit WorkspaceLandscape(Workspace& workspace) : workspace_(workspace) {}
+
+private:
+    dynamics::Strides& strides() override { return workspace_.stages().strides.value(); }
+    void note_new_positions() override { workspace_.note_new_positions(); }
+
+    Potential compute_forces() override {
+        workspace_.compute_forces(domain::Outputs::energies);
+        return workspace_.take_potential();
+    }
+
+    Workspace& workspace_;
+};
+
+}  // namespace
 
 DeviceSimulation::DeviceSimulation(domain::Placement placement, const System& system,
                                    const Settings& settings, const State& start,
@@ -53,6 +72,10 @@ State DeviceSimulation::state() {
         placement_.device->run(plan);
     }
     return workspace_.state();
+}
+
+std::unique_ptr<Landscape> DeviceSimulation::landscape() {
+    return std::make_unique<WorkspaceLandscape>(workspace_);
 }
 
 Description DeviceSimulation::describe() const {

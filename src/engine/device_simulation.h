@@ -21,6 +21,7 @@ public:
     void advance_measured() override { stepper().advance(1, true); }
     std::vector<Sample> take_samples() override { return workspace_.take_samples(); }
     State state() override;
+    std::unique_ptr<Landscape> landscape() override;
     int restart_interval() const override { return blueprint_.schedule.search_interval; }
     Description describe() const override;
     std::vector<PhaseTime> phase_times() override;

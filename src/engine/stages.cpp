@@ -33,6 +33,8 @@ Stages::Stages(gpu::Device& device, const Blueprint& blueprint,
     if (partition)
         halo_list.emplace(domain, topology, sort, partition->halo_sort(), blueprint.schedule,
                           room.halo_rows);
+    if (blueprint.settings.minimises())
+        strides.emplace(domain, motion.constraints(), blueprint.settings);
     upload(domain, atoms);
     domain.write_box(start.box);
 }

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "dynamics/motion.h"
+#include "dynamics/strides.h"
 #include "engine/partition.h"
 #include "forces/listed_forces.h"
 #include "forces/pair_forces.h"
@@ -40,6 +41,7 @@ struct Stages {
     forces::VirtualSites sites;
     mesh::Mesh mesh;
     dynamics::Motion motion;
+    std::optional<dynamics::Strides> strides;  // only for a minimiser
 
 private:
     void add_pairs(gpu::Plan& plan, const search::PairList& of, domain::Outputs outputs,

@@ -28,7 +28,8 @@ public:
         std::vector<domain::AtomRecord> records = domain::download(domain_);
         std::ranges::shuffle(records, std::mt19937(1));
         domain::upload(domain_, records);
-        for (const domain::AtomRecord& record : records) atom_in_slot_.push_back(record.identity.atom);
+        for (const domain::AtomRecord& record : records)
+            atom_in_slot_.push_back(record.identity.atom);
         run([&](gpu::Plan& plan) { motion_.add_after_sort(plan); });
     }
 
@@ -64,9 +65,7 @@ public:
 
     std::unique_ptr<Landscape> landscape() override {
         strides_.emplace(domain_, motion_.constraints(), settings_);
-        return std::make_unique<dynamics::DeviceLandscape>(
-            [this] { return supply_forces(false); },
-            [this]() -> dynamics::Strides& { return *strides_; });
+        return std::make_unique<Slopes>(*this);
     }
 
     int restart_interval() const override { return 1; }
@@ -74,6 +73,14 @@ public:
     std::vector<PhaseTime> phase_times() override { return {}; }
 
 private:
+    struct Slopes : dynamics::DeviceLandscape {
+        explicit Slopes(Rig& of) : rig(of) {}
+        dynamics::Strides& strides() override { return *rig.strides_; }
+        Potential compute_forces() override { return rig.supply_forces(false); }
+        void note_new_positions() override {}
+        Rig& rig;
+    };
+
     void run(const std::function<void(gpu::Plan&)>& add_work) {
         gpu::Plan plan;
         add_work(plan);
@@ -120,7 +127,8 @@ private:
         const Matrix3 virial = potential.virial - analytic.virial;
         for (int i = 0; i < 9; ++i) put(SUM_VIRIAL + i, virial[i / 3][i % 3]);
         for (int term = 0; term < energy_term_count; ++term) {
-            put(SUM_ENERGIES + term, potential.energies.values[term] - analytic.energies.values[term]);
+            put(SUM_ENERGIES + term,
+                potential.energies.values[term] - analytic.energies.values[term]);
         }
         domain_.potential_sums.memory()->write(words.data(), 0, words.size() * sizeof(long));
     }
@@ -164,8 +172,9 @@ void BackendTest::SetUp() {
 }
 
 std::unique_ptr<Simulation> BackendTest::start(const Fluid& fluid, std::optional<Target> target) {
-    auto simulation = target ? simulate_on(*device_for(*target), fluid)
-                             : reference::make_simulation(fluid.system, fluid.settings, fluid.state);
+    auto simulation = target
+                          ? simulate_on(*device_for(*target), fluid)
+                          : reference::make_simulation(fluid.system, fluid.settings, fluid.state);
     if (!fluid.settings.continuation) simulation->constrain_start();
     return simulation;
 }
