@@ -19,7 +19,9 @@ std::string_view columns(std::string_view line, std::size_t first, std::size_t w
 class FrameReader {
 public:
     FrameReader(const TextFile& file, std::size_t name_width, Problems& problems)
-        : lines(file), frame{file.start, name_width}, problems_(problems),
+        : lines(file),
+          frame{file.start, name_width},
+          problems_(problems),
           errors_(problems.error_count()) {}
 
     double number(std::string_view word) {
@@ -116,8 +118,8 @@ bool read_gro_atoms(FrameReader& reader, int count) {
         }
         reader.add_atom(columns(*line, 10, 5), reader.vector(*line, gro_first_number, width));
         // As in GROMACS, an atom without velocities among others with them is at rest.
-        const std::string_view rest = columns(*line, end, width);
-        if (rest.empty() || rest.starts_with(';')) continue;
+        std::string_view rest = columns(*line, end, width);
+        if (!rest.starts_with('*') && !take_number(rest)) continue;
         reader.frame.velocities.resize(atom);
         reader.frame.velocities.push_back(reader.vector(*line, end, width));
     }

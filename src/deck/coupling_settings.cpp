@@ -12,9 +12,11 @@ constexpr int usual_interval = 10;
 constexpr int first_order_steps = 5;
 constexpr int second_order_steps = 20;
 
-/// The longest divisor of the usual interval that is at most `steps`.
-int interval_within(double steps) {
-    int interval = static_cast<int>(std::clamp<double>(steps, 1, usual_interval));
+/// GROMACS's choice: the usual interval, or a divisor of it if the coupling is faster than that.
+int interval_for(double coupling_time, double time_step, int fewest_steps) {
+    if (usual_interval * time_step <= coupling_time) return usual_interval;
+    int interval =
+        std::max(static_cast<int>(coupling_time / (time_step * fewest_steps) + 0.001), 1);
     while (usual_interval % interval != 0) --interval;
     return interval;
 }
@@ -110,10 +112,10 @@ int automatic_interval(const ThermostatSettings& thermostat, double time_step) {
     for (const HeatBath& bath : thermostat.baths) {
         if (bath.coupling_time > 0) shortest = std::min(shortest, bath.coupling_time);
     }
-    if (usual_interval * time_step <= shortest) return usual_interval;
-    const int steps =
-        thermostat.method == Thermostat::nose_hoover ? second_order_steps : first_order_steps;
-    return interval_within(shortest / (time_step * steps) + 0.001);
+    if (thermostat.method == Thermostat::v_rescale) return usual_interval;  // exact at any interval
+    return interval_for(
+        shortest, time_step,
+        thermostat.method == Thermostat::nose_hoover ? second_order_steps : first_order_steps);
 }
 
 ThermostatSettings read_thermostat(const Mdp& mdp, const Settings& settings) {
@@ -163,15 +165,15 @@ BarostatSettings read_barostat(const Mdp& mdp, double time_step) {
                                                       {"Parrinello-Rahman", parrinello_rahman}});
     if (barostat.method == none) return barostat;
     using enum BoxCoupling;
-    barostat.coupling = mdp.choose<BoxCoupling>(
-        "pcoupltype",
-        {{"isotropic", isotropic}, {"semiisotropic", semi_isotropic}, {"anisotropic", anisotropic}});
+    barostat.coupling = mdp.choose<BoxCoupling>("pcoupltype", {{"isotropic", isotropic},
+                                                               {"semiisotropic", semi_isotropic},
+                                                               {"anisotropic", anisotropic}});
     barostat.coupling_time = mdp.number("tau-p", positive);
     barostat.pressure = read_tensor(mdp, "ref-p", barostat.coupling, {});
     barostat.compressibility = read_tensor(mdp, "compressibility", barostat.coupling, not_negative);
     const int steps = barostat.method == parrinello_rahman ? second_order_steps : first_order_steps;
-    barostat.interval = read_interval(
-        mdp, "nstpcouple", interval_within(barostat.coupling_time / (time_step * steps) + 1e-9));
+    barostat.interval =
+        read_interval(mdp, "nstpcouple", interval_for(barostat.coupling_time, time_step, steps));
     return barostat;
 }
 
@@ -182,7 +184,8 @@ void read_coupling(const Mdp& mdp, Settings& settings) {
         settings.thermostat = read_thermostat(mdp, settings);
         settings.barostat = read_barostat(mdp, settings.time_step);
     }
-    if (settings.barostat.method == Barostat::c_rescale) mdp.keyword("ensemble-temperature-setting");
+    if (settings.barostat.method == Barostat::c_rescale)
+        mdp.keyword("ensemble-temperature-setting");
     using enum RestraintScaling;
     settings.barostat.restraint_scaling = mdp.choose<RestraintScaling>(
         "refcoord-scaling", {{"no", none}, {"all", all}, {"com", centre_of_mass}});

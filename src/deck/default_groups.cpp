@@ -62,6 +62,7 @@ DefaultGroups::DefaultGroups(const System& system,
         Problems unreadable;
         const std::optional<TextFile> file = read_text(folder / "residuetypes.dat", unreadable);
         if (!file) continue;
+        residue_classes_.clear();
         for (Lines lines(*file); const auto line = lines.next();) {
             const Words words = split(*line);
             if (words.size() == 2) residue_classes_[lower_case(words[0])] = words[1];

@@ -35,12 +35,18 @@ std::size_t ForceField::KeyHash::operator()(const Key& key) const {
 
 void ForceField::read(const Directive& directive, const Record& record) {
     switch (directive.section) {
-        case Section::defaults: return read_defaults(record);
-        case Section::atom_types: return read_atom_type(record);
-        case Section::nonbonded_pairs: return read_pair(record, nonbonded_table);
-        case Section::pair_types: return read_pair(record, pair_table);
-        case Section::cmap_types: return read_cmap_type(record);
-        default: return read_bonded_type(record, directive.subject);
+        case Section::defaults:
+            return read_defaults(record);
+        case Section::atom_types:
+            return read_atom_type(record);
+        case Section::nonbonded_pairs:
+            return read_pair(record, nonbonded_table);
+        case Section::pair_types:
+            return read_pair(record, pair_table);
+        case Section::cmap_types:
+            return read_cmap_type(record);
+        default:
+            return read_bonded_type(record, directive.subject);
     }
 }
 
@@ -79,9 +85,11 @@ void ForceField::read_atom_type(const Record& record) {
     const bool has_bonded_type = particle == 5 || (particle == 4 && is_letter(record.word(1)[0]));
     const std::string kind = lower_case(record.word(particle));
     if (kind.size() != 1 || kind.find_first_of("asvd") != 0) {
-        throw BadLine{format("the particle type must be A, S, V or D, not '{}'", record.word(particle))};
+        throw BadLine{
+            format("the particle type must be A, S, V or D, not '{}'", record.word(particle))};
     }
-    AtomType type{std::string(record.word(0)), bonded_type_named(record.word(has_bonded_type ? 1 : 0))};
+    AtomType type{std::string(record.word(0)),
+                  bonded_type_named(record.word(has_bonded_type ? 1 : 0))};
     const auto [index, is_new] = type_indices_.emplace(type.name, size_of(types_));
     if (is_new) types_.push_back(type);  // a bad number below should not make its atoms unknown
     type.mass = record.number(particle - 2);
@@ -113,7 +121,8 @@ void ForceField::read_bonded_type(const Record& record, std::string_view directi
     const int atoms = find_function(directive, 1)->atoms;
     const bool names_two_of_four =
         atoms == 4 && record.word(2).size() == 1 && is_digit(record.word(2)[0]) &&
-        !(record.size() > 7 && bonded_indices_.contains(record.word(2)) && to_integer(record.word(4)));
+        !(record.size() > 7 && bonded_indices_.contains(record.word(2)) &&
+          to_integer(record.word(4)));
     const int named = names_two_of_four ? 2 : atoms;
     record.require(named + 1, format("{} atom types, the function type and its parameters", named));
     const Function& function = record.function(directive, named);
@@ -142,9 +151,10 @@ void ForceField::define(const Key& key, int atoms, const Parameters& parameters,
         return;
     }
     if (!entry.lines.empty() && repeats && key != last_defined_) {
-        throw BadLine{format("the dihedral type {} already has other parameters; the lines of a "
-                             "type 9 dihedral must follow one another",
-                             names_in(key, atoms))};
+        throw BadLine{
+            format("the dihedral type {} already has other parameters; the lines of a "
+                   "type 9 dihedral must follow one another",
+                   names_in(key, atoms))};
     }
     if (!entry.lines.empty() && !repeats) {
         record.problems().warning(record.place(), "the type {} is redefined; the last one holds",
@@ -189,7 +199,7 @@ int ForceField::bonded_type_named(std::string_view name) {
 
 int ForceField::type_named(std::string_view name) const {
     const auto found = type_indices_.find(name);
-    if (found == type_indices_.end()) throw BadLine{format("unknown atom type '{}'", name)};
+    if (found == type_indices_.end()) throw BadLine{format("unknown atom type '{}'", name), true};
     return found->second;
 }
 
@@ -202,7 +212,8 @@ LennardJones ForceField::from_values(PairValues values) const {
 }
 
 LennardJones ForceField::lennard_jones(int first, int second) const {
-    const auto found = pairs_.find({nonbonded_table, std::min(first, second), std::max(first, second)});
+    const auto found =
+        pairs_.find({nonbonded_table, std::min(first, second), std::max(first, second)});
     if (found != pairs_.end()) return from_values(found->second);
     const auto [v1, w1] = types_[first].values;
     const auto [v2, w2] = types_[second].values;
@@ -217,8 +228,10 @@ LennardJones ForceField::pair(int first, int second) const {
     const auto found = pairs_.find({pair_table, std::min(first, second), std::max(first, second)});
     if (found != pairs_.end()) return from_values(found->second);
     if (!generates_pairs_) {
-        throw BadLine{format("no parameters here or in [ pairtypes ] for {} {}, and gen-pairs is no",
-                             types_[first].name, types_[second].name)};
+        throw BadLine{
+            format("no parameters here or in [ pairtypes ] for {} {}, and gen-pairs is no",
+                   types_[first].name, types_[second].name),
+            true};
     }
     const LennardJones full = lennard_jones(first, second);
     return {pair_factor_ * full.c6, pair_factor_ * full.c12};
@@ -258,7 +271,8 @@ std::vector<Parameters> ForceField::bonded(const Function& function,
     const Entry* entry = function.atoms == 4 ? best_dihedral(key) : find(key);
     if (!entry) {
         throw BadLine{format("no parameters here or in the force field for [ {} ] type {} of {}",
-                             function.directive, function.number, names_in(key, function.atoms))};
+                             function.directive, function.number, names_in(key, function.atoms)),
+                      true};
     }
     std::vector<Parameters> lines = entry->lines;
     if (entry->reversed && function.term == TermKind::linear_angle) lines[0][0] = 1 - lines[0][0];

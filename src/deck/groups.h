@@ -15,7 +15,7 @@ std::vector<IndexGroup> read_index(const TextFile& file, Problems& problems);
 /// The groups that GROMACS makes from residue and atom names. Each is built when asked for.
 class DefaultGroups {
 public:
-    /// The first residuetypes.dat in the folders adds to the built-in residue names.
+    /// The first residuetypes.dat in the folders replaces the built-in residue names.
     DefaultGroups(const System& system, const std::vector<std::filesystem::path>& folders);
 
     /// Empty if there is no such group.

@@ -13,9 +13,11 @@ struct OptionIndex {
     NameMap<const MdpOption*> by_name;
     std::vector<std::pair<std::string, const MdpOption*>> by_prefix;
     Words names;
+    Words switches;  // of methods that Tessera lacks
 
     OptionIndex() {
         for (const MdpOption& option : mdp_options()) {
+            if (option.support == Support::off_only) switches.push_back(option.names);
             for (const std::string_view name : split(option.names)) {
                 if (name.ends_with('*')) {
                     by_prefix.emplace_back(folded(name.substr(0, name.size() - 1)), &option);
@@ -54,6 +56,12 @@ std::string keyword_key(std::string_view word) {
     return key == "true" ? "yes" : key == "false" ? "no" : key;
 }
 
+/// Such as "rotaton = yes", which would pass for one of the ignored rot-* options.
+bool is_misspelt_switch(std::string_view name, std::string_view text) {
+    return keyword_key(text) == "yes" && !option_index().by_name.contains(folded(name)) &&
+           !suggestion(name, option_index().switches).empty();
+}
+
 bool is_off(const MdpOption& option, std::string_view text) {
     if (option.fallback != "0") return keyword_key(text) == option.fallback;
     return std::ranges::all_of(split(text), [](auto word) { return to_number(word) == 0.0; });
@@ -81,7 +89,7 @@ void Mdp::assign(std::string_view line, Place place, bool overrides) {
     const std::string_view text = trimmed(line.substr(equals + 1));
     if (text.empty() && !overrides) return;
     const MdpOption* option = option_index().find(name);
-    if (!option) {
+    if (!option || is_misspelt_switch(name, text)) {
         return problems_.error(place, "unknown option '{}'{}", name,
                                suggestion(name, option_index().names));
     }

@@ -25,6 +25,7 @@ struct Molecule {
     MoleculeType type;
     Place place;
     int exclusion_depth = 0;
+    bool is_misnumbered = false;
     std::vector<Place> atom_places;
     std::vector<AtomPair> bonds;  // chemical ones, from which exclusions follow
     std::vector<AtomPair> excluded_pairs;

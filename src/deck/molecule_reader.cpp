@@ -42,21 +42,26 @@ struct Interaction {
             }
         }
         values = record.numbers_from(function.atoms + 1);
+        const int next = function.atoms + 1 + size_of(values);
+        if (size_of(values) >= function.parameters || next >= record.size()) return;
+        const std::string why =
+            format("'{}' is neither a number nor a macro with a value", record.word(next));
+        if (!values.empty() || !has_types()) throw BadLine{why};
+        record.problems().warning(record.place(), "{}, so the force field's parameters hold", why);
+    }
+
+    /// Whether the force field may supply the parameters.
+    bool has_types() const {
+        return function.atoms > 1 && function.role != Role::site &&
+               function.term != TermKind::connection &&
+               function.term != TermKind::dihedral_restraint;
     }
 
     bool has_unknown_type() const { return std::ranges::count(types, unknown_type) > 0; }
 
     /// The line's own parameters, or else those of the force field.
     std::vector<Parameters> parameters(const ForceField& force_field) const {
-        const bool has_types = function.atoms > 1 && function.term != TermKind::connection &&
-                               function.term != TermKind::dihedral_restraint;
-        if (!values.empty() || !has_types) return {parameters_of(function, values)};
-        if (record.size() > function.atoms + 1) {
-            record.problems().warning(record.place(),
-                                      "'{}' is not a macro with a value, so the parameters are "
-                                      "looked up by atom type",
-                                      record.word(function.atoms + 1));
-        }
+        if (!values.empty() || !has_types()) return {parameters_of(function, values)};
         return force_field.bonded(function, std::span(types).first(function.atoms));
     }
 };
@@ -112,7 +117,8 @@ int read_residue_number(const Record& record, int column) {
     std::string_view word = record.word(column);
     if (is_letter(word.back())) word.remove_suffix(1);
     const std::optional<std::int64_t> number = to_integer(word);
-    return number && std::in_range<int>(*number) ? static_cast<int>(*number) : record.integer(column);
+    return number && std::in_range<int>(*number) ? static_cast<int>(*number)
+                                                 : record.integer(column);
 }
 
 void read_atom(const Record& record, const ForceField& force_field, Molecule& molecule) {
@@ -130,9 +136,10 @@ void read_atom(const Record& record, const ForceField& force_field, Molecule& mo
     atom.mass = record.size() > 7 ? record.number(7) : type.mass;
     atom.type = type_index;
     if (type.is_shell) molecule.unsupported.emplace("shell particles", record.place());
-    if (record.integer(0) != size_of(molecule.type.atoms)) {
+    const int number = record.integer(0);
+    if (number != size_of(molecule.type.atoms) && !std::exchange(molecule.is_misnumbered, true)) {
         throw BadLine{format("atoms must be numbered in order from 1; expected {}, not {}",
-                             molecule.type.atoms.size(), record.word(0))};
+                             molecule.type.atoms.size(), number)};
     }
 }
 
@@ -169,9 +176,12 @@ void add_site(const Interaction& line, Molecule& molecule) {
     const Function& function = line.function;
     const bool derives = line.values.empty() && function.is(Function::derivable);
     if (!derives) parameters_of(function, line.values);
-    const bool mirrored = line.record.size() > function.atoms && line.record.integer(function.atoms) < 0;
-    VirtualSite site{function.site, line.indices[0],
-                     {line.indices.begin() + 1, line.indices.begin() + function.atoms}, line.values};
+    const bool mirrored =
+        line.record.size() > function.atoms && line.record.integer(function.atoms) < 0;
+    VirtualSite site{function.site,
+                     line.indices[0],
+                     {line.indices.begin() + 1, line.indices.begin() + function.atoms},
+                     line.values};
     molecule.sites.push_back({&function, std::move(site), derives, mirrored, line.record.place()});
 }
 
@@ -216,7 +226,8 @@ void read_interaction(const Directive& directive, const Record& record,
     if (function.role == Role::site) return add_site(line, molecule);
     if (function.role == Role::settle) return add_settle(line, molecule);
     if (line.has_unknown_type()) return;
-    if (function.is(Function::connects)) molecule.bonds.push_back({line.indices[0], line.indices[1]});
+    if (function.is(Function::connects))
+        molecule.bonds.push_back({line.indices[0], line.indices[1]});
     if (is_constrained(line, reader.constrained_bonds)) {
         return add_constraint(line, line.parameters(reader.force_field)[0][0], molecule);
     }
@@ -235,11 +246,16 @@ const Atom& atom_of_system(const System& system, int index) {
 
 void MoleculeReader::read(const Directive& directive, const Record& record) const {
     switch (directive.section) {
-        case Section::atoms: return read_atom(record, force_field, molecule);
-        case Section::exclusions: return read_exclusions(record, molecule);
-        case Section::weighted_sites: return read_weighted_site(record, molecule);
-        case Section::interactions: return read_interaction(directive, record, *this);
-        default: molecule.unsupported.emplace(format("[ {} ]", directive.name), record.place());
+        case Section::atoms:
+            return read_atom(record, force_field, molecule);
+        case Section::exclusions:
+            return read_exclusions(record, molecule);
+        case Section::weighted_sites:
+            return read_weighted_site(record, molecule);
+        case Section::interactions:
+            return read_interaction(directive, record, *this);
+        default:
+            molecule.unsupported.emplace(format("[ {} ]", directive.name), record.place());
     }
 }
 
@@ -256,7 +272,8 @@ void read_intermolecular(const Directive& directive, const Record& record,
                              directive.name == "bonds" ? "; types 6 and 10 can" : "")};
     }
     if (line.has_unknown_type()) return;
-    for (const Term& term : terms_of(line, force_field)) system.intermolecular_terms.push_back(term);
+    for (const Term& term : terms_of(line, force_field))
+        system.intermolecular_terms.push_back(term);
 }
 
 }  // namespace tessera::deck

@@ -39,11 +39,11 @@ void read_reaction_field(const Mdp& mdp, CoulombSettings& coulomb) {
 CoulombSettings read_coulomb(const Mdp& mdp) {
     using enum Electrostatics;
     CoulombSettings coulomb;
-    coulomb.method = mdp.choose<Electrostatics>("coulombtype",
-                                                {{"cut-off", cutoff},
-                                                 {"reaction-field", reaction_field},
-                                                 {"reaction-field-zero", reaction_field},
-                                                 {"PME", pme}});
+    coulomb.method =
+        mdp.choose<Electrostatics>("coulombtype", {{"cut-off", cutoff},
+                                                   {"reaction-field", reaction_field},
+                                                   {"reaction-field-zero", reaction_field},
+                                                   {"PME", pme}});
     coulomb.modifier = read_modifier(mdp, "coulomb-modifier");
     coulomb.cutoff = mdp.number("rcoulomb", positive);
     coulomb.epsilon_r = mdp.number("epsilon-r", not_negative);
@@ -114,10 +114,9 @@ ElectricField read_field(const Mdp& mdp, std::string_view name) {
         mdp.reject(name, "it takes four numbers: amplitude, frequency, peak time and width");
         return {};
     }
-    const ElectricField field{values[0], values[1], values[2], values[3]};
-    if (field.width < 0 || (field.width == 0 && field.peak_time != 0)) {
-        mdp.reject(name, "a pulse needs a positive width");
-    }
+    ElectricField field{values[0], values[1], values[2], values[3]};
+    if (field.width < 0) mdp.reject(name, "the pulse's width cannot be negative");
+    if (field.width == 0) field.peak_time = 0;  // GROMACS does not shift a steady wave
     return field;
 }
 
@@ -163,7 +162,8 @@ std::array<int, 3> choose_grid(const Mdp& mdp, const Box& box, int order) {
                                                     limits::grid_points));
             }
         } else if (grid[axis] < fewest || grid[axis] > limits::grid_points) {
-            mdp.reject(names[axis], format("it must be from {} to {}", fewest, limits::grid_points));
+            mdp.reject(names[axis],
+                       format("it must be from {} to {}", fewest, limits::grid_points));
         }
     }
     return grid;

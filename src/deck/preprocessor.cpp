@@ -87,7 +87,9 @@ private:
 /// The open #ifdef blocks of one file.
 class Conditions {
 public:
-    bool active() const { return blocks_.empty() || (blocks_.back().inside && blocks_.back().holds); }
+    bool active() const {
+        return blocks_.empty() || (blocks_.back().inside && blocks_.back().holds);
+    }
     void open(bool holds, Place place) { blocks_.push_back({active(), holds, false, place}); }
 
     void turn(Place place, Problems& problems) {
@@ -133,7 +135,7 @@ public:
         while (const auto line = stopped_ ? std::nullopt : lines.next()) {
             const std::string_view text = trimmed(*line);
             if (text.starts_with('#')) {
-                obey(without_comment(text.substr(1)), lines.place(), conditions);
+                obey(trimmed(text.substr(1)), lines.place(), conditions);
             } else if (conditions.active()) {
                 emit(text, lines);
             }
@@ -153,8 +155,9 @@ private:
             in_comment = in_comment || part.find(';') != std::string_view::npos;
             part = trimmed(lines.next().value_or(""));
             if (in_comment && !without_comment(part).empty()) {
-                problems_.warning(lines.place(), "this line is part of the comment before it, "
-                                                 "which ends in a backslash");
+                problems_.warning(lines.place(),
+                                  "this line is part of the comment before it, "
+                                  "which ends in a backslash");
             }
         }
         const std::string_view content = without_comment(joined);
@@ -168,7 +171,7 @@ private:
     void obey(std::string_view line, Place place, Conditions& conditions) {
         const auto length = std::ranges::find_if_not(line, is_letter) - line.begin();
         const std::string_view command = line.substr(0, length);
-        const std::string_view argument = trimmed(line.substr(length));
+        const std::string_view argument = without_comment(line.substr(length));
         const auto [name, value] = head_and_rest(argument);
         const bool tests = command == "ifdef" || command == "ifndef";
         if (name.empty() && (tests || command == "define" || command == "undef")) {
@@ -176,7 +179,11 @@ private:
             if (tests) conditions.open(false, place);
             return;
         }
-        if (tests) return conditions.open(macros_.defined(name) == (command == "ifdef"), place);
+        if (tests) {
+            const bool defined =
+                conditions.active() && is_defined(name, trimmed(line.substr(length)), place);
+            return conditions.open(defined == (command == "ifdef"), place);
+        }
         if (command == "else") return conditions.turn(place, problems_);
         if (command == "endif") return conditions.close(place, problems_);
         if (command == "if" || command == "elif") {
@@ -193,10 +200,21 @@ private:
         problems_.error(place, "unknown preprocessor command '#{}'; comments start with ';'", line);
     }
 
+    /// GROMACS takes the whole rest of the line for the name.
+    bool is_defined(std::string_view name, std::string_view rest_of_line, Place place) const {
+        if (!macros_.defined(name)) return false;
+        if (name == rest_of_line) return true;
+        problems_.warning(place,
+                          "as in GROMACS, the text after {0} makes it count as undefined; "
+                          "end the line at {0}",
+                          name);
+        return false;
+    }
+
     void include(std::string_view argument, Place place) {
         const std::optional<fs::path> path = find(argument, place);
-        const auto file = path && may_open(*path, place) ? read_text(*path, problems_, place)
-                                                         : std::nullopt;
+        const auto file =
+            path && may_open(*path, place) ? read_text(*path, problems_, place) : std::nullopt;
         if (file) return read(*file);
         complete_ = false;
     }

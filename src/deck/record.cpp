@@ -7,6 +7,15 @@
 
 namespace tessera::deck {
 
+namespace {
+
+bool starts_like_number(std::string_view word) {
+    const std::size_t digit = word.find_first_not_of("+-.,");
+    return digit != std::string_view::npos && is_digit(word[digit]);
+}
+
+}  // namespace
+
 void Record::require(int count, std::string_view fields) const {
     if (size() < count) throw BadLine{format("too few fields; expected {}", fields)};
 }
@@ -35,10 +44,9 @@ std::vector<double> Record::numbers_from(int column) const {
         // Numbers may touch where the second has a sign.
         do {
             const std::optional<double> value = take_number(rest);
-            const bool is_text = !value || (is_letter(text.front()) && !rest.empty());
-            if (is_text && is_letter(text.front())) return values;
-            if (is_text && std::ranges::none_of(text, is_digit)) return values;
-            if (is_text || !std::isfinite(*value)) throw BadLine{why_not_a_number(text)};
+            const bool is_word = !value || !rest.empty();  // "nan" is a number, "nanotube" is not
+            if (is_word && !starts_like_number(text)) return values;
+            if (!value || !std::isfinite(*value)) throw BadLine{why_not_a_number(text)};
             values.push_back(*value);
         } while (rest.starts_with('-'));
         if (rest.empty()) continue;

@@ -8,6 +8,7 @@ namespace tessera::deck {
 /// Why a line of a topology cannot be used. The reader reports it and goes on to the next.
 struct BadLine {
     std::string message;
+    bool is_lookup = false;  // the force field lacks something, so other lines will fail alike
 };
 
 /// One line of a topology. Its accessors throw BadLine.

@@ -16,11 +16,16 @@ void refuse_combinations(const Mdp& mdp, const Settings& settings) {
     refuse_if(vdw.cutoff > coulomb.cutoff, "rvdw", "it must not exceed rcoulomb");
     refuse_if(vdw.cutoff < coulomb.cutoff && coulomb.method != Electrostatics::pme, "rvdw",
               "it may be below rcoulomb only with coulombtype = PME");
-    refuse_if(vdw.pme && vdw.modifier != Modifier::none && vdw.modifier != Modifier::potential_shift,
-              "vdw-modifier", "vdwtype = PME takes only potential-shift or none");
+    refuse_if(
+        vdw.pme && vdw.modifier != Modifier::none && vdw.modifier != Modifier::potential_shift,
+        "vdw-modifier", "vdwtype = PME takes only potential-shift or none");
+    refuse_if(vdw.cutoff < coulomb.cutoff && vdw.pme, "rvdw",
+              "it must equal rcoulomb with vdwtype = PME");
     refuse_if(settings.mesh.order < 4 || settings.mesh.order > 6, "pme-order",
               "Tessera supports orders 4 to 6");
 
+    refuse_if(settings.generate_velocities && settings.continuation, "gen-vel",
+              "new velocities contradict continuation = yes");
     refuse_if(settings.motion_removal == MotionRemoval::angular && settings.periodic_molecules,
               "comm-mode", "periodic molecules have no rotation to remove");
     refuse_if(thermostat.method == Thermostat::nose_hoover &&

@@ -187,8 +187,9 @@ std::string why_not_a_number(std::string_view word) {
 
 std::string suggestion(std::string_view word, std::span<const std::string_view> names) {
     constexpr std::size_t longest_name = 100;
+    constexpr std::size_t most_edits = 3;
     const std::string key = folded(word.substr(0, longest_name));
-    std::size_t nearest = std::max<std::size_t>(key.size() / 3, key.size() > 3 ? 2 : 1) + 1;
+    std::size_t nearest = std::clamp<std::size_t>(key.size() / 2, 1, most_edits) + 1;
     std::string advice;
     for (const std::string_view name : names) {
         if (const std::size_t distance = edit_distance(key, folded(name)); distance < nearest) {

@@ -18,6 +18,7 @@ public:
             if (line.starts_with('[')) return open_directive(line);
             if (directive_) read_record(Record(line, place, problems_), line);
         } catch (const BadLine& bad) {
+            if (bad.is_lookup && !failed_lookups_.insert(bad.message).second) return;
             problems_.error(place, "{}", bad.message);
             if (!directive_ || directive_->section == Section::molecules) has_all_atoms_ = false;
         }
@@ -69,7 +70,8 @@ private:
             return stage_ == Stage::force_field ? nullptr : "before the first [ moleculetype ]";
         }
         switch (directive.section) {
-            case Section::skipped: return nullptr;
+            case Section::skipped:
+                return nullptr;
             case Section::molecule_type:
                 if (!used_.empty()) return "before [ molecules ]";
                 stage_ = Stage::molecules;
@@ -77,7 +79,8 @@ private:
                 return nullptr;
             case Section::system:
             case Section::molecules:
-                if (stage_ == Stage::intermolecular) return "before [ intermolecular_interactions ]";
+                if (stage_ == Stage::intermolecular)
+                    return "before [ intermolecular_interactions ]";
                 stage_ = Stage::system;
                 return nullptr;
             case Section::intermolecular:
@@ -86,7 +89,8 @@ private:
                 return nullptr;
             default:
                 if (stage_ == Stage::intermolecular) return nullptr;
-                return stage_ == Stage::molecules && has_molecule_ ? nullptr : "within a [ moleculetype ]";
+                return stage_ == Stage::molecules && has_molecule_ ? nullptr
+                                                                   : "within a [ moleculetype ]";
         }
     }
 
@@ -99,16 +103,21 @@ private:
             return;
         }
         switch (directive_->section) {
-            case Section::skipped: return;
-            case Section::molecule_type: return start_molecule(record);
-            case Section::molecules: return add_block(record);
-            case Section::intermolecular: throw BadLine{"expected a directive such as [ bonds ]"};
+            case Section::skipped:
+                return;
+            case Section::molecule_type:
+                return start_molecule(record);
+            case Section::molecules:
+                return add_block(record);
+            case Section::intermolecular:
+                throw BadLine{"expected a directive such as [ bonds ]"};
             case Section::system:
                 if (system_.title.empty()) system_.title = line;
                 return;
             default:
                 if (stage_ != Stage::intermolecular) {
-                    return MoleculeReader{force_field_, options_.constrained_bonds, molecules_.back()}
+                    return MoleculeReader{force_field_, options_.constrained_bonds,
+                                          molecules_.back()}
                         .read(*directive_, record);
                 }
                 if (has_all_atoms_) read_intermolecular(*directive_, record, force_field_, system_);
@@ -134,7 +143,8 @@ private:
     int molecule_named(std::string_view name) const {
         if (const auto exact = by_name_.find(name); exact != by_name_.end()) return exact->second;
         const auto alike = by_lower_case_name_.find(lower_case(name));
-        if (alike != by_lower_case_name_.end() && alike->second.size() == 1) return alike->second[0];
+        if (alike != by_lower_case_name_.end() && alike->second.size() == 1)
+            return alike->second[0];
         Words names;
         for (const Molecule& molecule : molecules_) names.push_back(molecule.type.name);
         throw BadLine{format("unknown molecule type '{}'{}", name, suggestion(name, names))};
@@ -147,7 +157,8 @@ private:
         const std::int64_t count = to_integer(record.word(1)).value_or(-1);
         if (count < 0) throw BadLine{format("'{}' is not a count of molecules", record.word(1))};
         if (count == 0) return;
-        if (type.atoms.empty()) throw BadLine{format("the molecule type {} has no atoms", type.name)};
+        if (type.atoms.empty())
+            throw BadLine{format("the molecule type {} has no atoms", type.name)};
         if (count > (limits::atoms - atom_count_) / size_of(type.atoms)) {
             throw BadLine{format("the system passes the limit of {} atoms", limits::atoms)};
         }
@@ -170,6 +181,7 @@ private:
     bool has_molecule_ = false;  // the latest [ moleculetype ] has its line
     bool missed_defaults_ = false;
     bool has_all_atoms_ = true;
+    std::set<std::string> failed_lookups_;
 
     ForceField force_field_;
     std::vector<Molecule> molecules_;
@@ -186,10 +198,9 @@ private:
 Topology read_topology(const TextFile& file, const TopologyOptions& options, Problems& problems) {
     const long errors = problems.error_count();
     TopologyReader reader(options, problems);
-    const bool is_complete = preprocess(file, options.preprocessor, problems,
-                                        [&](std::string_view line, Place place) {
-                                            reader.read_line(line, place);
-                                        });
+    const bool is_complete =
+        preprocess(file, options.preprocessor, problems,
+                   [&](std::string_view line, Place place) { reader.read_line(line, place); });
     return reader.finish(file.start, problems.error_count() == errors, is_complete);
 }
 

@@ -1,0 +1,1 @@
+tessera_tests(deck tessera_deck)

@@ -1,0 +1,226 @@
+#include <numbers>
+
+#include "deck/samples.h"
+
+namespace tessera::deck {
+namespace {
+
+using testing::DeckTexts;
+
+MoleculeType molecule_of(const DeckTexts& texts, const std::vector<std::string>& overrides = {}) {
+    return texts.load(overrides).system.molecule_types.at(0);
+}
+
+std::vector<double> parameter_of_each(const MoleculeType& molecule, int index) {
+    std::vector<double> values;
+    for (const Term& term : molecule.terms) values.push_back(term.parameters.at(index));
+    return values;
+}
+
+DeckTexts edited(DeckTexts texts, const std::string& from, const std::string& to) {
+    texts.topology = replaced(texts.topology, from, to);
+    return texts;
+}
+
+const std::string chain = "[ bonds ]\n1 2 1 0.1 100\n2 3 1 0.2 100\n3 4 1 0.3 100\n";
+
+TEST(Preprocessor, ExpandsMacrosAndFollowsConditions) {
+    DeckTexts texts =
+        small_deck("#include \"my parts/macros.itp\n",
+                   "[bonds]\n1 2 gb_C1-C2\n1 3 1 0.1 FC*1.000000\n"
+                   "#ifdef SOFT\n#include \"absent.itp\"\n#else\n"
+                   "# ifndef FC\n#error no\n# endif\n1 4 1 \\\n 0.1 NESTED\n#endif\n");
+    texts.mdp = "define = -DFC=500 -DUNUSED\ninclude = -Iother place -Ilibrary\ngen-vel = yes";
+    texts.other_files = {{"my parts/macros.itp", "#define gb_C1 junk\n#include \"more.itp\"\n"},
+                         {"library/more.itp", "#define gb_C1-C2 1 0.1 7\n#define NESTED FC\n"}};
+    EXPECT_EQ(parameter_of_each(molecule_of(texts), 1), (std::vector{7.0, 500.0, 500.0}));
+    EXPECT_TRUE(texts.read().problems.empty());
+    EXPECT_TRUE(reports(texts.read({"define=-DSOFT -DFC=1"}),
+                        "cannot find the included file 'absent.itp'; searched /"));
+}
+
+TEST(Preprocessor, StopsAtCyclesAndLimits) {
+    DeckTexts cycle = small_deck("#include \"a.itp\"\n");
+    cycle.other_files = {{"a.itp", "#include \"b.itp\""}, {"b.itp", "#include \"a.itp\""}};
+    EXPECT_TRUE(reports(cycle.read(), "b.itp:1: error: include cycle"));
+
+    DeckTexts deep = small_deck("#include \"0.itp\"\n");
+    std::string doubling;
+    for (int level = 0; level < 70; ++level) {
+        const std::string name = std::to_string(level), next = std::to_string(level + 1);
+        deep.other_files[name + ".itp"] = "#include \"" + next + ".itp\"";
+        if (level < 30) doubling += "#define M" + name + " M" + next + " M" + next + "\n";
+    }
+    EXPECT_TRUE(reports(deep.read(), "limit of 64 levels"));
+    EXPECT_TRUE(reports(small_deck(doubling + "M0\n").read(), "macros pass the limit"));
+    EXPECT_TRUE(reports(edited(small_deck(), "M 1\n", "M 99999999999\n").read(),
+                        "limit of 100000000 atoms"));
+}
+
+TEST(ForceField, CombinesByEachRule) {
+    const auto mixed = [](const std::string& rule) {
+        return edited(small_deck(), "1 2 yes", "1 " + rule + " yes")
+            .load()
+            .system.lennard_jones(0, 1);
+    };
+    EXPECT_DOUBLE_EQ(mixed("1").c6, std::sqrt(0.15));
+    EXPECT_DOUBLE_EQ(mixed("1").c12, 0.6);
+    EXPECT_NEAR(mixed("2").c6, 2.4 * std::pow(0.4, 6), 1e-15);
+    EXPECT_NEAR(mixed("3").c12, 2.4 * std::pow(0.15, 6), 1e-15);
+}
+
+TEST(ForceField, KeepsOneRowForEachDistinctTypeInUse) {
+    const DeckTexts alike = edited(small_deck("UNUSED 1 0 A 1 1\n"), "0.5 0.9", "0.3 0.4");
+    EXPECT_EQ(alike.load().system.lennard_jones.types, 1);
+    const DeckTexts apart =
+        edited(alike, "[ moleculetype ]", "[ nonbond_params ]\nQ Q 1 1 1\n[ moleculetype ]");
+    EXPECT_EQ(apart.load().system.lennard_jones.types, 2);
+}
+
+TEST(ForceField, ScalesGeneratedPairsButNotPairTypes) {
+    const MoleculeType molecule =
+        molecule_of(small_deck("[ nonbond_params ]\nQ P 1 1 3\n[ pairtypes ]\nP P 1 1 5\n",
+                               "[ pairs ]\n1 2\n1 3 1\n1 4 1 1 7\n2 4 2 0.5 2 3 1 9\n"));
+    EXPECT_EQ(parameter_of_each(molecule, 0), (std::vector{6.0, 20.0, 28.0, 36.0}));
+    EXPECT_EQ(parameter_of_each(molecule, 2), (std::vector{-0.2, 0.2, -0.2, 3.0}));
+}
+
+TEST(ForceField, PrefersTheMostExactDihedralAndThenTheFirst) {
+    const auto strengths = [](const std::string& types) {
+        return parameter_of_each(
+            molecule_of(small_deck("[ dihedraltypes ]\n" + types, "[ dihedrals ]\n1 2 3 4 1\n")),
+            1);
+    };
+    EXPECT_EQ(strengths("X Q P X 9 0 1 1\nQ P Q P 9 0 2 1\nQ P Q P 9 0 3 2\n"),
+              (std::vector{2.0, 3.0}));
+    EXPECT_EQ(strengths("X X P Q 1 0 4 1\nP Q 1 0 5 1\n"), std::vector{4.0});
+    EXPECT_EQ(strengths("P Q 1 0 5 1\nX X P Q 1 0 4 1\n"), std::vector{5.0});
+    EXPECT_TRUE(strengths("P Q 9 180 0 2\n").empty());
+}
+
+TEST(Molecule, ExcludesAcrossChemicalBondsOnly) {
+    using Lists = std::vector<std::vector<int>>;
+    EXPECT_EQ(molecule_of(small_deck("", chain)).exclusions,
+              (Lists{{1, 2}, {0, 2, 3}, {0, 1, 3}, {1, 2}}));
+    const std::string loose =
+        "[ bonds ]\n1 2 6 0.1 1\n[ constraints ]\n2 3 2 0.1\n[ exclusions ]\n4 1 4\n";
+    EXPECT_EQ(molecule_of(small_deck("", loose)).exclusions, (Lists{{3}, {}, {}, {0}}));
+}
+
+TEST(Molecule, ConstrainsHydrogensByName) {
+    const DeckTexts texts = edited(edited(small_deck("", chain), "1 P 1 RES A", "1 P 1 RES 1H"),
+                                   "4 Q 1 RES A", "4 Q 1 RES Hg");
+    const MoleculeType molecule = molecule_of(texts, {"constraints=h-bonds"});
+    ASSERT_EQ(molecule.constraints.size(), 1);
+    EXPECT_EQ(molecule.constraints[0].length, 0.3);
+    EXPECT_EQ(molecule.terms.size(), 2);
+    EXPECT_TRUE(molecule_of(texts, {"constraints=all-bonds"}).terms.empty());
+}
+
+TEST(Molecule, RepartitionsMassesAlsoInRigidWater) {
+    const MoleculeType water =
+        testing::load_input("water", {"mass-repartition-factor=3"}).system.molecule_types.at(0);
+    EXPECT_DOUBLE_EQ(water.atoms[0].mass, 15.9994 - 4 * 1.008);
+    EXPECT_DOUBLE_EQ(water.atoms[2].mass, 3 * 1.008);
+    const DeckTexts light = edited(small_deck("", chain), "1 P 1 RES A 1", "1 P 1 RES A 1 0.5 2");
+    EXPECT_EQ(molecule_of(light, {"mass-repartition-factor=3"}).atoms[1].mass, 12);
+    EXPECT_TRUE(
+        reports(light.read({"mass-repartition-factor=5"}), "would leave A lighter than 10"));
+}
+
+DeckTexts with_sites(const std::string& directives) {
+    DeckTexts texts = small_deck("V 0 0 D 0 0\n", "4 V 1 RES A 1\n5 V 1 RES A 1\n" + directives, 3);
+    texts.coordinates = small_deck("", "", 5).coordinates;
+    return texts;
+}
+
+// The expected values are those of grompp 2022.5.
+TEST(Sites, DerivesParametersAndDropsWhatTheyHoldConstant) {
+    const MoleculeType molecule = molecule_of(
+        with_sites("[ bonds ]\n1 2 1 0.15 9\n1 3 1 0.13 9\n1 4 1 0.1 9\n1 5 1 0.1 9\n"
+                   "[ angles ]\n2 1 3 1 112 9\n4 1 2 1 105 9\n4 1 3 1 115 9\n5 1 2 1 120 9\n"
+                   "[ virtual_sites3 ]\n4 1 2 3 -4\n5 1 2 3 -3\n"));
+    ASSERT_EQ(molecule.sites.size(), 2);
+    EXPECT_NEAR(molecule.sites[0].parameters[0], -0.323484345, 1e-8);
+    EXPECT_NEAR(molecule.sites[0].parameters[1], -0.464913319, 1e-8);
+    EXPECT_NEAR(molecule.sites[0].parameters[2], 4.35152017, 1e-8);
+    EXPECT_NEAR(molecule.sites[1].parameters[1], -0.0866025404, 1e-8);
+    EXPECT_EQ(molecule.terms.size(), 6);
+    EXPECT_EQ(molecule.exclusions[4], (std::vector{0, 1, 2, 3}));
+}
+
+TEST(Sites, AreOrderedAfterTheirParents) {
+    const MoleculeType molecule =
+        molecule_of(with_sites("[ dummies2 ]\n4 5 1 1 0.25\n[ virtual_sitesn ]\n5 2 1 2 3\n"));
+    EXPECT_EQ(molecule.sites.at(0).parameters, (std::vector{0.3, 0.4, 0.3}));
+    EXPECT_EQ(molecule.sites.at(1).parameters, (std::vector{0.75, 0.25}));
+    EXPECT_TRUE(reports(with_sites("[ virtual_sites1 ]\n4 5 1\n5 4 1\n").read(), "cycle of sites"));
+    EXPECT_TRUE(reports(with_sites("[ virtual_sites1 ]\n4 1 1\n").read(),
+                        "atom 5 (A) of M has mass 0, but is not a virtual site"));
+}
+
+TEST(Topology, ReadsTermsBetweenMolecules) {
+    DeckTexts texts =
+        edited(small_deck("[ angletypes ]\nP Q P 1 90 5\n"), "M 1\n",
+               "m 1\nM 0\nM 1\n[ intermolecular_interactions ]\n[ angles ]\n1 6 7 1\n");
+    texts.coordinates = small_deck("", "", 8).coordinates;
+    const Term angle = texts.load().system.intermolecular_terms.at(0);
+    EXPECT_EQ(angle.atoms, (std::array{0, 5, 6, 0, 0}));
+    EXPECT_DOUBLE_EQ(angle.parameters[0], std::numbers::pi / 2);
+    texts.topology += "[ bonds ]\n1 5 1 0.1 1\n";
+    EXPECT_TRUE(reports(texts.read(), "cannot act between molecules"));
+}
+
+TEST(Topology, ListsEveryProblemWithItsLine) {
+    const std::vector<std::pair<std::string, std::string>> cases = {
+        {"5 Z 1 RES A 1", "unknown atom type 'Z'"},
+        {"9 P 1 RES A 1", "atoms must be numbered in order"},
+        {"[ bond ]", "unknown directive [ bond ]; did you mean 'bonds'?"},
+        {"[ atomtypes ]", "[ atomtypes ] must come before the first [ moleculetype ]"},
+        {"[ bonds ]", ""},
+        {"1 2 1", "no parameters here or in the force field for [ bonds ] type 1 of P Q"},
+        {"1 2 1 0,15 100", "'0,15' has a comma"},
+        {"1 2 1 0.15 NaN", "'NaN' is not a finite number"},
+        {"1 2 1 0.15", "[ bonds ] type 1 (harmonic) takes 2 parameters, not 1"},
+        {"1 2 1 0.15 FC", "'FC' is neither a number nor a macro"},
+        {"1 7 1 0.15 100", "atom 7 is out of range"},
+        {"1 1 1 0.15 100", "atom 1 is named twice"},
+        {"1 2 12", "[ bonds ] has no function type 12"},
+        {"1 2 8 0 1", "Tessera does not support [ bonds ] type 8 (tabulated)"},
+        {"[ polarization ]", ""},
+        {"1 2 1 0.001", "Tessera does not support [ polarization ]"},
+        {"#endif", "#endif has no #ifdef"},
+    };
+    std::string lines;
+    for (const auto& [line, message] : cases) lines += line + "\n";
+    const Deck deck = small_deck("", lines).read();
+    int number = 12;
+    for (const auto& [line, message] : cases) {
+        const std::string place = "topol.top:" + std::to_string(++number) + ": error: ";
+        EXPECT_EQ(static_cast<bool>(reports(deck, place + message)), !message.empty())
+            << line << testing::problems_of(deck);
+    }
+}
+
+TEST(Topology, PassesOverWhatNoMoleculeUses) {
+    const DeckTexts texts = small_deck(
+        "[ moleculetype ]\nSpare 1\n[ atoms ]\n1 P 1 R A 1\n2 P 1 R A 1\n"
+        "[ polarization ]\n1 2 1 0.1\n",
+        "[ distance_restraints ]\n1 2 1 0 1 0 1 2 1\n");
+    EXPECT_EQ(texts.load().system.molecule_types.size(), 1);
+}
+
+TEST(Topology, WarnsOfWhatWouldQuietlySpoilARun) {
+    const DeckTexts stiff = small_deck("", "[ bonds ]\n1 2 1 0.1 400000\n");  // a period of 26 fs
+    EXPECT_EQ(stiff.read({"dt=0.005"}).count(Problem::Severity::warning), 0);
+    EXPECT_TRUE(reports(stiff.read({"dt=0.006"}), "warning: the time step dt = 0.006 is too long"));
+    EXPECT_TRUE(
+        reports(small_deck("P 12 0.5 A 0.2 0.4\n").read(), "warning: atom type P is redefined"));
+    EXPECT_TRUE(reports(small_deck("#define A_B\n#ifdef A_B ; why\n#endif\n").read(),
+                        "warning: as in GROMACS, the text after A_B"));
+    EXPECT_TRUE(reports(edited(small_deck(), "3 P 1 RES A", "3 P 1 RES B").read(),
+                        "conf.gro:5: warning: atom 3 is named A here but B in the topology"));
+}
+
+}  // namespace
+}  // namespace tessera::deck
