@@ -61,23 +61,18 @@ void describe_ranks(Description& description, const Blueprint& blueprint, const 
 
 }  // namespace
 
-Description describe(const domain::Placement& placement, const Blueprint& blueprint,
-                     const Stages& stages, double imbalance) {
-    const gpu::DeviceInfo& device = placement.device->info();
+Description describe(const Blueprint& blueprint, const Stages& stages, double imbalance) {
+    const gpu::DeviceInfo& device = stages.domain.device.info();
     Description description = {device.backend, device.name};
     description.choices.emplace_back("Platform",
                                      format("{}, driver {}", device.platform, device.driver));
     description.choices.emplace_back("Team size", std::to_string(device.capabilities.team_size));
-    if (!placement.advice.empty()) description.choices.emplace_back("Advice", placement.advice);
     describe_forces(description, blueprint);
 
-    auto peak_bytes = static_cast<std::int64_t>(placement.device->peak_bytes());
+    auto peak_bytes = static_cast<std::int64_t>(stages.domain.device.peak_bytes());
     blueprint.ranks.maximum({&peak_bytes, 1});
     description.figures.emplace_back("peak_device_bytes", static_cast<double>(peak_bytes));
-    if (blueprint.has_several_ranks()) {
-        description.choices.emplace_back("Ranks", placement.map);
-        describe_ranks(description, blueprint, stages, imbalance);
-    }
+    if (blueprint.has_several_ranks()) describe_ranks(description, blueprint, stages, imbalance);
     return description;
 }
 

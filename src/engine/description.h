@@ -1,12 +1,10 @@
 #pragma once
 
-#include "domain/placement.h"
 #include "engine/stages.h"
 
 namespace tessera::engine {
 
 /// The choices and figures of a run on devices, for its log and summary. All ranks call.
-Description describe(const domain::Placement& placement, const Blueprint& blueprint,
-                     const Stages& stages, double imbalance);
+Description describe(const Blueprint& blueprint, const Stages& stages, double imbalance);
 
 }  // namespace tessera::engine

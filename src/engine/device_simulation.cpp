@@ -1,7 +1,5 @@
 #include "engine/device_simulation.h"
 
-#include <utility>
-
 #include "domain/transfer.h"
 #include "engine/description.h"
 
@@ -26,14 +24,13 @@ private:
 
 }  // namespace
 
-DeviceSimulation::DeviceSimulation(domain::Placement placement, const System& system,
+DeviceSimulation::DeviceSimulation(gpu::Device& device, const System& system,
                                    const Settings& settings, const State& start,
                                    const SimulationOptions& options,
                                    const domain::Communicator& ranks)
-    : placement_(std::move(placement)),
-      blueprint_(system, settings, start, options, ranks,
-                 ranks.any(placement_.device->capabilities().is_gpu)),
-      workspace_(*placement_.device, blueprint_, start) {
+    : device_(device),
+      blueprint_(system, settings, start, options, ranks, ranks.any(device_.capabilities().is_gpu)),
+      workspace_(device_, blueprint_, start) {
     if (!options.single_point && !settings.minimises()) stepper_.emplace(workspace_, blueprint_);
 }
 
@@ -46,7 +43,7 @@ Potential DeviceSimulation::potential() {
     workspace_.compute_forces(domain::Outputs::energies);
     gpu::Plan plan;
     plan.clear(gpu::Phase::output, workspace_.stages().domain.atoms.forces.all());
-    placement_.device->run(plan);
+    device_.run(plan);
     return workspace_.take_potential();
 }
 
@@ -58,7 +55,7 @@ std::vector<Vec3> DeviceSimulation::forces() {
 void DeviceSimulation::constrain_start() {
     gpu::Plan plan;
     workspace_.stages().motion.add_constrain_start(plan);
-    placement_.device->run(plan);
+    device_.run(plan);
     workspace_.settle();
     workspace_.note_new_positions();
 }
@@ -69,7 +66,7 @@ State DeviceSimulation::state() {
         workspace_.compute_forces(needs.outputs);
         gpu::Plan plan;
         workspace_.stages().motion.complete_velocities(plan, workspace_.step());
-        placement_.device->run(plan);
+        device_.run(plan);
     }
     return workspace_.state();
 }
@@ -79,7 +76,7 @@ std::unique_ptr<Landscape> DeviceSimulation::landscape() {
 }
 
 Description DeviceSimulation::describe() const {
-    return engine::describe(placement_, blueprint_, workspace_.stages(),
+    return engine::describe(blueprint_, workspace_.stages(),
                             stepper_ ? stepper_->profile().imbalance() : 0);
 }
 

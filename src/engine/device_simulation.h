@@ -2,7 +2,6 @@
 
 #include <optional>
 
-#include "domain/placement.h"
 #include "engine/stepper.h"
 
 namespace tessera::engine {
@@ -10,9 +9,9 @@ namespace tessera::engine {
 /// A simulation whose every step runs on devices, one for each rank.
 class DeviceSimulation : public Simulation {
 public:
-    DeviceSimulation(domain::Placement placement, const System& system, const Settings& settings,
+    DeviceSimulation(gpu::Device& device, const System& system, const Settings& settings,
                      const State& start, const SimulationOptions& options,
-                     const domain::Communicator& ranks);
+                     const domain::Communicator& ranks = {});
 
     Potential potential() override;
     std::vector<Vec3> forces() override;
@@ -26,12 +25,13 @@ public:
     Description describe() const override;
     std::vector<PhaseTime> phase_times() override;
 
+    const Blueprint& blueprint() const { return blueprint_; }
     Workspace& workspace() { return workspace_; }
 
 private:
     Stepper& stepper();
 
-    domain::Placement placement_;
+    gpu::Device& device_;
     Blueprint blueprint_;
     Workspace workspace_;
     std::optional<Stepper> stepper_;  // only for dynamics
