@@ -82,19 +82,29 @@ void ListedForces::add_after_sort(gpu::Plan& plan) const {
     if (lists_ == 0) return;
     const domain::LocalAtoms& atoms = domain_.atoms;
     const std::size_t team_size = domain_.device.capabilities().team_size;
-    const std::size_t work_items = team_size * lists_ * chunks_;
-    std::vector<gpu::Argument> arguments = {{"lists", lists_},
-                                            {"chunks", chunks_},
-                                            {"owned_slots", atoms.owned_slots},
-                                            {"extra_owner_count", extra_owner_count_},
-                                            {"rows_per_list", rows_per_list_},
-                                            {"identities", atoms.identities},
-                                            {"slot_of_atom", atoms.slot_of_atom},
-                                            {"extra_owners", extra_owners_},
-                                            {"template_starts", template_starts_},
-                                            {"chunk_starts", chunk_starts_}};
+    const auto add_fill = [&](bool only_counts) {
+        plan.launch(Phase::sort, list_program_->kernel("fill_entries"), team_size * lists_ * chunks_,
+                    {{"only_counts", only_counts ? 1 : 0},
+                     {"lists", lists_},
+                     {"chunks", chunks_},
+                     {"owned_slots", atoms.owned_slots},
+                     {"extra_owner_count", extra_owner_count_},
+                     {"rows_per_list", rows_per_list_},
+                     {"identities", atoms.identities},
+                     {"slot_of_atom", atoms.slot_of_atom},
+                     {"extra_owners", extra_owners_},
+                     {"template_starts", template_starts_},
+                     {"templates", templates_},
+                     {"list_starts", list_starts_},
+                     {"list_sizes", list_sizes_},
+                     {"chunk_starts", chunk_starts_},
+                     {"recipes", recipes_},
+                     {"entry_slots", entry_slots_},
+                     {"fifth_slots", fifth_slots_},
+                     {"status", domain_.status}});
+    };
     if (domain_.deterministic) {
-        plan.launch(Phase::sort, list_program_->kernel("count_entries"), work_items, arguments);
+        add_fill(true);
         plan.launch(Phase::sort, list_program_->kernel("place_chunks"), team_size * lists_,
                     {{"lists", lists_}, {"chunks", chunks_}, {"chunk_starts", chunk_starts_}});
     } else {
@@ -102,14 +112,7 @@ void ListedForces::add_after_sort(gpu::Plan& plan) const {
     }
     plan.clear(Phase::sort, recipes_.all());
     plan.clear(Phase::sort, {domain_.status.memory(), offsetof(Status, listed_terms), sizeof(int)});
-    arguments.insert(arguments.end(), {{"templates", templates_},
-                                       {"list_starts", list_starts_},
-                                       {"list_sizes", list_sizes_},
-                                       {"recipes", recipes_},
-                                       {"entry_slots", entry_slots_},
-                                       {"fifth_slots", fifth_slots_},
-                                       {"status", domain_.status}});
-    plan.launch(Phase::sort, list_program_->kernel("fill_entries"), work_items, arguments);
+    add_fill(false);
 }
 
 void ListedForces::add_forces(gpu::Plan& plan, domain::Outputs outputs, int step_offset) const {

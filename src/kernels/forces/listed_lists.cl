@@ -35,22 +35,7 @@ INLINE Source find_source(int index, int list, int owned_slots, int extra_owner_
     return source;
 }
 
-/// With place_chunks, it gives the entries an order that repeats.
-KERNEL(GROUP_SIZE)
-void count_entries(int lists, int chunks, int owned_slots, int extra_owner_count, int rows_per_list,
-                   GLOBAL const Identity* RESTRICT identities,
-                   GLOBAL const int* RESTRICT slot_of_atom, GLOBAL const int* RESTRICT extra_owners,
-                   GLOBAL const int* RESTRICT template_starts, GLOBAL int* RESTRICT chunk_starts) {
-    DECLARE_TEAM(team);
-    const int list = min(team_id() / chunks, lists - 1), chunk = team_id() - list * chunks;
-    const Source source =
-        find_source(chunk * TEAM_SIZE + team_lane(), list, owned_slots, extra_owner_count,
-                    rows_per_list, identities, slot_of_atom, extra_owners, template_starts);
-    const int total = team_sum_int(team, source.count);
-    if (team_lane() == 0 && chunk < chunks) chunk_starts[team_id()] = total;
-}
-
-/// One team for each list.
+/// Turns the sizes of chunks into their starts. One team takes one list.
 KERNEL(GROUP_SIZE)
 void place_chunks(int lists, int chunks, GLOBAL int* RESTRICT chunk_starts) {
     DECLARE_TEAM(team);
@@ -66,13 +51,14 @@ void place_chunks(int lists, int chunks, GLOBAL int* RESTRICT chunk_starts) {
 }
 
 /// A bundle with an atom that this rank lacks stays unused and uncounted, which the engine notices.
+/// For an order that repeats, a first launch that `only_counts` leaves sizes for place_chunks.
 KERNEL(GROUP_SIZE)
-void fill_entries(int lists, int chunks, int owned_slots, int extra_owner_count, int rows_per_list,
+void fill_entries(int only_counts, int lists, int chunks, int owned_slots, int extra_owner_count, int rows_per_list,
                   GLOBAL const Identity* RESTRICT identities, GLOBAL const int* RESTRICT slot_of_atom,
                   GLOBAL const int* RESTRICT extra_owners, GLOBAL const int* RESTRICT template_starts,
                   GLOBAL const BundleTemplate* RESTRICT templates,
                   GLOBAL const int* RESTRICT list_starts, GLOBAL int* RESTRICT list_sizes,
-                  GLOBAL const int* RESTRICT chunk_starts, GLOBAL Recipe* RESTRICT recipes,
+                  GLOBAL int* RESTRICT chunk_starts, GLOBAL Recipe* RESTRICT recipes,
                   GLOBAL int4* RESTRICT entry_slots, GLOBAL int* RESTRICT fifth_slots,
                   GLOBAL Status* status) {
     DECLARE_TEAM(team);
@@ -81,6 +67,7 @@ void fill_entries(int lists, int chunks, int owned_slots, int extra_owner_count,
         find_source(chunk * TEAM_SIZE + team_lane(), list, owned_slots, extra_owner_count,
                     rows_per_list, identities, slot_of_atom, extra_owners, template_starts);
     const int total = team_sum_int(team, source.count);
+    if (only_counts && team_lane() == 0 && chunk < chunks) chunk_starts[team_id()] = total;
     int start = 0;
     if (team_lane() == 0 && total > 0) {
         start = DETERMINISTIC ? chunk_starts[team_id()] : atomic_add_int(&list_sizes[list], total);
@@ -90,7 +77,7 @@ void fill_entries(int lists, int chunks, int owned_slots, int extra_owner_count,
 
     int complete = 0;
     GLOBAL const int* slot_at = slot_of_atom + max(source.atom, 0);
-    for (int k = 0; k < source.count; ++k) {
+    for (int k = 0; k < source.count && !only_counts; ++k) {
         const BundleTemplate bundle = templates[source.first + k];
         const int4 slots = make_int4(slot_at[bundle.offsets.x], slot_at[bundle.offsets.y],
                                      slot_at[bundle.offsets.z], slot_at[bundle.offsets.w]);

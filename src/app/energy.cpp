@@ -1,0 +1,146 @@
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "app/deck_options.h"
+#include "app/device_options.h"
+#include "domain/session.h"
+#include "engine/make_simulation.h"
+#include "model/reported_terms.h"
+#include "support/errors.h"
+#include "support/format.h"
+
+namespace tessera::app {
+namespace {
+
+using NamedEnergies = std::vector<std::pair<std::string, double>>;
+
+struct Report {
+    int atoms = 0;
+    std::optional<std::array<int, 3>> grid;
+    NamedEnergies terms, group_terms;
+    Matrix3 virial{};
+};
+
+NamedEnergies group_terms_of(const System& system, const Potential& potential, bool with_pairs) {
+    NamedEnergies terms;
+    const std::vector<std::string>& names = system.energy_groups.names;
+    auto pair = potential.group_pairs.begin();
+    for (auto first = names.begin(); pair != potential.group_pairs.end(); ++first) {
+        for (auto second = first; second != names.end(); ++second, ++pair) {
+            const std::string groups = format("{}-{}", *first, *second);
+            terms.emplace_back("Coul-SR:" + groups, pair->coulomb_short_range);
+            terms.emplace_back("LJ-SR:" + groups, pair->lj_short_range);
+            if (!with_pairs) continue;
+            terms.emplace_back("Coul-14:" + groups, pair->coulomb_14);
+            terms.emplace_back("LJ-14:" + groups, pair->lj_14);
+        }
+    }
+    return terms;
+}
+
+Report make_report(const System& system, const Settings& settings, const Potential& potential) {
+    Report report{.atoms = system.atom_count(), .virial = potential.virial};
+    if (settings.uses_mesh()) report.grid = settings.mesh.grid;
+    const std::vector<EnergyTerm> terms = reported_terms(system, settings);
+    for (const EnergyTerm term : terms) {
+        report.terms.emplace_back(name_of(term), potential.energies[term]);
+    }
+    report.terms.emplace_back("Potential", potential.energies.potential());
+    report.group_terms =
+        group_terms_of(system, potential, std::ranges::count(terms, EnergyTerm::lj_14) > 0);
+    return report;
+}
+
+std::string as_json(const Report& report) {
+    nlohmann::ordered_json json = {{"atoms", report.atoms}, {"pme_grid", nullptr}};
+    if (report.grid) json["pme_grid"] = *report.grid;
+    for (const auto& [name, value] : report.terms) json["energies"][name] = value;
+    for (const auto& [name, value] : report.group_terms) json["group_energies"][name] = value;
+    for (const Vec3 row : report.virial) json["virial"].push_back({row.x, row.y, row.z});
+    // Group names are whatever bytes the index file holds.
+    return json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
+}
+
+std::string as_table(const Report& report) {
+    std::string text = format("{} atoms", report.atoms);
+    if (const auto grid = report.grid) {
+        text += format(", PME grid {} x {} x {}", (*grid)[0], (*grid)[1], (*grid)[2]);
+    }
+    text += "\n";
+    for (const NamedEnergies* part : {&report.terms, &report.group_terms}) {
+        if (!part->empty()) text += "\n";
+        for (const auto& [name, value] : *part) {
+            const bool is_huge = std::abs(value) >= 1e12;
+            text += format("{:<32} {:>18} kJ/mol\n", name, is_huge ? format("{:.6e}", value) : format("{:.4f}", value));
+        }
+    }
+    return text;
+}
+
+void write_forces(const std::filesystem::path& path, const std::vector<Vec3>& forces) {
+    std::ofstream file(path);
+    if (!file) throw InputError(format("cannot write {}: {}", path.string(), std::strerror(errno)));
+    for (const Vec3 force : forces) file << format("{:.9g} {:.9g} {:.9g}\n", force.x, force.y, force.z);
+    file.close();
+    if (!file) throw std::runtime_error(format("cannot write {}: {}", path.string(), std::strerror(errno)));
+}
+
+void require_finite(const NamedEnergies& terms) {
+    for (const auto& [name, value] : terms) {
+        if (std::isfinite(value)) continue;
+        throw std::runtime_error(format(
+            "the energy \"{}\" is not finite: atoms overlap, or a term is outside its range", name));
+    }
+}
+
+class Energy : public Command {
+public:
+    void declare(Usage& usage) override {
+        deck_.declare(usage);
+        usage.add({"--forces", &forces_file_, "Write fx fy fz for each atom, in kJ/mol/nm", "FILE"});
+        usage.add({"--json", &json_, "Print JSON instead of a table"});
+        usage.add({"--as-run", &as_run_, "Use the cut-off and PME grid that run would choose"});
+        usage.add({"--pme-ranks", &pme_ranks_, "Ranks that compute only the PME mesh", "N"});
+        device_.declare(usage);
+        usage.examples = {"tessera energy inputs/peptide",
+                          "tessera energy inputs/peptide --backend reference --json --forces f.txt"};
+    }
+
+    ExitStatus run() override {
+        const domain::Communicator& world = domain::Session::world();
+        deck::Deck deck = deck_.load(Warnings::pass, world.is_root());
+        const engine::SimulationOptions options{.device = device_.get(),
+                                                .keep_deck_mesh = !as_run_,
+                                                .single_point = true,
+                                                .pme_ranks = pme_ranks_};
+        const Settings as_run = engine::settings_as_run(deck.system, deck.settings, deck.state.box, options);
+        const auto simulation = engine::make_simulation(deck.system, deck.settings,
+                                                        std::move(deck.state), options, world);
+        const Report report = make_report(deck.system, as_run, simulation->potential());
+        const std::vector<Vec3> forces = forces_file_.empty() ? std::vector<Vec3>{} : simulation->forces();
+        if (!world.is_root()) return ExitStatus::done;
+
+        std::fputs((json_ ? as_json(report) : as_table(report)).c_str(), stdout);
+        if (std::fflush(stdout) != 0) throw std::runtime_error("cannot write to standard output");
+        if (!forces_file_.empty()) write_forces(forces_file_, forces);
+        require_finite(report.terms);
+        return ExitStatus::done;
+    }
+
+private:
+    DeckOptions deck_;
+    DeviceOptions device_;
+    std::filesystem::path forces_file_;
+    bool json_ = false;
+    bool as_run_ = false;
+    std::optional<int> pme_ranks_;
+};
+
+const Registration<Energy> registration("energy", "Print the energies of a deck's coordinates");
+
+}  // namespace
+}  // namespace tessera::app
