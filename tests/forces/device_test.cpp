@@ -76,7 +76,8 @@ void expect_agreement(const Evaluation& result, const Evaluation& expected, Outp
     ASSERT_EQ(got.group_pairs.size(), wanted.group_pairs.size());
     for (int pair = 0; pair < size_of(wanted.group_pairs); ++pair) {
         expect_close(got.group_pairs[pair].lj_14, wanted.group_pairs[pair].lj_14, "group LJ");
-        expect_close(got.group_pairs[pair].coulomb_14, wanted.group_pairs[pair].coulomb_14, "group Coulomb");
+        expect_close(got.group_pairs[pair].coulomb_14, wanted.group_pairs[pair].coulomb_14,
+                     "group Coulomb");
     }
 }
 
@@ -111,7 +112,7 @@ struct Stages {
     domain::Domain domain;
     forces::ListedForces listed;
     forces::VirtualSites sites;
-    std::vector<domain::AtomRecord> records;
+    std::vector<AtomRecord> records;
 };
 
 class ListedForces : public DeviceTest {};
@@ -151,7 +152,8 @@ TEST_P(ListedVariants, WithoutEnergiesMatchTheReference) {
 TEST_P(ListedVariants, SitesKeepTheirImage) {
     Specimen specimen = everything();
     State& state = specimen.state;
-    reference::ForceField(specimen.system, specimen.settings).construct_sites(state.box, state.positions);
+    reference::ForceField(specimen.system, specimen.settings)
+        .construct_sites(state.box, state.positions);
     const int site = specimen.system.atom_count() - 2;
     state.positions[site] += state.box.c - state.box.a;
     const std::vector<Vec3> expected = state.positions;
@@ -170,8 +172,8 @@ TEST_P(ListedVariants, SitesKeepTheirImage) {
 /// Makes the atoms of one parity a halo, or absent if there are no halo slots.
 void keep_every_other_atom(const Stages& stages, int parity) {
     const domain::LocalAtoms& atoms = stages.domain.atoms;
-    std::vector<domain::AtomRecord> owned, others;
-    for (const domain::AtomRecord& record : stages.records) {
+    std::vector<AtomRecord> owned, others;
+    for (const AtomRecord& record : stages.records) {
         (record.identity.atom % 2 == parity ? owned : others).push_back(record);
     }
     domain::upload(stages.domain, owned);
@@ -185,7 +187,8 @@ void keep_every_other_atom(const Stages& stages, int parity) {
 TEST_P(ListedVariants, TwoRanksComputeEachTermOnceAndMissingAtomsShow) {
     Specimen specimen = everything();
     State& state = specimen.state;
-    reference::ForceField(specimen.system, specimen.settings).construct_sites(state.box, state.positions);
+    reference::ForceField(specimen.system, specimen.settings)
+        .construct_sites(state.box, state.positions);
     const auto run_both_halves = [](const Stages& stages) {
         std::int64_t count = 0;
         for (const int parity : {0, 1}) {
@@ -202,7 +205,8 @@ TEST_P(ListedVariants, TwoRanksComputeEachTermOnceAndMissingAtomsShow) {
     const Stages with_halo(device(), specimen, false, round_up(specimen.system.atom_count(), 8));
     EXPECT_EQ(run_both_halves(with_halo), with_halo.listed.system_total());
     const domain::Domain& domain = with_halo.domain;
-    const Energies got = domain::potential_from_sums(domain.potential_sums.take(domain.ranks)).energies;
+    const Energies got =
+        domain::potential_from_sums(domain.potential_sums.take(domain.ranks)).energies;
     const Energies wanted = expected_for(specimen).potential.energies;
     for (int term = 0; term < energy_term_count; ++term) {
         expect_close(got.values[term], wanted.values[term], name_of(static_cast<EnergyTerm>(term)));
