@@ -25,11 +25,10 @@ public:
           domain_(device, fluid.system, {fluid.system.atom_count() + padding_slots}, false),
           motion_(domain_, fluid.system, settings_, state_) {
         domain::upload(domain_, fluid.system, state_);
-        std::vector<domain::AtomRecord> records = domain::download(domain_);
+        std::vector<AtomRecord> records = domain::download(domain_);
         std::ranges::shuffle(records, std::mt19937(1));
         domain::upload(domain_, records);
-        for (const domain::AtomRecord& record : records)
-            atom_in_slot_.push_back(record.identity.atom);
+        for (const AtomRecord& record : records) atom_in_slot_.push_back(record.identity.atom);
         run([&](gpu::Plan& plan) { motion_.add_after_sort(plan); });
     }
 

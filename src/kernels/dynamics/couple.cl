@@ -67,6 +67,7 @@ INLINE Triangle couple_box(const Coupler* coupler, GLOBAL const float2* potentia
                            load_triangle(parameters->pressure),
                            load_triangle(parameters->compressibility)};
     Triangle virial;
+    UNROLL
     for (int i = 0; i < TRIANGLE_SIZE; ++i) {
         virial.at[i] = potential_totals[SUM_VIRIAL + 3 * virial_row(i) + virial_column(i)].x;
         if (i <= ZZ) virial.at[i] += parameters->virial_times_volume / triangle_volume(box);
@@ -144,8 +145,9 @@ void adjust(GLOBAL const Adjustments* RESTRICT adjustments, GLOBAL float4* RESTR
     if (duties & DUTY_MOTION_REMOVAL) {
         velocity -= xyz(adjustments->drift[identity.motion_group]);
         if (with_rotation) {
-            velocity -= cross(xyz(adjustments->spin[identity.motion_group]),
-                              from_box_centre(xyz(positions[slot]), load_triangle(adjustments->old_box)));
+            velocity -=
+                cross(xyz(adjustments->spin[identity.motion_group]),
+                      from_box_centre(xyz(positions[slot]), load_triangle(adjustments->old_box)));
         }
     }
     if (duties & DUTY_THERMOSTAT) {

@@ -44,6 +44,7 @@ INLINE Triangle relaxing_strain(const Piston* piston, Triangle excess_pressure, 
     const Triangle noise = {{first.x, first.y, first.z, second.x, second.y, second.z}};
     const real thermal_energy = piston->method == BAROSTAT_C_RESCALE ? piston->thermal_energy : 0;
     Triangle strain;
+    UNROLL
     for (int i = 0; i < TRIANGLE_SIZE; ++i) {
         const real elements = i > ZZ ? 2 : 1;  // a shear stands for both sides of the diagonal
         const real mobility = elements * piston->compressibility.at[i] * piston->interval /
@@ -52,6 +53,7 @@ INLINE Triangle relaxing_strain(const Piston* piston, Triangle excess_pressure, 
                        sqrt(2 * mobility * thermal_energy / volume) * noise.at[i];
     }
     strain = tie_directions(strain, piston->coupling);
+    UNROLL
     for (int i = XX; i <= ZZ; ++i) strain.at[i] = expm1(strain.at[i]);
     return strain;
 }
@@ -69,13 +71,16 @@ INLINE Triangle box_acceleration(const Piston* piston, Triangle excess_pressure,
                       (b[YY] + b[ZZ]) * p[ZY] + b[ZY] * p[ZZ]}};
     if (piston->coupling != COUPLING_ANISOTROPIC) {
         const Triangle pressure = tie_directions(excess_pressure, piston->coupling);
+        UNROLL
         for (int i = XX; i <= ZZ; ++i) push.at[i] = pressure.at[i] * b[i] * b[i];
         push = tie_directions(push, piston->coupling);
+        UNROLL
         for (int i = XX; i <= ZZ; ++i) push.at[i] *= box.at[i];
     }
     const real frequency = REAL(6.283185307179586) / piston->coupling_time;
     const real longest = fmax(box.at[XX], fmax(box.at[YY], box.at[ZZ]));
     const real factor = frequency * frequency * triangle_volume(box) / (3 * longest);
+    UNROLL
     for (int i = 0; i < TRIANGLE_SIZE; ++i) push.at[i] *= factor * piston->compressibility.at[i];
     return push;
 }
@@ -115,10 +120,12 @@ INLINE Deformation deform(const Piston* piston, Triangle kinetic, Triangle viria
         add_triangle(&stress, -2, kinetic);  // it leaves the velocities alone
     } else {
         Triangle scaling = result.strain;
+        UNROLL
         for (int i = XX; i <= ZZ; ++i) scaling.at[i] += 1;
         add_triangle(&result.velocity_strain, -1,
                      lower_product(result.strain, lower_inverse(scaling)));
     }
+    UNROLL
     for (int i = 0; i < TRIANGLE_SIZE; ++i) result.work += stress.at[i] * working_strain.at[i];
     return result;
 }
