@@ -35,6 +35,7 @@ typedef unsigned long ulong;
 #define group_barrier() __syncthreads()
 
 #include "cuda/prelude_mathematics.h"
+#include "cuda/prelude_ptx.h"
 
 #define WHOLE_WARP 0xffffffffu
 #define subgroup_barrier() __syncwarp()

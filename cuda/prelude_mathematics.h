@@ -15,18 +15,6 @@ INLINE To same_bits(From value) {
 #define as_uint same_bits<uint>
 #define as_float same_bits<float>
 
-INLINE float fast_rsqrt(float x) {
-    float result;
-    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x));
-    return result;
-}
-
-INLINE float fast_reciprocal(float x) {
-    float result;
-    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x));
-    return result;
-}
-
 template <class T>
 INLINE T clamp(T x, T low, T high) {
     return min(max(x, low), high);

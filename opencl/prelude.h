@@ -7,10 +7,15 @@
 #define LOCAL __local
 #define SHARED __local
 #define CONSTANT __constant
-#define RESTRICT restrict
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
+
+#if DEVICE_CHECKS_RACES
+#define RESTRICT  // Oclgrind cannot run what inlining makes of it
+#else
+#define RESTRICT restrict
+#endif
 
 #if VENDOR_INTEL && DEVICE_SUBGROUP_SIZE > 0
 #define SUBGROUP_ATTRIBUTE __attribute__((intel_reqd_sub_group_size(DEVICE_SUBGROUP_SIZE)))

@@ -2,17 +2,7 @@
 
 // NVIDIA's OpenCL has no extension for sub-groups or float atomics, but it takes inline PTX.
 
-INLINE float fast_rsqrt(float x) {
-    float result;
-    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x));
-    return result;
-}
-
-INLINE float fast_reciprocal(float x) {
-    float result;
-    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x));
-    return result;
-}
+#include "cuda/prelude_ptx.h"
 
 INLINE void subgroup_barrier() {
     asm volatile("bar.warp.sync 0xffffffff;" : : : "memory");

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <thread>
 
+#include "domain/launcher.h"
 #include "domain/mpi_handle.h"
 
 // A rank that fails cannot know whether the others will. So it tells them all, unless it has been
@@ -20,13 +21,6 @@ constexpr auto patience = 3s;
 Communicator& all_ranks() {
     static Communicator ranks;
     return ranks;
-}
-
-bool has_fellow_ranks() {
-    for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
-        if (const char* size = std::getenv(name)) return std::atoi(size) > 1;
-    }
-    return std::getenv("PMIX_RANK") != nullptr;
 }
 
 /// Takes the notices that have come, and returns the lowest of their senders and `lowest`.
@@ -67,6 +61,7 @@ bool completes_in_time(MPI_Request& request) {
 }  // namespace
 
 Session::Session() {
+    restore_opencl_drivers();
     if (!has_fellow_ranks()) return;
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);

@@ -1,5 +1,9 @@
 #include <gtest/gtest.h>
 
+#include <spawn.h>
+#include <sys/wait.h>
+
+#include <array>
 #include <csignal>
 
 #include "domain/cores.h"
@@ -34,6 +38,21 @@ TEST(Ranks, NeedNoWorkingMpiWithoutALauncher) {
     const std::string spoilt = "OMPI_MCA_pml=missing ";
     EXPECT_TRUE(ends(spoilt + scenario + "communicate", 0, "1 ranks agree"));
     EXPECT_EQ(run_command(spoilt + mpirun(2) + scenario + "communicate").count("agree"), 0);
+}
+
+TEST(Ranks, GetBackTheDriversThatTheirLauncherLost) {
+    // As after the loader's cut, the parent holds the pieces and passes on only the first.
+    std::string shell = "/bin/sh", option = "-c";
+    std::string command = "test $(exec " + scenario + "drivers) = a.so:b.so:c.so; exit $?";
+    std::string first = "OCL_ICD_FILENAMES=a.so", second = "b.so", third = "c.so", other = "A=1";
+    const std::array<char*, 4> arguments = {shell.data(), option.data(), command.data()};
+    const std::array<char*, 5> pieces = {first.data(), second.data(), third.data(), other.data()};
+    pid_t child = 0;
+    ASSERT_EQ(posix_spawn(&child, shell.c_str(), nullptr, nullptr, arguments.data(), pieces.data()),
+              0);
+    int status = -1;
+    waitpid(child, &status, 0);
+    EXPECT_EQ(status, 0);
 }
 
 TEST(Failure, OnEveryRankIsReportedOnce) {

@@ -8,6 +8,15 @@
 #include "testing/folders.h"
 
 namespace tessera::testing {
+namespace {
+
+/// Read before any test has used OpenCL, whose loader may cut the variable short.
+const std::string opencl_drivers = [] {
+    const char* drivers = std::getenv("OCL_ICD_FILENAMES");
+    return drivers != nullptr ? format("env OCL_ICD_FILENAMES='{}' ", drivers) : "";
+}();
+
+}  // namespace
 
 int Outcome::count(std::string_view text) const {
     int found = 0;
@@ -26,7 +35,8 @@ Outcome run_command(const std::string& command) {
 }
 
 std::string mpirun(int ranks) {
-    return format("timeout 240 mpirun --allow-run-as-root --oversubscribe -np {} ", ranks);
+    return format("{}timeout 240 mpirun --allow-run-as-root --oversubscribe -np {} ",
+                  opencl_drivers, ranks);
 }
 
 }  // namespace tessera::testing

@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <map>
 #include <numeric>
 #include <stdexcept>
@@ -98,6 +99,7 @@ void wait_for_everyone(const Communicator& world) {
 const std::map<std::string, void (*)(const Communicator&)> scenarios = {
     {"communicate", communicate},
     {"compute", compute_on_own_device},
+    {"drivers", [](const Communicator&) { std::puts(std::getenv("OCL_ICD_FILENAMES")); }},
     {"all-fail", [](const Communicator&) { throw InputError("planted"); }},
     {"others-fail",
      [](const Communicator& world) {
