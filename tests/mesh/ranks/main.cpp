@@ -40,8 +40,8 @@ struct Slices {
     }
 
     void upload_own_atoms() const {
-        std::vector<domain::AtomRecord> records = domain::make_records(scene.system, scene.state);
-        std::erase_if(records, [&](const domain::AtomRecord& record) {
+        std::vector<AtomRecord> records = domain::make_records(scene.system, scene.state);
+        std::erase_if(records, [&](const AtomRecord& record) {
             return owners[record.identity.atom] != world().rank();
         });
         domain.write_box(scene.state.box);
