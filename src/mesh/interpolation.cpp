@@ -40,8 +40,6 @@ gpu::Constants constants_of(const domain::Domain& domain, const Field& field,
         .set("DETERMINISTIC", domain.deterministic)
         .set("FIXED_POINT_GRID", has_fixed_point_grid(domain))
         .set("WHOLE_GRID", domain.ranks.size() == 1)
-        .set("STRAND_RUN", shape.run)
-        .set("BY_BANK", shape.by_bank)
         .set("BRICK_GROUPS", resident_groups(shape.threads, shape.registers))
         .set("BRICK_THREADS", shape.threads);
 }

@@ -16,7 +16,7 @@ namespace {
 constexpr int warp = 32;
 constexpr int most_threads = 256;
 
-/// Every device gets the shapes of the H100 if they fit; the rest is for the teams' exchanges.
+/// A kernel may declare 48 KB at most. The last is for the teams' exchanges.
 std::size_t tile_budget(const gpu::Capabilities& device) {
     return std::min<std::size_t>(device.local_memory, 48 * 1024) - 1024;
 }
@@ -60,6 +60,8 @@ Radices shortest_radices(int length) {
     return std::ranges::min(factorings_of(length), {}, cost);
 }
 
+/// On an H200, 224 x 224 x 168 takes 112 us with y as 28 x 8, 116 as 32 x 7, 138 with two columns,
+/// and 145 to 155 with a middle stage (all with the potential in a second grid).
 double cost_of(const TransformShape& shape) {
     const auto [first, middle, last] = shape.radices[1];
     constexpr double launch = 4;
@@ -97,26 +99,12 @@ TransformShape choose_transform(const GridLayout& grid, const gpu::Capabilities&
     const int last_of_y = best->radices[1][2];
     best->row_threads = threads_for(x / 2 + 1, device);
     best->column_threads = threads_for(best->columns * last_of_y * z / along_z[0], device);
+    if (std::max({last_of_y, along_z[0], along_z[1], along_z[2]}) > 16)
+        best->column_registers = 128;
     return *best;
 }
 
-BrickShape choose_bricks(const Field& field, const gpu::Capabilities& device) {
-    const int threads = std::min(most_threads, device.max_group_size);
-    return bricks_within({24, 16, 16}, field, threads);
-}
-
-}  // namespace
-
-std::size_t TransformShape::row_tile_bytes() const {
-    const auto [first, middle, last] = radices[0];
-    return sizeof(float2) * divide_up(radices[1][0], 2) * first * middle * (last | 1);
-}
-
-std::size_t TransformShape::column_tile_bytes() const {
-    const auto [first, middle, last] = radices[2];
-    return sizeof(float2) * radices[1][2] * columns * (first * middle * last | 1);
-}
-
+/// The largest bricks that divide the grid evenly and fit such a tile, and the tile that they need.
 BrickShape bricks_within(Extent largest_tile, const Field& field, int threads) {
     // One cell of drift on either side holds all but a few atoms in a thousand.
     const int border = field.order - 1 + 2;
@@ -129,6 +117,44 @@ BrickShape bricks_within(Extent largest_tile, const Field& field, int threads) {
         shape.tile[axis] = round_up(shape.cells[axis] + border, tile_multiple[axis]);
     }
     return shape;
+}
+
+/// Large tiles have less border, and small ones give every compute unit work. Spreading and
+/// gathering on an H200, in us:
+///                   24 x 12 x 12   24 x 16 x 16   24 x 20 x 20
+///     23,000 atoms       7.3            8.7
+///     96,000            15.8           15.2           14.6
+///  1,150,000                            110            103
+BrickShape choose_bricks(const Field& field, const gpu::Capabilities& device) {
+    const auto within = [&](Extent tile, int threads) {
+        BrickShape shape = bricks_within(tile, field, std::min(threads, device.max_group_size));
+        if (field.order > 4) shape.registers = 128;
+        return shape;
+    };
+    const auto bricks_per_unit = [&](const BrickShape& shape) {
+        double bricks = 1;
+        for (int axis = 0; axis < 3; ++axis)
+            bricks *= divide_up(field.grid.points[axis], shape.cells[axis]);
+        return bricks / device.compute_units;
+    };
+    const BrickShape large = within({24, 20, 20}, 256), middling = within({24, 16, 16}, 256);
+    if (bricks_per_unit(large) >= 4 && large.tile_bytes() <= tile_budget(device)) return large;
+    if (bricks_per_unit(middling) >= 2) return middling;
+    BrickShape small = within({24, 12, 12}, 160);
+    small.registers = 128;
+    return small;
+}
+
+}  // namespace
+
+std::size_t TransformShape::row_tile_bytes() const {
+    const auto [first, middle, last] = radices[0];
+    return sizeof(float2) * divide_up(radices[1][0], 2) * first * middle * (last | 1);
+}
+
+std::size_t TransformShape::column_tile_bytes() const {
+    const auto [first, middle, last] = radices[2];
+    return sizeof(float2) * radices[1][2] * columns * (first * middle * last | 1);
 }
 
 Shapes choose_shapes(const Field& field, const gpu::Capabilities& device) {

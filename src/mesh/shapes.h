@@ -18,7 +18,7 @@ struct TransformShape {
     int columns = 4;                   // x frequencies that a work-group takes along z
     int row_threads = 128;
     int column_threads = 128;
-    int row_registers = 128;
+    int row_registers = 128;  // 96 takes the rows of 224 x 224 x 168 from 38 to 52 us on an H200
     int column_registers = 64;
 
     std::size_t row_tile_bytes() const;
@@ -29,9 +29,9 @@ struct BrickShape {
     Extent cells{};  // a multiple of 4 along x
     Extent tile{};   // multiples of 8, 4 and 2
     int threads = 256;
-    int run = 2;
-    int registers = 64;
-    bool by_bank = true;
+    int registers = 64;  // 48 takes gathering 1.1 million atoms from 57 to 82 us on an H200
+
+    std::size_t tile_bytes() const { return sizeof(float) * tile[0] * tile[1] * tile[2]; }
 };
 
 /// How many groups fit an H100's compute unit if each work-item keeps to so many registers.
@@ -46,9 +46,6 @@ struct Shapes {
 
 /// Throws InputError if a line of the grid does not fit the device's local memory.
 Shapes choose_shapes(const Field& field, const gpu::Capabilities& device);
-
-/// The largest bricks that divide the grid evenly and fit such a tile, and the tile that they need.
-BrickShape bricks_within(Extent largest_tile, const Field& field, int threads);
 
 /// A CPU runs kernels of its own, unless it has been asked to form teams as a GPU does.
 inline bool runs_gpu_shapes(const gpu::Capabilities& device) {

@@ -158,11 +158,9 @@ TEST(MeshShapes, FitEveryGridOnEveryGpu) {
             for (const auto& [first, middle, last] : transform.radices) {
                 ASSERT_EQ(first * middle * last, side);
             }
-            const std::size_t brick_bytes =
-                sizeof(int) * brick.tile[0] * brick.tile[1] * brick.tile[2];
-            ASSERT_LT(
-                std::max({transform.row_tile_bytes(), transform.column_tile_bytes(), brick_bytes}),
-                local_memory);
+            ASSERT_LT(std::max({transform.row_tile_bytes(), transform.column_tile_bytes(),
+                                brick.tile_bytes()}),
+                      local_memory);
             ASSERT_LE(std::max({transform.row_threads, transform.column_threads, brick.threads}),
                       256);
         }

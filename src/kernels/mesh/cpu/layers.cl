@@ -1,72 +1,45 @@
 // Spreading and gathering on a CPU, where caches do what tiles do on a GPU and atomics are dear.
-// A row of a stencil is one of OpenCL's vectors.
 
-#include "kernels/mesh/place.h"
-
-// The splines of the three axes are computed side by side.
-#define real float4
-#include "kernels/formulas/bspline.h"
-#undef real
-
-#if ORDER == 4
-#define ROW_WIDTH 4
-typedef float4 Row;
-#else
-#define ROW_WIDTH 8
-typedef float8 Row;
-#endif
-typedef Row __attribute__((aligned(4))) UnalignedRow;
+#include "kernels/mesh/cpu/batch.h"
 
 typedef struct {
-    float4 weights[ORDER], slopes[ORDER];
-    int points[ORDER][3];
-    bool is_unbroken;  // by the end of the row
-} Stencil;
+    int begin, end;
+} Layer;
 
-INLINE void make_stencil(Stencil* stencil, Place place, Patch patch) {
-    const float4 fraction = (float4)(place.fraction[0], place.fraction[1], place.fraction[2], 0.0f);
-    bspline_weights(ORDER, fraction, stencil->weights, stencil->slopes);
-    stencil->is_unbroken = place.first[0] + ROW_WIDTH <= patch.size[0];
+INLINE void add_to_layer(GLOBAL float* grid, Patch patch, Layer layer, const Batch* batch, int lane,
+                         float strength, bool unbroken) {
+    const Place place = place_of_lane(batch, lane);
+    const Row of_x = strength * row_of_lane(batch->weights[0], lane);
+    Row of_xy[ORDER];
+    UNROLL
+    for (int j = 0; j < ORDER; ++j) of_xy[j] = of_lane(batch->weights[1], j, lane) * of_x;
     UNROLL
     for (int k = 0; k < ORDER; ++k) {
-        UNROLL
-        for (int axis = 0; axis < 3; ++axis) {
-            stencil->points[k][axis] = wrapped_once(place.first[axis] + k, axis);
-        }
-    }
-}
-
-INLINE Row along_x(const float4* values) {
-    Row row = (Row)(0.0f);
-    UNROLL
-    for (int i = 0; i < ORDER; ++i) row[i] = values[i].x;
-    return row;
-}
-
-INLINE void add_to_planes(GLOBAL float* grid, Patch patch, const Stencil* stencil, float strength,
-                          int begin, int end, bool is_unbroken) {
-    const Row of_x = strength * along_x(stencil->weights);
-    UNROLL
-    for (int k = 0; k < ORDER; ++k) {
-        const int z = stencil->points[k][2];
-        if (z < begin || z >= end) continue;
-        const Row of_plane = stencil->weights[k].z * of_x;
+        const int z = wrapped_once(place.first[2] + k, 2);
+        if (z < layer.begin || z >= layer.end) continue;
+        const float of_z = of_lane(batch->weights[2], k, lane);
         UNROLL
         for (int j = 0; j < ORDER; ++j) {
-            GLOBAL float* row = grid + z * patch_step(patch, 2) + stencil->points[j][1] * patch.row;
-            const Row terms = stencil->weights[j].y * of_plane;
-            if (is_unbroken) {
-                *(GLOBAL UnalignedRow*)(row + stencil->points[0][0]) += terms;
-            } else {
-                UNROLL
-                for (int i = 0; i < ORDER; ++i) row[stencil->points[i][0]] += terms[i];
-            }
+            add_to_row(grid + z * patch_step(patch, 2), place, patch, j, unbroken, of_z * of_xy[j]);
         }
     }
+}
+
+/// The last layer also answers for the planes beyond the patch, so that no escape goes unseen.
+INLINE bool reaches_layer(GLOBAL const float4* cluster, Cell cell, Patch patch, Layer layer) {
+    const int planes = (layer.end == patch.size[2] ? GRID_Z : layer.end) - layer.begin;
+    int reaches = 0;
+    for (int lane = 0; lane < CLUSTER_SIZE; ++lane) {
+        const float4 position =
+            make_float4(0.0f, 0.0f, ((GLOBAL const float*)cluster)[4 * lane + 2], 0.0f);
+        const int last = place_of(position, cell, patch).first[2] + ORDER - 1;
+        reaches |= wrapped_index(last - layer.begin, 2) < planes + ORDER - 1;
+    }
+    return reaches;
 }
 
 /// Each work-item looks at every atom and writes only its own layer of planes. So every point gets
-/// its terms in the order of the slots, however many work-items there are.
+/// its terms in the order of the slots.
 KERNEL(1)
 void spread_layers(GLOBAL const float4* RESTRICT positions,
                    GLOBAL const Identity* RESTRICT identities,
@@ -75,25 +48,26 @@ void spread_layers(GLOBAL const float4* RESTRICT positions,
                    GLOBAL float* RESTRICT grid, GLOBAL int* escaped, int slots) {
     const Cell cell = load_cell(box);
     const Patch patch = load_patch(patch_record);
-    const int begin = patch.size[2] * global_id() / global_size();
-    const int end = patch.size[2] * (global_id() + 1) / global_size();
-    for (int slot = 0; slot < slots; ++slot) {
-        const float strength = strength_of(slot, positions[slot], identities, dispersion_charges);
-        if (strength == 0.0f) continue;
-        const Place place = place_of(positions[slot], cell, patch);
-        if (!is_within_patch(place, patch)) {
-            atomic_or_int(escaped, 1);
-            continue;
-        }
-        if (wrapped_index(place.first[2] + ORDER - 1 - begin, 2) >= end - begin + ORDER - 1)
-            continue;
-
-        Stencil stencil;
-        make_stencil(&stencil, place, patch);
-        if (stencil.is_unbroken) {
-            add_to_planes(grid, patch, &stencil, strength, begin, end, true);
-        } else {
-            add_to_planes(grid, patch, &stencil, strength, begin, end, false);
+    const Layer layer = {patch.size[2] * global_id() / global_size(),
+                         patch.size[2] * (global_id() + 1) / global_size()};
+    for (int first = 0; first < slots; first += CLUSTER_SIZE) {
+        if (!reaches_layer(positions + first, cell, patch, layer)) continue;
+        Batch batch;
+        make_batch(&batch, positions + first, cell, patch);
+        NO_UNROLL
+        for (int lane = 0; lane < CLUSTER_SIZE; ++lane) {
+            const int slot = first + lane;
+            const float strength =
+                strength_of(slot, positions[slot], identities, dispersion_charges);
+            const Place place = place_of_lane(&batch, lane);
+            if (strength == 0.0f) continue;
+            if (!is_within_patch(place, patch)) {
+                atomic_or_int(escaped, 1);
+            } else if (is_unbroken(place, patch)) {
+                add_to_layer(grid, patch, layer, &batch, lane, strength, true);
+            } else {
+                add_to_layer(grid, patch, layer, &batch, lane, strength, false);
+            }
         }
     }
 }
@@ -106,63 +80,63 @@ INLINE float sum_across(Row row) {
 }
 
 /// In grid units.
-INLINE float3 gradient_of(GLOBAL const float* potential, Patch patch, const Stencil* stencil,
-                          bool is_unbroken) {
+INLINE float3 gradient_of(GLOBAL float* potential, Patch patch, const Batch* batch, int lane,
+                          bool unbroken) {
+    const Place place = place_of_lane(batch, lane);
     Row value = (Row)(0.0f), by_y = value, by_z = value;
     UNROLL
     for (int k = 0; k < ORDER; ++k) {
-        GLOBAL const float* plane = potential + stencil->points[k][2] * patch_step(patch, 2);
+        GLOBAL float* plane =
+            potential + wrapped_once(place.first[2] + k, 2) * patch_step(patch, 2);
         Row plane_value = (Row)(0.0f), plane_by_y = plane_value;
         UNROLL
         for (int j = 0; j < ORDER; ++j) {
-            GLOBAL const float* row = plane + stencil->points[j][1] * patch.row;
-            Row values = (Row)(0.0f);
-            if (is_unbroken) {
-                values = *(GLOBAL const UnalignedRow*)(row + stencil->points[0][0]);
-            } else {
-                UNROLL
-                for (int i = 0; i < ORDER; ++i) values[i] = row[stencil->points[i][0]];
-            }
-            plane_value += stencil->weights[j].y * values;
-            plane_by_y += stencil->slopes[j].y * values;
+            const Row values = read_row(plane, place, patch, j, unbroken);
+            plane_value += of_lane(batch->weights[1], j, lane) * values;
+            plane_by_y += of_lane(batch->slopes[1], j, lane) * values;
         }
-        value += stencil->weights[k].z * plane_value;
-        by_y += stencil->weights[k].z * plane_by_y;
-        by_z += stencil->slopes[k].z * plane_value;
+        value += of_lane(batch->weights[2], k, lane) * plane_value;
+        by_y += of_lane(batch->weights[2], k, lane) * plane_by_y;
+        by_z += of_lane(batch->slopes[2], k, lane) * plane_value;
     }
-    const Row of_x = along_x(stencil->weights);
-    return make_float3(sum_across(along_x(stencil->slopes) * value), sum_across(of_x * by_y),
-                       sum_across(of_x * by_z));
+    const Row of_x = row_of_lane(batch->weights[0], lane);
+    return make_float3(sum_across(row_of_lane(batch->slopes[0], lane) * value),
+                       sum_across(of_x * by_y), sum_across(of_x * by_z));
 }
 
-/// A CPU runs one kernel at a time, so nothing else adds to these forces meanwhile.
+/// A CPU runs one kernel at a time, so nothing else adds to this force meanwhile.
+INLINE void add_force_alone(GLOBAL Force* forces, int slot, float3 force) {
+    if (DETERMINISTIC) {
+        add_force(forces, slot, force);
+    } else {
+        ((GLOBAL float4*)forces)[slot] += with_w(force, 0.0f);
+    }
+}
+
 KERNEL(1)
 void gather_atoms(GLOBAL const float4* RESTRICT positions,
                   GLOBAL const Identity* RESTRICT identities,
                   GLOBAL const float* RESTRICT dispersion_charges,
                   GLOBAL const DeviceBox* RESTRICT box, GLOBAL const Patch* RESTRICT patch_record,
-                  GLOBAL const float* RESTRICT potential, GLOBAL Force* RESTRICT forces,
-                  int slots) {
+                  GLOBAL float* RESTRICT potential, GLOBAL Force* RESTRICT forces, int slots) {
     const Cell cell = load_cell(box);
     const Patch patch = load_patch(patch_record);
-    const int share = (slots + global_size() - 1) / global_size();
+    const int share = (slots / CLUSTER_SIZE + global_size() - 1) / global_size() * CLUSTER_SIZE;
     const int end = min(share * (global_id() + 1), slots);
-    for (int slot = share * global_id(); slot < end; ++slot) {
-        const float strength = strength_of(slot, positions[slot], identities, dispersion_charges);
-        if (strength == 0.0f) continue;
-        const Place place = place_of(positions[slot], cell, patch);
-        if (!is_within_patch(place, patch)) continue;
-
-        Stencil stencil;
-        make_stencil(&stencil, place, patch);
-        const float3 gradient = stencil.is_unbroken
-                                    ? gradient_of(potential, patch, &stencil, true)
-                                    : gradient_of(potential, patch, &stencil, false);
-        const float3 force = force_from(gradient, strength, cell);
-        if (DETERMINISTIC) {
-            add_force(forces, slot, force);
-        } else {
-            ((GLOBAL float4*)forces)[slot] += with_w(force, 0.0f);
+    for (int first = share * global_id(); first < end; first += CLUSTER_SIZE) {
+        Batch batch;
+        make_batch(&batch, positions + first, cell, patch);
+        NO_UNROLL
+        for (int lane = 0; lane < CLUSTER_SIZE; ++lane) {
+            const int slot = first + lane;
+            const float strength =
+                strength_of(slot, positions[slot], identities, dispersion_charges);
+            const Place place = place_of_lane(&batch, lane);
+            if (strength == 0.0f || !is_within_patch(place, patch)) continue;
+            const float3 gradient = is_unbroken(place, patch)
+                                        ? gradient_of(potential, patch, &batch, lane, true)
+                                        : gradient_of(potential, patch, &batch, lane, false);
+            add_force_alone(forces, slot, force_from(gradient, strength, cell));
         }
     }
 }
