@@ -139,13 +139,13 @@ Outcome Run::simulate(const System& system, const Settings& settings, State stat
     state = starting_state(system, settings, std::move(state));
     start.step = state.step;
     start.seed = state.seed;
-    start.resumed = resumed_.has_value();
+    if (resumed_) start.resumed = ranks_.is_root() ? state : State{};
     start.constrains = !resumed_ && (!settings.continuation || settings.generate_velocities);
 
     const std::unique_ptr<Simulation> simulation = make_simulation(std::move(state));
     const std::unique_ptr<output::Recorder> recorder = open_files(system, settings, box);
     const RunContext run{system, settings, options_, ranks_, recorder.get()};
-    return (settings.minimises() ? run_minimiser : run_loop)(run, *simulation, start);
+    return (settings.minimises() ? run_minimiser : run_loop)(run, *simulation, std::move(start));
 }
 
 }  // namespace tessera::engine

@@ -14,14 +14,14 @@ using output::next_multiple;
 /// As in GROMACS, frame n holds x(n), v(n - 1/2) and f(n), so it is taken before step n.
 class Loop {
 public:
-    Loop(const RunContext& run, Simulation& simulation, const LoopStart& start)
+    Loop(const RunContext& run, Simulation& simulation, LoopStart start)
         : run_(run),
           output_(run.settings.output),
           simulation_(simulation),
-          start_(start),
-          step_(start.step),
+          start_(std::move(start)),
+          step_(start_.step),
           last_step_(last_step_of(run.settings)),
-          reporter_(run, start) {}
+          reporter_(run, start_) {}
 
     Outcome run() try {
         reporter_.begin(simulation_.describe());
@@ -38,7 +38,7 @@ public:
             if (step_ == last_step_ || !can_restart_here()) continue;
             if (!pacer.stop_reason().empty()) return stop(pacer.stop_reason());
             if (pacer.checkpoint_is_due()) {
-                write_checkpoint(simulation_.state());
+                write_checkpoint(state());
                 pacer.checkpoint_written();
             }
         }
@@ -48,13 +48,22 @@ public:
     }
 
 private:
+    /// A new simulation has put its atoms into the box, which rounds them. The run that it resumes
+    /// had not yet done so when it took its frame.
+    State state() { return start_.resumed ? *start_.resumed : simulation_.state(); }
+
+    void count(std::int64_t steps) {
+        step_ += steps;
+        start_.resumed.reset();
+    }
+
     /// Goes from a checkpoint's anchor to its step, through steps that are on record already.
     void replay() {
         keep_anchor();
         if (step_ == start_.recorded_from) return;
         simulation_.advance(start_.recorded_from - step_);
         simulation_.take_samples();
-        step_ = start_.recorded_from;
+        count(start_.recorded_from - step_);
     }
 
     /// A deterministic run that ends between restart steps keeps the state of the last of them.
@@ -64,7 +73,7 @@ private:
     }
 
     void keep_anchor() {
-        if (!anchor_ && step_ >= anchor_step() && step_ < last_step_) anchor_ = simulation_.state();
+        if (!anchor_ && step_ >= anchor_step() && step_ < last_step_) anchor_ = state();
     }
 
     bool can_restart_here() const {
@@ -95,7 +104,7 @@ private:
             steps = end_of_stretch(pacer) - step_;
             simulation_.advance(steps);
         }
-        step_ += steps;
+        count(steps);
         std::vector<Sample> samples = simulation_.take_samples();
         const Reporter::OutputTimer timer(reporter_);
         if (run_.recorder) run_.recorder->add_samples(std::move(samples));
@@ -105,10 +114,10 @@ private:
     void record_frame() {
         if (!output::has_frame(output_, step_)) return;
         const Reporter::OutputTimer timer(reporter_);
-        State state = simulation_.state();
+        State frame = state();
         std::vector<Vec3> forces;
         if (falls_on(step_, output_.force_interval)) forces = simulation_.forces();
-        if (run_.recorder) run_.recorder->add_frame(std::move(state), std::move(forces));
+        if (run_.recorder) run_.recorder->add_frame(std::move(frame), std::move(forces));
     }
 
     void write_checkpoint(State state, std::optional<State> anchor = {}) {
@@ -119,7 +128,7 @@ private:
         // The log is closed first, so that a resume does not trim this process's timings away.
         reporter_.stop_clock(simulation_);
         reporter_.close_stopped(reason);
-        write_checkpoint(simulation_.state());
+        write_checkpoint(state());
         reporter_.announce();
         return Outcome::stopped;
     }
@@ -127,7 +136,7 @@ private:
     /// The last step is measured, but it is not part of the checkpoint: an extension repeats it.
     Outcome finish() {
         reporter_.stop_clock(simulation_);
-        State final_state = simulation_.state();
+        State final_state = state();
         write_checkpoint(final_state, std::move(anchor_));
         record_frame();
         simulation_.advance_measured();
@@ -142,7 +151,7 @@ private:
     const RunContext& run_;
     const OutputSettings& output_;
     Simulation& simulation_;
-    const LoopStart start_;
+    LoopStart start_;
     std::int64_t step_;
     const std::int64_t last_step_;
     std::optional<State> anchor_;
@@ -151,8 +160,8 @@ private:
 
 }  // namespace
 
-Outcome run_loop(const RunContext& run, Simulation& simulation, const LoopStart& start) {
-    return Loop(run, simulation, start).run();
+Outcome run_loop(const RunContext& run, Simulation& simulation, LoopStart start) {
+    return Loop(run, simulation, std::move(start)).run();
 }
 
 }  // namespace tessera::engine

@@ -19,7 +19,7 @@ struct LoopStart {
     std::int64_t step = 0;           // where the simulation stands
     std::int64_t recorded_from = 0;  // the outputs hold the steps before this already
     std::uint64_t seed = 0;
-    bool resumed = false;
+    std::optional<State> resumed;  // what the simulation was made from; atoms on the root alone
     bool constrains = false;
 };
 
@@ -30,9 +30,9 @@ inline std::int64_t last_step_of(const Settings& settings) {
 }
 
 /// Takes a simulation to the last step, a stop or a blow-up, and records it.
-Outcome run_loop(const RunContext& run, Simulation& simulation, const LoopStart& start);
+Outcome run_loop(const RunContext& run, Simulation& simulation, LoopStart start);
 
 /// The same for a minimiser. Its result is the lowest structure, converged or not.
-Outcome run_minimiser(const RunContext& run, Simulation& simulation, const LoopStart& start);
+Outcome run_minimiser(const RunContext& run, Simulation& simulation, LoopStart start);
 
 }  // namespace tessera::engine

@@ -102,7 +102,7 @@ private:
 
     const RunContext& run_;
     Simulation& simulation_;
-    const LoopStart start_;
+    const LoopStart& start_;
     Reporter reporter_;
     Pacer pacer_;
     std::optional<Sample> lowest_;
@@ -110,7 +110,7 @@ private:
 
 }  // namespace
 
-Outcome run_minimiser(const RunContext& run, Simulation& simulation, const LoopStart& start) {
+Outcome run_minimiser(const RunContext& run, Simulation& simulation, LoopStart start) {
     return Minimisation(run, simulation, start).run();
 }
 

@@ -23,6 +23,7 @@ import small_deck
 TESSERA = str(Path(sys.argv[1]).resolve())
 SCRIPTS = Path(__file__).resolve().parents[2] / "scripts"
 REFERENCE = ["--backend", "reference"]
+TWO_RANKS = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-np", "2"]
 BAROSTAT = ["tau-p=5", "ref-p=1", "compressibility=4.5e-5", "nstpcouple=7"]
 
 
@@ -49,8 +50,8 @@ class ProgramTest(unittest.TestCase):
     def run_deck(self, prefix: str, *options: str, status: int = 0) -> str:
         return self.call(*self.run_command(prefix, *options), status=status)
 
-    def summary(self, prefix: str) -> Any:
-        return json.loads((self.folder / f"{prefix}.json").read_text())
+    def summary(self, prefix: str) -> dict[str, Any]:
+        return dict(json.loads((self.folder / f"{prefix}.json").read_text()))
 
     def assert_same_files(self, first: str, second: str) -> None:
         for suffix in (".xtc", ".trr", ".edr", ".gro"):
@@ -74,10 +75,10 @@ class OtherToolsRead(ProgramTest):
         reader = self.mdanalysis.coordinates.core.get_reader_for(path)(path, convert_units=False)
         return [frame.copy() for frame in reader]
 
-    def table(self, name: str) -> Any:
-        return self.numpy.loadtxt(self.folder / name, comments=("#", "@"))
+    def curve(self, name: str) -> list[float]:
+        return list(self.numpy.loadtxt(self.folder / name, comments=("#", "@"))[:, 1])
 
-    def assert_close(self, first: Any, second: Any, limit: float) -> None:
+    def assert_close(self, first: object, second: object, limit: float) -> None:
         self.numpy.testing.assert_allclose(first, second, rtol=0, atol=limit)
 
     def check_trajectories(self) -> None:
@@ -123,12 +124,12 @@ class OtherToolsRead(ProgramTest):
 
         self.call("gmx", "gyrate", "-f", "md.xtc", "-s", "md.tpr", answers="BEA\n")
         radii = self.numpy.sqrt((spread**2).sum(axis=2).mean(axis=1))
-        self.assert_close(self.table("gyrate.xvg")[:, 1], radii, 1e-5)
+        self.assert_close(self.curve("gyrate.xvg"), radii, 1e-5)
 
         plain = ["-fit", "none", "-nomw", "-nopbc"]
         self.call("gmx", "rms", "-f", "md.xtc", "-s", "md.gro", *plain, answers="BEA\n")
         deviations = self.numpy.sqrt(((chain - chain[-1]) ** 2).sum(axis=2).mean(axis=1))
-        self.assert_close(self.table("rmsd.xvg")[:, 1], deviations, 1e-5)
+        self.assert_close(self.curve("rmsd.xvg"), deviations, 1e-5)
 
     def check_a_resumed_run(self, launcher: list[str], backend: list[str]) -> None:
         options = ["--h5md", "--resume", *backend, *overrides("pcoupl=C-rescale", *BAROSTAT)]
@@ -140,6 +141,9 @@ class OtherToolsRead(ProgramTest):
 
     def test_one_rank(self) -> None:
         self.check_a_resumed_run([], REFERENCE)
+
+    def test_two_ranks(self) -> None:
+        self.check_a_resumed_run(TWO_RANKS, ["--backend", "auto"])
 
     def test_xtc_groups_and_precisions(self) -> None:
         # Ten million grid points to the nm is beyond what XTC packs into one number.

@@ -58,6 +58,7 @@ protected:
         state.step = settings.first_step;
         return engine::Run(options, {}).simulate(system, settings, state, [&](State start) {
             given = start;
+            for (Vec3& position : start.positions) position.x += rounding;
             return std::make_unique<ToySimulation>(settings, std::move(start), before_step);
         });
     }
@@ -115,6 +116,7 @@ protected:
     RunOptions options;
     std::function<void(const State&)> before_step;
     State given;
+    double rounding = 0;  // by which a new simulation moves the atoms
 };
 
 TEST_F(RunTest, WritesAtTheDecksIntervalsAndMeasuresTheLastStep) {
@@ -144,6 +146,14 @@ TEST_F(RunTest, ASplitRunEqualsAWholeRunAtEveryOffset) {
         for (const int steps : {split, split + 1, 31}) run(name, steps);
         expect_same_runs("whole", name);
     }
+}
+
+TEST_F(RunTest, TheFrameAtAResumeIsTheCheckpointsOwn) {
+    for (const char* name : {"whole", "a"}) run(name, 40);
+    fs::remove(path("a.gro"));
+    rounding = 1e-4;
+    run("a", 40);
+    expect_same_runs("whole", "a");
 }
 
 TEST_F(RunTest, EachSignalStopsAtARestartStep) {
