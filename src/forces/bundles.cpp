@@ -70,7 +70,8 @@ RiderKinds choose_rider_kinds(const System& system) {
         }
     }
     const auto commonest = [&](std::initializer_list<TermKind> kinds) {
-        return *std::ranges::max_element(kinds, {}, [&](TermKind kind) { return counts[static_cast<int>(kind)]; });
+        return *std::ranges::max_element(
+            kinds, {}, [&](TermKind kind) { return counts[static_cast<int>(kind)]; });
     };
     using enum TermKind;
     return {commonest({harmonic_angle, g96_angle, urey_bradley, restricted_angle}),

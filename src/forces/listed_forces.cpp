@@ -83,7 +83,8 @@ void ListedForces::add_after_sort(gpu::Plan& plan) const {
     const domain::LocalAtoms& atoms = domain_.atoms;
     const std::size_t team_size = domain_.device.capabilities().team_size;
     const auto add_fill = [&](bool only_counts) {
-        plan.launch(Phase::sort, list_program_->kernel("fill_entries"), team_size * lists_ * chunks_,
+        plan.launch(Phase::sort, list_program_->kernel("fill_entries"),
+                    team_size * lists_ * chunks_,
                     {{"only_counts", only_counts ? 1 : 0},
                      {"lists", lists_},
                      {"chunks", chunks_},
@@ -117,15 +118,16 @@ void ListedForces::add_after_sort(gpu::Plan& plan) const {
 
 void ListedForces::add_forces(gpu::Plan& plan, domain::Outputs outputs, int step_offset) const {
     const domain::LocalAtoms& atoms = domain_.atoms;
-    const int work_items = std::max({entries_, restraint_count_, has_field_ ? atoms.owned_slots : 0});
+    const int work_items =
+        std::max({entries_, restraint_count_, has_field_ ? atoms.owned_slots : 0});
     if (work_items == 0) return;
 
     std::shared_ptr<gpu::Program>& program = programs_[static_cast<int>(outputs)];
     if (!program) {
-        program = domain_.device.compile("forces/listed.cl",
-                                         gpu::Constants(constants_)
-                                             .set("WITH_VIRIAL", outputs >= domain::Outputs::virial)
-                                             .set("WITH_ENERGIES", outputs == domain::Outputs::energies));
+        program = domain_.device.compile(
+            "forces/listed.cl", gpu::Constants(constants_)
+                                    .set("WITH_VIRIAL", outputs >= domain::Outputs::virial)
+                                    .set("WITH_ENERGIES", outputs == domain::Outputs::energies));
     }
     plan.launch(Phase::bonded, program->kernel("listed_forces"), work_items,
                 {{"entries", entries_},

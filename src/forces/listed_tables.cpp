@@ -166,7 +166,8 @@ std::vector<FieldRecord> field_records(const Settings& settings) {
             {.phase_at_step_zero = phase_units(field.frequency * at_step_zero),
              .phase_per_step = phase_units(field.frequency * time_step),
              .step_near_peak = static_cast<std::int64_t>(steps_to_peak),
-             .widths_at_that_step = static_cast<float>((at_step_zero + steps_to_peak * time_step) * per_width),
+             .widths_at_that_step =
+                 static_cast<float>((at_step_zero + steps_to_peak * time_step) * per_width),
              .widths_per_step = static_cast<float>(time_step * per_width),
              .amplitude = static_cast<float>(field.amplitude * units::electron_volt)});
     }

@@ -32,13 +32,17 @@ struct GridCorrection {
     int power;  // of the bare potential
 };
 
-void set_polynomials(gpu::Constants& constants, const NonbondedConstants& physics, const GridCorrection& grid, double centre) {
+void set_polynomials(gpu::Constants& constants, const NonbondedConstants& physics,
+                     const GridCorrection& grid, double centre) {
     std::vector<double> energy = {0}, force = {0};
     if (grid.in_use) {
         const double bare = std::pow(grid.cutoff, -grid.power);
-        energy = fit_polynomial({[&](double r2) { return grid.exact(physics, r2).energy; }, grid.cutoff, centre, 0, energy_fit_tolerance * bare});
-        // The force is r times this function, and the pairs in a shell, growing as r^2, add in quadrature.
-        force = fit_polynomial({[&](double r2) { return grid.exact(physics, r2).force; }, grid.cutoff, centre, 2,
+        energy = fit_polynomial({[&](double r2) { return grid.exact(physics, r2).energy; },
+                                 grid.cutoff, centre, 0, energy_fit_tolerance * bare});
+        // The force is r times this function, and the pairs in a shell, growing as r^2, add in
+        // quadrature.
+        force = fit_polynomial({[&](double r2) { return grid.exact(physics, r2).force; },
+                                grid.cutoff, centre, 2,
                                 force_fit_tolerance * grid.power * bare / square(grid.cutoff)});
     }
     const std::string name = grid.name;
@@ -71,8 +75,13 @@ void set_physics(gpu::Constants& constants, const NonbondedConstants& physics) {
 
     const double centre = static_cast<float>(polynomial_centre * cutoff_squared);
     constants.set("POLYNOMIAL_CENTRE", centre);
-    set_polynomials(constants, physics, {"COULOMB_GRID", physics.ewald, coulomb_grid_correction, physics.coulomb_cutoff, 1}, centre);
-    set_polynomials(constants, physics, {"LJ_GRID", physics.lj_pme, lennard_jones_grid_correction, physics.lj_cutoff, 6}, centre);
+    set_polynomials(
+        constants, physics,
+        {"COULOMB_GRID", physics.ewald, coulomb_grid_correction, physics.coulomb_cutoff, 1},
+        centre);
+    set_polynomials(
+        constants, physics,
+        {"LJ_GRID", physics.lj_pme, lennard_jones_grid_correction, physics.lj_cutoff, 6}, centre);
 }
 
 int sum_of(EnergyTerm term) {
@@ -81,11 +90,16 @@ int sum_of(EnergyTerm term) {
 
 }  // namespace
 
-PairForces::PairForces(const domain::Domain& domain, const search::PairTopology& topology, const System& system, const Settings& settings)
-    : domain_(domain), topology_(topology), energy_groups_(system.energy_groups.count()), constants_(domain.constants()) {
+PairForces::PairForces(const domain::Domain& domain, const search::PairTopology& topology,
+                       const System& system, const Settings& settings)
+    : domain_(domain),
+      topology_(topology),
+      energy_groups_(system.energy_groups.count()),
+      constants_(domain.constants()) {
     const LennardJonesTable& table = topology.types.table;
     std::vector<float2> scaled;
-    for (const LennardJones& pair : table.pairs) scaled.push_back({static_cast<float>(6 * pair.c6), static_cast<float>(12 * pair.c12)});
+    for (const LennardJones& pair : table.pairs)
+        scaled.push_back({static_cast<float>(6 * pair.c6), static_cast<float>(12 * pair.c12)});
     lj_table_ = {domain.device, scaled};
     const std::vector<double> charges = dispersion_charges(table);
     grid_charges_ = {domain.device, std::vector<float>(charges.begin(), charges.end())};
@@ -104,7 +118,8 @@ PairForces::PairForces(const domain::Domain& domain, const search::PairTopology&
         .set("LJ_ENERGY_SUM", sum_of(EnergyTerm::lj_short_range))
         .set("PAIR_GROUP_SIZE", group_size);
     if (energy_groups_ > 1) {
-        group_energies_ = domain.device.compile("forces/group_pairs.cl", constants_)->kernel("group_pair_energies");
+        group_energies_ = domain.device.compile("forces/group_pairs.cl", constants_)
+                              ->kernel("group_pair_energies");
     }
 }
 
@@ -113,27 +128,38 @@ const std::shared_ptr<const gpu::Kernel>& PairForces::kernel_for(domain::Outputs
     if (!kernel) {
         gpu::Constants constants = constants_;
         constants.set("OUTPUTS", static_cast<int>(outputs))
-            .set("RESIDENT_GROUPS", outputs == domain::Outputs::forces ? resident_groups : resident_groups_with_sums);
+            .set("RESIDENT_GROUPS",
+                 outputs == domain::Outputs::forces ? resident_groups : resident_groups_with_sums);
         kernel = domain_.device.compile("forces/pairs.cl", constants)->kernel("pair_forces");
     }
     return kernel;
 }
 
 std::vector<gpu::Argument> PairForces::arguments_for(const search::PairList& list) const {
-    return {{"box", domain_.box}, {"positions", domain_.atoms.positions}, {"lj_types", topology_.lj_types},
-            {"lj_table", lj_table_}, {"grid_charges", grid_charges_}, {"clusters", list.clusters()},
-            {"capacity", list.capacity().entries}, {"mask_capacity", list.capacity().masks}, {"sizes", list.sizes()},
-            {"entries", list.entries()}, {"masks", list.masks()}, {"sums", domain_.potential_sums}};
+    return {{"box", domain_.box},
+            {"positions", domain_.atoms.positions},
+            {"lj_types", topology_.lj_types},
+            {"lj_table", lj_table_},
+            {"grid_charges", grid_charges_},
+            {"clusters", list.clusters()},
+            {"capacity", list.capacity().entries},
+            {"mask_capacity", list.capacity().masks},
+            {"sizes", list.sizes()},
+            {"entries", list.entries()},
+            {"masks", list.masks()},
+            {"sums", domain_.potential_sums}};
 }
 
-void PairForces::add_forces(gpu::Plan& plan, const search::PairList& list, domain::Outputs outputs) const {
+void PairForces::add_forces(gpu::Plan& plan, const search::PairList& list,
+                            domain::Outputs outputs) const {
     std::vector<gpu::Argument> arguments = arguments_for(list);
     arguments.emplace_back("forces", domain_.atoms.forces);
     plan.launch(gpu::Phase::pairs, kernel_for(outputs), list.work_items(), arguments);
 
     if (outputs != domain::Outputs::energies || !group_energies_) return;
     arguments = arguments_for(list);
-    arguments.insert(arguments.end(), {{"identities", domain_.atoms.identities}, {"groups", energy_groups_}});
+    arguments.insert(arguments.end(),
+                     {{"identities", domain_.atoms.identities}, {"groups", energy_groups_}});
     plan.launch(gpu::Phase::pairs, group_energies_, list.work_items(), arguments);
 }
 

@@ -11,8 +11,8 @@ namespace tessera::forces {
 /// Lennard-Jones and the short-range part of electrostatics, over a pair list.
 class PairForces {
 public:
-    PairForces(const domain::Domain& domain, const search::PairTopology& topology, const System& system,
-               const Settings& settings);
+    PairForces(const domain::Domain& domain, const search::PairTopology& topology,
+               const System& system, const Settings& settings);
 
     void add_forces(gpu::Plan& plan, const search::PairList& list, domain::Outputs outputs) const;
 

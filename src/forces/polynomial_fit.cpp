@@ -49,7 +49,9 @@ std::vector<double> fit_polynomial(const FitTarget& target) {
         const double share = current.share_of(residual);
         fit += share * current.coefficients;
         residual -= share * current.values;
-        if (terms == most_terms || std::sqrt((residual * residual).sum() / sample_count) <= target.tolerance) break;
+        if (terms == most_terms ||
+            std::sqrt((residual * residual).sum() / sample_count) <= target.tolerance)
+            break;
 
         Basis next = {current.coefficients.shift(-1), argument * current.values};
         next.subtract(current.share_of(next.values), current);

@@ -9,9 +9,9 @@ namespace tessera::forces {
 struct FitTarget {
     std::function<double(double)> value;
     double cutoff = 0;
-    double centre = 0;      // the polynomial is in r^2 minus this
-    int weight_power = 0;   // errors are weighted by (r / cutoff) to this power
-    double tolerance = 0;   // for their root mean square over r
+    double centre = 0;     // the polynomial is in r^2 minus this
+    int weight_power = 0;  // errors are weighted by (r / cutoff) to this power
+    double tolerance = 0;  // for their root mean square over r
 };
 
 /// The least-squares polynomial of the lowest degree that meets the tolerance, highest power first.

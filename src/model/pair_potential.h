@@ -16,7 +16,8 @@ struct PairValue {
 PairValue coulomb_potential(const NonbondedConstants& constants, double r2, bool excluded = false);
 
 /// With its modifier, and without the correction for the LJ-PME grid.
-PairValue lennard_jones_potential(const NonbondedConstants& constants, LennardJones parameters, double r2);
+PairValue lennard_jones_potential(const NonbondedConstants& constants, LennardJones parameters,
+                                  double r2);
 
 /// What cancels the grids' part of a pair: for a product of charges and prefactor of 1, and for a
 /// grid c6 of 1.

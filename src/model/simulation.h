@@ -57,7 +57,7 @@ struct Description {
     std::string backend;
     std::string device;
     std::vector<std::pair<std::string, std::string>> choices;  // name and value
-    std::vector<std::pair<std::string, double>> figures;  // measured so far, for scripts
+    std::vector<std::pair<std::string, double>> figures;       // measured so far, for scripts
 };
 
 struct PhaseTime {

@@ -37,7 +37,8 @@ double local_density(const State& state, double cutoff) {
     constexpr double most_cells_per_axis = 128;
     const Vec3 edges = state.box.diagonal();
     Vec3 cells;
-    for (int axis = 0; axis < 3; ++axis) cells[axis] = std::clamp(std::floor(edges[axis] / cutoff), 1.0, most_cells_per_axis);
+    for (int axis = 0; axis < 3; ++axis)
+        cells[axis] = std::clamp(std::floor(edges[axis] / cutoff), 1.0, most_cells_per_axis);
     std::vector<int> counts(static_cast<std::size_t>(cells.x * cells.y * cells.z));
     double neighbours = 0;
     for (const Vec3& position : state.positions) {
@@ -60,25 +61,30 @@ double highest_temperature(const System& system, const Settings& settings, const
             twice_kinetic += atom.mass * dot(state.velocities[index], state.velocities[index]);
         });
         system.for_each_molecule([&](const MoleculeType& type, int) {
-            freedom += 3 * (size_of(type.atoms) - size_of(type.sites) - size_of(type.settles)) - size_of(type.constraints);
+            freedom += 3 * (size_of(type.atoms) - size_of(type.sites) - size_of(type.settles)) -
+                       size_of(type.constraints);
         });
         temperature = twice_kinetic / (std::max(freedom, 1.0) * units::boltzmann);
     }
-    if (settings.thermostat.method != Thermostat::none || settings.integrator == Integrator::langevin) {
+    if (settings.thermostat.method != Thermostat::none ||
+        settings.integrator == Integrator::langevin) {
         for (const HeatBath& bath : settings.thermostat.baths) {
             temperature = std::max(temperature, bath.temperature);
-            for (const double later : bath.annealing_temperatures) temperature = std::max(temperature, later);
+            for (const double later : bath.annealing_temperatures)
+                temperature = std::max(temperature, later);
         }
     }
     return temperature > 0 ? temperature : assumed_temperature;
 }
 
-double cost_per_step(const ListSchedule& schedule, const Settings& settings, double density, double clusters) {
+double cost_per_step(const ListSchedule& schedule, const Settings& settings, double density,
+                     double clusters) {
     const double inner = clusters * entries_per_cluster(density, schedule.inner_radius);
     const double outer = clusters * entries_per_cluster(density, schedule.outer_radius);
     const double forces = inner * (settings.uses_mesh() ? ewald_entry_cost : plain_entry_cost);
     const double prune = outer * prune_entry_cost + prune_launch_cost;
-    const double search = outer * search_entry_cost + clusters * sort_cluster_cost + search_launch_cost;
+    const double search =
+        outer * search_entry_cost + clusters * sort_cluster_cost + search_launch_cost;
     return forces + prune / schedule.prune_interval + search / schedule.search_interval;
 }
 
@@ -88,11 +94,14 @@ double entries_per_cluster(double density, double radius) {
     return 0.5 * density * 4 / 3 * std::numbers::pi * std::pow(radius + cluster_reach(density), 3);
 }
 
-StartConditions measure_conditions(const System& system, const Settings& settings, const State& state) {
-    return {state.box, highest_temperature(system, settings, state), local_density(state, settings.longest_cutoff())};
+StartConditions measure_conditions(const System& system, const Settings& settings,
+                                   const State& state) {
+    return {state.box, highest_temperature(system, settings, state),
+            local_density(state, settings.longest_cutoff())};
 }
 
-ListSchedule choose_schedule(const System& system, const Settings& settings, const StartConditions& conditions) {
+ListSchedule choose_schedule(const System& system, const Settings& settings,
+                             const StartConditions& conditions) {
     const double cutoff = settings.longest_cutoff();
     const PairListSettings& deck = settings.pair_list;
     if (deck.drift_tolerance < 0) {
@@ -103,7 +112,9 @@ ListSchedule choose_schedule(const System& system, const Settings& settings, con
 
     // Either list may miss a pair, so each gets half of the tolerances.
     const MissedPairs missed(system, settings, conditions);
-    const ListError allowed = {deck.drift_tolerance / 2, deck.pressure_tolerance < 0 ? std::numeric_limits<double>::infinity() : deck.pressure_tolerance / 2};
+    const ListError allowed = {deck.drift_tolerance / 2,
+                               deck.pressure_tolerance < 0 ? std::numeric_limits<double>::infinity()
+                                                           : deck.pressure_tolerance / 2};
     std::map<int, double> radii;
     const auto radius_for = [&](int interval) {
         if (!radii.contains(interval)) radii[interval] = missed.smallest_radius(interval, allowed);
@@ -113,13 +124,16 @@ ListSchedule choose_schedule(const System& system, const Settings& settings, con
     const Vec3 edges = conditions.box.diagonal();
     const double largest_radius = largest_radius_in_box * std::min({edges.x, edges.y, edges.z});
     const double clusters = system.atom_count() / double{CLUSTER_SIZE};
-    const auto cost = [&](const ListSchedule& schedule) { return cost_per_step(schedule, settings, conditions.density, clusters); };
+    const auto cost = [&](const ListSchedule& schedule) {
+        return cost_per_step(schedule, settings, conditions.density, clusters);
+    };
     ListSchedule best = ListSchedule::unbuffered(cutoff);
     for (const int search : search_intervals) {
         if (radius_for(search) > largest_radius) break;
         for (int prune = 1; prune <= search; ++prune) {
             if (search % prune != 0) continue;
-            const ListSchedule candidate = {cutoff, std::min(radius_for(prune), radius_for(search)), radius_for(search), prune, search};
+            const ListSchedule candidate = {cutoff, std::min(radius_for(prune), radius_for(search)),
+                                            radius_for(search), prune, search};
             if (cost(candidate) < cost(best)) best = candidate;
         }
     }

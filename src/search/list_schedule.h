@@ -6,8 +6,8 @@
 
 namespace tessera::search {
 
-/// When lists are renewed, and how far they reach. Searches and prunes fall on the multiples of their
-/// intervals, and the prune interval divides the search interval.
+/// When lists are renewed, and how far they reach. Searches and prunes fall on the multiples of
+/// their intervals, and the prune interval divides the search interval.
 struct ListSchedule {
     double cutoff = 0;
     double inner_radius = 0;
@@ -19,10 +19,12 @@ struct ListSchedule {
     static ListSchedule unbuffered(double cutoff) { return {cutoff, cutoff, cutoff, 1, 1}; }
 };
 
-StartConditions measure_conditions(const System& system, const Settings& settings, const State& state);
+StartConditions measure_conditions(const System& system, const Settings& settings,
+                                   const State& state);
 
 /// The fastest schedule that keeps missed pairs within the deck's tolerances.
-ListSchedule choose_schedule(const System& system, const Settings& settings, const StartConditions& conditions);
+ListSchedule choose_schedule(const System& system, const Settings& settings,
+                             const StartConditions& conditions);
 
 /// The length of an average row.
 double entries_per_cluster(double density, double radius);

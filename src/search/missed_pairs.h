@@ -1,9 +1,9 @@
 #pragma once
 
-#include <array>
+#include <functional>
 #include <vector>
 
-#include "model/nonbonded.h"
+#include "model/pair_potential.h"
 #include "model/state.h"
 
 namespace tessera::search {
@@ -17,8 +17,9 @@ struct ListError {
 /// How much further than one atom a cluster reaches, on average over directions.
 double cluster_reach(double density);
 
-/// An estimate of a list's error, after Pall and Hess, Comput. Phys. Commun. 184, 2641 (2013): atoms
-/// fly freely at thermal speeds, and errors of opposite sign do not cancel. Both overestimate.
+/// An estimate of a list's error, after Pall and Hess, Comput. Phys. Commun. 184, 2641 (2013):
+/// atoms fly freely at thermal speeds, and errors of opposite sign do not cancel. Both
+/// overestimate.
 class MissedPairs {
 public:
     MissedPairs(const System& system, const Settings& settings, const StartConditions& conditions);
@@ -38,8 +39,17 @@ private:
         double total_charge = 0;  // of magnitudes
     };
 
-    /// A potential and its first three derivatives, going inward from the cut-off.
-    using Expansion = std::array<double, 4>;
+    /// A potential at evenly spaced depths inside its cut-off.
+    struct Profile {
+        Profile(double of_cutoff, const std::function<PairValue(double)>& at_r2);
+
+        /// The energy and the force, summed over the depths with the chance that a pair from beyond
+        /// the radius gets there.
+        PairValue weighted(double radius, double sigma) const;
+
+        double cutoff;
+        std::vector<PairValue> values;
+    };
 
     double variance(const AtomClass& atoms, double time) const;
 
@@ -49,7 +59,7 @@ private:
     StartConditions conditions_;
     double time_step_;
     double atoms_;
-    Expansion coulomb_, dispersion_, repulsion_;
+    Profile coulomb_, dispersion_, repulsion_;
 };
 
 }  // namespace tessera::search

@@ -27,23 +27,27 @@ int with_room(double needed) {
 }  // namespace
 
 RowCapacity expected_capacity(double density, double radius) {
-    return {with_room(row_spread * entries_per_cluster(density, radius) + row_alignment), 3 * row_alignment};
+    return {with_room(row_spread * entries_per_cluster(density, radius) + row_alignment),
+            3 * row_alignment};
 }
 
-PairList::PairList(const domain::Domain& domain, const PairTopology& topology, const CellSort& owned,
-                   const CellSort& partners, const ListSchedule& schedule, RowCapacity capacity)
+PairList::PairList(const domain::Domain& domain, const PairTopology& topology,
+                   const CellSort& owned, const CellSort& partners, const ListSchedule& schedule,
+                   RowCapacity capacity)
     : domain_(domain),
       topology_(topology),
       owned_(owned),
       partners_(partners),
       schedule_(schedule),
       capacity_(capacity),
-      prune_(domain.device.compile("search/prune.cl", gpu::Constants().set("PRUNE_BATCH", 2))->kernel("prune_pairs")),
+      prune_(domain.device.compile("search/prune.cl", gpu::Constants().set("PRUNE_BATCH", 2))
+                 ->kernel("prune_pairs")),
       outer_sizes_(domain.device, clusters()),
       inner_sizes_(domain.device, clusters()) {
     if (domain.atoms.slots > ENTRY_SLOT_MASK) {
-        throw InputError(format("a rank holds at most {} atoms and this one needs {}: use more ranks",
-                                int{ENTRY_SLOT_MASK}, domain.atoms.slots));
+        throw InputError(
+            format("a rank holds at most {} atoms and this one needs {}: use more ranks",
+                   int{ENTRY_SLOT_MASK}, domain.atoms.slots));
     }
     allocate();
 }
@@ -58,9 +62,12 @@ void PairList::allocate() {
 }
 
 void PairList::grow(const Status& status) {
-    if (status.entries_needed <= capacity_.entries && status.masks_needed <= capacity_.masks) return;
-    if (status.entries_needed > capacity_.entries) capacity_.entries = with_room(growth * status.entries_needed);
-    if (status.masks_needed > capacity_.masks) capacity_.masks = with_room(growth * status.masks_needed);
+    if (status.entries_needed <= capacity_.entries && status.masks_needed <= capacity_.masks)
+        return;
+    if (status.entries_needed > capacity_.entries)
+        capacity_.entries = with_room(growth * status.entries_needed);
+    if (status.masks_needed > capacity_.masks)
+        capacity_.masks = with_room(growth * status.masks_needed);
     allocate();
 }
 
@@ -70,22 +77,40 @@ std::size_t PairList::work_items() const {
 
 void PairList::add_search(gpu::Plan& plan) const {
     plan.launch(gpu::Phase::search, topology_.search_program->kernel("search_pairs"), work_items(),
-                {{"status", domain_.status}, {"box", domain_.box}, {"grid", partners_.grid()},
-                 {"cell_starts", partners_.cell_starts()}, {"cluster_columns", owned_.cluster_columns()},
-                 {"positions", domain_.atoms.positions}, {"identities", domain_.atoms.identities},
-                 {"lj_types", topology_.lj_types}, {"exclusion_starts", topology_.exclusion_starts},
-                 {"exclusion_offsets", topology_.exclusion_offsets}, {"clusters", clusters()},
-                 {"among_owned", int{partners_.sorts_owned_atoms()}}, {"periodic_axes", owned_.shape().periodic_axes},
-                 {"cutoff", static_cast<float>(schedule_.cutoff)}, {"radius", static_cast<float>(schedule_.outer_radius)},
-                 {"capacity", capacity_.entries}, {"mask_capacity", capacity_.masks}, {"outer", outer_},
-                 {"inner", inner_}, {"masks", masks_}, {"outer_sizes", outer_sizes_}});
+                {{"status", domain_.status},
+                 {"box", domain_.box},
+                 {"grid", partners_.grid()},
+                 {"cell_starts", partners_.cell_starts()},
+                 {"cluster_columns", owned_.cluster_columns()},
+                 {"positions", domain_.atoms.positions},
+                 {"identities", domain_.atoms.identities},
+                 {"lj_types", topology_.lj_types},
+                 {"exclusion_starts", topology_.exclusion_starts},
+                 {"exclusion_offsets", topology_.exclusion_offsets},
+                 {"clusters", clusters()},
+                 {"among_owned", int{partners_.sorts_owned_atoms()}},
+                 {"periodic_axes", owned_.shape().periodic_axes},
+                 {"cutoff", static_cast<float>(schedule_.cutoff)},
+                 {"radius", static_cast<float>(schedule_.outer_radius)},
+                 {"capacity", capacity_.entries},
+                 {"mask_capacity", capacity_.masks},
+                 {"outer", outer_},
+                 {"inner", inner_},
+                 {"masks", masks_},
+                 {"outer_sizes", outer_sizes_}});
 }
 
 void PairList::add_prune(gpu::Plan& plan) const {
     plan.launch(gpu::Phase::prune, prune_, work_items(),
-                {{"box", domain_.box}, {"positions", domain_.atoms.positions}, {"clusters", clusters()},
-                 {"radius", static_cast<float>(schedule_.inner_radius)}, {"capacity", capacity_.entries},
-                 {"outer", outer_}, {"outer_sizes", outer_sizes_}, {"inner", inner_}, {"inner_sizes", inner_sizes_}});
+                {{"box", domain_.box},
+                 {"positions", domain_.atoms.positions},
+                 {"clusters", clusters()},
+                 {"radius", static_cast<float>(schedule_.inner_radius)},
+                 {"capacity", capacity_.entries},
+                 {"outer", outer_},
+                 {"outer_sizes", outer_sizes_},
+                 {"inner", inner_},
+                 {"inner_sizes", inner_sizes_}});
 }
 
 }  // namespace tessera::search

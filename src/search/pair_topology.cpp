@@ -20,7 +20,8 @@ MergedTypes::MergedTypes(const LennardJonesTable& original) {
     }
     table.types = size_of(distinct);
     for (const Row& row : distinct) {
-        for (const int example : examples) table.pairs.push_back(example < 0 ? LennardJones{} : row[example]);
+        for (const int example : examples)
+            table.pairs.push_back(example < 0 ? LennardJones{} : row[example]);
     }
 }
 
@@ -33,7 +34,8 @@ PairTopology::PairTopology(const domain::Domain& domain, const System& system)
             merged.push_back(types.of_type[molecule.atoms[atom].type]);
             has_charges |= molecule.atoms[atom].charge != 0;
             has_atoms_without_lennard_jones |= merged.back() == NO_LENNARD_JONES;
-            for (const int other : molecule.exclusions[atom]) exclusions.values.push_back(other - atom);
+            for (const int other : molecule.exclusions[atom])
+                exclusions.values.push_back(other - atom);
             exclusions.end_row();
         }
     }
@@ -46,8 +48,10 @@ PairTopology::PairTopology(const domain::Domain& domain, const System& system)
 
 void PairTopology::add_after_sort(gpu::Plan& plan, const domain::Domain& domain) const {
     plan.launch(gpu::Phase::sort, search_program->kernel("label_types"), domain.atoms.slots,
-                {{"identities", domain.atoms.identities}, {"template_types", template_types},
-                 {"slots", domain.atoms.slots}, {"lj_types", lj_types}});
+                {{"identities", domain.atoms.identities},
+                 {"template_types", template_types},
+                 {"slots", domain.atoms.slots},
+                 {"lj_types", lj_types}});
 }
 
 }  // namespace tessera::search

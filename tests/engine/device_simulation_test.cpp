@@ -28,9 +28,11 @@ std::vector<bool> listed_pairs(const engine::Stages& stages, double cutoff) {
         const RowSizes row = sizes[slot / CLUSTER_SIZE];
         for (int at = 0; at < row.masked + row.lennard_jones + row.charge_only; ++at) {
             const uint entry = entries[slot / CLUSTER_SIZE * stages.list.capacity().entries + at];
-            const Vec3 partner = to_vec3(positions[entry & ENTRY_SLOT_MASK]) + to_vec3(box.image_shifts[entry >> ENTRY_SLOT_BITS]);
+            const Vec3 partner = to_vec3(positions[entry & ENTRY_SLOT_MASK]) +
+                                 to_vec3(box.image_shifts[entry >> ENTRY_SLOT_BITS]);
             if (length(partner - to_vec3(positions[slot])) > 1.0001 * cutoff) continue;
-            const auto [low, high] = std::minmax(identities[slot].atom, identities[entry & ENTRY_SLOT_MASK].atom);
+            const auto [low, high] =
+                std::minmax(identities[slot].atom, identities[entry & ENTRY_SLOT_MASK].atom);
             listed[low * atoms + high] = true;
         }
     }
@@ -58,10 +60,12 @@ Missed missed_by_brute_force(const engine::Stages& stages, const Fluid& water) {
             const Atom &first = atoms[i % 3], &second = atoms[j % 3];
             const double charges = first.charge * second.charge;
             const PairValue coulomb = coulomb_potential(constants, r2);
-            const PairValue lj = lennard_jones_potential(constants, water.system.lennard_jones(first.type, second.type), r2);
+            const PairValue lj = lennard_jones_potential(
+                constants, water.system.lennard_jones(first.type, second.type), r2);
             ++missed.pairs;
             missed.energy += std::abs(charges * coulomb.energy + lj.energy);
-            missed.pressure += (charges * coulomb.force + lj.force) * r2 / (3 * box.volume()) * units::bar_per_energy_density;
+            missed.pressure += (charges * coulomb.force + lj.force) * r2 / (3 * box.volume()) *
+                               units::bar_per_energy_density;
         }
     }
     return missed;
@@ -69,13 +73,18 @@ Missed missed_by_brute_force(const engine::Stages& stages, const Fluid& water) {
 
 class Engine : public DeviceTest {
 protected:
-    static DeviceSimulation simulate(const System& system, const Settings& settings, const State& state, bool deterministic = false) {
+    static DeviceSimulation simulate(const System& system, const Settings& settings,
+                                     const State& state, bool deterministic = false) {
         return {device(), system, settings, state, {.deterministic = deterministic}};
     }
 
-    static void expect_as_reference(Simulation& simulation, const System& system, const Settings& settings, const State& state, int steps) {
-        const engine::Comparison comparison = engine::compare(system, settings,
-            {engine::try_out(simulation, settings, steps), engine::try_out(*reference::make_simulation(system, settings, state), settings, steps)});
+    static void expect_as_reference(Simulation& simulation, const System& system,
+                                    const Settings& settings, const State& state, int steps) {
+        const engine::Comparison comparison =
+            engine::compare(system, settings,
+                            {engine::try_out(simulation, settings, steps),
+                             engine::try_out(*reference::make_simulation(system, settings, state),
+                                             settings, steps)});
         EXPECT_EQ(comparison.disagreements, 0) << comparison.table;
     }
 };
@@ -85,15 +94,19 @@ TEST_P(Engine, MissedPairsStayWithinTheContractAtEveryAge) {
     int missed_anywhere = 0;
     for (auto& [name, water] : list_scenarios()) {
         SCOPED_TRACE(name);
-        water.settings.mesh.grid = {24, 24, 24};  // one set of kernels for all; the lists do not mind
-        water.settings.thermostat = {.method = Thermostat::v_rescale, .interval = 1, .baths = {{300, 0.005}}};
+        water.settings.mesh.grid = {25, 25,
+                                    25};  // one set of kernels for all; the lists do not mind
+        water.settings.thermostat = {
+            .method = Thermostat::v_rescale, .interval = 1, .baths = {{300, 0.005}}};
         DeviceSimulation simulation = simulate(water.system, water.settings, water.state);
         const search::ListSchedule schedule = simulation.blueprint().schedule;
         ASSERT_GT(schedule.search_interval, schedule.prune_interval);
         simulation.constrain_start();
         simulation.advance(schedule.search_interval);
 
-        const double allowed_energy = water.settings.pair_list.drift_tolerance * water.system.atom_count() * schedule.prune_interval * water.settings.time_step;
+        const double allowed_energy = water.settings.pair_list.drift_tolerance *
+                                      water.system.atom_count() * schedule.prune_interval *
+                                      water.settings.time_step;
         for (int age = 0; age < schedule.search_interval; ++age) {
             simulation.forces();  // searches and prunes as this step will
             const Missed missed = missed_by_brute_force(simulation.workspace().stages(), water);
@@ -109,7 +122,7 @@ TEST_P(Engine, MissedPairsStayWithinTheContractAtEveryAge) {
 
 TEST_P(Engine, RedoesTheStepsAfterAnOverflow) {
     Fluid gas = make_water(Box::rectangular(9, 9, 9), 1.1);
-    gas.settings.mesh.grid = {24, 24, 24};
+    gas.settings.mesh.grid = {25, 25, 25};
     gas.settings.pair_list = {.drift_tolerance = -1, .radius = 1.2, .interval = 5};
     for (int atom = 0; atom < gas.system.atom_count(); ++atom) {
         gas.state.velocities[atom] = 8 * (Vec3{4, 4, 4} - gas.state.positions[atom - atom % 3]);
@@ -121,7 +134,7 @@ TEST_P(Engine, RedoesTheStepsAfterAnOverflow) {
 }
 
 TEST_P(Engine, FollowsTheReferenceForASolvatedPeptide) {
-    const deck::Deck deck = load_input("peptide", {"tcoupl=no"});
+    const deck::Deck deck = load_moving("peptide", {"tcoupl=no"});
     DeviceSimulation simulation = simulate(deck.system, deck.settings, deck.state);
     expect_as_reference(simulation, deck.system, deck.settings, deck.state, 20);
 }
@@ -129,23 +142,28 @@ TEST_P(Engine, FollowsTheReferenceForASolvatedPeptide) {
 TEST_P(Engine, VirialMatchesAFiniteStrain) {
     // Without constraints in play the potential is a function of the strain alone. The switch keeps
     // pairs that cross the cut-off from adding steps to it.
-    const deck::Deck deck = load_input("peptide", {"DispCorr=no", "vdw-modifier=force-switch", "rvdw-switch=0.7"});
+    const deck::Deck deck =
+        load_moving("peptide", {"DispCorr=no", "vdw-modifier=force-switch", "rvdw-switch=0.7"});
     const auto strained = [&](int axis, double strain) {
         State state = deck.state;
-        for (Vec3* vector : {&state.box.a, &state.box.b, &state.box.c}) (*vector)[axis] *= 1 + strain;
+        for (Vec3* vector : {&state.box.a, &state.box.b, &state.box.c})
+            (*vector)[axis] *= 1 + strain;
         for (Vec3& position : state.positions) position[axis] *= 1 + strain;
-        return reference::make_simulation(deck.system, deck.settings, state)->potential().energies.potential();
+        return reference::make_simulation(deck.system, deck.settings, state)
+            ->potential()
+            .energies.potential();
     };
     const Matrix3 virial = simulate(deck.system, deck.settings, deck.state).potential().virial;
     for (int axis = 0; axis < 3; ++axis) {
         constexpr double strain = 1e-6;
-        const double expected = 0.5 * (strained(axis, strain) - strained(axis, -strain)) / (2 * strain);
+        const double expected =
+            0.5 * (strained(axis, strain) - strained(axis, -strain)) / (2 * strain);
         EXPECT_NEAR(virial[axis][axis], expected, 0.5 + 5e-5 * std::abs(expected));
     }
 }
 
 TEST_P(Engine, DeterministicRestartRepeatsTheRun) {
-    const deck::Deck deck = load_input("peptide");
+    const deck::Deck deck = load_moving("peptide", short_lists);
     DeviceSimulation whole = simulate(deck.system, deck.settings, deck.state, true);
     whole.constrain_start();
     whole.advance(whole.restart_interval());
@@ -159,7 +177,7 @@ TEST_P(Engine, DeterministicRestartRepeatsTheRun) {
 }
 
 TEST_P(Engine, ReportsABlowUpWithTheLastGoodFrame) {
-    deck::Deck deck = load_input("peptide", {"tcoupl=no"});
+    deck::Deck deck = load_moving("peptide", {"tcoupl=no"});
     deck.state.positions[300] = deck.state.positions[600] + Vec3{1e-4, 0, 0};
     deck.state.positions[301] = deck.state.positions[601] + Vec3{1e-4, 0, 0};
     try {
@@ -168,26 +186,30 @@ TEST_P(Engine, ReportsABlowUpWithTheLastGoodFrame) {
     } catch (const BlowUp& blow_up) {
         EXPECT_EQ(blow_up.step, 0);
         EXPECT_EQ(blow_up.last_good.step, 0);
-        EXPECT_LT(length(deck.state.box.nearest_image(blow_up.last_good.positions[9] - deck.state.positions[9])), 1e-5);
+        EXPECT_LT(length(deck.state.box.nearest_image(blow_up.last_good.positions[9] -
+                                                      deck.state.positions[9])),
+                  1e-5);
     }
 }
 
 TEST(Backends, CudaAgreesWithOpenCl) {
     if (device_for(Target::cuda) == nullptr) GTEST_SKIP() << "needs a CUDA device";
-    gpu::Device* const opencl = device_for(device_for(Target::opencl_gpu) != nullptr ? Target::opencl_gpu : Target::cpu);
+    gpu::Device* const opencl =
+        device_for(device_for(Target::opencl_gpu) != nullptr ? Target::opencl_gpu : Target::cpu);
     if (opencl == nullptr) GTEST_SKIP() << "needs an OpenCL device";
-    const deck::Deck deck = load_input("peptide", {"tcoupl=no"});
+    const deck::Deck deck = load_moving("peptide", {"tcoupl=no"});
     const auto trial = [&](gpu::Device& device) {
         DeviceSimulation simulation(device, deck.system, deck.settings, deck.state, {});
         return engine::try_out(simulation, deck.settings, 20);
     };
-    const engine::Comparison comparison = engine::compare(deck.system, deck.settings, {trial(*device_for(Target::cuda)), trial(*opencl)});
+    const engine::Comparison comparison = engine::compare(
+        deck.system, deck.settings, {trial(*device_for(Target::cuda)), trial(*opencl)});
     EXPECT_EQ(comparison.disagreements, 0) << comparison.table;
 }
 
 TEST(Backends, CudaCompilesTheKernelsOfSeveralRanks) {
     SKIP_WITHOUT_CUDA_COMPILER();
-    const deck::Deck deck = load_input("peptide");
+    const deck::Deck deck = load_moving("peptide");
     for (const bool deterministic : {false, true}) {
         const domain::Domain domain(*cuda_compiler(), deck.system, {8, 8}, deterministic);
         const domain::Migration migration(domain, deck.system);
@@ -200,15 +222,20 @@ TEST(Backends, CudaCompilesTheKernelsOfSeveralRanks) {
 
 TEST(Backends, CudaCompilesAWholeStep) {
     SKIP_WITHOUT_CUDA_COMPILER();
-    const deck::Deck deck = load_input("peptide");
+    const deck::Deck deck = load_moving("peptide");
     for (const bool deterministic : {false, true}) {
-        const engine::Blueprint blueprint(deck.system, deck.settings, deck.state, {.deterministic = deterministic}, {}, true);
+        const engine::Blueprint blueprint(deck.system, deck.settings, deck.state,
+                                          {.deterministic = deterministic}, {}, true);
         const domain::Decomposition whole({1, 1, 1});
-        const engine::Stages stages(*cuda_compiler(), blueprint, whole, expected_room(blueprint, whole, deck.system.atom_count()), deck.state, {});
+        const engine::Stages stages(*cuda_compiler(), blueprint, whole,
+                                    expected_room(blueprint, whole, deck.system.atom_count()),
+                                    deck.state, {});
         gpu::Plan plain, measured;
         stages.add_step(plain, stages.motion.needs(1), false, 0);
         stages.add_step(measured, stages.motion.needs(0, true), true, 0);
-        const auto is_launch = [](const gpu::Plan::Node& node) { return std::holds_alternative<gpu::Plan::Launch>(node.work); };
+        const auto is_launch = [](const gpu::Plan::Node& node) {
+            return std::holds_alternative<gpu::Plan::Launch>(node.work);
+        };
         EXPECT_LE(std::ranges::count_if(plain.nodes(), is_launch), 10);
         EXPECT_GT(measured.nodes().size(), plain.nodes().size());
     }

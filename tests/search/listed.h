@@ -10,9 +10,14 @@ namespace tessera::testing {
 struct Listed {
     static constexpr search::RowCapacity roomy = {4096, 128};
 
-    Listed(gpu::Device& device, const Fluid& fluid, const search::ListSchedule& schedule, search::RowCapacity capacity = roomy)
-        : grid(search::make_cell_grid({}, fluid.state.box, search::measure_conditions(fluid.system, fluid.settings, fluid.state).density, fluid.system.atom_count())),
-          domain(device, fluid.system, {search::slots_needed(grid, fluid.system.atom_count())}, false),
+    Listed(gpu::Device& device, const Fluid& fluid, const search::ListSchedule& schedule,
+           search::RowCapacity capacity = roomy)
+        : grid(search::make_cell_grid(
+              {}, fluid.state.box,
+              search::measure_conditions(fluid.system, fluid.settings, fluid.state).density,
+              fluid.system.atom_count())),
+          domain(device, fluid.system, {search::slots_needed(grid, fluid.system.atom_count())},
+                 false),
           sort(domain, 0, domain.atoms.owned_slots, grid),
           topology(domain, fluid.system),
           list(domain, topology, sort, sort, schedule, capacity) {

@@ -22,13 +22,15 @@ void use_many_types(Fluid& fluid, int types) {
     fluid.system.molecule_types.assign(kinds, water);
     fluid.system.blocks.clear();
     for (int kind = 0; kind < kinds; ++kind) {
-        for (int atom = 0; atom < 3; ++atom) fluid.system.molecule_types[kind].atoms[atom].type = 3 * kind + atom;
+        for (int atom = 0; atom < 3; ++atom)
+            fluid.system.molecule_types[kind].atoms[atom].type = 3 * kind + atom;
         fluid.system.blocks.push_back({kind, (molecules + kind) / kinds});
     }
     fluid.system.lennard_jones = {types};
     for (int pair = 0; pair < types * types; ++pair) {
         const int first = pair / types, second = pair % types;
-        const double size = (first % 3 + second % 3 == 0 ? 1 : 1e-2) * (1 + 0.3 * std::sin(first * second + first + second));
+        const double size = (first % 3 + second % 3 == 0 ? 1 : 1e-2) *
+                            (1 + 0.3 * std::sin(first * second + first + second));
         fluid.system.lennard_jones.pairs.push_back({2.6e-3 * size, 2.6e-6 * size * size});
     }
 }
@@ -40,7 +42,8 @@ void use_one_neutral_type(Fluid& fluid) {
 
 void use_energy_groups(Fluid& fluid) {
     fluid.system.energy_groups.names = {"first", "second", "third"};
-    for (int atom = 0; atom < fluid.system.atom_count(); ++atom) fluid.system.energy_groups.of_atom.push_back(atom / 7 % 3);
+    for (int atom = 0; atom < fluid.system.atom_count(); ++atom)
+        fluid.system.energy_groups.of_atom.push_back(atom / 7 % 3);
 }
 
 /// Between them they take every branch of the kernel.
@@ -48,36 +51,45 @@ std::vector<std::pair<std::string, std::function<void(Fluid&)>>> variants() {
     return {
         {"force-switch below the Coulomb cut-off, a few types, energy groups",
          [](Fluid& fluid) {
-             fluid.settings.van_der_waals = {.modifier = Modifier::force_switch, .cutoff = 0.8, .switch_start = 0.6};
+             fluid.settings.van_der_waals = {
+                 .modifier = Modifier::force_switch, .cutoff = 0.8, .switch_start = 0.6};
              use_many_types(fluid, 9);
              use_energy_groups(fluid);
          }},
         {"LJ-PME, reaction field, many types",
          [](Fluid& fluid) {
              fluid.settings.van_der_waals.pme = true;
-             fluid.settings.coulomb = {.method = Electrostatics::reaction_field, .cutoff = 0.9, .epsilon_r = 2, .epsilon_rf = 60};
+             fluid.settings.coulomb = {.method = Electrostatics::reaction_field,
+                                       .cutoff = 0.9,
+                                       .epsilon_r = 2,
+                                       .epsilon_rf = 60};
              use_many_types(fluid, 45);
          }},
         {"potential-switch, one neutral type",
          [](Fluid& fluid) {
-             fluid.settings.van_der_waals = {.modifier = Modifier::potential_switch, .cutoff = 0.9, .switch_start = 0.5};
+             fluid.settings.van_der_waals = {
+                 .modifier = Modifier::potential_switch, .cutoff = 0.9, .switch_start = 0.5};
              use_one_neutral_type(fluid);
          }},
     };
 }
 
 void expect_same_sums(const Potential& got, const Potential& wanted) {
-    const auto expect_near = [](double value, double expected) { EXPECT_NEAR(value, expected, 0.02 + 1e-5 * std::abs(expected)); };
+    const auto expect_near = [](double value, double expected) {
+        EXPECT_NEAR(value, expected, 0.02 + 1e-5 * std::abs(expected));
+    };
     for (const EnergyTerm term : {EnergyTerm::lj_short_range, EnergyTerm::coulomb_short_range}) {
         expect_near(got.energies[term], wanted.energies[term]);
     }
     ASSERT_EQ(got.group_pairs.size(), wanted.group_pairs.size());
     for (int pair = 0; pair < size_of(got.group_pairs); ++pair) {
-        expect_near(got.group_pairs[pair].coulomb_short_range, wanted.group_pairs[pair].coulomb_short_range);
+        expect_near(got.group_pairs[pair].coulomb_short_range,
+                    wanted.group_pairs[pair].coulomb_short_range);
         expect_near(got.group_pairs[pair].lj_short_range, wanted.group_pairs[pair].lj_short_range);
     }
     for (int row = 0; row < 3; ++row) {
-        EXPECT_LT(length(got.virial[row] - wanted.virial[row]), 0.1 + 2e-5 * std::abs(trace(wanted.virial)));
+        EXPECT_LT(length(got.virial[row] - wanted.virial[row]),
+                  0.1 + 2e-5 * std::abs(trace(wanted.virial)));
     }
 }
 
@@ -87,7 +99,8 @@ protected:
         Listed listed(device(), fluid, {0.9, 0.95, 1.0});
         listed.search();
         gpu::Plan plan;
-        forces::PairForces(listed.domain, listed.topology, fluid.system, fluid.settings).add_forces(plan, listed.list, outputs);
+        forces::PairForces(listed.domain, listed.topology, fluid.system, fluid.settings)
+            .add_forces(plan, listed.list, outputs);
         device().run(plan);
 
         fluid.state.positions = collect(listed.domain, listed.domain.atoms.positions);
@@ -103,7 +116,8 @@ protected:
         }
         EXPECT_LT(std::sqrt(error / size), 2e-5);
         if (outputs != Outputs::energies) return;
-        expect_same_sums(domain::potential_from_sums(listed.domain.potential_sums.take({})), wanted.potential);
+        expect_same_sums(domain::potential_from_sums(listed.domain.potential_sums.take({})),
+                         wanted.potential);
     }
 };
 ON_EVERY_DEVICE(PairKernel);
@@ -130,15 +144,18 @@ TEST(PairKernelForCuda, CompilesWithEveryOption) {
         Fluid fluid = make_water(Box::rectangular(2, 2, 2));
         change(fluid);
         const Listed listed(*cuda_compiler(), fluid, {0.9, 0.95, 1.0});
-        const forces::PairForces pairs(listed.domain, listed.topology, fluid.system, fluid.settings);
+        const forces::PairForces pairs(listed.domain, listed.topology, fluid.system,
+                                       fluid.settings);
         gpu::Plan plan;
-        for (const Outputs outputs : {Outputs::forces, Outputs::virial, Outputs::energies}) pairs.add_forces(plan, listed.list, outputs);
+        for (const Outputs outputs : {Outputs::forces, Outputs::virial, Outputs::energies})
+            pairs.add_forces(plan, listed.list, outputs);
         EXPECT_GE(plan.nodes().size(), 3u) << name;
     }
 }
 
 TEST(PolynomialFit, RecoversAPolynomialAtItsOwnDegree) {
-    const std::vector<double> fit = forces::fit_polynomial({[](double r2) { return 2 * square(r2 - 0.5) - 3; }, 1, 0.5, 2, 1e-10});
+    const std::vector<double> fit = forces::fit_polynomial(
+        {[](double r2) { return 2 * square(r2 - 0.5) - 3; }, 1, 0.5, 2, 1e-10});
     ASSERT_EQ(fit.size(), 3u);
     EXPECT_NEAR(fit[0], 2, 1e-9);
     EXPECT_NEAR(fit[1], 0, 1e-9);

@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "model/thermodynamics.h"
 #include "support/format.h"
 #include "testing/folders.h"
 
@@ -38,6 +39,13 @@ deck::Deck DeckTexts::load(const std::vector<std::string>& overrides) const {
 deck::Deck load_input(const std::string& name, const std::vector<std::string>& overrides) {
     return without_errors(
         deck::read({.deck = source_folder() / "inputs" / name, .overrides = overrides}));
+}
+
+deck::Deck load_moving(const std::string& name, const std::vector<std::string>& overrides) {
+    deck::Deck deck = load_input(name, overrides);
+    if (deck.settings.generate_velocities || deck.state.velocities.empty())
+        generate_velocities(deck.system, 300, 1, deck.state);
+    return deck;
 }
 
 std::string gro_text(const std::vector<Vec3>& positions, const Box& box) {

@@ -25,6 +25,13 @@ struct DeckTexts {
 /// A deck in inputs/, such as "peptide", or at an absolute path. Throws if it has an error.
 deck::Deck load_input(const std::string& name, const std::vector<std::string>& overrides = {});
 
+/// The same, with thermal velocities where the deck has none or asks for new ones.
+deck::Deck load_moving(const std::string& name, const std::vector<std::string>& overrides = {});
+
+/// Overrides with which a short test meets several searches.
+inline const std::vector<std::string> short_lists = {"verlet-buffer-tolerance=-1", "rlist=1.05",
+                                                     "nstlist=20"};
+
 /// A .gro file in which every atom is named "A".
 std::string gro_text(const std::vector<Vec3>& positions, const Box& box);
 

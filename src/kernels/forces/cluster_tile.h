@@ -1,11 +1,13 @@
-// A cluster's atoms in local memory, where a team meets them with one entry of its row after another.
+// A cluster's atoms in local memory, where a team meets them with one entry of its row after
+// another.
 #pragma once
 
 #include "kernels/forces/pair_interaction.h"
 #include "kernels/search/entry.h"
 
-/// With few Lennard-Jones types the tile holds the cluster's parameters for each of them, and a pair
-/// needs no address of its own. Rows are padded so that different types fall in different banks.
+/// With few Lennard-Jones types the tile holds the cluster's parameters for each of them, and a
+/// pair needs no address of its own. Rows are padded so that different types fall in different
+/// banks.
 #define TILE_TYPES (LJ_TYPES <= MOST_TILE_TYPES ? LJ_TYPES : 1)
 #define TILE_ROW (CLUSTER_SIZE + 2)
 
@@ -45,7 +47,8 @@ INLINE void load_tile(LOCAL Tile* tile, PairInputs inputs, int cluster) {
     if (LJ_TYPES <= MOST_TILE_TYPES && !UNIFORM_LJ) {
         for (int k = team_lane(); k < LJ_TYPES * CLUSTER_SIZE; k += TEAM_SIZE) {
             const int i = k % CLUSTER_SIZE, type = k / CLUSTER_SIZE;
-            tile->parameters[type * TILE_ROW + i] = inputs.lj_table[inputs.lj_types[first + i] * LJ_TYPES + type];
+            tile->parameters[type * TILE_ROW + i] =
+                inputs.lj_table[inputs.lj_types[first + i] * LJ_TYPES + type];
         }
     }
     team_barrier();
@@ -59,7 +62,8 @@ INLINE Partner load_partner(PairInputs inputs, uint entry, const bool with_lenna
     return partner;
 }
 
-INLINE Pair make_pair(LOCAL const Tile* tile, PairInputs inputs, int i, float charge, Partner partner, uint mask) {
+INLINE Pair make_pair(LOCAL const Tile* tile, PairInputs inputs, int i, float charge,
+                      Partner partner, uint mask) {
     Pair pair;
     pair.charges = charge * partner.position.w;
     if (UNIFORM_LJ) {

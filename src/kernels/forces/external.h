@@ -8,8 +8,8 @@
 #include "kernels/sums.h"
 
 /// Returns the energy.
-INLINE float restrain(RestraintRecord restraint, int slot, GLOBAL const float4* positions, Cell cell,
-                      GLOBAL Force* forces, Virial* virial) {
+INLINE float restrain(RestraintRecord restraint, int slot, GLOBAL const float4* positions,
+                      Cell cell, GLOBAL Force* forces, Virial* virial) {
     const float4 fraction = restraint.fraction;
     const float3 fixed_offset = xyz(restraint.fixed_offset), by_axis = xyz(restraint.by_axis);
     const float3 reference =
@@ -17,10 +17,11 @@ INLINE float restrain(RestraintRecord restraint, int slot, GLOBAL const float4* 
     const float3 displacement = nearest_image(cell, xyz(positions[slot]) - reference);
 
     float3 gradient = make_float3(0.0f, 0.0f, 0.0f);
-    const float energy = restraint.is_flat_bottomed
-                             ? flat_bottomed_restraint(by_axis, fraction.w, restraint.fixed_offset.w,
-                                                       displacement, &gradient)
-                             : position_restraint(by_axis, displacement, &gradient);
+    const float energy =
+        restraint.is_flat_bottomed
+            ? flat_bottomed_restraint(by_axis, fraction.w, restraint.fixed_offset.w, displacement,
+                                      &gradient)
+            : position_restraint(by_axis, displacement, &gradient);
     add_force(forces, slot, -gradient);
     const float3 moments = -2.0f * restraint_virial(displacement, fixed_offset, gradient);
     virial->x.x += moments.x;

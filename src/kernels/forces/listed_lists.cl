@@ -53,9 +53,10 @@ void place_chunks(int lists, int chunks, GLOBAL int* RESTRICT chunk_starts) {
 /// A bundle with an atom that this rank lacks stays unused and uncounted, which the engine notices.
 /// For an order that repeats, a first launch that `only_counts` leaves sizes for place_chunks.
 KERNEL(GROUP_SIZE)
-void fill_entries(int only_counts, int lists, int chunks, int owned_slots, int extra_owner_count, int rows_per_list,
-                  GLOBAL const Identity* RESTRICT identities, GLOBAL const int* RESTRICT slot_of_atom,
-                  GLOBAL const int* RESTRICT extra_owners, GLOBAL const int* RESTRICT template_starts,
+void fill_entries(int only_counts, int lists, int chunks, int owned_slots, int extra_owner_count,
+                  int rows_per_list, GLOBAL const Identity* RESTRICT identities,
+                  GLOBAL const int* RESTRICT slot_of_atom, GLOBAL const int* RESTRICT extra_owners,
+                  GLOBAL const int* RESTRICT template_starts,
                   GLOBAL const BundleTemplate* RESTRICT templates,
                   GLOBAL const int* RESTRICT list_starts, GLOBAL int* RESTRICT list_sizes,
                   GLOBAL int* RESTRICT chunk_starts, GLOBAL Recipe* RESTRICT recipes,

@@ -8,7 +8,8 @@ CONSTANT float coulomb_grid_force[] = {COULOMB_GRID_FORCE};
 CONSTANT float lj_grid_energy[] = {LJ_GRID_ENERGY};
 CONSTANT float lj_grid_force[] = {LJ_GRID_FORCE};
 
-/// Added to every r^2 at no cost, so that overlapping atoms that do not interact give zero, not NaN.
+/// Added to every r^2 at no cost, so that overlapping atoms that do not interact give zero, not
+/// NaN.
 #define SMALLEST_R2 1e-12f
 
 // The grid corrections are smooth in r^2, so polynomials, highest power first, replace their
@@ -18,9 +19,11 @@ INLINE PairTerm coulomb_grid_correction(float r2) {
     const float u = r2 - POLYNOMIAL_CENTRE;
     PairTerm term = make_pair_term(coulomb_grid_energy[0], coulomb_grid_force[0]);
     UNROLL
-    for (int k = 1; k < COULOMB_GRID_ENERGY_TERMS; ++k) term.energy = fma(term.energy, u, coulomb_grid_energy[k]);
+    for (int k = 1; k < COULOMB_GRID_ENERGY_TERMS; ++k)
+        term.energy = fma(term.energy, u, coulomb_grid_energy[k]);
     UNROLL
-    for (int k = 1; k < COULOMB_GRID_FORCE_TERMS; ++k) term.force = fma(term.force, u, coulomb_grid_force[k]);
+    for (int k = 1; k < COULOMB_GRID_FORCE_TERMS; ++k)
+        term.force = fma(term.force, u, coulomb_grid_force[k]);
     return term;
 }
 
@@ -28,7 +31,8 @@ INLINE PairTerm lj_grid_correction(float r2) {
     const float u = r2 - POLYNOMIAL_CENTRE;
     PairTerm term = make_pair_term(lj_grid_energy[0], lj_grid_force[0]);
     UNROLL
-    for (int k = 1; k < LJ_GRID_ENERGY_TERMS; ++k) term.energy = fma(term.energy, u, lj_grid_energy[k]);
+    for (int k = 1; k < LJ_GRID_ENERGY_TERMS; ++k)
+        term.energy = fma(term.energy, u, lj_grid_energy[k]);
     UNROLL
     for (int k = 1; k < LJ_GRID_FORCE_TERMS; ++k) term.force = fma(term.force, u, lj_grid_force[k]);
     return term;
@@ -52,12 +56,15 @@ INLINE float squared_distance(float3 d) {
 }
 
 INLINE PairTerm lennard_jones_term(Pair pair, float r2, float inverse_r) {
-    PairTerm term = lennard_jones(pair.lj.x, pair.lj.y, inverse_r * inverse_r, DISPERSION_SHIFT, REPULSION_SHIFT);
+    PairTerm term = lennard_jones(pair.lj.x, pair.lj.y, inverse_r * inverse_r, DISPERSION_SHIFT,
+                                  REPULSION_SHIFT);
     if (FORCE_SWITCH) {
-        term = force_switched(term, pair.lj.x, pair.lj.y, r2, inverse_r, SWITCH_START, DISPERSION_QUADRATIC,
-                              DISPERSION_CUBIC, REPULSION_QUADRATIC, REPULSION_CUBIC);
+        term = force_switched(term, pair.lj.x, pair.lj.y, r2, inverse_r, SWITCH_START,
+                              DISPERSION_QUADRATIC, DISPERSION_CUBIC, REPULSION_QUADRATIC,
+                              REPULSION_CUBIC);
     }
-    if (POTENTIAL_SWITCH) term = potential_switched(term, r2, inverse_r, SWITCH_START, INVERSE_SWITCH_WIDTH);
+    if (POTENTIAL_SWITCH)
+        term = potential_switched(term, r2, inverse_r, SWITCH_START, INVERSE_SWITCH_WIDTH);
     if (pair.excluded) term.energy = 0.0f;
     if (LJ_PME) {
         const PairTerm grid = lj_grid_correction(r2);
@@ -67,12 +74,14 @@ INLINE PairTerm lennard_jones_term(Pair pair, float r2, float inverse_r) {
     return term;
 }
 
-/// For a pair within CUTOFF_SQUARED, the longer of the two. What the caller leaves unused costs nothing.
+/// For a pair within CUTOFF_SQUARED, the longer of the two. What the caller leaves unused costs
+/// nothing.
 INLINE Interaction interact(Pair pair, float r2, const bool with_lennard_jones) {
     const float inverse_r = pair.excluded ? 0.0f : fast_rsqrt(r2);
     Interaction result = {0.0f, 0.0f, 0.0f};
     if (HAS_CHARGES) {
-        const PairTerm unit = EWALD ? ewald(coulomb_grid_correction(r2), inverse_r, 1.0f, pair.excluded ? 0.0f : EWALD_SHIFT)
+        const PairTerm unit = EWALD ? ewald(coulomb_grid_correction(r2), inverse_r, 1.0f,
+                                            pair.excluded ? 0.0f : EWALD_SHIFT)
                                     : reaction_field(r2, inverse_r, 1.0f, K_RF, C_RF);
         if (COULOMB_CUTOFF_SQUARED == CUTOFF_SQUARED || r2 < COULOMB_CUTOFF_SQUARED) {
             result.force = pair.charges * unit.force;

@@ -27,15 +27,16 @@ typedef struct {
 } Cursor;
 
 /// Returns the force on the partner.
-INLINE float3 meet_cluster(LOCAL const Tile* tile, PairInputs inputs, Partner partner, uint mask, Share* share,
-                           const int part, const int outputs) {
+INLINE float3 meet_cluster(LOCAL const Tile* tile, PairInputs inputs, Partner partner, uint mask,
+                           Share* share, const int part, const int outputs) {
     float3 on_partner = make_float3(0.0f, 0.0f, 0.0f);
     UNROLL
     for (int i = 0; i < CLUSTER_SIZE; ++i) {
         const float4 atom = tile->atoms[i];
         const float3 d = xyz(atom) - xyz(partner.position);
         const float r2 = squared_distance(d);
-        const Interaction result = interact(make_pair(tile, inputs, i, atom.w, partner, mask), r2, part != CHARGE_ONLY);
+        const Interaction result =
+            interact(make_pair(tile, inputs, i, atom.w, partner, mask), r2, part != CHARGE_ONLY);
         const bool counts = interacts(r2, mask, i);
         const float force = counts ? result.force : 0.0f;
         share->forces[i] += force * d;
@@ -48,21 +49,24 @@ INLINE float3 meet_cluster(LOCAL const Tile* tile, PairInputs inputs, Partner pa
     return on_partner;
 }
 
-INLINE void work_until(int end, Cursor* cursor, LOCAL const Tile* tile, PairInputs inputs, GLOBAL Force* forces,
-                       Share* share, const int part, const int outputs) {
+INLINE void work_until(int end, Cursor* cursor, LOCAL const Tile* tile, PairInputs inputs,
+                       GLOBAL Force* forces, Share* share, const int part, const int outputs) {
     NO_UNROLL
     for (; cursor->at < end; cursor->at += TEAM_SIZE) {
         const Partner partner = load_partner(inputs, cursor->entry, part != CHARGE_ONLY);
-        const uint mask = part == MASKED && cursor->at < cursor->masked ? cursor->masks[cursor->at] : 0;
+        const uint mask =
+            part == MASKED && cursor->at < cursor->masked ? cursor->masks[cursor->at] : 0;
         cursor->entry = cursor->entries[cursor->at + TEAM_SIZE];
         const float3 force = meet_cluster(tile, inputs, partner, mask, share, part, outputs);
         add_force(forces, partner.slot, force);
-        if (outputs != FORCES_ONLY) add_to_virial(&share->virial, xyz(partner.position) - xyz(tile->atoms[0]), force);
+        if (outputs != FORCES_ONLY)
+            add_to_virial(&share->virial, xyz(partner.position) - xyz(tile->atoms[0]), force);
     }
 }
 
 INLINE float3 swap_with(Team team, float3 value, int distance) {
-    return make_float3(team_shuffle_xor(team, value.x, distance), team_shuffle_xor(team, value.y, distance),
+    return make_float3(team_shuffle_xor(team, value.x, distance),
+                       team_shuffle_xor(team, value.y, distance),
                        team_shuffle_xor(team, value.z, distance));
 }
 
@@ -70,7 +74,8 @@ INLINE float3 swap_with(Team team, float3 value, int distance) {
 /// atoms to a neighbour, until it is left with one. That takes 27 shuffles in place of 120.
 INLINE void add_cluster_forces(Team team, float3* shares, GLOBAL Force* forces, int cluster) {
     if (TEAM_SIZE < CLUSTER_SIZE) {
-        for (int i = 0; i < CLUSTER_SIZE; ++i) add_force(forces, cluster * CLUSTER_SIZE + i, shares[i]);
+        for (int i = 0; i < CLUSTER_SIZE; ++i)
+            add_force(forces, cluster * CLUSTER_SIZE + i, shares[i]);
         return;
     }
     UNROLL
@@ -80,12 +85,15 @@ INLINE void add_cluster_forces(Team team, float3* shares, GLOBAL Force* forces, 
         UNROLL
         for (int i = 0; i < kept; ++i) {
             const float3 lower = shares[i], upper = shares[i + kept];
-            shares[i] = (keeps_upper ? upper : lower) + swap_with(team, keeps_upper ? lower : upper, kept);
+            shares[i] =
+                (keeps_upper ? upper : lower) + swap_with(team, keeps_upper ? lower : upper, kept);
         }
     }
     UNROLL
-    for (int distance = CLUSTER_SIZE; distance < TEAM_SIZE; distance *= 2) shares[0] += swap_with(team, shares[0], distance);
-    if (team_lane() < CLUSTER_SIZE) add_force(forces, cluster * CLUSTER_SIZE + team_lane(), shares[0]);
+    for (int distance = CLUSTER_SIZE; distance < TEAM_SIZE; distance *= 2)
+        shares[0] += swap_with(team, shares[0], distance);
+    if (team_lane() < CLUSTER_SIZE)
+        add_force(forces, cluster * CLUSTER_SIZE + team_lane(), shares[0]);
 }
 
 /// A round that straddles two parts runs in the earlier one's loop, which can do both.
@@ -93,9 +101,10 @@ INLINE int whole_rounds(int entries) {
     return (entries + TEAM_SIZE - 1) / TEAM_SIZE * TEAM_SIZE;
 }
 
-INLINE void work_through_row(Team team, LOCAL Tile* tile, PairInputs inputs, int cluster, RowSizes sizes,
-                             GLOBAL const uint* RESTRICT entries, GLOBAL const uint* RESTRICT masks,
-                             GLOBAL Force* forces, GLOBAL long* sums, const int outputs) {
+INLINE void work_through_row(Team team, LOCAL Tile* tile, PairInputs inputs, int cluster,
+                             RowSizes sizes, GLOBAL const uint* RESTRICT entries,
+                             GLOBAL const uint* RESTRICT masks, GLOBAL Force* forces,
+                             GLOBAL long* sums, const int outputs) {
     Cursor cursor = {entries, masks, sizes.masked, team_lane(), entries[team_lane()]};
     load_tile(tile, inputs, cluster);
     Share share;
@@ -105,13 +114,18 @@ INLINE void work_through_row(Team team, LOCAL Tile* tile, PairInputs inputs, int
     share.coulomb_energy = share.lj_energy = 0.0f;
 
     const int size = sizes.masked + sizes.lennard_jones + sizes.charge_only;
-    work_until(min(whole_rounds(sizes.masked), size), &cursor, tile, inputs, forces, &share, MASKED, outputs);
-    work_until(min(whole_rounds(sizes.masked + sizes.lennard_jones), size), &cursor, tile, inputs, forces, &share, LENNARD_JONES, outputs);
-    if (HAS_CHARGE_ONLY_ATOMS) work_until(size, &cursor, tile, inputs, forces, &share, CHARGE_ONLY, outputs);
+    work_until(min(whole_rounds(sizes.masked), size), &cursor, tile, inputs, forces, &share, MASKED,
+               outputs);
+    work_until(min(whole_rounds(sizes.masked + sizes.lennard_jones), size), &cursor, tile, inputs,
+               forces, &share, LENNARD_JONES, outputs);
+    if (HAS_CHARGE_ONLY_ATOMS)
+        work_until(size, &cursor, tile, inputs, forces, &share, CHARGE_ONLY, outputs);
 
     if (outputs != FORCES_ONLY) {
         UNROLL
-        for (int i = 1; i < CLUSTER_SIZE; ++i) add_to_virial(&share.virial, xyz(tile->atoms[i]) - xyz(tile->atoms[0]), share.forces[i]);
+        for (int i = 1; i < CLUSTER_SIZE; ++i)
+            add_to_virial(&share.virial, xyz(tile->atoms[i]) - xyz(tile->atoms[0]),
+                          share.forces[i]);
         team_add_virial(team, sums, share.virial);
     }
     if (outputs == WITH_ENERGIES) {
@@ -124,9 +138,10 @@ INLINE void work_through_row(Team team, LOCAL Tile* tile, PairInputs inputs, int
 KERNEL_RESIDENT(GROUP_SIZE, RESIDENT_GROUPS)
 void pair_forces(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* RESTRICT positions,
                  GLOBAL const int* RESTRICT lj_types, GLOBAL const float2* RESTRICT lj_table,
-                 GLOBAL const float* RESTRICT grid_charges, int clusters, int capacity, int mask_capacity,
-                 GLOBAL const RowSizes* RESTRICT sizes, GLOBAL const uint* RESTRICT entries,
-                 GLOBAL const uint* RESTRICT masks, GLOBAL Force* forces, GLOBAL long* sums) {
+                 GLOBAL const float* RESTRICT grid_charges, int clusters, int capacity,
+                 int mask_capacity, GLOBAL const RowSizes* RESTRICT sizes,
+                 GLOBAL const uint* RESTRICT entries, GLOBAL const uint* RESTRICT masks,
+                 GLOBAL Force* forces, GLOBAL long* sums) {
     DECLARE_TEAM(team);
     SHARED Tile tiles[GROUP_SIZE / TEAM_SIZE];
     const int cluster = team_id();
@@ -134,6 +149,7 @@ void pair_forces(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* REST
     const RowSizes row = sizes[cluster];
     if (row.masked + row.lennard_jones + row.charge_only == 0) return;
     const PairInputs inputs = {box, positions, lj_types, lj_table, grid_charges};
-    work_through_row(team, &tiles[team_in_group()], inputs, cluster, row, entries + (long)cluster * capacity,
-                     masks + (long)cluster * mask_capacity, forces, sums, OUTPUTS);
+    work_through_row(team, &tiles[team_in_group()], inputs, cluster, row,
+                     entries + (long)cluster * capacity, masks + (long)cluster * mask_capacity,
+                     forces, sums, OUTPUTS);
 }

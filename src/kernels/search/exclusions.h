@@ -17,7 +17,8 @@ typedef struct {
 
 INLINE ExclusionRange exclusion_range(ExclusionTables tables, int slot) {
     const Identity identity = tables.identities[slot];
-    const int first = tables.starts[identity.template_atom], end = tables.starts[identity.template_atom + 1];
+    const int first = tables.starts[identity.template_atom],
+              end = tables.starts[identity.template_atom + 1];
     ExclusionRange range = {NO_ATOM, 0};
     if (identity.atom != NO_ATOM && first < end) {
         range.lowest = identity.atom + tables.offsets[first];
@@ -29,7 +30,8 @@ INLINE ExclusionRange exclusion_range(ExclusionTables tables, int slot) {
 INLINE bool excludes(ExclusionTables tables, int slot, int other_atom) {
     const Identity identity = tables.identities[slot];
     const int wanted = other_atom - identity.atom;
-    int low = tables.starts[identity.template_atom], high = tables.starts[identity.template_atom + 1] - 1;
+    int low = tables.starts[identity.template_atom],
+        high = tables.starts[identity.template_atom + 1] - 1;
     while (low < high) {
         const int middle = (low + high) / 2;
         if (tables.offsets[middle] < wanted) {
@@ -42,7 +44,8 @@ INLINE bool excludes(ExclusionTables tables, int slot, int other_atom) {
 }
 
 /// One bit for each atom of the cluster that excludes `atom`.
-INLINE uint exclusion_bits(ExclusionTables tables, LOCAL const ExclusionRange* ranges, int cluster, int atom) {
+INLINE uint exclusion_bits(ExclusionTables tables, LOCAL const ExclusionRange* ranges, int cluster,
+                           int atom) {
     uint suspects = 0;
     UNROLL
     for (int i = 0; i < CLUSTER_SIZE; ++i) {

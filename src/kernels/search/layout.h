@@ -4,8 +4,8 @@
 /// A division of part of the box into cells. The cells along x form a column, and columns are
 /// ordered by z and then y. The outermost cells also take whatever lies beyond them.
 typedef struct {
-    float4 lower;        // the first corner, as a fraction of the box's diagonal
-    float4 resolution;   // cells per box diagonal
+    float4 lower;       // the first corner, as a fraction of the box's diagonal
+    float4 resolution;  // cells per box diagonal
     int cells_x, cells_y, cells_z;
     int periodic_axes;  // so many axes, from x on, span the whole box and wrap around
 } CellGrid;
@@ -13,8 +13,8 @@ typedef struct {
 /// An entry of a pair list is an atom's slot and, above it, the index of a periodic image.
 enum { ENTRY_SLOT_BITS = 24, ENTRY_SLOT_MASK = (1 << ENTRY_SLOT_BITS) - 1 };
 
-/// A mask has two bits for each atom of the cluster. An excluded pair keeps its Ewald or reaction-field
-/// correction; an absent one is the atom itself, or belongs to another entry.
+/// A mask has two bits for each atom of the cluster. An excluded pair keeps its Ewald or
+/// reaction-field correction; an absent one is the atom itself, or belongs to another entry.
 enum { MASK_EXCLUDED = 1, MASK_ABSENT = 1 << CLUSTER_SIZE };
 
 /// A row holds entries with a mask, then those with Lennard-Jones, then those with a charge alone.

@@ -28,8 +28,10 @@ INLINE Probe make_probe(GLOBAL const float4* RESTRICT positions, int cluster, fl
         const float3 offset = at - probe.origin;
         probe.atoms[i] = with_w(-2.0f * offset, dot(offset, offset));
         extent_squared = fmax(extent_squared, probe.atoms[i].w);
-        probe.lower = make_float3(fmin(probe.lower.x, at.x), fmin(probe.lower.y, at.y), fmin(probe.lower.z, at.z));
-        probe.upper = make_float3(fmax(probe.upper.x, at.x), fmax(probe.upper.y, at.y), fmax(probe.upper.z, at.z));
+        probe.lower = make_float3(fmin(probe.lower.x, at.x), fmin(probe.lower.y, at.y),
+                                  fmin(probe.lower.z, at.z));
+        probe.upper = make_float3(fmax(probe.upper.x, at.x), fmax(probe.upper.y, at.y),
+                                  fmax(probe.upper.z, at.z));
     }
     // The sum cancels, so rounding grows with the cluster; it must never lose a pair.
     probe.radius_squared = radius * radius + 4e-6f * (radius * radius + extent_squared);

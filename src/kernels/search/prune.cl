@@ -7,19 +7,21 @@
 
 /// Returns how many entries were kept.
 INLINE int keep_near(Team team, const Probe* probe, GLOBAL const float4* RESTRICT positions,
-                     GLOBAL const DeviceBox* RESTRICT box, GLOBAL const uint* RESTRICT from, int count,
-                     GLOBAL uint* RESTRICT to) {
+                     GLOBAL const DeviceBox* RESTRICT box, GLOBAL const uint* RESTRICT from,
+                     int count, GLOBAL uint* RESTRICT to) {
     int kept = 0;
     for (int base = 0; base < count; base += BATCH * TEAM_SIZE) {
         uint entries[BATCH];
         float4 atoms[BATCH];
         UNROLL
-        for (int k = 0; k < BATCH; ++k) entries[k] = from[min(base + k * TEAM_SIZE + team_lane(), count - 1)];
+        for (int k = 0; k < BATCH; ++k)
+            entries[k] = from[min(base + k * TEAM_SIZE + team_lane(), count - 1)];
         UNROLL
         for (int k = 0; k < BATCH; ++k) atoms[k] = entry_position(entries[k], positions, box);
         UNROLL
         for (int k = 0; k < BATCH; ++k) {
-            const bool near = reaches(probe, xyz(atoms[k])) & (base + k * TEAM_SIZE + team_lane() < count);
+            const bool near =
+                reaches(probe, xyz(atoms[k])) & (base + k * TEAM_SIZE + team_lane() < count);
             const TeamMask votes = team_ballot(team, near);
             if (near) to[kept + count_votes_before(votes)] = entries[k];
             kept += count_votes(votes);
@@ -29,8 +31,8 @@ INLINE int keep_near(Team team, const Probe* probe, GLOBAL const float4* RESTRIC
 }
 
 KERNEL(TEAM_GROUP(128))
-void prune_pairs(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* RESTRICT positions, int clusters,
-                 float radius, int capacity, GLOBAL const uint* RESTRICT outer,
+void prune_pairs(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* RESTRICT positions,
+                 int clusters, float radius, int capacity, GLOBAL const uint* RESTRICT outer,
                  GLOBAL const RowSizes* RESTRICT outer_sizes, GLOBAL uint* RESTRICT inner,
                  GLOBAL RowSizes* RESTRICT inner_sizes) {
     DECLARE_TEAM(team);
@@ -41,7 +43,8 @@ void prune_pairs(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* REST
     GLOBAL uint* to = inner + (long)cluster * capacity;
 
     RowSizes sizes = outer_sizes[cluster];
-    sizes.lennard_jones = keep_near(team, &probe, positions, box, from, sizes.lennard_jones, to + sizes.masked);
+    sizes.lennard_jones =
+        keep_near(team, &probe, positions, box, from, sizes.lennard_jones, to + sizes.masked);
     sizes.charge_only = keep_near(team, &probe, positions, box, from + capacity - sizes.charge_only,
                                   sizes.charge_only, to + sizes.masked + sizes.lennard_jones);
     if (team_lane() == 0) inner_sizes[cluster] = sizes;

@@ -1,0 +1,86 @@
+#include <gtest/gtest.h>
+
+#include "domain/decomposition.h"
+#include "support/errors.h"
+#include "support/format.h"
+#include "testing/commands.h"
+#include "testing/devices.h"
+#include "testing/folders.h"
+
+namespace tessera::testing {
+namespace {
+
+using domain::RankGrid;
+
+TEST(RankGrids, SuitTheBoxAndTheCount) {
+    const Box cube = Box::rectangular(20, 20, 20);
+    EXPECT_EQ(domain::choose_rank_grid(cube, 1, 1), (RankGrid{1, 1, 1}));
+    EXPECT_EQ(domain::choose_rank_grid(cube, 1, 7), (RankGrid{1, 1, 7}));
+    EXPECT_EQ(domain::choose_rank_grid(cube, 1, 64), (RankGrid{4, 4, 4}));
+    EXPECT_EQ(domain::choose_rank_grid(Box::rectangular(40, 40, 5), 1, 16)[2], 1);
+}
+
+TEST(RankGrids, RefusalNamesCountsThatFit) {
+    try {
+        domain::choose_rank_grid(Box::rectangular(3, 3, 3), 1, 11);
+        FAIL() << "a grid was found";
+    } catch (const InputError& error) {
+        EXPECT_NE(std::string(error.what()).find("fit: 6, 7, 8, 9, 10, 12"), std::string::npos)
+            << error.what();
+    }
+}
+
+TEST(Balance, EvensOutAHalfEmptyBoxOnUnequalDevices) {
+    domain::Decomposition decomposition({1, 2, 3});
+    std::vector<double> loads(6);
+    for (int round = 0; round < 25; ++round) {
+        for (int rank = 0; rank < 6; ++rank) {
+            const domain::Region& region = decomposition.region_of(rank);
+            const double filled = std::max(0.0, std::min(region.upper.z, 0.5) - region.lower.z);
+            loads[rank] = filled * (region.upper.y - region.lower.y) * (rank == 2 ? 3 : 1);
+        }
+        decomposition.balance(loads);
+    }
+    EXPECT_LT(*std::ranges::max_element(loads), 1.03 * *std::ranges::min_element(loads));
+}
+
+/// Runs some of on_ranks/decomposed_test.cpp.
+class OnRanks : public DeviceTest {
+protected:
+    static void expect_to_pass(int ranks, const std::string& tests) {
+        const Outcome outcome =
+            run_command(format("{} {} {} --gtest_brief=1 --gtest_filter='{}'", mpirun(ranks),
+                               ENGINE_ON_RANKS, device().info().backend, tests));
+        EXPECT_EQ(outcome.status, 0) << outcome.output;
+        EXPECT_EQ(outcome.count("[  PASSED  ] 0 tests"), 0) << outcome.output;
+    }
+};
+ON_DEVICES(OnRanks, Target::cpu, Target::cuda);
+
+TEST_P(OnRanks, ThreeFollowOne) {
+    expect_to_pass(3, "Decomposed.*:Droplet.Outruns*");
+}
+
+TEST_P(OnRanks, ADropletCrossesEightDomains) {
+    expect_to_pass(8, "Droplet.Crosses*");
+}
+
+TEST_P(OnRanks, SharedDecksFollowOneRank) {
+    SKIP_WITHOUT_SHARED_FOLDER();
+    expect_to_pass(2, "SharedDecks.Constraints*");
+    expect_to_pass(4, "SharedDecks.*");
+}
+
+TEST_P(OnRanks, DhfrHasTheRightForces) {
+    SKIP_WITHOUT_SHARED_FOLDER();
+    for (const int ranks : {1, 2, 3, 4, 5, 8}) {
+        const Outcome outcome = run_command(
+            format("OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 '{0}/decks/check' "
+                   "{1} '{0}/bench/dhfr' --backend {2} --ranks {3}",
+                   shared_folder().string(), TESSERA_PROGRAM, device().info().backend, ranks));
+        EXPECT_EQ(outcome.count("1 passed, 0 failed"), 1) << ranks << " ranks: " << outcome.output;
+    }
+}
+
+}  // namespace
+}  // namespace tessera::testing
