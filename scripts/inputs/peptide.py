@@ -31,7 +31,9 @@ class Peptide:
 
     def grow(self, name: str, kind: str, charge: float, chain: list[int], geometry: Vector) -> int:
         """Bind an atom to the first of a chain of three, at a length, an angle and a dihedral."""
-        index = self.put(name, kind, charge, place([self.atoms[at].position for at in chain], *geometry))
+        index = self.put(
+            name, kind, charge, place([self.atoms[at].position for at in chain], *geometry)
+        )
         self.bonds.append((chain[0], index))
         return index
 
@@ -46,7 +48,10 @@ class Peptide:
         nitrogen = self.grow("N", "N", -0.4157, [carbon, alpha, oxygen], (0.1335, 116.6, 180))
         hydrogen = self.grow("H", "H", 0.2719, [nitrogen, carbon, alpha], (0.101, 120, 0))
         next_alpha = self.grow(name, "CT", charge, [nitrogen, carbon, alpha], (0.1449, 121.9, 180))
-        self.impropers += [(alpha, nitrogen, carbon, oxygen), (carbon, next_alpha, nitrogen, hydrogen)]
+        self.impropers += [
+            (alpha, nitrogen, carbon, oxygen),
+            (carbon, next_alpha, nitrogen, hydrogen),
+        ]
         return [next_alpha, nitrogen, carbon]
 
     def paths(self, length: int) -> list[tuple[int, ...]]:
@@ -54,7 +59,12 @@ class Peptide:
         links = self.bonds + [(b, a) for a, b in self.bonds]
         chains: list[tuple[int, ...]] = list(links)
         for _ in range(length - 2):
-            chains = [(*chain, b) for chain in chains for a, b in links if a == chain[-1] and b not in chain]
+            chains = [
+                (*chain, b)
+                for chain in chains
+                for a, b in links
+                if a == chain[-1] and b not in chain
+            ]
         return sorted(chain for chain in chains if chain[0] < chain[-1])
 
 
@@ -72,8 +82,12 @@ def capped_alanines(count: int, centre: Vector) -> Peptide:
         beta = peptide.grow("CB", "CT", -0.1825, chain, (0.1526, TETRAHEDRAL, PHI - 120))
         peptide.grow_methyl("HB", "HC", 0.0603, [beta, alpha, nitrogen])
         carbon = peptide.grow("C", "C", 0.5973, chain, (0.1522, 110.1, PHI))
-        oxygen = peptide.grow("O", "O", -0.5679, [carbon, alpha, nitrogen], (0.1229, 120.4, PSI + 180))
-    peptide.grow_methyl("HH3", "H1", 0.0976, peptide.grow_amide("NME", [oxygen, carbon, alpha], "CH3", -0.149))
+        oxygen = peptide.grow(
+            "O", "O", -0.5679, [carbon, alpha, nitrogen], (0.1229, 120.4, PSI + 180)
+        )
+    peptide.grow_methyl(
+        "HH3", "H1", 0.0976, peptide.grow_amide("NME", [oxygen, carbon, alpha], "CH3", -0.149)
+    )
 
     shift = centre
     for atom in peptide.atoms:

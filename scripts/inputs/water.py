@@ -48,7 +48,11 @@ def neighbours(waters: list[Water], centre: Water, edge: float) -> list[Water]:
     found = []
     for other in waters:
         a, b, c = other[0]
-        shift = (edge * round((x - a) / edge), edge * round((y - b) / edge), edge * round((z - c) / edge))
+        shift = (
+            edge * round((x - a) / edge),
+            edge * round((y - b) / edge),
+            edge * round((z - c) / edge),
+        )
         if other is not centre and math.dist(centre[0], add(other[0], shift)) < CUTOFF:
             found.append([add(atom, shift) for atom in other])
     return found
@@ -72,13 +76,23 @@ def water_box(rng: random.Random) -> list[Water]:
     arm: Vector = (OH_LENGTH, 0, 0)
     model: Water = [(0, 0, 0), arm, rotated(arm, (0, 0, 1), HOH_ANGLE)]
     rows = 5
-    points = [scaled((x, y, z), TILE_EDGE / rows) for x in range(rows) for y in range(rows) for z in range(rows)]
-    tile = [moved(model, at, random_direction(rng), rng.uniform(0, 360)) for at in rng.sample(points, TILE_WATERS)]
+    points = [
+        scaled((x, y, z), TILE_EDGE / rows)
+        for x in range(rows)
+        for y in range(rows)
+        for z in range(rows)
+    ]
+    tile = [
+        moved(model, at, random_direction(rng), rng.uniform(0, 360))
+        for at in rng.sample(points, TILE_WATERS)
+    ]
     relax(tile, TILE_EDGE, 120, rng)
     corners = [(x, y, z) for x in (0, TILE_EDGE) for y in (0, TILE_EDGE) for z in (0, TILE_EDGE)]
     waters = [moved(water, corner) for corner in corners for water in tile]
     relax(waters, BOX_EDGE, 3, rng)
-    return [moved(water, (wrap(water[0][0]), wrap(water[0][1]), wrap(water[0][2]))) for water in waters]
+    return [
+        moved(water, (wrap(water[0][0]), wrap(water[0][1]), wrap(water[0][2]))) for water in waters
+    ]
 
 
 def wrap(coordinate: float) -> float:

@@ -37,11 +37,16 @@ std::set<std::pair<int, int>> rigid_pairs(const MoleculeType& type) {
 double stiffness_of(const Term& term) {
     const Parameters& p = term.parameters;
     switch (term.kind) {
-        case TermKind::harmonic_bond: return p[1];
-        case TermKind::g96_bond: return 2 * p[1] * square(p[0]);
-        case TermKind::morse_bond: return 2 * p[1] * square(p[2]);
-        case TermKind::cubic_bond: return 2 * p[1];
-        default: return 0;
+        case TermKind::harmonic_bond:
+            return p[1];
+        case TermKind::g96_bond:
+            return 2 * p[1] * square(p[0]);
+        case TermKind::morse_bond:
+            return 2 * p[1] * square(p[2]);
+        case TermKind::cubic_bond:
+            return 2 * p[1];
+        default:
+            return 0;
     }
 }
 
@@ -55,7 +60,8 @@ Vibration fastest_bond(const System& system) {
             const AtomPair atoms{term.atoms[0], term.atoms[1]};
             const double first = type.atoms[atoms[0]].mass;
             const double second = type.atoms[atoms[1]].mass;
-            if (first <= 0 || second <= 0 || rigid.contains(std::minmax(atoms[0], atoms[1]))) continue;
+            if (first <= 0 || second <= 0 || rigid.contains(std::minmax(atoms[0], atoms[1])))
+                continue;
             const double reduced_mass = first * second / (first + second);
             const double period = 2 * std::numbers::pi * std::sqrt(reduced_mass / stiffness);
             if (period < fastest.period) fastest = {period, &type, atoms};
@@ -68,7 +74,8 @@ Vibration fastest_bond(const System& system) {
 
 bool check_atoms(const System& system, const Coordinates& coordinates, Problems& problems) {
     if (size_of(coordinates.positions) != system.atom_count()) {
-        problems.error({coordinates.start.file, coordinates.labels.empty() ? 0 : coordinates.labels.back().line},
+        problems.error({coordinates.start.file,
+                        coordinates.labels.empty() ? 0 : coordinates.labels.back().line},
                        "this file has {} atoms, but the topology has {}",
                        coordinates.positions.size(), system.atom_count());
         return false;
@@ -77,7 +84,8 @@ bool check_atoms(const System& system, const Coordinates& coordinates, Problems&
     int first = 0;
     std::string_view expected;
     system.for_each_atom([&](const Atom& atom, int index) {
-        if (is_same_name(atom.name, coordinates.labels[index].name(), coordinates.name_width)) return;
+        if (is_same_name(atom.name, coordinates.labels[index].name(), coordinates.name_width))
+            return;
         if (differing++ > 0) return;
         first = index;
         expected = atom.name;
@@ -120,7 +128,10 @@ void check_net_charge(const Settings& settings, const System& system, Place topo
                       Problems& problems) {
     constexpr double rounding = 0.01;
     double charge = 0;
-    system.for_each_atom([&](const Atom& atom, int) { charge += atom.charge; });
+    for (const MoleculeBlock& block : system.blocks) {
+        for (const Atom& atom : system.molecule_types[block.type].atoms)
+            charge += block.count * atom.charge;
+    }
     if (std::abs(charge) < rounding) return;
     const bool has_background = settings.coulomb.method == Electrostatics::pme;
     problems.note(topology, "the system has a net charge of {:.4g}{}", charge,

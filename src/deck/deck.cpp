@@ -4,6 +4,7 @@
 
 #include "deck/checks.h"
 #include "deck/groups.h"
+#include "deck/limits.h"
 #include "deck/minimd.h"
 #include "deck/refusals.h"
 #include "deck/run_settings.h"
@@ -87,7 +88,8 @@ bool has_position_restraints(const System& system) {
 class DeckReader {
 public:
     DeckReader(const Sources& files, Problems& problems)
-        : files_(files), problems_(problems),
+        : files_(files),
+          problems_(problems),
           mdp_(read_text(files.mdp, problems).value_or(TextFile{}), files.overrides, problems) {}
 
     Deck read() {
@@ -95,12 +97,12 @@ public:
         refuse_combinations(mdp_, deck_.settings);
         const bool has_atoms = read_system();
         std::optional<Coordinates> coordinates = read_coordinates(files_.coordinates, problems_);
-        if (coordinates && has_atoms && check_atoms(deck_.system, *coordinates, problems_) &&
-            has_position_restraints(deck_.system)) {
-            read_restraints(*coordinates);
-        }
+        const bool counts_agree =
+            coordinates && has_atoms && check_atoms(deck_.system, *coordinates, problems_);
+        if (counts_agree && has_position_restraints(deck_.system)) read_restraints(*coordinates);
         if (coordinates) set_state(std::move(*coordinates));
-        read_groups(has_atoms);
+        // A mistyped count of molecules should not cost the time and memory of its groups.
+        read_groups(counts_agree || (has_atoms && deck_.system.atom_count() < limits::atoms / 100));
         return std::move(deck_);
     }
 
@@ -133,9 +135,11 @@ private:
         deck_.system.restraint_positions = reference.positions;
         deck_.system.restraint_box = {reference.box.a, reference.box.b, reference.box.c};
         const BarostatSettings& barostat = deck_.settings.barostat;
-        if (barostat.method != Barostat::none && barostat.restraint_scaling == RestraintScaling::none) {
-            problems_.note(mdp_.place("pcoupl"), "the restraint positions do not follow the box; "
-                                                 "refcoord-scaling = com would make them");
+        if (barostat.method != Barostat::none &&
+            barostat.restraint_scaling == RestraintScaling::none) {
+            problems_.note(mdp_.place("pcoupl"),
+                           "the restraint positions do not follow the box; "
+                           "refcoord-scaling = com would make them");
         }
     }
 
@@ -167,7 +171,8 @@ private:
         if (!has_atoms) return;
         std::vector<fs::path> folders = library_folders();
         folders.insert(folders.begin(), files_.topology.parent_path());
-        assign_groups(mdp_, deck_.settings, index, DefaultGroups(deck_.system, folders), deck_.system);
+        assign_groups(mdp_, deck_.settings, index, DefaultGroups(deck_.system, folders),
+                      deck_.system);
     }
 
     const Sources& files_;
@@ -188,7 +193,8 @@ Deck read_minimd_deck(const Sources& sources, Problems& problems) {
 }
 
 Deck read_any(const Sources& sources, Problems& problems) {
-    if (!sources.deck.empty() && !is_folder(sources.deck)) return read_minimd_deck(sources, problems);
+    if (!sources.deck.empty() && !is_folder(sources.deck))
+        return read_minimd_deck(sources, problems);
     const Sources files = with_folder_files(sources);
     if (files.mdp.empty() || files.topology.empty() || files.coordinates.empty()) {
         problems.error({}, "name a deck's folder, or its files with -f, -p and -c");

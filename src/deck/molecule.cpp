@@ -1,6 +1,7 @@
 #include "deck/molecule.h"
 
 #include <algorithm>
+#include <map>
 
 #include "deck/limits.h"
 #include "support/arithmetic.h"
@@ -121,6 +122,25 @@ void repartition_masses(Molecule& molecule, double lightest, Problems& problems)
             atoms[atom].mass = lightest;
         }
     }
+}
+
+void drop_repeated_constraints(Molecule& molecule, Problems& problems) {
+    std::map<std::pair<int, int>, double> lengths;
+    std::erase_if(molecule.type.constraints, [&](const Constraint& constraint) {
+        const auto [first, second] = constraint.atoms;
+        const auto [earlier, is_new] =
+            lengths.emplace(std::minmax(first, second), constraint.length);
+        if (is_new) return false;
+        const Place place = molecule.atom_places[first];
+        const std::string pair = format("{} is constrained twice to atom {}",
+                                        describe_atom(molecule, first), second + 1);
+        if (earlier->second == constraint.length) {
+            problems.note(place, "{}; it counts once", pair);
+        } else {
+            problems.error(place, "{}, at different lengths", pair);
+        }
+        return true;
+    });
 }
 
 void check_molecule(const Molecule& molecule, Problems& problems) {

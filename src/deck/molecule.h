@@ -55,6 +55,9 @@ void generate_exclusions(Molecule& molecule, Problems& problems);
 /// Raises light atoms to `lightest` at the cost of the atom that each is bound to.
 void repartition_masses(Molecule& molecule, double lightest, Problems& problems);
 
+/// Keeps one constraint for each pair of atoms; a second would make the equations singular.
+void drop_repeated_constraints(Molecule& molecule, Problems& problems);
+
 /// Checks masses, rigid waters and constraints once the sites are known.
 void check_molecule(const Molecule& molecule, Problems& problems);
 

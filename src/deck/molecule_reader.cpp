@@ -80,6 +80,8 @@ Parameters pair_parameters(const Interaction& line, const ForceField& force_fiel
         charges *= force_field.pair_charge_factor();
         lj = force_field.from_values({p[0], p[1]});
     }
+    if (!std::isfinite(lj.c6 + lj.c12 + charges))
+        throw BadLine{"this pair's parameters are not finite"};
     return {lj.c6, lj.c12, charges};
 }
 

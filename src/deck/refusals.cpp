@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "deck/limits.h"
+
 namespace tessera::deck {
 
 void refuse_combinations(const Mdp& mdp, const Settings& settings) {
@@ -23,6 +25,12 @@ void refuse_combinations(const Mdp& mdp, const Settings& settings) {
               "it must equal rcoulomb with vdwtype = PME");
     refuse_if(settings.mesh.order < 4 || settings.mesh.order > 6, "pme-order",
               "Tessera supports orders 4 to 6");
+
+    const std::string too_long = format("the limit is {}", limits::solver_length);
+    refuse_if(settings.constraints.lincs_order > limits::solver_length, "lincs-order", too_long);
+    refuse_if(settings.constraints.lincs_iterations > limits::solver_length, "lincs-iter",
+              too_long);
+    refuse_if(thermostat.chain_length > limits::solver_length, "nh-chain-length", too_long);
 
     refuse_if(settings.generate_velocities && settings.continuation, "gen-vel",
               "new velocities contradict continuation = yes");

@@ -192,7 +192,9 @@ std::string suggestion(std::string_view word, std::span<const std::string_view> 
     std::size_t nearest = std::clamp<std::size_t>(key.size() / 2, 1, most_edits) + 1;
     std::string advice;
     for (const std::string_view name : names) {
-        if (const std::size_t distance = edit_distance(key, folded(name)); distance < nearest) {
+        const std::string other = folded(name);
+        if (other.size() >= key.size() + nearest || key.size() >= other.size() + nearest) continue;
+        if (const std::size_t distance = edit_distance(key, other); distance < nearest) {
             nearest = distance;
             advice = format("; did you mean '{}'?", name);
         }

@@ -1,6 +1,9 @@
+#include <algorithm>
 #include <numbers>
+#include <random>
 
 #include "deck/samples.h"
+#include "deck/topology.h"
 
 namespace tessera::deck {
 namespace {
@@ -117,6 +120,14 @@ TEST(Molecule, ConstrainsHydrogensByName) {
     EXPECT_TRUE(molecule_of(texts, {"constraints=all-bonds"}).terms.empty());
 }
 
+TEST(Molecule, KeepsOneConstraintForEachPair) {
+    const auto twice = [](const std::string& length) {
+        return small_deck("", "[ constraints ]\n1 2 1 0.1\n2 1 2 " + length + "\n");
+    };
+    EXPECT_EQ(molecule_of(twice("0.1")).constraints.size(), 1);
+    EXPECT_TRUE(reports(twice("0.2").read(), "constrained twice to atom 1, at different lengths"));
+}
+
 TEST(Molecule, RepartitionsMassesAlsoInRigidWater) {
     const MoleculeType water =
         testing::load_input("water", {"mass-repartition-factor=3"}).system.molecule_types.at(0);
@@ -200,6 +211,49 @@ TEST(Topology, ListsEveryProblemWithItsLine) {
         EXPECT_EQ(static_cast<bool>(reports(deck, place + message)), !message.empty())
             << line << testing::problems_of(deck);
     }
+}
+
+bool is_sound(const MoleculeType& molecule, int types) {
+    const auto is_atom = [&](int atom) { return atom >= 0 && atom < std::ssize(molecule.atoms); };
+    const auto is_finite = [](double value) { return std::isfinite(value); };
+    bool sound = molecule.exclusions.size() == molecule.atoms.size();
+    for (const Atom& atom : molecule.atoms)
+        sound &= atom.type >= 0 && atom.type < types && atom.mass >= 0;
+    for (const Term& term : molecule.terms) {
+        sound &= std::ranges::all_of(term.atoms, is_atom) &&
+                 std::ranges::all_of(term.parameters, is_finite);
+    }
+    for (const VirtualSite& site : molecule.sites) {
+        sound &= std::ranges::all_of(site.parents, is_atom) &&
+                 std::ranges::all_of(site.parameters, is_finite);
+    }
+    return sound;
+}
+
+TEST(Topology, WithAnyWordChangedIsRefusedOrSound) {
+    const std::string text =
+        with_sites(
+            "[ bonds ]\n1 2 1 0.15 9\n1 3 1 0.13 9\n1 4 1 0.1 9\n[ pairs ]\n2 3 1\n"
+            "[ angles ]\n2 1 3 1 112 9\n4 1 2 1 105 9\n4 1 3 1 115 9\n[ exclusions ]\n1 5\n"
+            "[ virtual_sites3 ]\n4 1 2 3 4\n[ virtual_sitesn ]\n5 3 1 1 4 2\n")
+            .topology;
+    const Words words = split(text);
+    const Words strangers{"", "\n", "-1", "0", "1e308", "nan", "2000000000", "X", "[", ";", "\\"};
+    std::mt19937 random(1);
+    int accepted = 0;
+    for (int trial = 0; trial < 5000; ++trial) {
+        const Words& source = trial % 2 == 0 ? words : strangers;
+        const std::string_view old_word = words[random() % words.size()];
+        Problems problems;
+        TextFile file{problems.place_of("topol.top"), text};
+        file.text.replace(old_word.data() - text.data(), old_word.size(),
+                          source[random() % source.size()]);
+        const System system = read_topology(file, {}, problems).system;
+        if (problems.error_count() > 0) continue;
+        ++accepted;
+        ASSERT_TRUE(is_sound(system.molecule_types.at(0), system.lennard_jones.types)) << file.text;
+    }
+    EXPECT_GT(accepted, 100);
 }
 
 TEST(Topology, PassesOverWhatNoMoleculeUses) {
