@@ -11,7 +11,7 @@ namespace {
 class TopologyReader {
 public:
     TopologyReader(const TopologyOptions& options, Problems& problems)
-        : options_(options), problems_(problems) {}
+        : options_(options), problems_(problems), earlier_errors_(problems.error_count()) {}
 
     void read_line(std::string_view line, Place place) {
         try {
@@ -19,12 +19,14 @@ public:
             if (directive_) read_record(Record(line, place, problems_), line);
         } catch (const BadLine& bad) {
             if (bad.is_lookup && !failed_lookups_.insert(bad.message).second) return;
+            // Without any force field, every type is unknown; the cause is already reported.
+            if (bad.is_lookup && !force_field_.has_defaults() && has_errors()) return;
             problems_.error(place, "{}", bad.message);
             if (!directive_ || directive_->section == Section::molecules) has_all_atoms_ = false;
         }
     }
 
-    Topology finish(Place start, bool is_sound, bool is_complete) {
+    Topology finish(Place start, bool is_complete) {
         Topology topology{.has_all_atoms = has_all_atoms_ && is_complete && atom_count_ > 0};
         if (has_all_atoms_ && is_complete && atom_count_ == 0) {
             problems_.error(start, "the topology has no atoms; [ molecules ] must list some");
@@ -33,11 +35,10 @@ public:
         for (const int index : used_) {
             for (const auto& [feature, place] : molecules_[index].unsupported) {
                 problems_.error(place, "Tessera does not support {}", feature);
-                is_sound = false;
             }
             used.push_back(std::move(molecules_[index]));
         }
-        if (is_sound && topology.has_all_atoms) {
+        if (!has_errors() && topology.has_all_atoms) {
             assemble(std::move(used), force_field_, options_.mass_repartition_factor, system_,
                      problems_);
         }
@@ -47,6 +48,8 @@ public:
 
 private:
     enum class Stage { force_field, molecules, system, intermolecular };
+
+    bool has_errors() const { return problems_.error_count() > earlier_errors_; }
 
     /// The lines under a directive that is refused here are passed over.
     void open_directive(std::string_view line) {
@@ -176,6 +179,7 @@ private:
 
     const TopologyOptions& options_;
     Problems& problems_;
+    long earlier_errors_;
     const Directive* directive_ = nullptr;  // text before the first one is a banner
     Stage stage_ = Stage::force_field;
     bool has_molecule_ = false;  // the latest [ moleculetype ] has its line
@@ -196,12 +200,11 @@ private:
 }  // namespace
 
 Topology read_topology(const TextFile& file, const TopologyOptions& options, Problems& problems) {
-    const long errors = problems.error_count();
     TopologyReader reader(options, problems);
     const bool is_complete =
         preprocess(file, options.preprocessor, problems,
                    [&](std::string_view line, Place place) { reader.read_line(line, place); });
-    return reader.finish(file.start, problems.error_count() == errors, is_complete);
+    return reader.finish(file.start, is_complete);
 }
 
 }  // namespace tessera::deck

@@ -42,6 +42,12 @@ TEST(Preprocessor, ExpandsMacrosAndFollowsConditions) {
                         "cannot find the included file 'absent.itp'; searched /"));
 }
 
+TEST(Preprocessor, AMissingForceFieldIsOneError) {
+    DeckTexts texts = small_deck("#endif\n");
+    texts.topology = "#include \"absent.ff/forcefield.itp\"\n#ifdef NEVER\n" + texts.topology;
+    EXPECT_EQ(texts.read().count(Problem::Severity::error), 1);
+}
+
 TEST(Preprocessor, StopsAtCyclesAndLimits) {
     DeckTexts cycle = small_deck("#include \"a.itp\"\n");
     cycle.other_files = {{"a.itp", "#include \"b.itp\""}, {"b.itp", "#include \"a.itp\""}};
