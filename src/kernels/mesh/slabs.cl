@@ -21,6 +21,20 @@ INLINE float sum_of(float a, float b) {
     return FIXED_POINT_GRID ? as_float(as_int(a) + as_int(b)) : a + b;
 }
 
+/// Point x of the row is at `shift` + x in the messages. It always falls to the same member, so
+/// pieces that overlap need no atomics.
+INLINE void add_run(GLOBAL float* RESTRICT row, GLOBAL const float* RESTRICT messages, int shift,
+                    int begin, int end) {
+    for (int x = begin + ((team_lane() - begin) & (TEAM_SIZE - 1)); x < end; x += TEAM_SIZE) {
+        row[x] = sum_of(row[x], messages[shift + x]);
+    }
+}
+
+INLINE void copy_run(GLOBAL const float* RESTRICT row, GLOBAL float* RESTRICT messages, int shift,
+                     int begin, int end) {
+    for (int x = begin + team_lane(); x < end; x += TEAM_SIZE) messages[shift + x] = row[x];
+}
+
 KERNEL(TEAM_GROUP(128))
 void add_pieces(GLOBAL float* RESTRICT slab, GLOBAL const float* RESTRICT messages,
                 GLOBAL const Piece* RESTRICT pieces, int piece_count, int rows) {
@@ -30,10 +44,9 @@ void add_pieces(GLOBAL float* RESTRICT slab, GLOBAL const float* RESTRICT messag
         const Piece piece = pieces[index];
         const int start = row_in_piece(piece, team_id());
         if (start < 0) continue;
-        for (int x = team_lane(); x < GRID_X; x += TEAM_SIZE) {
-            const int in_patch = from_origin(x, piece.patch.origin[0], GRID_X);
-            if (in_patch < piece.patch.size[0]) row[x] = sum_of(row[x], messages[start + in_patch]);
-        }
+        const int origin = piece.patch.origin[0], end = origin + piece.patch.size[0];
+        add_run(row, messages, start - origin, origin, min(end, GRID_X));
+        add_run(row, messages, start - origin + GRID_X, 0, end - GRID_X);
     }
 }
 
@@ -46,10 +59,9 @@ void cut_pieces(GLOBAL const float* RESTRICT slab, GLOBAL float* RESTRICT messag
         const Piece piece = pieces[index];
         const int start = row_in_piece(piece, team_id());
         if (start < 0) continue;
-        for (int in_patch = team_lane(); in_patch < piece.patch.size[0]; in_patch += TEAM_SIZE) {
-            const int x = piece.patch.origin[0] + in_patch;
-            messages[start + in_patch] = row[x < GRID_X ? x : x - GRID_X];
-        }
+        const int origin = piece.patch.origin[0], end = origin + piece.patch.size[0];
+        copy_run(row, messages, start - origin, origin, min(end, GRID_X));
+        copy_run(row, messages, start - origin + GRID_X, 0, end - GRID_X);
     }
 }
 
