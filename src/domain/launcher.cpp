@@ -34,3 +34,10 @@ void restore_opencl_drivers() {
 }
 
 }  // namespace tessera::domain
+
+#ifdef __SANITIZE_ADDRESS__
+/// Open MPI leaks from plug-ins that it has unloaded by the end, which no suppression can name.
+extern "C" int __lsan_is_turned_off() {
+    return tessera::domain::has_fellow_ranks() ? 1 : 0;
+}
+#endif
