@@ -80,38 +80,23 @@ INLINE void add_to_grid(GLOBAL float* point, int units, float fixed_point_unit) 
     }
 }
 
-INLINE void spread_on_tile(LOCAL uchar* tile, Place place, Corner corner, float units) {
-    const Taps x = taps_on_tile(place, corner, 0, true), y = taps_on_tile(place, corner, 1, true);
-    const Taps z = taps_on_tile(place, corner, 2, true);
+/// On a tile in local memory, or else on the grid. Both get the same integers.
+INLINE void spread_atom(Taps x, Taps y, Taps z, float units, bool is_local, LOCAL uchar* tile,
+                        GLOBAL float* grid, float fixed_point_unit) {
     UNROLL
     for (int k = 0; k < ORDER; ++k) {
         UNROLL
         for (int j = 0; j < ORDER; ++j) {
             const float of_row = units * z.weights[k] * y.weights[j];
-            LOCAL uchar* row = tile + z.offsets[k] + y.offsets[j];
+            const int row = z.offsets[k] + y.offsets[j];
             UNROLL
             for (int i = 0; i < ORDER; ++i) {
-                local_atomic_add_int((LOCAL int*)(row + x.offsets[i]),
-                                     rounded_product(of_row, x.weights[i]));
-            }
-        }
-    }
-}
-
-INLINE void spread_on_patch(GLOBAL float* grid, Place place, Patch patch, float units,
-                            float fixed_point_unit) {
-    const Taps x = taps_on_patch(place, patch, 0), y = taps_on_patch(place, patch, 1);
-    const Taps z = taps_on_patch(place, patch, 2);
-    UNROLL
-    for (int k = 0; k < ORDER; ++k) {
-        UNROLL
-        for (int j = 0; j < ORDER; ++j) {
-            const float of_row = units * z.weights[k] * y.weights[j];
-            GLOBAL float* row = grid + z.offsets[k] + y.offsets[j];
-            UNROLL
-            for (int i = 0; i < ORDER; ++i) {
-                add_to_grid(row + x.offsets[i], rounded_product(of_row, x.weights[i]),
-                            fixed_point_unit);
+                const int term = rounded_product(of_row, x.weights[i]);
+                if (is_local) {
+                    local_atomic_add_int((LOCAL int*)(tile + row + x.offsets[i]), term);
+                } else {
+                    add_to_grid(grid + row + x.offsets[i], term, fixed_point_unit);
+                }
             }
         }
     }
@@ -169,9 +154,12 @@ void spread_bricks(GLOBAL const float4* RESTRICT positions,
         if (!is_within_patch(place, patch)) {
             atomic_or_int(escaped, 1);
         } else if (is_within_tile(place, corner)) {
-            spread_on_tile((LOCAL uchar*)tile, place, corner, units);
+            spread_atom(taps_on_tile(place, corner, 0, true), taps_on_tile(place, corner, 1, true),
+                        taps_on_tile(place, corner, 2, true), units, true, (LOCAL uchar*)tile, grid,
+                        fixed_point_unit);
         } else {
-            spread_on_patch(grid, place, patch, units, fixed_point_unit);
+            spread_atom(taps_on_patch(place, patch, 0), taps_on_patch(place, patch, 1),
+                        taps_on_patch(place, patch, 2), units, false, 0, grid, fixed_point_unit);
         }
     }
     group_barrier();
