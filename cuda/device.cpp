@@ -5,6 +5,7 @@
 #include "cuda/execution.h"
 #include "cuda/platform.h"
 #include "gpu/backend.h"
+#include "gpu/timing_overhead.h"
 
 namespace tessera::cuda {
 namespace {
@@ -52,11 +53,13 @@ public:
           context_(found.handle) {}
     ~Device() override { forget_programs(); }
 
+    void calibrate_timing() { timing_overhead_ = gpu::measure_timing_overhead(*this); }
+
     std::shared_ptr<gpu::PinnedMemory> allocate_pinned(std::size_t bytes) override {
         return cuda::allocate_pinned(context_, bytes);
     }
     std::unique_ptr<gpu::Executable> prepare(const gpu::Plan& plan) override {
-        return cuda::prepare(context_, plan);
+        return cuda::prepare(context_, plan, timing_overhead_);
     }
     void run(const gpu::Plan& plan) override { submit(context_, plan); }
     void finish() override { context_.finish(); }
@@ -71,12 +74,15 @@ private:
 
     int architecture_;
     Context context_;
+    double timing_overhead_ = 0;
 };
 
 }  // namespace
 
 std::unique_ptr<gpu::Device> open_device(const gpu::DeviceInfo& info, gpu::Share /*of a CPU*/) {
-    return std::make_unique<Device>(info, find_devices().at(info.id));
+    auto device = std::make_unique<Device>(info, find_devices().at(info.id));
+    device->calibrate_timing();
+    return device;
 }
 
 }  // namespace tessera::cuda

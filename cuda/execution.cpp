@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cuda/timer.h"
 #include "gpu/backend.h"
 
 namespace tessera::cuda {
@@ -80,49 +81,12 @@ Handle<CUgraphExec> capture(const Context& context, const std::function<void()>&
     return Handle<CUgraphExec>(ready);
 }
 
-/// Times the main stream, with one event between phases.
-class PhaseTimer {
-public:
-    explicit PhaseTimer(const Context& context) : context_(context) {}
-
-    void enter(gpu::Phase phase) {
-        if (marks_.empty() || marks_.back().phase != phase) mark(phase);
-    }
-
-    /// Waits for the device, and starts afresh.
-    void add_to(gpu::PhaseSeconds& seconds) {
-        mark({});
-        context_.finish();
-        for (std::size_t index = 0; index + 1 < marks_.size(); ++index) {
-            float milliseconds = 0;
-            check(DRIVER(cuEventElapsedTime)(&milliseconds, marks_[index].start.get(),
-                                             marks_[index + 1].start.get()),
-                  "reading a time");
-            seconds[static_cast<int>(marks_[index].phase)] += 1e-3 * milliseconds;
-        }
-        marks_.clear();
-    }
-
-private:
-    struct Mark {
-        gpu::Phase phase;
-        Handle<CUevent> start;
-    };
-
-    void mark(gpu::Phase phase) {
-        marks_.push_back({phase, make_event(CU_EVENT_DEFAULT)});
-        check(DRIVER(cuEventRecord)(marks_.back().start.get(), context_.stream()), "taking a time");
-    }
-
-    const Context& context_;
-    std::vector<Mark> marks_;
-};
-
 class Executable final : public gpu::Executable {
 public:
-    Executable(const Context& context, const Plan& plan)
+    Executable(const Context& context, const Plan& plan, double timing_overhead)
         : context_(context),
           plan_(plan),
+          timing_overhead_(timing_overhead),
           needs_host_(std::ranges::any_of(plan.nodes(), is_host_action)) {}
 
     void run() override {
@@ -134,7 +98,8 @@ public:
 
     void run_timed(gpu::PhaseSeconds& seconds) override {
         context_.activate();
-        PhaseTimer timer(context_);
+        // A gate after every host action would delay the other ranks.
+        CommandTimer timer(context_, !needs_host_, timing_overhead_);
         for (const Plan::Node& node : plan_.nodes()) {
             if (const auto* action = std::get_if<Plan::HostAction>(&node.work)) {
                 timer.add_to(seconds);
@@ -142,8 +107,7 @@ public:
                 context_.activate();
             } else if (!std::holds_alternative<Plan::Fork>(node.work) &&
                        !std::holds_alternative<Plan::Join>(node.work)) {
-                timer.enter(node.phase);
-                std::visit(Enqueue{context_.stream()}, node.work);
+                timer.time(node.phase, [&] { std::visit(Enqueue{context_.stream()}, node.work); });
             }
         }
         timer.add_to(seconds);
@@ -152,6 +116,7 @@ public:
 private:
     const Context& context_;
     Plan plan_;
+    double timing_overhead_;
     bool needs_host_;
     Handle<CUgraphExec> graph_;
 };
@@ -179,8 +144,9 @@ void submit(const Context& context, const Plan& plan) {
     if (side_is_busy) context.order_lanes(Lane::side, Lane::main);
 }
 
-std::unique_ptr<gpu::Executable> prepare(const Context& context, const Plan& plan) {
-    return std::make_unique<Executable>(context, plan);
+std::unique_ptr<gpu::Executable> prepare(const Context& context, const Plan& plan,
+                                         double timing_overhead) {
+    return std::make_unique<Executable>(context, plan, timing_overhead);
 }
 
 }  // namespace tessera::cuda

@@ -15,6 +15,8 @@ struct Kernel final : gpu::Kernel {
 void submit(const Context& context, const gpu::Plan& plan);
 
 /// Replays a plan as a graph, unless it has host actions.
-std::unique_ptr<gpu::Executable> prepare(const Context& context, const gpu::Plan& plan);
+/// Timing takes `timing_overhead` seconds off each command.
+std::unique_ptr<gpu::Executable> prepare(const Context& context, const gpu::Plan& plan,
+                                         double timing_overhead);
 
 }  // namespace tessera::cuda

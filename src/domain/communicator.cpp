@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "domain/message_clock.h"
 #include "domain/mpi_handle.h"
 #include "support/arithmetic.h"
 
@@ -18,7 +19,35 @@ using Parts = std::vector<std::vector<std::byte>>;
 
 template <class T>
 void reduce(MPI_Comm ranks, std::span<T> values, MPI_Datatype type, MPI_Op operation) {
-    MPI_Allreduce(MPI_IN_PLACE, values.data(), size_of(values), type, operation, ranks);
+    MessageClock::book(&MessageSeconds::waiting, [&] {
+        MPI_Allreduce(MPI_IN_PLACE, values.data(), size_of(values), type, operation, ranks);
+    });
+}
+
+using Messages = std::vector<Communicator::Message>;
+using Requests = std::vector<MPI_Request>;
+
+/// `call` is MPI_Isend or MPI_Irecv.
+Requests post(auto call, MPI_Comm ranks, const Messages& messages) {
+    Requests requests;
+    for (const auto& [peer, bytes] : messages) {
+        call(bytes.data(), size_of(bytes), MPI_BYTE, peer, 0, ranks, &requests.emplace_back());
+    }
+    return requests;
+}
+
+void complete(Requests requests) {
+    MPI_Waitall(size_of(requests), requests.data(), MPI_STATUSES_IGNORE);
+}
+
+/// Receives only once every peer has sent, which tells waiting from the moving of bytes.
+void exchange_timed(MPI_Comm ranks, const Messages& sends, const Messages& receives) {
+    const Requests sent = post(MPI_Isend, ranks, sends);
+    MessageClock::book(&MessageSeconds::waiting, [&] {
+        for (const auto& message : receives) MPI_Probe(message.peer, 0, ranks, MPI_STATUS_IGNORE);
+    });
+    complete(post(MPI_Irecv, ranks, receives));
+    MessageClock::book(&MessageSeconds::waiting, [&] { complete(sent); });
 }
 
 std::vector<int> all_sizes(MPI_Comm ranks, int rank_count, int size) {
@@ -107,17 +136,10 @@ void Communicator::exchange(const std::vector<Message>& sends,
             std::ranges::copy(sends[k].bytes, receives.at(k).bytes.begin());
         return;
     }
-    std::vector<MPI_Request> requests;
-    requests.reserve(sends.size() + receives.size());
-    for (const auto& [peer, bytes] : receives) {
-        MPI_Irecv(bytes.data(), size_of(bytes), MPI_BYTE, peer, 0, handle_->ranks,
-                  &requests.emplace_back());
-    }
-    for (const auto& [peer, bytes] : sends) {
-        MPI_Isend(bytes.data(), size_of(bytes), MPI_BYTE, peer, 0, handle_->ranks,
-                  &requests.emplace_back());
-    }
-    MPI_Waitall(size_of(requests), requests.data(), MPI_STATUSES_IGNORE);
+    if (MessageClock::is_running()) return exchange_timed(handle_->ranks, sends, receives);
+    const Requests received = post(MPI_Irecv, handle_->ranks, receives);
+    complete(post(MPI_Isend, handle_->ranks, sends));
+    complete(received);
 }
 
 bool Communicator::takes_cuda_memory() const {

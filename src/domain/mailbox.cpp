@@ -3,6 +3,7 @@
 #include <numeric>
 #include <utility>
 
+#include "domain/message_clock.h"
 #include "support/arithmetic.h"
 
 namespace tessera::domain {
@@ -69,7 +70,7 @@ void Mailbox::add_exchange(gpu::Plan& plan, const Parcels& outgoing, const Parce
                       staged_outbox_.from());
     plan.on_host(Phase::halos, [ranks = ranks_, sends = messages_in(from, outgoing, item_bytes),
                                 receives = messages_in(to, incoming, item_bytes)] {
-        ranks.exchange(sends, receives);
+        MessageClock::book(&MessageSeconds::halos, [&] { ranks.exchange(sends, receives); });
     });
     if (!direct_ && !incoming.empty())
         plan.upload(Phase::halos, staged_inbox_.from(),

@@ -59,9 +59,42 @@ void describe_ranks(Description& description, const Blueprint& blueprint, const 
                                                            {"load_imbalance", imbalance}});
 }
 
+/// The amount of work in a step and the time it takes, for rooflines and scaling.
+void describe_work(Description& description, const Blueprint& blueprint, const Stages& stages,
+                   const Profile& profile) {
+    double outer = 0, inner = 0, charge_only = 0;
+    const auto count_entries = [&](const search::PairList& list) {
+        for (const RowSizes& row : list.outer_sizes().read())
+            outer += row.masked + row.lennard_jones + row.charge_only;
+        for (const RowSizes& row : list.sizes().read()) {
+            inner += row.masked + row.lennard_jones + row.charge_only;
+            charge_only += row.charge_only;
+        }
+    };
+    count_entries(stages.list);
+    if (stages.halo_list) count_entries(*stages.halo_list);
+    std::array<double, 3> entries = {outer, inner, charge_only};
+    blueprint.ranks.sum(entries);
+
+    const Settings& settings = blueprint.settings;
+    const auto [x, y, z] = settings.mesh.grid;
+    auto& figures = description.figures;
+    figures.insert(figures.end(), {{"outer_entries", entries[0]},
+                                   {"inner_entries", entries[1]},
+                                   {"charge_only_entries", entries[2]},
+                                   {"outer_radius", blueprint.schedule.outer_radius},
+                                   {"search_interval", blueprint.schedule.search_interval},
+                                   {"prune_interval", blueprint.schedule.prune_interval},
+                                   {"listed_terms", stages.listed.system_total()},
+                                   {"mesh_points", settings.uses_mesh() ? 1.0 * x * y * z : 0},
+                                   {"mesh_order", settings.uses_mesh() ? settings.mesh.order : 0}});
+    for (const auto& [name, seconds] : profile.step_times())
+        figures.emplace_back(name + "_seconds_per_step", seconds);
+}
+
 }  // namespace
 
-Description describe(const Blueprint& blueprint, const Stages& stages, double imbalance) {
+Description describe(const Blueprint& blueprint, const Stages& stages, const Profile* profile) {
     const gpu::DeviceInfo& device = stages.domain.device.info();
     Description description = {device.backend, device.name};
     description.choices.emplace_back("Platform",
@@ -72,7 +105,10 @@ Description describe(const Blueprint& blueprint, const Stages& stages, double im
     auto peak_bytes = static_cast<std::int64_t>(stages.domain.device.peak_bytes());
     blueprint.ranks.maximum({&peak_bytes, 1});
     description.figures.emplace_back("peak_device_bytes", static_cast<double>(peak_bytes));
-    if (blueprint.has_several_ranks()) describe_ranks(description, blueprint, stages, imbalance);
+    if (blueprint.has_several_ranks())
+        describe_ranks(description, blueprint, stages,
+                       profile != nullptr ? profile->imbalance() : 0);
+    if (profile != nullptr) describe_work(description, blueprint, stages, *profile);
     return description;
 }
 

@@ -77,7 +77,7 @@ std::unique_ptr<Landscape> DeviceSimulation::landscape() {
 
 Description DeviceSimulation::describe() const {
     return engine::describe(blueprint_, workspace_.stages(),
-                            stepper_ ? stepper_->profile().imbalance() : 0);
+                            stepper_ ? &stepper_->profile() : nullptr);
 }
 
 std::vector<PhaseTime> DeviceSimulation::phase_times() {

@@ -46,8 +46,12 @@ bool Profile::wants_timing() const {
                                           : steps_ >= window_start_;
 }
 
-void Profile::add_timed_steps(int steps, const gpu::PhaseSeconds& seconds) {
+void Profile::run_timed(gpu::Executable& executable, int steps) {
+    gpu::PhaseSeconds seconds{};
+    const domain::MessageClock clock(messages_);
+    executable.run_timed(seconds);
     add_steps(steps);
+    timed_steps_ += steps;
     for (int phase = 0; phase < gpu::phase_count; ++phase) sampled_[phase] += seconds[phase];
     for (const Phase phase : movable_work) load_ += seconds[static_cast<int>(phase)];
     load_steps_ += steps;
@@ -69,6 +73,23 @@ std::vector<PhaseTime> Profile::phase_times() const {
         if (seconds > 0)
             times.push_back({std::string(name_of(static_cast<Phase>(phase))), seconds});
     }
+    return times;
+}
+
+std::vector<PhaseTime> Profile::step_times() const {
+    std::vector<PhaseTime> times;
+    const auto add = [&](std::string_view name, double seconds, std::int64_t steps) {
+        double share =
+            steps > 0 ? seconds / static_cast<double>(steps * blueprint_.ranks.size()) : 0;
+        blueprint_.ranks.sum({&share, 1});
+        times.push_back({std::string(name), share});
+    };
+    for (int phase = 0; phase < gpu::phase_count; ++phase)
+        add(name_of(static_cast<Phase>(phase)), sampled_[phase], timed_steps_);
+    add("repartition", search_seconds_, steps_);
+    add("halo_transfer", messages_.halos, timed_steps_);
+    add("mesh_transfer", messages_.mesh, timed_steps_);
+    add("waiting", messages_.waiting, timed_steps_);
     return times;
 }
 

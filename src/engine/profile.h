@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "domain/decomposition.h"
+#include "domain/message_clock.h"
 #include "engine/blueprint.h"
 #include "model/simulation.h"
 
@@ -17,7 +18,7 @@ public:
 
     bool wants_timing() const;
     void add_steps(int steps) { steps_ += steps; }
-    void add_timed_steps(int steps, const gpu::PhaseSeconds& seconds);
+    void run_timed(gpu::Executable& executable, int steps);
 
     /// A search that was not part of any steps.
     void add_search(double seconds) { search_seconds_ += seconds; }
@@ -25,6 +26,9 @@ public:
 
     /// The sampled shares of the wall time.
     std::vector<PhaseTime> phase_times() const;
+
+    /// Seconds per step as they were measured, averaged over the ranks. All ranks call.
+    std::vector<PhaseTime> step_times() const;
 
     /// Once enough steps are timed, compares the ranks' loads, and moves the domains' boundaries
     /// unless the run is deterministic. All ranks call.
@@ -38,7 +42,9 @@ private:
     bool on_gpu_;
     std::int64_t steps_ = 0;
     std::int64_t window_start_ = 0;
+    std::int64_t timed_steps_ = 0;
     gpu::PhaseSeconds sampled_{};
+    domain::MessageSeconds messages_;
     double search_seconds_ = 0, wall_seconds_ = 0;
 
     int load_steps_ = 0;

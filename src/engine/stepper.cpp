@@ -121,9 +121,7 @@ void Stepper::submit(const Stretch& stretch) {
 
     const int steps = size_of(stretch.steps);
     if (profile_.wants_timing()) {
-        gpu::PhaseSeconds seconds{};
-        executable_for(stretch).run_timed(seconds);
-        profile_.add_timed_steps(steps, seconds);
+        profile_.run_timed(executable_for(stretch), steps);
     } else {
         executable_for(stretch).run();
         profile_.add_steps(steps);

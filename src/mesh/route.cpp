@@ -1,5 +1,7 @@
 #include "mesh/route.h"
 
+#include "domain/message_clock.h"
+
 namespace tessera::mesh {
 
 void Route::connect(const std::vector<Part>& near, const std::vector<Part>& far) {
@@ -30,7 +32,8 @@ void Route::add_round(gpu::Plan& plan, const End& source, const Array& from, con
                       source.staging.from());
     }
     plan.on_host(gpu::Phase::halos, [ranks = domain_.ranks, source, target, afterwards] {
-        ranks.exchange(source.messages, target.messages);
+        domain::MessageClock::book(&domain::MessageSeconds::mesh,
+                                   [&] { ranks.exchange(source.messages, target.messages); });
         if (afterwards) afterwards();
     });
     if (target.size > 0) {

@@ -1,0 +1,1 @@
+"""What scripts/baseline and scripts/scaling share."""

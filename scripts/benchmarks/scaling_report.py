@@ -1,0 +1,122 @@
+"""The tables and the plot of scripts/scaling."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from benchmarks.projection import ASSUMPTIONS, Projection
+from benchmarks.report import colour, panels, stacked_bars, table
+from benchmarks.tessera import PHASES, Json, microseconds, step_microseconds
+
+MESH_MODES = {0: "mesh on all ranks", 1: "one PME rank"}
+
+
+def shares_of_step(run: Json) -> dict[str, float]:
+    """Percentages of the wall time, for the average rank."""
+    names = {"Halos": "halo_transfer", "Mesh exchange": "mesh_transfer", "Waiting": "waiting"}
+    in_mpi = {label: microseconds(run, name) for label, name in names.items()}
+    times = {
+        "Computing": sum(microseconds(run, phase) for phase in PHASES if phase != "halos"),
+        "Repartition": microseconds(run, "repartition"),
+        "Packing": max(microseconds(run, "halos") - sum(in_mpi.values()), 0),
+        **in_mpi,
+    }
+    times["Other"] = max(step_microseconds(run) - sum(times.values()), 0)
+    return {name: 100 * time / sum(times.values()) for name, time in times.items()}
+
+
+def speed_up(run: Json, first: Json) -> float:
+    """In atoms moved per second, so that it serves strong and weak scaling alike."""
+    return float(run["atoms"] * run["ns_per_day"] / (first["atoms"] * first["ns_per_day"]))
+
+
+def measured(kind: str, runs: list[Json]) -> str:
+    times, traffic = [], []
+    figures = [f"{what}_{unit}_per_step" for what in ("halo", "mesh") for unit in ("bytes", "messages")]
+    for run in runs:
+        which = [run["ranks"], run["pme_ranks"], run["atoms"]]
+        speed = [1e-3 * step_microseconds(run), speed_up(run, runs[0])]
+        times.append([*which, *speed, *(f"{share:.1f}%" for share in shares_of_step(run).values())])
+        if run["ranks"] > 1:
+            counts = [f"{run[name]:,.0f}" for name in figures]
+            traffic.append([*which, run["choices"]["Domains"].partition(",")[0], *counts])
+    head = ["Ranks", "PME ranks", "Atoms"]
+    sent = ["Domains", "Halo bytes", "Halo messages", "Mesh bytes", "Mesh messages"]
+    title = f"{kind.capitalize()} scaling"
+    text = table(
+        f"{title} on {runs[0]['device']} ({runs[0]['backend']})",
+        [*head, "ms per step", "Speed-up", *shares_of_step(runs[0])],
+        times,
+    )
+    return text + table(f"{title}: sent per step by all ranks", [*head, *sent], traffic)
+
+
+def projected(projection: Projection) -> str:
+    one = projection.large
+    alone = step_microseconds(one)
+    rows = []
+    for each in projection.estimates():
+        rates = [f"{one['ns_per_day'] * alone / time:.0f}" for time in (each.slow, each.fast)]
+        gains = [f"{alone / time:.2f}" for time in (each.slow, each.fast)]
+        parts = [each.computing, each.halos, each.mesh_exchange]
+        rows.append([each.gpus, each.pme_ranks, *parts, " to ".join(rates), " to ".join(gains)])
+    columns = ["GPUs", "PME ranks", "Computing, µs", "Halos, µs", "Mesh exchange, µs", "ns/day", "Speed-up"]
+    return (
+        table(f"Projection for {one['atoms']:,} atoms", columns, rows)
+        + f"Measured: one {one['device']} ({one['backend']}) takes {alone:.0f} µs a step "
+        + f"({one['ns_per_day']:.1f} ns/day), and MPI moves {projection.mpi_rate:.1f} GB/s "
+        + f"per rank.\n\n{ASSUMPTIONS}"
+    )
+
+
+def tables(results: Json) -> str:
+    text = "".join(measured(kind, results[kind]) for kind in ("strong", "weak") if results[kind])
+    if "gpu" not in results:
+        return text + "A projection needs a GPU, and a measured run on several ranks.\n"
+    return text + projected(Projection(results))
+
+
+def _draw_speed_ups(axes: Any, results: Json) -> None:  # noqa: ANN401
+    counts = sorted({run["ranks"] for run in results["strong"]})
+    axes.plot(counts, counts, ":", color="grey", label="ideal")
+    for kind, style in (("strong", "o-"), ("weak", "s--")):
+        for mode, name in MESH_MODES.items():
+            runs = [run for run in results[kind] if run["pme_ranks"] == mode]
+            if runs:
+                gains = [speed_up(run, results[kind][0]) for run in runs]
+                ranks = [run["ranks"] for run in runs]
+                axes.plot(ranks, gains, style, color=colour(mode), label=f"{kind}, {name}")
+    axes.set(title="Measured", xlabel="ranks", ylabel="speed-up", xticks=counts)
+
+
+def _draw_overheads(axes: Any, runs: list[Json]) -> None:  # noqa: ANN401
+    labels = [f"{r['ranks'] - 1}+1" if r["pme_ranks"] else str(r["ranks"]) for r in runs]
+    shares = [shares_of_step(run) for run in runs]
+    names = [name for name in shares[0] if name != "Computing"]
+    stacked_bars(axes, labels, {name: [share[name] for share in shares] for name in names})
+    axes.set(title="Measured, strong", xlabel="ranks", ylabel="% of the step not computing")
+
+
+def _draw_projection(axes: Any, projection: Projection) -> None:  # noqa: ANN401
+    alone = step_microseconds(projection.large)
+    for mode, name in MESH_MODES.items():
+        estimates = [each for each in projection.estimates() if each.pme_ranks == mode]
+        gpus = [each.gpus for each in estimates]
+        slow, fast = [alone / e.slow for e in estimates], [alone / e.fast for e in estimates]
+        if estimates:
+            axes.fill_between(gpus, slow, fast, alpha=0.6, color=colour(mode), label=name)
+            axes.set_xscale("log", base=2)
+            axes.set_xticks(gpus, map(str, gpus))
+    axes.set(title="Projection, not measured", xlabel="GPUs", ylabel="speed-up", ylim=(0, None))
+
+
+def plot(results: Json, path: Path) -> None:
+    figure, axes = panels(3 if "gpu" in results else 2)
+    _draw_speed_ups(axes[0], results)
+    _draw_overheads(axes[1], results["strong"])
+    if "gpu" in results:
+        _draw_projection(axes[2], Projection(results))
+    for each in axes:
+        each.legend(fontsize="small")
+    figure.savefig(path)

@@ -1,0 +1,1 @@
+tessera_component(bench tessera_domain)
