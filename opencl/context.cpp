@@ -12,7 +12,14 @@ namespace {
 class Memory final : public gpu::Memory {
 public:
     Memory(const Context& context, MemoryHandle handle, std::size_t bytes)
-        : queue_(context.queue()), handle_(std::move(handle)), bytes_(bytes) {}
+        : queue_(context.queue()),
+          addresses_(context.addresses()),
+          handle_(std::move(handle)),
+          bytes_(bytes) {}
+
+    ~Memory() override {
+        if (addresses_ != nullptr) addresses_->remove(handle());
+    }
 
     cl_mem handle() const { return handle_.get(); }
     std::size_t bytes() const override { return bytes_; }
@@ -36,6 +43,7 @@ public:
 
 private:
     cl_command_queue queue_;
+    AddressBook* addresses_;
     MemoryHandle handle_;
     std::size_t bytes_;
 };
@@ -73,12 +81,13 @@ private:
 
 }  // namespace
 
-Context::Context(cl_device_id device, bool lanes_overlap) : device_(device) {
+Context::Context(cl_device_id device, bool lanes_overlap, bool keeps_addresses) : device_(device) {
     cl_int status = CL_SUCCESS;
     context_.reset(clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status));
     check(status, "opening the device");
     main_ = make_queue(0);
     if (lanes_overlap) side_ = make_queue(0);
+    if (keeps_addresses) addresses_ = std::make_unique<AddressBook>(handle(), queue());
 }
 
 Context::~Context() {
@@ -128,6 +137,8 @@ std::unique_ptr<gpu::Memory> try_allocate(const Context& context, std::size_t by
         return nullptr;
     }
     check(status, "allocating device memory");
+    if (context.addresses() != nullptr && !context.addresses()->enter(handle.get(), size))
+        return nullptr;
     return std::make_unique<Memory>(context, std::move(handle), bytes);
 }
 

@@ -1,15 +1,17 @@
 #pragma once
 
+#include <memory>
+
 #include "gpu/memory.h"
 #include "gpu/plan.h"
-#include "opencl/api.h"
+#include "opencl/address_book.h"
 
 namespace tessera::opencl {
 
 /// A device's context and queues. Between plans, all work is in the main queue.
 class Context {
 public:
-    Context(cl_device_id device, bool lanes_overlap);
+    Context(cl_device_id device, bool lanes_overlap, bool keeps_addresses);
     ~Context();
     Context(const Context&) = delete;
     Context& operator=(const Context&) = delete;
@@ -25,6 +27,12 @@ public:
     /// A queue with timestamps, made on first use.
     cl_command_queue timed_queue();
 
+    /// Null unless kernels can take addresses.
+    AddressBook* addresses() const { return addresses_.get(); }
+    void confirm_addresses() const {
+        if (addresses_) addresses_->confirm();
+    }
+
     void finish() const;
 
 private:
@@ -33,6 +41,7 @@ private:
     cl_device_id device_;
     ContextHandle context_;
     QueueHandle main_, side_, timed_;
+    std::unique_ptr<AddressBook> addresses_;
 };
 
 cl_mem handle_of(const gpu::Memory& memory);

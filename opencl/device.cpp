@@ -18,7 +18,8 @@ public:
           found_(found),
           part_(std::move(part)),
           // A CPU's cores are busy with one kernel already.
-          context_(found.handle, found.info.capabilities.is_gpu) {}
+          context_(found.handle, found.info.capabilities.is_gpu,
+                   found.extensions == Extensions::nvidia) {}
 
     ~Device() override { forget_programs(); }
 

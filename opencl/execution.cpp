@@ -77,6 +77,7 @@ public:
     }
 
     void run() override {
+        context_.confirm_addresses();
         for (std::size_t index = 0; index < kernels_.size(); ++index) {
             const Plan::Node& node = plan_.nodes()[index];
             cl_command_queue queue = context_.queue(node.lane);
@@ -96,6 +97,7 @@ public:
     }
 
     void run_timed(gpu::PhaseSeconds& seconds) override {
+        context_.confirm_addresses();
         context_.finish();
         cl_command_queue queue = context_.timed_queue();
         std::vector<std::pair<int, EventHandle>> events;

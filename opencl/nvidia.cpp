@@ -7,19 +7,24 @@
 
 namespace tessera::opencl {
 
-bool apply_resident_markers(std::string& ptx) {
+void apply_resident_markers(std::string& ptx) {
     constexpr const char* marker = ".entry resident_marker_";
     constexpr const char* group_size = ".reqntid";
-    bool changed = false;
     for (std::size_t at = ptx.find(marker); at != std::string::npos; at = ptx.find(marker, at)) {
         const std::size_t of_marker = ptx.find(group_size, at);
         at = ptx.find(group_size, ptx.find(".entry", of_marker));
         if (at == std::string::npos) break;
         const int groups = std::atoi(ptx.c_str() + of_marker + std::strlen(group_size));
         ptx.insert(at, format(".minnctapersm {}\n", groups));
-        changed = true;
     }
-    return changed;
+}
+
+// ".param .u64 .ptr .global .align 16 name" becomes ".param .u64 name".
+void take_addresses(std::string& ptx) {
+    constexpr std::string_view pointer = ".ptr .global .align ";
+    for (std::size_t at = ptx.find(pointer); at != std::string::npos; at = ptx.find(pointer, at)) {
+        ptx.erase(at, ptx.find(' ', at + pointer.size()) + 1 - at);
+    }
 }
 
 std::string with_file_names(std::string log, const gpu::KernelSource& source) {

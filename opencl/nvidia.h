@@ -8,8 +8,11 @@
 namespace tessera::opencl {
 
 /// Caps the registers of each KERNEL_RESIDENT in the PTX that NVIDIA's compiler makes, as the
-/// prelude's markers ask. Returns whether there was any.
-bool apply_resident_markers(std::string& ptx);
+/// prelude's markers ask.
+void apply_resident_markers(std::string& ptx);
+
+/// Makes every kernel take plain addresses in place of buffers: see AddressBook.
+void take_addresses(std::string& ptx);
 
 /// The compiler ignores #line, and writes "<kernel>:474". This puts in the file and its line.
 std::string with_file_names(std::string log, const gpu::KernelSource& source);

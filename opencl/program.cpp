@@ -14,12 +14,21 @@ using SharedProgram = std::shared_ptr<std::remove_pointer_t<cl_program>>;
 
 struct Kernel final : gpu::Kernel {
     SharedProgram program;
+    const AddressBook* addresses = nullptr;  // if it takes them in place of buffers
+};
+
+struct Built {
+    ProgramHandle handle;
+    const AddressBook* addresses = nullptr;
 };
 
 class Program final : public gpu::BackendProgram {
 public:
-    Program(const gpu::KernelSource& source, const FoundDevice& device, ProgramHandle handle)
-        : BackendProgram(source, device.info), device_(device), handle_(std::move(handle)) {}
+    Program(const gpu::KernelSource& source, const FoundDevice& device, Built built)
+        : BackendProgram(source, device.info),
+          device_(device),
+          handle_(std::move(built.handle)),
+          addresses_(built.addresses) {}
 
 private:
     Loaded load(const std::string& name) override {
@@ -32,6 +41,7 @@ private:
         };
         auto kernel = std::make_shared<Kernel>();
         kernel->program = handle_;
+        kernel->addresses = addresses_;
         const std::size_t size =
             ask(std::array<std::size_t, 3>{}, CL_KERNEL_COMPILE_WORK_GROUP_SIZE)[0];
         if (size == 0)
@@ -67,6 +77,7 @@ private:
 
     const FoundDevice& device_;
     SharedProgram handle_;
+    const AddressBook* addresses_;
 };
 
 std::string build_options(const FoundDevice& device) {
@@ -117,23 +128,31 @@ std::string binary_of(cl_program program) {
     return status == CL_SUCCESS ? binary : "";
 }
 
-ProgramHandle through_cache(const Context& context, const FoundDevice& device,
-                            const gpu::KernelSource& source) {
+Built through_cache(const Context& context, const FoundDevice& device,
+                    const gpu::KernelSource& source) {
     const gpu::KernelCache cache;
-    const std::string key = format("{}\n{}\n{}\n{}\n{}", device.info.platform, device.info.name,
-                                   device.info.driver, build_options(device), source.text);
+    const std::string key =
+        format("{}\n{}\n{}\n{}\n{}\n{}", context.addresses() != nullptr, device.info.platform,
+               device.info.name, device.info.driver, build_options(device), source.text);
     if (const auto binary = cache.load(key)) {
-        if (ProgramHandle program = from_binary(context, device, *binary)) return program;
+        if (ProgramHandle program = from_binary(context, device, *binary))
+            return {std::move(program), context.addresses()};
     }
     ProgramHandle program = from_source(context, device, source);
     std::string binary = binary_of(program.get());
-    if (device.extensions == Extensions::nvidia && apply_resident_markers(binary)) {
-        ProgramHandle capped = from_binary(context, device, binary);
-        if (!capped) return program;
-        program = std::move(capped);
+    if (device.extensions == Extensions::nvidia) {
+        apply_resident_markers(binary);
+        take_addresses(binary);
+        // A driver whose PTX is not as expected keeps its own program, which is only slower.
+        ProgramHandle edited =
+            binary.find(".ptr") == std::string::npos && binary.find(".entry") != std::string::npos
+                ? from_binary(context, device, binary)
+                : nullptr;
+        if (!edited) return {std::move(program)};
+        program = std::move(edited);
     }
     cache.store(key, binary);
-    return program;
+    return {std::move(program), context.addresses()};
 }
 
 }  // namespace
@@ -150,14 +169,14 @@ std::shared_ptr<gpu::Program> build_program(const Context& context, const FoundD
                                             const gpu::KernelSource& source) {
     // PoCL keeps its own cache, and asking it for a binary would compile every kernel once more.
     return std::make_shared<Program>(source, device,
-                                     device.is_pocl() ? from_source(context, device, source)
+                                     device.is_pocl() ? Built{from_source(context, device, source)}
                                                       : through_cache(context, device, source));
 }
 
 KernelHandle bind(const gpu::Kernel& kernel, const std::vector<gpu::Value>& arguments) {
     cl_int status = CL_SUCCESS;
-    KernelHandle bound(clCreateKernel(dynamic_cast<const Kernel&>(kernel).program.get(),
-                                      kernel.name.c_str(), &status));
+    const auto& own = dynamic_cast<const Kernel&>(kernel);
+    KernelHandle bound(clCreateKernel(own.program.get(), kernel.name.c_str(), &status));
     check(status, "loading a kernel");
     cl_uint index = 0;
     const auto set = [&]<class T>(const T& value) {
@@ -166,7 +185,8 @@ KernelHandle bind(const gpu::Kernel& kernel, const std::vector<gpu::Value>& argu
     };
     for (const gpu::Value& argument : arguments) {
         if (const auto* memory = std::get_if<std::shared_ptr<gpu::Memory>>(&argument)) {
-            set(handle_of(**memory));
+            cl_mem buffer = handle_of(**memory);
+            own.addresses != nullptr ? set(own.addresses->address_of(buffer)) : set(buffer);
         } else {
             set(gpu::bits_of(argument));
         }

@@ -123,10 +123,19 @@ TEST(NvidiaOpenCl, AMarkerCapsTheNextKernelAlone) {
     const std::string before = ".entry resident_marker_0()\n.reqntid 12, 1, 1\n{\n}\n.entry a()\n";
     const std::string after = ".reqntid 128, 1, 1\n{\n}\n.entry b()\n.reqntid 64, 1, 1\n{\n}\n";
     std::string ptx = before + after;
-    EXPECT_TRUE(opencl::apply_resident_markers(ptx));
+    opencl::apply_resident_markers(ptx);
     EXPECT_EQ(ptx, before + ".minnctapersm 12\n" + after);
     ptx = after;
-    EXPECT_FALSE(opencl::apply_resident_markers(ptx));
+    opencl::apply_resident_markers(ptx);
+    EXPECT_EQ(ptx, after);
+}
+
+TEST(NvidiaOpenCl, BufferParametersBecomeAddresses) {
+    std::string ptx =
+        "a(.param .u64 .ptr .global .align 16 a_0, .param .u32 a_1, .param .u64 .ptr .global "
+        ".align 4 a_2)";
+    opencl::take_addresses(ptx);
+    EXPECT_EQ(ptx, "a(.param .u64 a_0, .param .u32 a_1, .param .u64 a_2)");
 }
 
 TEST(NvidiaOpenCl, BuildLogsGetTheirFileNames) {

@@ -1,0 +1,69 @@
+#include "opencl/address_book.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace tessera::opencl {
+namespace {
+
+constexpr const char* activity = "locating a buffer";
+
+}  // namespace
+
+AddressBook::AddressBook(cl_context context, cl_command_queue queue) : queue_(queue) {
+    const char* source =
+        "__kernel void locate(__global char* buffer, __global ulong* answer) { *answer = "
+        "(ulong)buffer; }";
+    cl_int status = CL_SUCCESS;
+    program_.reset(clCreateProgramWithSource(context, 1, &source, nullptr, &status));
+    check(status, activity);
+    check(clBuildProgram(program_.get(), 0, nullptr, "", nullptr, nullptr), activity);
+    kernel_.reset(clCreateKernel(program_.get(), "locate", &status));
+    check(status, activity);
+    answer_.reset(clCreateBuffer(context, CL_MEM_READ_WRITE, sizeof(cl_ulong), nullptr, &status));
+    check(status, activity);
+    cl_mem answer = answer_.get();
+    check(clSetKernelArg(kernel_.get(), 1, sizeof(cl_mem), &answer), activity);
+}
+
+cl_ulong AddressBook::locate(cl_mem buffer) const {
+    const std::size_t one = 1;
+    cl_ulong address = 0;
+    check(clSetKernelArg(kernel_.get(), 0, sizeof(cl_mem), &buffer), activity);
+    check(
+        clEnqueueNDRangeKernel(queue_, kernel_.get(), 1, nullptr, &one, &one, 0, nullptr, nullptr),
+        activity);
+    check(clEnqueueReadBuffer(queue_, answer_.get(), CL_TRUE, 0, sizeof address, &address, 0,
+                              nullptr, nullptr),
+          activity);
+    return address;
+}
+
+bool AddressBook::enter(cl_mem buffer, std::size_t bytes) {
+    const cl_ulong address = locate(buffer);
+    confirmed_ = false;
+    const auto overlaps = [&](const auto& entry) {
+        return address < entry.second.address + entry.second.bytes &&
+               entry.second.address < address + bytes;
+    };
+    if (std::ranges::any_of(places_, overlaps)) return false;
+    places_[buffer] = {address, bytes};
+    return true;
+}
+
+void AddressBook::remove(cl_mem buffer) {
+    clFinish(queue_);
+    places_.erase(buffer);
+}
+
+void AddressBook::confirm() {
+    if (confirmed_) return;
+    for (const auto& [buffer, place] : places_) {
+        if (locate(buffer) != place.address)
+            throw std::runtime_error(
+                "the device is out of memory: its driver has begun to move buffers to the host");
+    }
+    confirmed_ = true;
+}
+
+}  // namespace tessera::opencl
