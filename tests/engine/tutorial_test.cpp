@@ -1,0 +1,41 @@
+#include <gtest/gtest.h>
+
+#include <sstream>
+
+#include "support/format.h"
+#include "testing/commands.h"
+#include "testing/folders.h"
+
+namespace tessera::testing {
+namespace {
+
+std::string shell_blocks_of(const std::string& markdown) {
+    std::istringstream lines(markdown);
+    std::string script;
+    bool inside = false;
+    for (std::string line; std::getline(lines, line);) {
+        if (line.starts_with("```")) {
+            inside = line == "```sh";
+        } else if (inside) {
+            script += line + '\n';
+        }
+    }
+    return script;
+}
+
+TEST(Tutorial, RunsAsWritten) {
+    if (run_command("command -v gmx").status != 0) GTEST_SKIP() << "needs gmx";
+    const ScratchFolder folder;
+    folder.write("tutorial.sh", shell_blocks_of(read_file(source_folder() / "docs/tutorial.md")));
+    const Outcome outcome = run_command(
+        format("cd '{}' && TESSERA='{}' PATH=\"$(dirname '{}'):$PATH\" bash -e tutorial.sh",
+               folder.path().string(), source_folder().string(), TESSERA_PROGRAM));
+    ASSERT_EQ(outcome.status, 0) << outcome.output;
+    EXPECT_NE(read_file(folder.path() / "tutorial/md.json").find("\"steps\": 400"),
+              std::string::npos);
+    EXPECT_NE(read_file(folder.path() / "tutorial/md.html").find("Density"), std::string::npos);
+    EXPECT_NE(read_file(folder.path() / "tutorial/gyrate.xvg").find(" 0.8 "), std::string::npos);
+}
+
+}  // namespace
+}  // namespace tessera::testing
