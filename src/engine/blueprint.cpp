@@ -1,6 +1,7 @@
 #include "engine/blueprint.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "mesh/partition.h"
 #include "support/errors.h"
@@ -45,22 +46,33 @@ mesh::RankChoice choose_mesh_ranks(const Blueprint& blueprint, std::optional<int
                                         ranks, on_gpus);
 }
 
+/// Ranks must agree on a schedule, even if their devices differ.
+search::ListCosts shared_costs(const gpu::DeviceInfo& device, const domain::Communicator& ranks) {
+    search::ListCosts costs = search::list_costs(device);
+    std::memcpy(&costs, ranks.all_gather(std::as_bytes(std::span(&costs, 1))).front().data(),
+                sizeof costs);
+    return costs;
+}
+
 }  // namespace
 
 Blueprint::Blueprint(const System& of, const Settings& deck, const State& state,
                      const SimulationOptions& options, const domain::Communicator& among,
-                     bool on_gpus)
+                     const gpu::DeviceInfo& device)
     : system(of),
       ranks(among),
       deterministic(options.deterministic),
+      tuning(options.tuning),
       conditions(deterministic && state.start.density > 0
                      ? state.start
                      : search::measure_conditions(system, deck, state)) {
     settings = settings_as_run(system, deck, conditions.box, options);
     schedule = options.single_point || settings.minimises()
                    ? search::ListSchedule::unbuffered(settings.longest_cutoff())
-                   : search::choose_schedule(system, settings, conditions);
-    const mesh::RankChoice choice = choose_mesh_ranks(*this, options.pme_ranks, on_gpus);
+                   : search::choose_schedule(system, settings, conditions,
+                                             shared_costs(device, ranks), tuning);
+    const mesh::RankChoice choice =
+        choose_mesh_ranks(*this, options.pme_ranks, ranks.any(device.capabilities.is_gpu));
     mesh_ranks = choice.dedicated_ranks;
     mesh_reason = choice.reason;
     rank_grid = domain::choose_rank_grid(conditions.box, schedule.cutoff, domains());

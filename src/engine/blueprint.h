@@ -12,7 +12,8 @@ namespace tessera::engine {
 /// What is decided once for a run on devices, and alike on every rank.
 struct Blueprint {
     Blueprint(const System& of, const Settings& deck, const State& state,
-              const SimulationOptions& options, const domain::Communicator& among, bool on_gpus);
+              const SimulationOptions& options, const domain::Communicator& among,
+              const gpu::DeviceInfo& device);
 
     bool has_several_ranks() const { return ranks.size() > 1; }
     int domains() const { return ranks.size() - mesh_ranks; }
@@ -21,6 +22,7 @@ struct Blueprint {
     Settings settings;
     domain::Communicator ranks;
     bool deterministic;
+    search::Tuning tuning;
     StartConditions conditions;
     search::ListSchedule schedule;
 

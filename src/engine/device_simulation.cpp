@@ -29,7 +29,7 @@ DeviceSimulation::DeviceSimulation(gpu::Device& device, const System& system,
                                    const SimulationOptions& options,
                                    const domain::Communicator& ranks)
     : device_(device),
-      blueprint_(system, settings, start, options, ranks, ranks.any(device_.capabilities().is_gpu)),
+      blueprint_(system, settings, start, options, ranks, device_.info()),
       workspace_(device_, blueprint_, start) {
     if (!options.single_point && !settings.minimises()) stepper_.emplace(workspace_, blueprint_);
 }

@@ -8,6 +8,7 @@
 #include "model/settings.h"
 #include "model/simulation.h"
 #include "model/system.h"
+#include "search/tuning.h"
 
 namespace tessera::engine {
 
@@ -17,6 +18,7 @@ struct SimulationOptions {
     bool keep_deck_mesh = false;   // the deck's Coulomb cut-off, grid and splitting hold
     bool single_point = false;     // no step will be taken, so lists need no buffer
     std::optional<int> pme_ranks;  // empty: a cost model chooses
+    search::Tuning tuning;
 };
 
 /// The settings that a simulation with these options really uses.

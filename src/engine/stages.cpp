@@ -5,6 +5,19 @@
 namespace tessera::engine {
 namespace {
 
+/// On an H200 through OpenCL, the fork and join cost 23,536 atoms 7 us a step and save 94,144
+/// atoms 14. In a CUDA graph they save 9 and 13 us.
+constexpr int fewest_atoms_to_overlap_in_opencl = 45000;
+
+bool overlap_pays(const gpu::DeviceInfo& device, const Blueprint& blueprint) {
+    if (!device.capabilities.is_gpu) return false;
+    if (blueprint.has_several_ranks()) return true;
+    if (!blueprint.settings.uses_mesh()) return false;
+    if (blueprint.tuning.lanes > 0) return blueprint.tuning.lanes > 1;
+    return device.backend == "cuda" ||
+           blueprint.system.atom_count() >= fewest_atoms_to_overlap_in_opencl;
+}
+
 std::optional<Partition> make_partition(domain::Domain& domain, search::CellSort& sort,
                                         const Blueprint& blueprint,
                                         const domain::Decomposition& decomposition,
@@ -22,17 +35,17 @@ Stages::Stages(gpu::Device& device, const Blueprint& blueprint,
              blueprint.deterministic, blueprint.ranks),
       sort(domain, 0, domain.atoms.owned_slots, owned_grid(blueprint, decomposition)),
       partition(make_partition(domain, sort, blueprint, decomposition, room, size_of(atoms))),
-      topology(domain, blueprint.system),
-      list(domain, topology, sort, sort, blueprint.schedule, room.rows),
-      pairs(domain, topology, blueprint.system, blueprint.settings),
+      topology(domain, blueprint.system, blueprint.tuning),
+      list(domain, topology, sort, sort, blueprint.schedule, room.rows, blueprint.tuning),
+      pairs(domain, topology, blueprint.system, blueprint.settings, blueprint.tuning),
       listed(domain, blueprint.system, blueprint.settings),
       sites(domain, blueprint.system),
       mesh(domain, blueprint.system, blueprint.settings, blueprint.mesh_ranks),
       motion(domain, blueprint.system, blueprint.settings, start),
-      overlaps_(device.capabilities().is_gpu && (partition || blueprint.settings.uses_mesh())) {
+      overlaps_(overlap_pays(device.info(), blueprint)) {
     if (partition)
         halo_list.emplace(domain, topology, sort, partition->halo_sort(), blueprint.schedule,
-                          room.halo_rows);
+                          room.halo_rows, blueprint.tuning);
     if (blueprint.settings.minimises())
         strides.emplace(domain, motion.constraints(), blueprint.settings);
     upload(domain, atoms);

@@ -3,23 +3,28 @@
 #include <algorithm>
 #include <cmath>
 
-#include "forces/polynomial_fit.h"
+#include "forces/ratio_fit.h"
 #include "model/pair_potential.h"
 #include "support/arithmetic.h"
 
 namespace tessera::forces {
 namespace {
 
-constexpr int group_size = 128;
-constexpr int resident_groups = 6;
-constexpr int resident_groups_with_sums = 4;
+/// Few steps need sums, so their kernels keep one shape whatever the tuning.
+constexpr int group_size_with_sums = 128;
+constexpr int registers_with_sums = 128;
 
-/// More would cost a cluster more to load than its pairs gain.
+/// More would cost a cluster more to load than its pairs gain. For a protein in water the tile
+/// and the table in global memory are within 1% of each other on an H200.
 constexpr int most_tile_types = 32;
 
 // Errors of the fitted grid corrections, relative to the bare potential or force at the cut-off.
 constexpr double force_fit_tolerance = 1e-5;
 constexpr double energy_fit_tolerance = 2e-7;
+
+/// A force is r times its fitted function. Near pairs are few but weigh no less: they are the
+/// excluded ones, whose errors are the same in every molecule.
+constexpr int force_weight_power = 1;
 
 /// The middle of the pairs, as a share of the squared cut-off.
 constexpr double polynomial_centre = 0.55;
@@ -39,15 +44,30 @@ void set_polynomials(gpu::Constants& constants, const NonbondedConstants& physic
         const double bare = std::pow(grid.cutoff, -grid.power);
         energy = fit_polynomial({[&](double r2) { return grid.exact(physics, r2).energy; },
                                  grid.cutoff, centre, 0, energy_fit_tolerance * bare});
-        // The force is r times this function, and the pairs in a shell, growing as r^2, add in
-        // quadrature.
         force = fit_polynomial({[&](double r2) { return grid.exact(physics, r2).force; },
-                                grid.cutoff, centre, 2,
+                                grid.cutoff, centre, force_weight_power,
                                 force_fit_tolerance * grid.power * bare / square(grid.cutoff)});
     }
     const std::string name = grid.name;
     constants.set(name + "_ENERGY", energy).set(name + "_ENERGY_TERMS", size_of(energy));
     constants.set(name + "_FORCE", force).set(name + "_FORCE_TERMS", size_of(force));
+}
+
+/// Where a reciprocal is one instruction, a ratio gives the Ewald force with fewer than a
+/// polynomial: degrees 3 and 4 in place of 10.
+void set_coulomb_ratio(gpu::Constants& constants, const NonbondedConstants& physics, bool wanted) {
+    std::optional<Ratio> fit;
+    if (wanted && physics.ewald) {
+        fit = fit_ratio({[&](double r2) { return coulomb_grid_correction(physics, r2).force; },
+                         physics.coulomb_cutoff, 0, force_weight_power,
+                         force_fit_tolerance / std::pow(physics.coulomb_cutoff, 3)});
+    }
+    const Ratio ratio = fit.value_or(Ratio{{0}, {1}});
+    constants.set("HAS_COULOMB_RATIO", fit.has_value())
+        .set("COULOMB_NUMERATOR", ratio.numerator)
+        .set("COULOMB_DENOMINATOR", ratio.denominator)
+        .set("COULOMB_NUMERATOR_TERMS", size_of(ratio.numerator))
+        .set("COULOMB_DENOMINATOR_TERMS", size_of(ratio.denominator));
 }
 
 void set_physics(gpu::Constants& constants, const NonbondedConstants& physics) {
@@ -91,9 +111,10 @@ int sum_of(EnergyTerm term) {
 }  // namespace
 
 PairForces::PairForces(const domain::Domain& domain, const search::PairTopology& topology,
-                       const System& system, const Settings& settings)
+                       const System& system, const Settings& settings, const search::Tuning& tuning)
     : domain_(domain),
       topology_(topology),
+      tuning_(tuning),
       energy_groups_(system.energy_groups.count()),
       constants_(domain.constants()) {
     const LennardJonesTable& table = topology.types.table;
@@ -107,7 +128,9 @@ PairForces::PairForces(const domain::Domain& domain, const search::PairTopology&
     // Teams of one would each need a tile of their own, and gain nothing from it.
     const int tile_types = domain.device.capabilities().team_size >= 32 ? most_tile_types : 0;
     const bool uniform = table.types == 2;
-    set_physics(constants_, NonbondedConstants(settings));
+    const NonbondedConstants physics(settings);
+    set_physics(constants_, physics);
+    set_coulomb_ratio(constants_, physics, domain.device.capabilities().team_size > 1);
     constants_.set("HAS_CHARGES", topology.has_charges)
         .set("HAS_CHARGE_ONLY_ATOMS", topology.has_atoms_without_lennard_jones)
         .set("LJ_TYPES", table.types)
@@ -115,8 +138,8 @@ PairForces::PairForces(const domain::Domain& domain, const search::PairTopology&
         .set("UNIFORM_SIX_C6", uniform ? double{scaled.back().x} : 0.0)
         .set("UNIFORM_TWELVE_C12", uniform ? double{scaled.back().y} : 0.0)
         .set("COULOMB_ENERGY_SUM", sum_of(EnergyTerm::coulomb_short_range))
-        .set("LJ_ENERGY_SUM", sum_of(EnergyTerm::lj_short_range))
-        .set("PAIR_GROUP_SIZE", group_size);
+        .set("LJ_ENERGY_SUM", sum_of(EnergyTerm::lj_short_range));
+    constants_ = search::with_shape(constants_, group_size_with_sums, registers_with_sums);
     if (energy_groups_ > 1) {
         group_energies_ = domain.device.compile("forces/group_pairs.cl", constants_)
                               ->kernel("group_pair_energies");
@@ -127,9 +150,9 @@ const std::shared_ptr<const gpu::Kernel>& PairForces::kernel_for(domain::Outputs
     std::shared_ptr<const gpu::Kernel>& kernel = kernels_[static_cast<int>(outputs)];
     if (!kernel) {
         gpu::Constants constants = constants_;
-        constants.set("OUTPUTS", static_cast<int>(outputs))
-            .set("RESIDENT_GROUPS",
-                 outputs == domain::Outputs::forces ? resident_groups : resident_groups_with_sums);
+        if (outputs == domain::Outputs::forces)
+            constants = search::with_shape(constants, tuning_.pair_group, tuning_.pair_registers);
+        constants.set("OUTPUTS", static_cast<int>(outputs));
         kernel = domain_.device.compile("forces/pairs.cl", constants)->kernel("pair_forces");
     }
     return kernel;

@@ -12,7 +12,7 @@ namespace tessera::forces {
 class PairForces {
 public:
     PairForces(const domain::Domain& domain, const search::PairTopology& topology,
-               const System& system, const Settings& settings);
+               const System& system, const Settings& settings, const search::Tuning& tuning = {});
 
     void add_forces(gpu::Plan& plan, const search::PairList& list, domain::Outputs outputs) const;
 
@@ -22,6 +22,7 @@ private:
 
     const domain::Domain& domain_;
     const search::PairTopology& topology_;
+    search::Tuning tuning_;
     int energy_groups_;
     gpu::Constants constants_;
     gpu::Buffer<float2> lj_table_;

@@ -17,14 +17,19 @@ namespace {
 /// The search intervals on offer. All divide 200, so that few kinds of plan are ever needed.
 constexpr int search_intervals[] = {1, 2, 5, 10, 20, 25, 40, 50, 100, 200};
 
-// Costs in nanoseconds on an H100.
-constexpr double ewald_entry_cost = 0.013;
-constexpr double plain_entry_cost = 0.008;
-constexpr double prune_entry_cost = 0.003;
-constexpr double search_entry_cost = 0.012;
-constexpr double sort_cluster_cost = 2.5;
-constexpr double prune_launch_cost = 3000;
-constexpr double search_launch_cost = 50000;
+// Fitted to the kernels' times on an H200, for 23,536 to 1,129,728 atoms and lists of 0.9 to 1.7
+// nm.
+constexpr ListCosts cuda_costs = {.ewald_entry = 0.010,
+                                  .plain_entry = 0.005,
+                                  .prune_entry = 0.0035,
+                                  .search_entry = 0.012,
+                                  .prune_cluster = 0.5,
+                                  .search_cluster = 4.5,
+                                  .prune_launch = 4000,
+                                  .search_launch = 55000};
+
+// The kernels take as long through OpenCL, but each launch costs the host 6 us.
+constexpr double opencl_prune_launch = 8000, opencl_search_launch = 110000;
 
 /// Leaves a barostat room to shrink the box before the lists run out of periodic images.
 constexpr double largest_radius_in_box = 0.8;
@@ -77,14 +82,15 @@ double highest_temperature(const System& system, const Settings& settings, const
     return temperature > 0 ? temperature : assumed_temperature;
 }
 
-double cost_per_step(const ListSchedule& schedule, const Settings& settings, double density,
-                     double clusters) {
+double cost_per_step(const ListSchedule& schedule, const Settings& settings, const ListCosts& costs,
+                     double density, double clusters) {
     const double inner = clusters * entries_per_cluster(density, schedule.inner_radius);
     const double outer = clusters * entries_per_cluster(density, schedule.outer_radius);
-    const double forces = inner * (settings.uses_mesh() ? ewald_entry_cost : plain_entry_cost);
-    const double prune = outer * prune_entry_cost + prune_launch_cost;
+    const double forces = inner * (settings.uses_mesh() ? costs.ewald_entry : costs.plain_entry);
+    const double prune =
+        outer * costs.prune_entry + clusters * costs.prune_cluster + costs.prune_launch;
     const double search =
-        outer * search_entry_cost + clusters * sort_cluster_cost + search_launch_cost;
+        outer * costs.search_entry + clusters * costs.search_cluster + costs.search_launch;
     return forces + prune / schedule.prune_interval + search / schedule.search_interval;
 }
 
@@ -94,6 +100,15 @@ double entries_per_cluster(double density, double radius) {
     return 0.5 * density * 4 / 3 * std::numbers::pi * std::pow(radius + cluster_reach(density), 3);
 }
 
+ListCosts list_costs(const gpu::DeviceInfo& device) {
+    ListCosts costs = cuda_costs;
+    if (device.backend == "opencl" && device.capabilities.is_gpu) {
+        costs.prune_launch = opencl_prune_launch;
+        costs.search_launch = opencl_search_launch;
+    }
+    return costs;
+}
+
 StartConditions measure_conditions(const System& system, const Settings& settings,
                                    const State& state) {
     return {state.box, highest_temperature(system, settings, state),
@@ -101,7 +116,8 @@ StartConditions measure_conditions(const System& system, const Settings& setting
 }
 
 ListSchedule choose_schedule(const System& system, const Settings& settings,
-                             const StartConditions& conditions) {
+                             const StartConditions& conditions, const ListCosts& costs,
+                             const Tuning& tuning) {
     const double cutoff = settings.longest_cutoff();
     const PairListSettings& deck = settings.pair_list;
     if (deck.drift_tolerance < 0) {
@@ -123,17 +139,23 @@ ListSchedule choose_schedule(const System& system, const Settings& settings,
 
     const Vec3 edges = conditions.box.diagonal();
     const double largest_radius = largest_radius_in_box * std::min({edges.x, edges.y, edges.z});
+    const auto schedule_for = [&](int prune, int search) {
+        return ListSchedule{cutoff, std::min(radius_for(prune), radius_for(search)),
+                            radius_for(search), prune, search};
+    };
+    if (tuning.search_interval > 0 && radius_for(tuning.search_interval) <= largest_radius)
+        return schedule_for(tuning.prune_interval, tuning.search_interval);
+
     const double clusters = system.atom_count() / double{CLUSTER_SIZE};
     const auto cost = [&](const ListSchedule& schedule) {
-        return cost_per_step(schedule, settings, conditions.density, clusters);
+        return cost_per_step(schedule, settings, costs, conditions.density, clusters);
     };
     ListSchedule best = ListSchedule::unbuffered(cutoff);
     for (const int search : search_intervals) {
         if (radius_for(search) > largest_radius) break;
         for (int prune = 1; prune <= search; ++prune) {
             if (search % prune != 0) continue;
-            const ListSchedule candidate = {cutoff, std::min(radius_for(prune), radius_for(search)),
-                                            radius_for(search), prune, search};
+            const ListSchedule candidate = schedule_for(prune, search);
             if (cost(candidate) < cost(best)) best = candidate;
         }
     }

@@ -1,8 +1,10 @@
 #pragma once
 
+#include "gpu/capabilities.h"
 #include "model/settings.h"
 #include "model/state.h"
 #include "model/system.h"
+#include "search/tuning.h"
 
 namespace tessera::search {
 
@@ -19,12 +21,24 @@ struct ListSchedule {
     static ListSchedule unbuffered(double cutoff) { return {cutoff, cutoff, cutoff, 1, 1}; }
 };
 
+/// What the work on lists costs, in nanoseconds.
+struct ListCosts {
+    double ewald_entry = 0, plain_entry = 0;       // forces, for an entry of the inner list
+    double prune_entry = 0, search_entry = 0;      // for an entry of the outer list
+    double prune_cluster = 0, search_cluster = 0;  // a search includes the sort
+    double prune_launch = 0, search_launch = 0;
+};
+
+ListCosts list_costs(const gpu::DeviceInfo& device);
+
 StartConditions measure_conditions(const System& system, const Settings& settings,
                                    const State& state);
 
-/// The fastest schedule that keeps missed pairs within the deck's tolerances.
+/// The fastest schedule that keeps missed pairs within the deck's tolerances. The tuning's
+/// intervals hold if their lists fit the box.
 ListSchedule choose_schedule(const System& system, const Settings& settings,
-                             const StartConditions& conditions);
+                             const StartConditions& conditions, const ListCosts& costs,
+                             const Tuning& tuning = {});
 
 /// The length of an average row.
 double entries_per_cluster(double density, double radius);

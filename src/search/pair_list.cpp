@@ -33,15 +33,18 @@ RowCapacity expected_capacity(double density, double radius) {
 
 PairList::PairList(const domain::Domain& domain, const PairTopology& topology,
                    const CellSort& owned, const CellSort& partners, const ListSchedule& schedule,
-                   RowCapacity capacity)
+                   RowCapacity capacity, const Tuning& tuning)
     : domain_(domain),
       topology_(topology),
       owned_(owned),
       partners_(partners),
       schedule_(schedule),
       capacity_(capacity),
-      prune_(domain.device.compile("search/prune.cl", gpu::Constants().set("PRUNE_BATCH", 2))
-                 ->kernel("prune_pairs")),
+      prune_(
+          domain.device
+              .compile("search/prune.cl", with_shape({}, tuning.prune_group, tuning.prune_registers)
+                                              .set("PRUNE_BATCH", tuning.prune_batch))
+              ->kernel("prune_pairs")),
       outer_sizes_(domain.device, clusters()),
       inner_sizes_(domain.device, clusters()) {
     if (domain.atoms.slots > ENTRY_SLOT_MASK) {

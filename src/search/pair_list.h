@@ -22,7 +22,8 @@ RowCapacity expected_capacity(double density, double radius);
 class PairList {
 public:
     PairList(const domain::Domain& domain, const PairTopology& topology, const CellSort& owned,
-             const CellSort& partners, const ListSchedule& schedule, RowCapacity capacity);
+             const CellSort& partners, const ListSchedule& schedule, RowCapacity capacity,
+             const Tuning& tuning = {});
 
     /// A row that does not fit halts the device with HALT_LIST_OVERFLOW.
     void add_search(gpu::Plan& plan) const;

@@ -25,7 +25,7 @@ MergedTypes::MergedTypes(const LennardJonesTable& original) {
     }
 }
 
-PairTopology::PairTopology(const domain::Domain& domain, const System& system)
+PairTopology::PairTopology(const domain::Domain& domain, const System& system, const Tuning& tuning)
     : types(system.lennard_jones), lj_types(domain.device, domain.atoms.slots) {
     std::vector<int> merged;
     domain::PackedRows<int> exclusions;
@@ -43,7 +43,8 @@ PairTopology::PairTopology(const domain::Domain& domain, const System& system)
     exclusion_starts = {domain.device, exclusions.starts};
     exclusion_offsets = {domain.device, exclusions.values};
     search_program = domain.device.compile(
-        "search/search.cl", gpu::Constants().set("HAS_EXCLUSIONS", !exclusions.values.empty()));
+        "search/search.cl", with_shape({}, tuning.search_group, tuning.search_registers)
+                                .set("HAS_EXCLUSIONS", !exclusions.values.empty()));
 }
 
 void PairTopology::add_after_sort(gpu::Plan& plan, const domain::Domain& domain) const {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "domain/domain.h"
+#include "search/tuning.h"
 
 namespace tessera::search {
 
@@ -17,7 +18,7 @@ struct MergedTypes {
 
 /// What pair lists and pair forces need to know about atoms, besides their positions and charges.
 struct PairTopology {
-    PairTopology(const domain::Domain& domain, const System& system);
+    PairTopology(const domain::Domain& domain, const System& system, const Tuning& tuning = {});
 
     void add_after_sort(gpu::Plan& plan, const domain::Domain& domain) const;
 

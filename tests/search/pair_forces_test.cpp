@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "forces/polynomial_fit.h"
+#include "forces/ratio_fit.h"
 #include "model/corrections.h"
 #include "reference/pairs.h"
 #include "search/listed.h"
@@ -151,6 +151,18 @@ TEST(PairKernelForCuda, CompilesWithEveryOption) {
             pairs.add_forces(plan, listed.list, outputs);
         EXPECT_GE(plan.nodes().size(), 3u) << name;
     }
+}
+
+TEST(RatioFit, RecoversARatioAtItsOwnDegree) {
+    const auto value = [](double r2) { return (2 * r2 + 3) / (((r2 + 4) * r2 + 5) * r2 + 7); };
+    const forces::Ratio fit = forces::fit_ratio({value, 1, 0, 2, 1e-7}).value_or(forces::Ratio{});
+    ASSERT_EQ(fit.numerator.size(), 2u);
+    EXPECT_NEAR(fit.numerator[1], 3, 1e-6);
+    EXPECT_NEAR(fit.denominator[3], 7, 1e-6);
+}
+
+TEST(RatioFit, RefusesAPoleWithinTheCutoff) {
+    EXPECT_FALSE(forces::fit_ratio({[](double r2) { return 1 / (r2 * r2 - 0.3); }, 1, 0, 2, 1e-3}));
 }
 
 TEST(PolynomialFit, RecoversAPolynomialAtItsOwnDegree) {

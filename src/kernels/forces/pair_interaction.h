@@ -5,6 +5,8 @@
 
 CONSTANT float coulomb_grid_energy[] = {COULOMB_GRID_ENERGY};
 CONSTANT float coulomb_grid_force[] = {COULOMB_GRID_FORCE};
+CONSTANT float coulomb_numerator[] = {COULOMB_NUMERATOR};
+CONSTANT float coulomb_denominator[] = {COULOMB_DENOMINATOR};
 CONSTANT float lj_grid_energy[] = {LJ_GRID_ENERGY};
 CONSTANT float lj_grid_force[] = {LJ_GRID_FORCE};
 
@@ -15,6 +17,17 @@ CONSTANT float lj_grid_force[] = {LJ_GRID_FORCE};
 // The grid corrections are smooth in r^2, so polynomials, highest power first, replace their
 // exponentials. They count r^2 from POLYNOMIAL_CENTRE, which keeps their terms from cancelling.
 
+INLINE float coulomb_ratio(float r2) {
+    float numerator = coulomb_numerator[0], denominator = coulomb_denominator[0];
+    UNROLL
+    for (int k = 1; k < COULOMB_NUMERATOR_TERMS; ++k)
+        numerator = fma(numerator, r2, coulomb_numerator[k]);
+    UNROLL
+    for (int k = 1; k < COULOMB_DENOMINATOR_TERMS; ++k)
+        denominator = fma(denominator, r2, coulomb_denominator[k]);
+    return numerator * fast_reciprocal(denominator);
+}
+
 INLINE PairTerm coulomb_grid_correction(float r2) {
     const float u = r2 - POLYNOMIAL_CENTRE;
     PairTerm term = make_pair_term(coulomb_grid_energy[0], coulomb_grid_force[0]);
@@ -24,6 +37,7 @@ INLINE PairTerm coulomb_grid_correction(float r2) {
     UNROLL
     for (int k = 1; k < COULOMB_GRID_FORCE_TERMS; ++k)
         term.force = fma(term.force, u, coulomb_grid_force[k]);
+    if (HAS_COULOMB_RATIO) term.force = coulomb_ratio(r2);
     return term;
 }
 
@@ -56,8 +70,11 @@ INLINE float squared_distance(float3 d) {
 }
 
 INLINE PairTerm lennard_jones_term(Pair pair, float r2, float inverse_r) {
-    PairTerm term = lennard_jones(pair.lj.x, pair.lj.y, inverse_r * inverse_r, DISPERSION_SHIFT,
-                                  REPULSION_SHIFT);
+    const bool needs_root = HAS_CHARGES || FORCE_SWITCH || POTENTIAL_SWITCH;
+    const float inverse_r2 =
+        needs_root || pair.excluded ? inverse_r * inverse_r : fast_reciprocal(r2);
+    PairTerm term =
+        lennard_jones(pair.lj.x, pair.lj.y, inverse_r2, DISPERSION_SHIFT, REPULSION_SHIFT);
     if (FORCE_SWITCH) {
         term = force_switched(term, pair.lj.x, pair.lj.y, r2, inverse_r, SWITCH_START,
                               DISPERSION_QUADRATIC, DISPERSION_CUBIC, REPULSION_QUADRATIC,

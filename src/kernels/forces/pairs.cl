@@ -4,7 +4,7 @@
 #include "kernels/forces/cluster_tile.h"
 #include "kernels/sums.h"
 
-#define GROUP_SIZE TEAM_GROUP(PAIR_GROUP_SIZE)
+#define GROUP_SIZE TEAM_GROUP(TUNED_GROUP_SIZE)
 
 enum { FORCES_ONLY, WITH_VIRIAL, WITH_ENERGIES };
 

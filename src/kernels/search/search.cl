@@ -10,7 +10,7 @@
 #include "kernels/search/probe.h"
 #include "kernels/status.h"
 
-#define GROUP_SIZE TEAM_GROUP(128)
+#define GROUP_SIZE TEAM_GROUP(TUNED_GROUP_SIZE)
 #define TEAMS (GROUP_SIZE / TEAM_SIZE)
 
 /// Covers the rounding of cell boundaries.
@@ -209,7 +209,7 @@ INLINE bool is_too_small(Cell box, float cutoff, float radius) {
     return cutoff > 1.00001f * longest_cutoff || radius > fmin(box.a.x, fmin(box.b.y, box.c.z));
 }
 
-KERNEL(GROUP_SIZE)
+KERNEL_RESIDENT(GROUP_SIZE, RESIDENT_GROUPS)
 void search_pairs(GLOBAL Status* status, GLOBAL const DeviceBox* RESTRICT box,
                   GLOBAL const CellGrid* RESTRICT grid, GLOBAL const int* RESTRICT cell_starts,
                   GLOBAL const int* RESTRICT cluster_columns,
