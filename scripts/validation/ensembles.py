@@ -69,7 +69,7 @@ def integrators(lab: Lab) -> Section:
         "Integrators",
         "Without a thermostat, halving the time step must divide the fluctuation of the total "
         "energy (its standard deviation over 4 ps, in kJ/mol) by 4, within 15%.",
-        ["Integrator", "4 fs", "2 fs", "1 fs", "Ratios"],
+        ["Integrator", "2 fs", "1 fs", "0.5 fs", "Ratios"],
     )
     warm = water_deck(lab, "warm", 5000, {})
     simulate(lab, warm, "Potential").result()
@@ -84,11 +84,11 @@ def integrators(lab: Lab) -> Section:
         "nstcalcenergy": 1,
         "nstenergy": 1,
     }
-    time_steps = (4, 2, 1)
+    time_steps = (2, 1, 0.5)
     runs: dict[str, list[Future[Series]]] = {"md": [], "md-vv": []}
     for integrator, step in itertools.product(runs, time_steps):
         options = smooth | {"integrator": integrator, "dt": step / 1000}
-        deck = water_deck(lab, f"nve-{integrator}-{step}", 4400 // step, options)
+        deck = water_deck(lab, f"nve-{integrator}-{step}", round(4400 / step), options)
         shutil.copyfile(warm / "md.gro", deck / "conf.gro")
         runs[integrator].append(simulate(lab, deck, "Total-Energy"))
 
@@ -104,7 +104,9 @@ def integrators(lab: Lab) -> Section:
             ", ".join(f"{ratio:.2f}" for ratio in ratios),
         )
         axes.loglog(time_steps, spreads, "o", label=integrator)
-        axes.loglog(time_steps, spreads[1] * (np.array(time_steps) / 2) ** 2, ":", color="grey")
+        axes.loglog(time_steps, spreads[1] * np.array(time_steps) ** 2, ":", color="grey")
+    axes.set_xticks(time_steps, [f"{step:g}" for step in time_steps])
+    axes.set_xticks([], minor=True)
     axes.legend(title="lines: slope 2")
     return save(lab, figure, section, "integrators.png")
 

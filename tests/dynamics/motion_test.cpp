@@ -32,11 +32,35 @@ double energy_spread(Simulation& simulation, const Fluid& fluid) {
     return std::sqrt(variance);
 }
 
+Fluid without_forces(Fluid fluid) {
+    fluid.system.lennard_jones.pairs[0] = {};
+    for (MoleculeType& type : fluid.system.molecule_types) {
+        for (Atom& atom : type.atoms) atom.charge = 0;
+        type.terms.clear();
+    }
+    return fluid;
+}
+
+TEST_P(Motion, ConstraintsDoNotDriftFarFromTheOrigin) {
+    Fluid fluid = without_forces(make_water(Box::rectangular(2, 2, 2), 0.45));
+    fluid.settings = make_mixture().settings;
+    fluid.settings.output.measure_interval = 10;
+    fluid.state.box = Box::rectangular(25, 25, 25);
+    for (Vec3& position : fluid.state.positions) position += {22, 22, 22};
+    const auto simulation = start(fluid);
+    simulation->advance(1001);
+    const std::vector<Sample> samples = simulation->take_samples();
+    const double change = trace(samples.back().kinetic - samples.front().kinetic);
+    // In kJ/mol/ps per atom. Rounding the positions makes a random walk of about 5e-5.
+    EXPECT_LT(std::abs(change) / 2 / fluid.system.atom_count(), tolerance(1e-9, 2e-4));
+}
+
 TEST_P(Motion, ConstraintsHoldFromADistortedStart) {
     for (Fluid fluid : {make_mixture(), make_polymer()}) {
-        for (int atom = 0; Vec3& position : fluid.state.positions) position[atom++ % 3] += 0.005;
+        for (int atom = 0; Vec3 & position : fluid.state.positions) position[atom++ % 3] += 0.005;
         const auto simulation = start(fluid);
-        EXPECT_LT(constraint_errors(fluid.system, simulation->state()).length, tolerance(1e-8, 1e-5));
+        EXPECT_LT(constraint_errors(fluid.system, simulation->state()).length,
+                  tolerance(1e-8, 1e-5));
         simulation->advance(50);
         EXPECT_LT(constraint_errors(fluid.system, simulation->state()).length, 2e-5);
     }
@@ -68,12 +92,7 @@ TEST_P(Motion, VelocityVerletKeepsVelocitiesAlongTheConstraints) {
 // The moment of inertia of a rigid molecule is constant, so without forces its constraints' virial
 // equals its rotational energy: a gas of them has the pressure of as many points.
 TEST_P(Motion, ConstraintVirialCancelsRotation) {
-    Fluid fluid = make_mixture();
-    fluid.system.lennard_jones.pairs[0] = {};
-    for (MoleculeType& type : fluid.system.molecule_types) {
-        for (Atom& atom : type.atoms) atom.charge = 0;
-        type.terms.clear();
-    }
+    Fluid fluid = without_forces(make_mixture());
     fluid.settings.time_step = 0.0005;
     fluid.settings.integrator = Integrator::velocity_verlet;
     const auto simulation = start(fluid);
@@ -85,7 +104,8 @@ TEST_P(Motion, ConstraintVirialCancelsRotation) {
             double mass = 0, about_first = 0;
             Vec3 centre, momentum;
             for (int atom = first; const Atom& each : type.atoms) {
-                const Vec3 arm = state.box.nearest_image(state.positions[atom] - state.positions[first]);
+                const Vec3 arm =
+                    state.box.nearest_image(state.positions[atom] - state.positions[first]);
                 mass += each.mass;
                 centre += each.mass * arm;
                 about_first += each.mass * dot(arm, arm);
@@ -105,11 +125,14 @@ TEST_P(Motion, ConstraintVirialCancelsRotation) {
 
     double internal = 0;
     for (const Sample& sample : simulation->take_samples()) {
-        const double weight = (steps - std::abs(static_cast<double>(sample.step) - steps)) / square(steps);
+        const double weight =
+            (steps - std::abs(static_cast<double>(sample.step) - steps)) / square(steps);
         internal += weight * (trace(sample.kinetic - sample.potential.virial) - translation);
     }
-    const double acceleration = (before - 2 * middle + after) / square(steps * fluid.settings.time_step);
-    EXPECT_NEAR(internal, acceleration / 4, tolerance(0.02, 0.2));  // the virial is about 150 kJ/mol
+    const double acceleration =
+        (before - 2 * middle + after) / square(steps * fluid.settings.time_step);
+    EXPECT_NEAR(internal, acceleration / 4,
+                tolerance(0.02, 0.2));  // the virial is about 150 kJ/mol
 }
 
 TEST_P(Motion, EnergyFluctuatesAsTheTimeStepSquared) {
@@ -184,7 +207,8 @@ Descent minimise(Simulation& simulation, const Fluid& fluid) {
             lowest = std::min(lowest, lower.survey.potential.energies.potential());
             return true;
         });
-    EXPECT_NEAR(simulation.potential().energies.potential(), lowest, 1e-3 + 1e-5 * std::abs(lowest));
+    EXPECT_NEAR(simulation.potential().energies.potential(), lowest,
+                1e-3 + 1e-5 * std::abs(lowest));
     EXPECT_LT(constraint_errors(fluid.system, simulation.state()).length, 1e-3);
     return descent;
 }
@@ -217,7 +241,8 @@ TEST_P(Motion, MinimisersSeparateOverlappingAtoms) {
 
         const Descent first = minimise(*start(fluid), fluid);
         EXPECT_GT(first.survey.largest_force, 1e20);
-        EXPECT_TRUE(first.survey.atom == 110 || first.survey.atom == 111 || first.survey.atom == 30);
+        EXPECT_TRUE(first.survey.atom == 110 || first.survey.atom == 111 ||
+                    first.survey.atom == 30);
         fluid.settings.steps = 500;
         EXPECT_EQ(minimise(*start(fluid), fluid).outcome, Descent::Outcome::converged);
     }
@@ -250,7 +275,8 @@ TEST(DynamicsKernels, CompileForCuda) {
     for (const bool variant : {false, true}) {
         Fluid fluid = variant ? make_mixture() : make_ideal_gas(10, 2);
         if (variant) fluid.settings.integrator = Integrator::langevin;
-        const domain::Domain domain(*cuda_compiler(), fluid.system, {fluid.system.atom_count()}, variant);
+        const domain::Domain domain(*cuda_compiler(), fluid.system, {fluid.system.atom_count()},
+                                    variant);
         const dynamics::Motion motion(domain, fluid.system, fluid.settings, fluid.state);
         const dynamics::Strides strides(domain, motion.constraints(), fluid.settings);
         gpu::Plan plan;
