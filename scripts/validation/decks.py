@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import random
+import sys
 from concurrent.futures import Future
 from pathlib import Path
 
@@ -21,7 +23,8 @@ from validation.programs import (
 
 QUANTITIES = ["Temperature", "Potential", "Volume"]
 DEVIATIONS = 4
-LARGE_DECK = 30_000  # atoms
+LARGE_DECK = 9000  # atoms: GROMACS may use the GPU
+HUGE_DECK = 30_000  # three GROMACS runs will do
 
 Means = dict[str, float]
 
@@ -85,7 +88,7 @@ def run_once(lab: Lab, deck: Path, seed: int) -> Means:
     if seed == 0:
         lab.tessera(folder)
     else:
-        lab.gromacs(folder)
+        lab.gromacs(folder, may_use_gpu=atom_count(deck) > LARGE_DECK)
     if minimises(mdp):
         return {"Potential": float(lab.energies(folder, ["Potential"])["Potential"][-1])}
     names = QUANTITIES if folded(mdp.get("pcoupl", "no")) != "no" else QUANTITIES[:2]
@@ -135,10 +138,16 @@ def beside_gromacs(lab: Lab) -> Section:
     decks = decks or [path.parent for path in lab.decks.glob("*/run.mdp")]
     if not decks:
         raise RuntimeError(f"there are no decks in {lab.decks}")
+    # Large and small decks alternate, so that the GPU and the cores are busy together.
+    decks.sort(key=atom_count, reverse=True)
+    large = [deck for deck in decks if atom_count(deck) > LARGE_DECK]
     runs = {}
-    for deck in sorted(decks, key=atom_count, reverse=True):
-        peers = 3 if atom_count(deck) > LARGE_DECK else 10
-        runs[deck] = [lab.cores.submit(run_once, lab, deck, seed) for seed in range(peers + 1)]
-    for deck, (own, *others) in sorted(runs.items()):
+    for pair in itertools.zip_longest(large, decks[len(large) :]):
+        for deck in filter(None, pair):
+            seeds = range(1 + (3 if atom_count(deck) > HUGE_DECK else 10))
+            runs[deck] = [lab.cores.submit(run_once, lab, deck, seed) for seed in seeds]
+    for deck, (own, *others) in runs.items():
         judge(section, deck, own, others)
+        print(*section.rows[-1], sep=" | ", file=sys.stderr, flush=True)
+    section.rows.sort()
     return section

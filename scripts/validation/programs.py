@@ -94,6 +94,7 @@ class Lab:
         self._length: float = arguments.length
         self._tessera = [str(arguments.tessera.resolve()), "run", "--backend", arguments.backend]
         self._gmx = os.path.abspath(shutil.which(arguments.gmx) or arguments.gmx)
+        self._time_limit = ["timeout", "--signal=KILL", str(arguments.patience)]
         # Processes take turns on a GPU, so a few are enough to hide their start-up.
         on_gpu = max(1, min(3, arguments.cores // 4))
         self.gpu = ThreadPoolExecutor(on_gpu)
@@ -108,15 +109,16 @@ class Lab:
         self.devices.add(f"{summary['device']} ({summary['backend']})")
 
     def gromacs(self, folder: Path, may_use_gpu: bool = False) -> None:
-        environment = {"OMP_NUM_THREADS": "1"}
+        # With its default single domain, mdrun starts from stale virtual sites.
+        environment = {"OMP_NUM_THREADS": "1", "GMX_DD_SINGLE_RANK": "0"}
         if not may_use_gpu:
             environment["GMX_DISABLE_GPU_DETECTION"] = "1"
         grompp = ["grompp", "-f", "run.mdp", "-r", "restraint.gro", "-o", "md", "-maxwarn", "100"]
         if (folder / "index.ndx").exists():
             grompp += ["-n", "index.ndx"]
         mdrun = ["mdrun", "-deffnm", "md", "-nt", "1", "-pin", "off", "-notunepme"]
-        for tool in (grompp, mdrun):
-            execute([self._gmx, *tool], folder, environment=environment)
+        execute([self._gmx, *grompp], folder, environment=environment)
+        execute([*self._time_limit, self._gmx, *mdrun], folder, environment=environment)
 
     def energies(self, folder: Path, names: list[str]) -> dict[str, Series]:
         """Reads either program's energies with the same tool."""

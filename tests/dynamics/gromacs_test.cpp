@@ -46,7 +46,7 @@ struct Case {
 
 class BesideGromacs : public ::testing::TestWithParam<Case> {};
 
-// Nose-Hoover's friction is half a step behind GROMACS's, and Parrinello-Rahman's strain one ahead.
+// GROMACS folds Nose-Hoover's friction and Parrinello-Rahman's strain into the following step.
 const std::array cases = {
     Case{"velocity_verlet", "integrator = md-vv"},
     Case{"friction_alone",
@@ -54,7 +54,7 @@ const std::array cases = {
          "annealing-time = 0 1 0 1\nannealing-temp = 0 0 0 0"},
     Case{"berendsen",
          "tcoupl = berendsen\nnsttcouple = 5\npcoupl = berendsen\npcoupltype = anisotropic"},
-    Case{"nose_hoover", "tcoupl = nose-hoover\nnsttcouple = 1", 8e-3},
+    Case{"nose_hoover", "tcoupl = nose-hoover\nnsttcouple = 5", 8e-3},
     Case{"isotropic", "pcoupl = parrinello-rahman", 2e-3},
     Case{"semi_isotropic", "pcoupl = parrinello-rahman\npcoupltype = semiisotropic", 2e-3},
     Case{"anisotropic", "pcoupl = parrinello-rahman\npcoupltype = anisotropic", 2e-3}};

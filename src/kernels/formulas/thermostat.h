@@ -49,9 +49,14 @@ INLINE void push_link(GLOBAL real* chain, int links, int link, BathContact bath,
     chain[link] = (chain[link] * damping + time * push) * damping;
 }
 
-/// The reversible splitting of Martyna, Tuckerman, Tobias and Klein, Mol. Phys. 87, 1117.
+/// A single link leaps, as in GROMACS: its velocity belongs half-way between two couplings. A chain
+/// takes the reversible splitting of Martyna, Tuckerman, Tobias and Klein, Mol. Phys. 87, 1117.
 INLINE real nose_hoover_gain(BathContact bath, GLOBAL real* chain, int links) {
-    const int parts = links > 1 ? 8 : 1;  // later links are stiff far from equilibrium
+    if (links == 1) {
+        push_link(chain, links, 0, bath, bath.interval);
+        return expm1(-2 * bath.interval * chain[0]);
+    }
+    const int parts = 8;  // later links are stiff far from equilibrium
     const real time = bath.interval / parts;
     const real kinetic_before = bath.kinetic;
     real exponent = 0;
