@@ -20,7 +20,7 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 
 # In order of dependence: a component uses only those before it.
-foreach(component support model gpu deck domain search forces mesh dynamics reference output engine bench app)
+foreach(component support model gpu deck domain search forces mesh dynamics reference output tuning engine bench app)
   add_subdirectory(src/${component})
 endforeach()
 

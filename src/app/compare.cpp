@@ -61,7 +61,7 @@ private:
         const bool is_reference = backend == "reference";
         if (is_reference && !world.is_root()) return {};
         const int steps = deck.settings.minimises() ? 0 : steps_;
-        engine::SimulationOptions options{.keep_deck_mesh = true, .single_point = steps == 0};
+        engine::SimulationOptions options{.untuned = true, .single_point = steps == 0};
         if (!is_reference) options.device = device_.get();
         options.device.backend = backend;
         const auto simulation =

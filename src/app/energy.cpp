@@ -75,7 +75,8 @@ std::string as_table(const Report& report) {
         if (!part->empty()) text += "\n";
         for (const auto& [name, value] : *part) {
             const bool is_huge = std::abs(value) >= 1e12;
-            text += format("{:<32} {:>18} kJ/mol\n", name, is_huge ? format("{:.6e}", value) : format("{:.4f}", value));
+            text += format("{:<32} {:>18} kJ/mol\n", name,
+                           is_huge ? format("{:.6e}", value) : format("{:.4f}", value));
         }
     }
     return text;
@@ -84,16 +85,20 @@ std::string as_table(const Report& report) {
 void write_forces(const std::filesystem::path& path, const std::vector<Vec3>& forces) {
     std::ofstream file(path);
     if (!file) throw InputError(format("cannot write {}: {}", path.string(), std::strerror(errno)));
-    for (const Vec3 force : forces) file << format("{:.9g} {:.9g} {:.9g}\n", force.x, force.y, force.z);
+    for (const Vec3 force : forces)
+        file << format("{:.9g} {:.9g} {:.9g}\n", force.x, force.y, force.z);
     file.close();
-    if (!file) throw std::runtime_error(format("cannot write {}: {}", path.string(), std::strerror(errno)));
+    if (!file)
+        throw std::runtime_error(
+            format("cannot write {}: {}", path.string(), std::strerror(errno)));
 }
 
 void require_finite(const NamedEnergies& terms) {
     for (const auto& [name, value] : terms) {
         if (std::isfinite(value)) continue;
-        throw std::runtime_error(format(
-            "the energy \"{}\" is not finite: atoms overlap, or a term is outside its range", name));
+        throw std::runtime_error(
+            format("the energy \"{}\" is not finite: atoms overlap, or a term is outside its range",
+                   name));
     }
 }
 
@@ -101,27 +106,30 @@ class Energy : public Command {
 public:
     void declare(Usage& usage) override {
         deck_.declare(usage);
-        usage.add({"--forces", &forces_file_, "Write fx fy fz for each atom, in kJ/mol/nm", "FILE"});
+        usage.add(
+            {"--forces", &forces_file_, "Write fx fy fz for each atom, in kJ/mol/nm", "FILE"});
         usage.add({"--json", &json_, "Print JSON instead of a table"});
-        usage.add({"--as-run", &as_run_, "Use the cut-off and PME grid that run would choose"});
+        usage.add({"--as-run", &as_run_, "Use the stored tuning, as run would"});
         usage.add({"--pme-ranks", &pme_ranks_, "Ranks that compute only the PME mesh", "N"});
         device_.declare(usage);
-        usage.examples = {"tessera energy inputs/peptide",
-                          "tessera energy inputs/peptide --backend reference --json --forces f.txt"};
+        usage.examples = {
+            "tessera energy inputs/peptide",
+            "tessera energy inputs/peptide --backend reference --json --forces f.txt"};
     }
 
     ExitStatus run() override {
         const domain::Communicator& world = domain::Session::world();
         deck::Deck deck = deck_.load(Warnings::pass, world.is_root());
         const engine::SimulationOptions options{.device = device_.get(),
-                                                .keep_deck_mesh = !as_run_,
+                                                .untuned = !as_run_,
                                                 .single_point = true,
                                                 .pme_ranks = pme_ranks_};
-        const Settings as_run = engine::settings_as_run(deck.system, deck.settings, deck.state.box, options);
+
         const auto simulation = engine::make_simulation(deck.system, deck.settings,
                                                         std::move(deck.state), options, world);
-        const Report report = make_report(deck.system, as_run, simulation->potential());
-        const std::vector<Vec3> forces = forces_file_.empty() ? std::vector<Vec3>{} : simulation->forces();
+        const Report report = make_report(deck.system, deck.settings, simulation->potential());
+        const std::vector<Vec3> forces =
+            forces_file_.empty() ? std::vector<Vec3>{} : simulation->forces();
         if (!world.is_root()) return ExitStatus::done;
 
         std::fputs((json_ ? as_json(report) : as_table(report)).c_str(), stdout);

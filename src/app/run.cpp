@@ -77,8 +77,7 @@ public:
         usage.add({"--deterministic", &run_.deterministic,
                    "Repeat bit for bit on the same device and ranks"});
         usage.add({"--pme-ranks", &simulation_.pme_ranks, "Ranks that compute only the mesh", "N"});
-        usage.add({"--no-tune", &simulation_.keep_deck_mesh,
-                   "Keep the deck's Coulomb cut-off, grid and splitting"});
+        usage.add({"--no-tune", &simulation_.untuned, "Leave aside what tessera tune has stored"});
         device_.declare(usage);
         usage.examples = {
             "tessera run inputs/peptide -o md",

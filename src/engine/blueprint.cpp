@@ -60,13 +60,13 @@ Blueprint::Blueprint(const System& of, const Settings& deck, const State& state,
                      const SimulationOptions& options, const domain::Communicator& among,
                      const gpu::DeviceInfo& device)
     : system(of),
+      settings(deck),
       ranks(among),
       deterministic(options.deterministic),
       tuning(options.tuning),
-      conditions(deterministic && state.start.density > 0
+      conditions((deterministic || options.keeps_conditions) && state.start.density > 0
                      ? state.start
                      : search::measure_conditions(system, deck, state)) {
-    settings = settings_as_run(system, deck, conditions.box, options);
     schedule = options.single_point || settings.minimises()
                    ? search::ListSchedule::unbuffered(settings.longest_cutoff())
                    : search::choose_schedule(system, settings, conditions,

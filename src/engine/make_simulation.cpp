@@ -6,6 +6,7 @@
 #include "engine/device_simulation.h"
 #include "reference/simulation.h"
 #include "support/errors.h"
+#include "tuning/store.h"
 
 namespace tessera::engine {
 namespace {
@@ -15,32 +16,50 @@ class PlacedSimulation final : private domain::Placement, public DeviceSimulatio
 public:
     PlacedSimulation(domain::Placement placement, const System& system, const Settings& settings,
                      const State& start, const SimulationOptions& options,
-                     const domain::Communicator& ranks)
+                     const domain::Communicator& ranks, std::string tuning_remark)
         : Placement(std::move(placement)),
-          DeviceSimulation(*device, system, settings, start, options, ranks) {}
+          DeviceSimulation(*device, system, settings, start, options, ranks),
+          tuning_remark_(std::move(tuning_remark)) {}
 
     Description describe() const override {
         Description description = DeviceSimulation::describe();
+        description.choices.emplace_back("Tuning", tuning_remark_);
         if (blueprint().has_several_ranks()) description.choices.emplace_back("Ranks", map);
         if (!advice.empty()) description.choices.emplace_back("Advice", advice);
         return description;
     }
+
+private:
+    std::string tuning_remark_;
 };
+
+tuning::Stored find_tuning(const gpu::DeviceInfo& device, const System& system,
+                           const Settings& settings, const SimulationOptions& options, int ranks) {
+    const std::string reason = why_untuned(options, ranks);
+    if (!reason.empty()) return {{}, "the defaults, " + reason};
+    return tuning::Store().load(tuning::key_of(device, system, settings));
+}
 
 }  // namespace
 
-Settings settings_as_run(const System&, const Settings& settings, const Box&,
-                         const SimulationOptions&) {
-    return settings;
+std::string why_untuned(const SimulationOptions& options, int ranks) {
+    if (options.untuned) return "as asked";
+    if (options.deterministic) return "since the run is deterministic";
+    return ranks > 1 ? "since tunings are for one rank" : "";
 }
 
 std::unique_ptr<Simulation> make_simulation(const System& system, const Settings& settings,
                                             State state, const SimulationOptions& options,
                                             const domain::Communicator& ranks) {
     domain::Placement placement = domain::place(options.device, ranks);
-    if (placement.device)
+    if (placement.device) {
+        const tuning::Stored stored =
+            find_tuning(placement.device->info(), system, settings, options, ranks.size());
+        SimulationOptions tuned = options;
+        tuned.tuning = stored.tuning;
         return std::make_unique<PlacedSimulation>(std::move(placement), system, settings, state,
-                                                  options, ranks);
+                                                  tuned, ranks, stored.remark);
+    }
     if (ranks.size() > 1)
         throw InputError(
             "the reference backend runs on one rank: start it without mpirun, or use an OpenCL or "

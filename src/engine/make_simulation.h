@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <string>
 
 #include "domain/communicator.h"
 #include "gpu/selection.h"
@@ -15,15 +16,15 @@ namespace tessera::engine {
 struct SimulationOptions {
     gpu::DeviceOptions device;
     bool deterministic = false;
-    bool keep_deck_mesh = false;   // the deck's Coulomb cut-off, grid and splitting hold
-    bool single_point = false;     // no step will be taken, so lists need no buffer
-    std::optional<int> pme_ranks;  // empty: a cost model chooses
-    search::Tuning tuning;
+    bool untuned = false;           // leaves aside what `tessera tune` has stored
+    bool single_point = false;      // no step will be taken, so lists need no buffer
+    std::optional<int> pme_ranks;   // empty: a cost model chooses
+    search::Tuning tuning;          // make_simulation() puts a stored one in its place
+    bool keeps_conditions = false;  // lists follow the state's `start`, not its present
 };
 
-/// The settings that a simulation with these options really uses.
-Settings settings_as_run(const System& system, const Settings& settings, const Box& box,
-                         const SimulationOptions& options);
+/// Why a simulation may not use a stored tuning; empty if it may.
+std::string why_untuned(const SimulationOptions& options, int ranks);
 
 /// Opens the chosen backend. `system` must outlive the result. Every rank passes the whole state.
 std::unique_ptr<Simulation> make_simulation(const System& system, const Settings& settings,

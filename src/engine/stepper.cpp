@@ -1,8 +1,9 @@
 #include "engine/stepper.h"
 
 #include <algorithm>
-#include <chrono>
 #include <set>
+
+#include "support/stopwatch.h"
 
 namespace tessera::engine {
 namespace {
@@ -17,16 +18,6 @@ constexpr std::size_t most_executables = 64;
 
 /// Far enough to meet every kind of step in ordinary decks.
 constexpr int steps_compiled_ahead = 1000;
-
-class Stopwatch {
-public:
-    double seconds() const {
-        return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-    }
-
-private:
-    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
 
 }  // namespace
 

@@ -5,38 +5,39 @@
 /// Entries that each member has in flight, to hide the latency of their positions.
 #define BATCH (TEAM_SIZE > 1 ? PRUNE_BATCH : 1)
 
-/// Beyond the end, an entry that is safe to look at.
-INLINE uint entry_at(GLOBAL const uint* RESTRICT entries, int index, int count) {
-    return index < count ? entries[index] : 0;
-}
-
-/// Returns how many entries were kept.
+/// Returns how many entries were kept. The pointers move, since under the register cap a compiler
+/// would otherwise work out each address anew from the cluster's number.
 INLINE int keep_near(Team team, const Probe* probe, GLOBAL const float4* RESTRICT positions,
                      GLOBAL const DeviceBox* RESTRICT box, GLOBAL const uint* RESTRICT from,
                      int count, GLOBAL uint* RESTRICT to) {
-    uint next[BATCH];  // fetched a round early
+    GLOBAL const uint* const first = to;
+    from += team_lane();
+
+    // Entries are fetched a round early. Beyond the end, zero stands in, which is safe to look at.
+    uint next[BATCH];
     UNROLL
-    for (int k = 0; k < BATCH; ++k) next[k] = entry_at(from, k * TEAM_SIZE + team_lane(), count);
-    int kept = 0;
-    for (int base = 0; base < count; base += BATCH * TEAM_SIZE) {
+    for (int k = 0; k < BATCH; ++k)
+        next[k] = k * TEAM_SIZE + team_lane() < count ? from[k * TEAM_SIZE] : 0;
+    for (int left = count; left > 0; left -= BATCH * TEAM_SIZE) {
+        const int ahead = left - team_lane();
+        from += BATCH * TEAM_SIZE;
         uint entries[BATCH];
         float4 atoms[BATCH];
         UNROLL
         for (int k = 0; k < BATCH; ++k) {
             entries[k] = next[k];
             atoms[k] = entry_position(entries[k], positions, box);
-            next[k] = entry_at(from, base + (BATCH + k) * TEAM_SIZE + team_lane(), count);
+            next[k] = (BATCH + k) * TEAM_SIZE < ahead ? from[k * TEAM_SIZE] : 0;
         }
         UNROLL
         for (int k = 0; k < BATCH; ++k) {
-            const bool near =
-                reaches(probe, xyz(atoms[k])) & (base + k * TEAM_SIZE + team_lane() < count);
+            const bool near = reaches(probe, xyz(atoms[k])) & (k * TEAM_SIZE < ahead);
             const TeamMask votes = team_ballot(team, near);
-            if (near) to[kept + count_votes_before(votes)] = entries[k];
-            kept += count_votes(votes);
+            if (near) to[(uint)count_votes_before(votes)] = entries[k];
+            to += (uint)count_votes(votes);
         }
     }
-    return kept;
+    return (int)(to - first);
 }
 
 KERNEL_RESIDENT(TEAM_GROUP(TUNED_GROUP_SIZE), RESIDENT_GROUPS)

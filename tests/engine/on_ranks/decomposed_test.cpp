@@ -173,7 +173,7 @@ TEST(SharedDecks, ConstraintsAndSitesCrossFaces) {
 TEST(SharedDecks, DhfrFollowsOneRank) {
     SKIP_WITHOUT_SHARED_FOLDER();
     EXPECT_TRUE(expect_as_one_rank(load_moving(shared_folder() / "bench/dhfr", {"tcoupl=no"}), 200,
-                                   0.002, {.keep_deck_mesh = true}));
+                                   0.002, {.untuned = true}));
 }
 
 }  // namespace

@@ -1,0 +1,1 @@
+tessera_component(tuning tessera_search tessera_output)
