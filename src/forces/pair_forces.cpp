@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "forces/ratio_fit.h"
+#include "gpu/shapes.h"
 #include "model/pair_potential.h"
 #include "support/arithmetic.h"
 
@@ -53,11 +54,10 @@ void set_polynomials(gpu::Constants& constants, const NonbondedConstants& physic
     constants.set(name + "_FORCE", force).set(name + "_FORCE_TERMS", size_of(force));
 }
 
-/// Where a reciprocal is one instruction, a ratio gives the Ewald force with fewer than a
-/// polynomial: degrees 3 and 4 in place of 10.
-void set_coulomb_ratio(gpu::Constants& constants, const NonbondedConstants& physics, bool wanted) {
+/// A ratio gives the Ewald force with fewer instructions than a polynomial: degrees 3 and 4 in place of 10.
+void set_coulomb_ratio(gpu::Constants& constants, const NonbondedConstants& physics) {
     std::optional<Ratio> fit;
-    if (wanted && physics.ewald) {
+    if (physics.ewald) {
         fit = fit_ratio({[&](double r2) { return coulomb_grid_correction(physics, r2).force; },
                          physics.coulomb_cutoff, 0, force_weight_power,
                          force_fit_tolerance / std::pow(physics.coulomb_cutoff, 3)});
@@ -130,7 +130,7 @@ PairForces::PairForces(const domain::Domain& domain, const search::PairTopology&
     const bool uniform = table.types == 2;
     const NonbondedConstants physics(settings);
     set_physics(constants_, physics);
-    set_coulomb_ratio(constants_, physics, domain.device.capabilities().team_size > 1);
+    set_coulomb_ratio(constants_, physics);
     constants_.set("HAS_CHARGES", topology.has_charges)
         .set("HAS_CHARGE_ONLY_ATOMS", topology.has_atoms_without_lennard_jones)
         .set("LJ_TYPES", table.types)
@@ -140,22 +140,26 @@ PairForces::PairForces(const domain::Domain& domain, const search::PairTopology&
         .set("COULOMB_ENERGY_SUM", sum_of(EnergyTerm::coulomb_short_range))
         .set("LJ_ENERGY_SUM", sum_of(EnergyTerm::lj_short_range));
     constants_ = search::with_shape(constants_, group_size_with_sums, registers_with_sums);
+    if (!runs_gpu_shapes(domain.device.capabilities())) {
+        private_forces_.emplace(domain);
+        PrivateForces::add_constants(constants_);
+    }
     if (energy_groups_ > 1) {
         group_energies_ = domain.device.compile("forces/group_pairs.cl", constants_)
                               ->kernel("group_pair_energies");
     }
 }
 
-const std::shared_ptr<const gpu::Kernel>& PairForces::kernel_for(domain::Outputs outputs) const {
-    std::shared_ptr<const gpu::Kernel>& kernel = kernels_[static_cast<int>(outputs)];
-    if (!kernel) {
+gpu::Program& PairForces::program_for(domain::Outputs outputs) const {
+    std::shared_ptr<gpu::Program>& program = programs_[static_cast<int>(outputs)];
+    if (!program) {
         gpu::Constants constants = constants_;
         if (outputs == domain::Outputs::forces)
             constants = search::with_shape(constants, tuning_.pair_group, tuning_.pair_registers);
         constants.set("OUTPUTS", static_cast<int>(outputs));
-        kernel = domain_.device.compile("forces/pairs.cl", constants)->kernel("pair_forces");
+        program = domain_.device.compile(private_forces_ ? "forces/cpu/pairs.cl" : "forces/pairs.cl", constants);
     }
-    return kernel;
+    return *program;
 }
 
 std::vector<gpu::Argument> PairForces::arguments_for(const search::PairList& list) const {
@@ -176,8 +180,12 @@ std::vector<gpu::Argument> PairForces::arguments_for(const search::PairList& lis
 void PairForces::add_forces(gpu::Plan& plan, const search::PairList& list,
                             domain::Outputs outputs) const {
     std::vector<gpu::Argument> arguments = arguments_for(list);
-    arguments.emplace_back("forces", domain_.atoms.forces);
-    plan.launch(gpu::Phase::pairs, kernel_for(outputs), list.work_items(), arguments);
+    if (private_forces_) {
+        private_forces_->launch(plan, gpu::Phase::pairs, program_for(outputs), "pair_forces", arguments);
+    } else {
+        arguments.emplace_back("forces", domain_.atoms.forces);
+        plan.launch(gpu::Phase::pairs, program_for(outputs).kernel("pair_forces"), list.work_items(), arguments);
+    }
 
     if (outputs != domain::Outputs::energies || !group_energies_) return;
     arguments = arguments_for(list);

@@ -2,8 +2,10 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <vector>
 
+#include "forces/private_forces.h"
 #include "search/pair_list.h"
 
 namespace tessera::forces {
@@ -17,7 +19,7 @@ public:
     void add_forces(gpu::Plan& plan, const search::PairList& list, domain::Outputs outputs) const;
 
 private:
-    const std::shared_ptr<const gpu::Kernel>& kernel_for(domain::Outputs outputs) const;
+    gpu::Program& program_for(domain::Outputs outputs) const;
     std::vector<gpu::Argument> arguments_for(const search::PairList& list) const;
 
     const domain::Domain& domain_;
@@ -28,7 +30,8 @@ private:
     gpu::Buffer<float2> lj_table_;
     gpu::Buffer<float> grid_charges_;
     std::shared_ptr<const gpu::Kernel> group_energies_;
-    mutable std::array<std::shared_ptr<const gpu::Kernel>, 3> kernels_;  // compiled on first use
+    std::optional<PrivateForces> private_forces_;  // with the CPU's own kernels
+    mutable std::array<std::shared_ptr<gpu::Program>, 3> programs_;  // compiled on first use
 };
 
 }  // namespace tessera::forces

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "gpu/embedded_files.h"
+#include "gpu/shapes.h"
 #include "support/format.h"
 
 namespace tessera::gpu {
@@ -152,6 +153,7 @@ Constants device_constants(const DeviceInfo& device) {
     return Constants()
         .set("TEAM_SIZE", capabilities.team_size)
         .set("DEVICE_IS_GPU", capabilities.is_gpu)
+        .set("CPU_SHAPES", !runs_gpu_shapes(capabilities))
         .set("DEVICE_CHECKS_RACES", device.platform == "Oclgrind")
         .set("DEVICE_SUBGROUP_SIZE", capabilities.subgroup_size)
         .set("DEVICE_INT64_ATOMICS", capabilities.int64_atomics)

@@ -14,13 +14,29 @@ typedef struct {
 /// overflow. It is far beyond any force that dynamics survives.
 #define LARGEST_FORCE 5e8f
 
-INLINE void add_force(GLOBAL Force* forces, int slot, float3 force) {
+INLINE Force in_fixed_point(float3 force) {
     const float size = fmax(fabs(force.x), fmax(fabs(force.y), fabs(force.z)));
     const float3 units =
         force * (size > LARGEST_FORCE ? LARGEST_FORCE / size : 1.0f) * (1.0f / FORCE_UNIT);
-    atomic_add_long(&forces[slot].x, (long)rint(units.x));
-    atomic_add_long(&forces[slot].y, (long)rint(units.y));
-    atomic_add_long(&forces[slot].z, (long)rint(units.z));
+    const Force fixed = {(long)rint(units.x), (long)rint(units.y), (long)rint(units.z), 0};
+    return fixed;
+}
+
+INLINE void add_force(GLOBAL Force* forces, int slot, float3 force) {
+    const Force fixed = in_fixed_point(force);
+    atomic_add_long(&forces[slot].x, fixed.x);
+    atomic_add_long(&forces[slot].y, fixed.y);
+    atomic_add_long(&forces[slot].z, fixed.z);
+}
+
+INLINE void accumulate(GLOBAL Force* sum, Force term) {
+    sum->x += term.x;
+    sum->y += term.y;
+    sum->z += term.z;
+}
+
+INLINE Force to_force(float4 force) {
+    return in_fixed_point(xyz(force));
 }
 
 INLINE float3 read_force(GLOBAL const Force* forces, int slot) {
@@ -41,6 +57,14 @@ INLINE void add_force(GLOBAL Force* forces, int slot, float3 force) {
     atomic_add_float3(&forces[slot], force);
 }
 
+INLINE void accumulate(GLOBAL Force* sum, Force term) {
+    *sum += term;
+}
+
+INLINE Force to_force(float4 force) {
+    return force;
+}
+
 INLINE float3 read_force(GLOBAL const Force* forces, int slot) {
     return xyz(forces[slot]);
 }
@@ -50,6 +74,11 @@ INLINE void clear_force(GLOBAL Force* forces, int slot) {
 }
 
 #endif
+
+/// For a slot that nothing else adds to meanwhile. The fourth value of a force means nothing.
+INLINE void add_force_alone(GLOBAL Force* forces, uint slot, float4 force) {
+    accumulate(&forces[slot], to_force(force));
+}
 
 /// Whoever uses a force last leaves zero for the next step.
 INLINE float3 take_force(GLOBAL Force* forces, int slot) {

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstddef>
 
-#include "gpu/capabilities.h"
+#include "gpu/shapes.h"
 #include "mesh/field.h"
 
 // How the kernels divide their work. Any valid shape gives the same answer.
@@ -46,10 +46,5 @@ struct Shapes {
 
 /// Throws InputError if a line of the grid does not fit the device's local memory.
 Shapes choose_shapes(const Field& field, const gpu::Capabilities& device);
-
-/// A CPU runs kernels of its own, unless it has been asked to form teams as a GPU does.
-inline bool runs_gpu_shapes(const gpu::Capabilities& device) {
-    return device.is_gpu || device.team_size > 1;
-}
 
 }  // namespace tessera::mesh

@@ -3,7 +3,7 @@
 #include "kernels/host_dialect.h"
 #include "support/arithmetic.h"
 
-#include "kernels/formulas/pair.h"
+#include "kernels/formulas/grid_corrections.h"
 
 namespace tessera {
 namespace {

@@ -11,7 +11,7 @@
 #include "samples.h"
 #include "support/arithmetic.h"
 
-#include "kernels/formulas/pair.h"
+#include "kernels/formulas/grid_corrections.h"
 
 namespace tessera::testing {
 namespace {

@@ -2,6 +2,9 @@
 // another.
 #pragma once
 
+typedef bool Condition;
+#define pair_rsqrt fast_rsqrt
+
 #include "kernels/forces/pair_interaction.h"
 #include "kernels/search/entry.h"
 
@@ -10,9 +13,6 @@
 /// banks.
 #define TILE_TYPES (LJ_TYPES <= MOST_TILE_TYPES ? LJ_TYPES : 1)
 #define TILE_ROW (CLUSTER_SIZE + 2)
-
-/// One real type besides NO_LENNARD_JONES, which only padding has.
-#define UNIFORM_LJ (LJ_TYPES == 2 && !HAS_CHARGE_ONLY_ATOMS)
 
 typedef struct {
     float4 atoms[CLUSTER_SIZE];  // the charges include the prefactor
@@ -66,13 +66,16 @@ INLINE Pair make_pair(LOCAL const Tile* tile, PairInputs inputs, int i, float ch
                       Partner partner, uint mask) {
     Pair pair;
     pair.charges = charge * partner.position.w;
+    float2 lj;
     if (UNIFORM_LJ) {
-        pair.lj = make_float2(UNIFORM_SIX_C6, UNIFORM_TWELVE_C12);
+        lj = make_float2(UNIFORM_SIX_C6, UNIFORM_TWELVE_C12);
     } else if (LJ_TYPES <= MOST_TILE_TYPES) {
-        pair.lj = tile->parameters[partner.lj_type * TILE_ROW + i];
+        lj = tile->parameters[partner.lj_type * TILE_ROW + i];
     } else {
-        pair.lj = inputs.lj_table[tile->table_rows[i] + partner.lj_type];
+        lj = inputs.lj_table[tile->table_rows[i] + partner.lj_type];
     }
+    pair.six_c6 = lj.x;
+    pair.twelve_c12 = lj.y;
     pair.grid_c6 = LJ_PME ? tile->grid_charges[i] * inputs.grid_charges[partner.lj_type] : 0.0f;
     pair.excluded = (mask & (MASK_EXCLUDED << i)) != 0;
     return pair;

@@ -6,11 +6,6 @@
 
 #define GROUP_SIZE TEAM_GROUP(TUNED_GROUP_SIZE)
 
-enum { FORCES_ONLY, WITH_VIRIAL, WITH_ENERGIES };
-
-/// The three parts of a row, each with its own loop.
-enum { MASKED, LENNARD_JONES, CHARGE_ONLY };
-
 /// One member's share of a cluster's results.
 typedef struct {
     float3 forces[CLUSTER_SIZE];

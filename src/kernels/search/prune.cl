@@ -2,8 +2,11 @@
 #include "kernels/search/entry.h"
 #include "kernels/search/probe.h"
 
+#if CPU_SHAPES
+#include "kernels/search/cpu/keep_near.h"
+#else
 /// Entries that each member has in flight, to hide the latency of their positions.
-#define BATCH (TEAM_SIZE > 1 ? PRUNE_BATCH : 1)
+#define BATCH PRUNE_BATCH
 
 /// Returns how many entries were kept. The pointers move, since under the register cap a compiler
 /// would otherwise work out each address anew from the cluster's number.
@@ -39,6 +42,7 @@ INLINE int keep_near(Team team, const Probe* probe, GLOBAL const float4* RESTRIC
     }
     return (int)(to - first);
 }
+#endif
 
 KERNEL_RESIDENT(TEAM_GROUP(TUNED_GROUP_SIZE), RESIDENT_GROUPS)
 void prune_pairs(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* RESTRICT positions,

@@ -48,6 +48,20 @@ typedef struct {
     RowSizes sizes;
 } Row;
 
+INLINE uint mask_of(const Search* search, int slot, int image, int atom, bool near) {
+    uint mask = 0;
+    if (HAS_EXCLUSIONS && near) {
+        mask = MASK_EXCLUDED * exclusion_bits(search->exclusions, search->memory->exclusions, search->cluster, atom);
+    }
+    if (slot / CLUSTER_SIZE == search->cluster && image == image_index(0, 0, 0)) {
+        mask |= MASK_ABSENT * ((0xffu << (slot % CLUSTER_SIZE)) & 0xffu);
+    }
+    return mask;
+}
+
+#if CPU_SHAPES
+#include "kernels/search/cpu/runs.h"
+#else
 /// Appends each member's candidate, if it has one and the cluster reaches it.
 INLINE void consider(Team team, const Search* search, const Probe* probe, Row* row,
                      bool has_candidate, int slot, int image) {
@@ -58,13 +72,7 @@ INLINE void consider(Team team, const Search* search, const Probe* probe, Row* r
         const int atom = search->exclusions.identities[slot].atom;
         lennard_jones = search->lj_types[slot] != NO_LENNARD_JONES;
         near = reaches(probe, xyz(entry_position(entry, search->positions, search->box)));
-        if (HAS_EXCLUSIONS && near) {
-            mask = MASK_EXCLUDED * exclusion_bits(search->exclusions, search->memory->exclusions,
-                                                  search->cluster, atom);
-        }
-        if (slot / CLUSTER_SIZE == search->cluster && image == image_index(0, 0, 0)) {
-            mask |= MASK_ABSENT * ((0xffu << (slot % CLUSTER_SIZE)) & 0xffu);
-        }
+        mask = mask_of(search, slot, image, atom, near);
     }
     const TeamMask masked = team_ballot(team, mask != 0);
     const TeamMask front = team_ballot(team, near && mask == 0 && lennard_jones);
@@ -104,6 +112,7 @@ INLINE void consider_runs(Team team, const Search* search, const Probe* probe, R
     }
     team_barrier();
 }
+#endif
 
 /// The gap, in cells, between an interval and one cell.
 INLINE float gap_to_cell(float lower, float upper, int cell, int cells) {

@@ -104,15 +104,6 @@ INLINE float3 gradient_of(GLOBAL float* potential, Patch patch, const Batch* bat
                        sum_across(of_x * by_y), sum_across(of_x * by_z));
 }
 
-/// A CPU runs one kernel at a time, so nothing else adds to this force meanwhile.
-INLINE void add_force_alone(GLOBAL Force* forces, int slot, float3 force) {
-    if (DETERMINISTIC) {
-        add_force(forces, slot, force);
-    } else {
-        ((GLOBAL float4*)forces)[slot] += with_w(force, 0.0f);
-    }
-}
-
 KERNEL(1)
 void gather_atoms(GLOBAL const float4* RESTRICT positions,
                   GLOBAL const Identity* RESTRICT identities,
@@ -136,7 +127,8 @@ void gather_atoms(GLOBAL const float4* RESTRICT positions,
             const float3 gradient = is_unbroken(place, patch)
                                         ? gradient_of(potential, patch, &batch, lane, true)
                                         : gradient_of(potential, patch, &batch, lane, false);
-            add_force_alone(forces, slot, force_from(gradient, strength, cell));
+            // A CPU runs one kernel at a time.
+            add_force_alone(forces, slot, with_w(force_from(gradient, strength, cell), 0.0f));
         }
     }
 }

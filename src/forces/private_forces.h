@@ -1,0 +1,29 @@
+#pragma once
+
+#include <vector>
+
+#include "domain/domain.h"
+
+namespace tessera::forces {
+
+/// A force array for each core of a CPU, where atomics are dear. Kernels that use them include
+/// kernels/forces/cpu/private_forces.h.
+class PrivateForces {
+public:
+    explicit PrivateForces(const domain::Domain& domain);
+
+    static void add_constants(gpu::Constants& constants);
+
+    /// Launches a work-item for each core, then adds what they found to the atoms' forces.
+    void launch(gpu::Plan& plan, gpu::Phase phase, gpu::Program& program, const std::string& kernel,
+                std::vector<gpu::Argument> arguments) const;
+
+private:
+    const domain::Domain& domain_;
+    int workers_;
+    int blocks_;
+    gpu::Buffer<std::byte> forces_;
+    gpu::Buffer<int> touched_;
+};
+
+}  // namespace tessera::forces
