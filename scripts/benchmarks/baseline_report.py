@@ -84,7 +84,9 @@ def plot_phases(results: Json, path: Path) -> None:
         walls = [step_microseconds(run) for run in runs]
         stacked_bars(axes, targets, {p: [microseconds(run, p) for run in runs] for p in PHASES})
         axes.plot(targets, walls, "kD", label="wall time")
-        axes.set(title=deck, ylabel="µs per step", ylim=(0, max(axes.get_ylim()[1], 1.05 * max(walls))))
+        axes.set(
+            title=deck, ylabel="µs per step", ylim=(0, max(axes.get_ylim()[1], 1.05 * max(walls)))
+        )
     figure.legend(*all_axes[0].get_legend_handles_labels(), loc="outside right center")
     figure.savefig(path)
 

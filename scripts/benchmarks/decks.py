@@ -25,7 +25,9 @@ def count_steps(deck: Path, length: float) -> int:
 def tiling_of(copies: int) -> tuple[int, int, int]:
     """The counts along the three box vectors that are nearest a cube."""
     divisors = [n for n in range(1, copies + 1) if copies % n == 0]
-    shapes = [(x, y, copies // (x * y)) for x in divisors for y in divisors if copies % (x * y) == 0]
+    shapes = [
+        (x, y, copies // (x * y)) for x in divisors for y in divisors if copies % (x * y) == 0
+    ]
     return min(reversed(shapes), key=sum)
 
 
@@ -36,7 +38,9 @@ def tile(deck: Path, copies: int, folder: Path) -> Path:
     counts = tiling_of(copies)
     options = read_mdp(deck)
     grid = {f"fouriern{axis}": n for axis, n in zip("xyz", counts, strict=True)}
-    copy_deck(deck, folder, {key: n * int(options[key]) for key, n in grid.items() if key in options})
+    copy_deck(
+        deck, folder, {key: n * int(options[key]) for key, n in grid.items() if key in options}
+    )
     (folder / "restraint.gro").unlink()
     for name, tiled in (("conf.gro", _tiled_coordinates), ("topol.top", _tiled_topology)):
         text = (deck / name).read_text(encoding="latin-1")

@@ -127,6 +127,8 @@ class Projection:
         for pme_ranks in (0, 1):
             runs = [r for r in self._measured if r["pme_ranks"] == pme_ranks < r["ranks"] - 1]
             for gpus in GPU_COUNTS if runs else ():
-                _, _, nearest = min((abs(r["ranks"] - gpus), -r["atoms"], k) for k, r in enumerate(runs))
+                _, _, nearest = min(
+                    (abs(r["ranks"] - gpus), -r["atoms"], k) for k, r in enumerate(runs)
+                )
                 found.append(self._estimate(gpus, pme_ranks, runs[nearest]))
         return found

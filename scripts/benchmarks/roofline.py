@@ -60,5 +60,7 @@ def work_per_step(run: Json) -> dict[str, tuple[float, float]]:
 
 
 def points_of(run: Json) -> list[Point]:
-    points = [Point(name, microseconds(run, name), *work) for name, work in work_per_step(run).items()]
+    points = [
+        Point(name, microseconds(run, name), *work) for name, work in work_per_step(run).items()
+    ]
     return [point for point in points if point.microseconds > 0 and point.operations > 0]

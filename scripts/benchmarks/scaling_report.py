@@ -33,7 +33,9 @@ def speed_up(run: Json, first: Json) -> float:
 
 def measured(kind: str, runs: list[Json]) -> str:
     times, traffic = [], []
-    figures = [f"{what}_{unit}_per_step" for what in ("halo", "mesh") for unit in ("bytes", "messages")]
+    figures = [
+        f"{what}_{unit}_per_step" for what in ("halo", "mesh") for unit in ("bytes", "messages")
+    ]
     for run in runs:
         which = [run["ranks"], run["pme_ranks"], run["atoms"]]
         speed = [1e-3 * step_microseconds(run), speed_up(run, runs[0])]
@@ -61,7 +63,15 @@ def projected(projection: Projection) -> str:
         gains = [f"{alone / time:.2f}" for time in (each.slow, each.fast)]
         parts = [each.computing, each.halos, each.mesh_exchange]
         rows.append([each.gpus, each.pme_ranks, *parts, " to ".join(rates), " to ".join(gains)])
-    columns = ["GPUs", "PME ranks", "Computing, µs", "Halos, µs", "Mesh exchange, µs", "ns/day", "Speed-up"]
+    columns = [
+        "GPUs",
+        "PME ranks",
+        "Computing, µs",
+        "Halos, µs",
+        "Mesh exchange, µs",
+        "ns/day",
+        "Speed-up",
+    ]
     return (
         table(f"Projection for {one['atoms']:,} atoms", columns, rows)
         + f"Measured: one {one['device']} ({one['backend']}) takes {alone:.0f} µs a step "

@@ -1,7 +1,6 @@
 #include "bench/reduction.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "bench/limits.h"
 #include "support/arithmetic.h"
@@ -11,8 +10,12 @@ namespace {
 
 using gpu::Phase;
 
-#define quads_per_team atoi(getenv("Q") ? getenv("Q") : "1024")
-#define loads_in_flight atoi(getenv("L") ? getenv("L") : "8")
+/// More quads mean fewer atomics. On an H200, the statistics reach 93% of a copy with 1024, 99% with
+/// 2048 and 98% with 4096. Beyond that, a team's float sum of the patterns' inputs is not exact.
+constexpr int quads_per_team = 2048;
+
+/// Four are 1% slower on an H200.
+constexpr int loads_in_flight = 8;
 
 /// Fills one array with some of the input's fields, side by side.
 void fill(gpu::Device& device, const gpu::Buffer<float>& values, std::size_t start,
