@@ -4,6 +4,7 @@
 #include <array>
 
 #include "gpu/backend.h"
+#include "gpu/timing_overhead.h"
 #include "opencl/backend.h"
 #include "opencl/execution.h"
 #include "opencl/program.h"
@@ -23,11 +24,13 @@ public:
 
     ~Device() override { forget_programs(); }
 
+    void calibrate_timing() { timing_overhead_ = gpu::measure_timing_overhead(*this); }
+
     std::shared_ptr<gpu::PinnedMemory> allocate_pinned(std::size_t bytes) override {
         return opencl::allocate_pinned(context_, bytes);
     }
     std::unique_ptr<gpu::Executable> prepare(const gpu::Plan& plan) override {
-        return opencl::prepare(context_, plan);
+        return opencl::prepare(context_, plan, timing_overhead_);
     }
     void run(const gpu::Plan& plan) override { prepare(plan)->run(); }
     void finish() override { context_.finish(); }
@@ -43,6 +46,7 @@ private:
     FoundDevice found_;
     DeviceHandle part_;
     Context context_;
+    double timing_overhead_ = 0;
 };
 
 /// Device fission. Null if the share is the whole device, or the driver cannot split it.
@@ -70,7 +74,9 @@ std::unique_ptr<gpu::Device> open_device(const gpu::DeviceInfo& info, gpu::Share
         found.handle = part.get();
         found.info.capabilities.compute_units = share.compute_units;
     }
-    return std::make_unique<Device>(found, std::move(part));
+    auto device = std::make_unique<Device>(found, std::move(part));
+    device->calibrate_timing();
+    return device;
 }
 
 }  // namespace tessera::opencl

@@ -1,5 +1,6 @@
 #include "opencl/execution.h"
 
+#include <algorithm>
 #include <bit>
 #include <map>
 
@@ -68,7 +69,8 @@ double seconds_of(cl_event event) {
 
 class Executable final : public gpu::Executable {
 public:
-    Executable(Context& context, const Plan& plan) : context_(context), plan_(plan) {
+    Executable(Context& context, const Plan& plan, double timing_overhead)
+        : context_(context), plan_(plan), timing_overhead_(timing_overhead) {
         plan_.join();
         for (const Plan::Node& node : plan_.nodes()) {
             const auto* launch = std::get_if<Plan::Launch>(&node.work);
@@ -114,7 +116,9 @@ public:
             if (event != nullptr) events.emplace_back(phase, event);
         }
         check(clFinish(queue), "waiting for the device");
-        for (const auto& [phase, event] : events) seconds[phase] += seconds_of(event.get());
+        for (const auto& [phase, event] : events) {
+            seconds[phase] += std::max(seconds_of(event.get()) - timing_overhead_, 0.0);
+        }
     }
 
 private:
@@ -140,14 +144,16 @@ private:
 
     Context& context_;
     Plan plan_;
+    double timing_overhead_;
     std::map<std::vector<std::uintptr_t>, KernelHandle> bound_;
     std::vector<cl_kernel> kernels_;  // by node; null unless it is a launch
 };
 
 }  // namespace
 
-std::unique_ptr<gpu::Executable> prepare(Context& context, const Plan& plan) {
-    return std::make_unique<Executable>(context, plan);
+std::unique_ptr<gpu::Executable> prepare(Context& context, const Plan& plan,
+                                         double timing_overhead) {
+    return std::make_unique<Executable>(context, plan, timing_overhead);
 }
 
 }  // namespace tessera::opencl

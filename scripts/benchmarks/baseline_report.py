@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from benchmarks import roofline
-from benchmarks.report import colour, panels, stacked_bars, table
+from benchmarks.report import add_legend, colour, panels, stacked_bars, table
 from benchmarks.tessera import PHASES, Json, microseconds, step_microseconds
 
 
@@ -87,7 +87,7 @@ def plot_phases(results: Json, path: Path) -> None:
         axes.set(
             title=deck, ylabel="µs per step", ylim=(0, max(axes.get_ylim()[1], 1.05 * max(walls)))
         )
-    figure.legend(*all_axes[0].get_legend_handles_labels(), loc="outside right center")
+    add_legend(all_axes)
     figure.savefig(path)
 
 
@@ -108,5 +108,5 @@ def plot_roofline(results: Json, path: Path) -> None:
         all_axes[0].plot([], [], linewidth=6, color=colour(PHASES.index(phase)), label=phase)
     for deck, marker in markers.items():
         all_axes[0].plot([], [], marker, color="grey", label=deck)
-    figure.legend(loc="outside right center", fontsize="small")
+    add_legend(all_axes)
     figure.savefig(path)

@@ -48,6 +48,15 @@ def panels(count: int, per_row: int = 3) -> tuple[Any, list[Any]]:
     return figure, [figure.add_subplot(rows, columns, 1 + index) for index in range(count)]
 
 
+def add_legend(all_axes: list[Any]) -> None:
+    """The first panel's, to the right of the top row."""
+    columns = all_axes[0].get_gridspec().ncols
+    entries = all_axes[0].get_legend_handles_labels()
+    all_axes[columns - 1].legend(
+        *entries, loc="upper left", bbox_to_anchor=(1, 1), fontsize="x-small"
+    )
+
+
 def colour(index: int) -> Any:  # noqa: ANN401
     """The dark colours of a palette, and then its light ones."""
     return import_module("matplotlib").colormaps["tab20"](2 * index % 20 + index // 10)

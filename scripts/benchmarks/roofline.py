@@ -13,7 +13,7 @@ VECTOR = 16  # bytes of a position, a velocity or a force
 # Operations for one pair; a multiply-add is two.
 DISTANCE = 9
 ACCUMULATION = 14  # with the reciprocal root and the cut-off test
-EWALD = 26
+EWALD = 22
 LENNARD_JONES = 7
 
 
