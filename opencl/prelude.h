@@ -7,14 +7,14 @@
 #define LOCAL __local
 #define SHARED __local
 #define CONSTANT __constant
-#define INLINE static inline __attribute__((always_inline))
+#define RESTRICT restrict
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
 
 #if DEVICE_CHECKS_RACES
-#define RESTRICT  // Oclgrind cannot run what inlining makes of it
+#define INLINE static  // Oclgrind cannot run what inlining makes of some functions
 #else
-#define RESTRICT restrict
+#define INLINE static inline __attribute__((always_inline))
 #endif
 
 #if VENDOR_INTEL && DEVICE_SUBGROUP_SIZE > 0

@@ -8,9 +8,10 @@ namespace {
 
 using gpu::Phase;
 
-/// A single GPU times one list lifetime at the start, and others ever further apart.
-constexpr std::int64_t lifetimes_to_second_window = 64;
-constexpr std::int64_t window_spacing = 32;
+/// A single GPU times its first steps, for short runs. In their place it then times the second list
+/// lifetime, which unlike the first has a search, and further lifetimes ever further apart.
+constexpr int first_steps_timed = 8;
+constexpr std::int64_t window_spacing = 256;
 
 /// Several GPUs time every so many steps. It shares no factor with the prune and coupling
 /// intervals.
@@ -38,15 +39,23 @@ double imbalance_of(const std::vector<double>& loads) {
 Profile::Profile(const Blueprint& blueprint, bool on_gpu)
     : blueprint_(blueprint),
       on_gpu_(blueprint.ranks.any(on_gpu)),
+      window_start_(blueprint.schedule.search_interval),
       recent_loads_(blueprint.domains()) {}
 
 bool Profile::wants_timing() const {
     if (!on_gpu_) return true;
     return blueprint_.has_several_ranks() ? steps_ % timed_step_interval == 0
-                                          : steps_ >= window_start_;
+                                          : steps_ < first_steps_timed || steps_ >= window_start_;
 }
 
 void Profile::run_timed(gpu::Executable& executable, int steps) {
+    const int lifetime = blueprint_.schedule.search_interval;
+    const bool has_windows = on_gpu_ && !blueprint_.has_several_ranks();
+    if (has_windows && steps_ >= lifetime && !has_whole_lifetime_) {
+        sampled_ = {};
+        timed_steps_ = 0;
+        has_whole_lifetime_ = true;
+    }
     gpu::PhaseSeconds seconds{};
     const domain::MessageClock clock(messages_);
     executable.run_timed(seconds);
@@ -55,12 +64,7 @@ void Profile::run_timed(gpu::Executable& executable, int steps) {
     for (int phase = 0; phase < gpu::phase_count; ++phase) sampled_[phase] += seconds[phase];
     for (const Phase phase : movable_work) load_ += seconds[static_cast<int>(phase)];
     load_steps_ += steps;
-
-    const int lifetime = blueprint_.schedule.search_interval;
-    if (on_gpu_ && steps_ >= window_start_ + lifetime) {
-        window_start_ =
-            std::max(lifetimes_to_second_window * lifetime, window_spacing * window_start_);
-    }
+    if (has_windows && steps_ >= window_start_ + lifetime) window_start_ *= window_spacing;
 }
 
 std::vector<PhaseTime> Profile::phase_times() const {

@@ -41,7 +41,8 @@ private:
     const Blueprint& blueprint_;
     bool on_gpu_;
     std::int64_t steps_ = 0;
-    std::int64_t window_start_ = 0;
+    std::int64_t window_start_;
+    bool has_whole_lifetime_ = false;
     std::int64_t timed_steps_ = 0;
     gpu::PhaseSeconds sampled_{};
     domain::MessageSeconds messages_;

@@ -2,6 +2,7 @@
 
 #include "domain/transfer.h"
 #include "engine/comparison.h"
+#include "engine/droplet.h"
 #include "model/pair_potential.h"
 #include "model/units.h"
 #include "reference/simulation.h"
@@ -137,6 +138,14 @@ TEST_P(Engine, FollowsTheReferenceForASolvatedPeptide) {
     const deck::Deck deck = load_moving("peptide", {"tcoupl=no"});
     DeviceSimulation simulation = simulate(deck.system, deck.settings, deck.state);
     expect_as_reference(simulation, deck.system, deck.settings, deck.state, 20);
+}
+
+// Small enough for Oclgrind, which checks every access of every kernel in a step.
+TEST_P(Engine, FollowsTheReferenceForATinyDroplet) {
+    const deck::Deck deck = peptide_droplet(
+        0.6, {"rlist=1", "nstlist=2", "fourier-nx=15", "fourier-ny=15", "fourier-nz=15"});
+    DeviceSimulation simulation = simulate(deck.system, deck.settings, deck.state);
+    expect_as_reference(simulation, deck.system, deck.settings, deck.state, 3);
 }
 
 TEST_P(Engine, VirialMatchesAFiniteStrain) {

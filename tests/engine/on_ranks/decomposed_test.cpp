@@ -6,6 +6,7 @@
 #include "domain/session.h"
 #include "domain/transfer.h"
 #include "engine/device_simulation.h"
+#include "engine/droplet.h"
 #include "model/thermodynamics.h"
 #include "testing/decks.h"
 #include "testing/folders.h"
@@ -67,32 +68,8 @@ bool expect_as_one_rank(const deck::Deck& deck, int steps, double rms_limit,
     return world().any(several.newcomers > 0);
 }
 
-/// The peptide with the water nearest to it, alone in a larger box.
 deck::Deck make_droplet(const std::string& electrostatics) {
-    deck::Deck deck = load_moving(
-        "peptide", {"tcoupl=no", "comm-mode=none", "DispCorr=no", "coulombtype=" + electrostatics,
-                    "verlet-buffer-tolerance=-1", "rlist=1.15", "nstlist=5"});
-    const Box box = deck.state.box;
-    const Vec3 centre =
-        deck.state
-            .positions[size_of(deck.system.molecule_types[deck.system.blocks[0].type].atoms) / 2];
-    State droplet = {.box = Box::rectangular(4, 4, 4)};
-    std::vector<MoleculeBlock> blocks;
-    deck.system.for_each_molecule([&](const MoleculeType& type, int first) {
-        if (length(box.nearest_image(deck.state.positions[first] - centre)) > 0.9 && first > 0)
-            return;
-        blocks.push_back({static_cast<int>(&type - deck.system.molecule_types.data()), 1});
-        for (int atom = first; atom < first + size_of(type.atoms); ++atom) {
-            droplet.positions.push_back(box.nearest_image(deck.state.positions[atom] - centre) +
-                                        Vec3{1, 1, 1});
-            droplet.velocities.push_back(deck.state.velocities[atom]);
-        }
-    });
-    deck.system.blocks = blocks;
-    deck.system.thermostat_groups = deck.system.motion_groups = {};
-    deck.settings.thermostat.baths.clear();
-    deck.state = droplet;
-    return deck;
+    return peptide_droplet(0.9, {"coulombtype=" + electrostatics, "rlist=1.15", "nstlist=5"});
 }
 
 deck::Deck in_flight(deck::Deck deck, Vec3 velocity) {
