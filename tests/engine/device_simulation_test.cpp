@@ -234,7 +234,8 @@ TEST(Backends, CudaCompilesAWholeStep) {
     const deck::Deck deck = load_moving("peptide");
     for (const bool deterministic : {false, true}) {
         const engine::Blueprint blueprint(deck.system, deck.settings, deck.state,
-                                          {.deterministic = deterministic}, {}, true);
+                                          {.deterministic = deterministic}, {},
+                                          cuda_compiler()->info());
         const domain::Decomposition whole({1, 1, 1});
         const engine::Stages stages(*cuda_compiler(), blueprint, whole,
                                     expected_room(blueprint, whole, deck.system.atom_count()),
