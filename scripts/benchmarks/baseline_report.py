@@ -20,6 +20,8 @@ def speeds(results: Json) -> str:
         ratio = run["ns_per_day"] / peer[run["deck"]] if run["deck"] in peer else ""
         rows.append([run["deck"], run["program"], run["steps"], run["ns_per_day"], ratio])
     title = f"Speed, the median of {results['repeats']}"
+    if results["peer_repeats"] != results["repeats"]:
+        title += f", and of {results['peer_repeats']} for the peers"
     return table(title, ["Deck", "Program", "Steps", "ns/day", "Times GROMACS"], rows)
 
 
