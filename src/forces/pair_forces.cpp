@@ -20,7 +20,8 @@ constexpr int registers_with_sums = 128;
 constexpr int most_tile_types = 32;
 
 // Errors of the fitted grid corrections, relative to the bare potential or force at the cut-off.
-constexpr double force_fit_tolerance = 1e-5;
+// With 1e-5 for the force, the virial of water is wrong by more than 2e-5 of its trace.
+constexpr double force_fit_tolerance = 5e-6;
 constexpr double energy_fit_tolerance = 2e-7;
 
 /// A force is r times its fitted function. Near pairs are few but weigh no less: they are the
@@ -54,7 +55,8 @@ void set_polynomials(gpu::Constants& constants, const NonbondedConstants& physic
     constants.set(name + "_FORCE", force).set(name + "_FORCE_TERMS", size_of(force));
 }
 
-/// A ratio gives the Ewald force with fewer instructions than a polynomial: degrees 3 and 4 in place of 10.
+/// A ratio gives the Ewald force with fewer instructions than a polynomial: degrees 3 and 5 in
+/// place of 11.
 void set_coulomb_ratio(gpu::Constants& constants, const NonbondedConstants& physics) {
     std::optional<Ratio> fit;
     if (physics.ewald) {
@@ -102,6 +104,12 @@ void set_physics(gpu::Constants& constants, const NonbondedConstants& physics) {
     set_polynomials(
         constants, physics,
         {"LJ_GRID", physics.lj_pme, lennard_jones_grid_correction, physics.lj_cutoff, 6}, centre);
+}
+
+/// On an H200, with 56, 64, 72 and 80 registers, a million atoms take 515, 502, 522 and 562 us with
+/// charges, and 148, 153, 167 and 179 us without.
+int usual_registers(bool has_charges) {
+    return has_charges ? 64 : 56;
 }
 
 int sum_of(EnergyTerm term) {
@@ -155,9 +163,13 @@ gpu::Program& PairForces::program_for(domain::Outputs outputs) const {
     if (!program) {
         gpu::Constants constants = constants_;
         if (outputs == domain::Outputs::forces)
-            constants = search::with_shape(constants, tuning_.pair_group, tuning_.pair_registers);
+            constants = search::with_shape(constants, tuning_.pair_group,
+                                           tuning_.pair_registers > 0
+                                               ? tuning_.pair_registers
+                                               : usual_registers(topology_.has_charges));
         constants.set("OUTPUTS", static_cast<int>(outputs));
-        program = domain_.device.compile(private_forces_ ? "forces/cpu/pairs.cl" : "forces/pairs.cl", constants);
+        program = domain_.device.compile(
+            private_forces_ ? "forces/cpu/pairs.cl" : "forces/pairs.cl", constants);
     }
     return *program;
 }
@@ -181,10 +193,12 @@ void PairForces::add_forces(gpu::Plan& plan, const search::PairList& list,
                             domain::Outputs outputs) const {
     std::vector<gpu::Argument> arguments = arguments_for(list);
     if (private_forces_) {
-        private_forces_->launch(plan, gpu::Phase::pairs, program_for(outputs), "pair_forces", arguments);
+        private_forces_->launch(plan, gpu::Phase::pairs, program_for(outputs), "pair_forces",
+                                arguments);
     } else {
         arguments.emplace_back("forces", domain_.atoms.forces);
-        plan.launch(gpu::Phase::pairs, program_for(outputs).kernel("pair_forces"), list.work_items(), arguments);
+        plan.launch(gpu::Phase::pairs, program_for(outputs).kernel("pair_forces"),
+                    list.work_items(), arguments);
     }
 
     if (outputs != domain::Outputs::energies || !group_energies_) return;

@@ -29,7 +29,7 @@ constexpr ListCosts cuda_costs = {.ewald_entry = 0.010,
                                   .search_launch = 55000};
 
 // The kernels take as long through OpenCL, but each launch costs the host 6 us.
-constexpr double opencl_prune_launch = 8000, opencl_search_launch = 110000;
+constexpr double opencl_prune_launch = 8000, opencl_search_launch = 95000;
 
 /// Leaves a barostat room to shrink the box before the lists run out of periodic images.
 constexpr double largest_radius_in_box = 0.8;

@@ -11,8 +11,8 @@ namespace tessera::search {
 struct Tuning {
     // Work-items in a group, and the most registers that each may use. The times are an H200's for
     // 1.1 million atoms, in us.
-    int pair_group = 128, pair_registers = 64;      // 515, 502, 522, 562 with 56, 64, 72, 80
-    int prune_group = 64, prune_registers = 64;     // 444, 367, 319 with 48, 56, 64
+    int pair_group = 128, pair_registers = 0;  // 554, 562, 572 with 64, 128, 256; zero: by the deck
+    int prune_group = 64, prune_registers = 64;     // 570, 367, 319 with 48, 56, 64
     int search_group = 128, search_registers = 64;  // 1306, 1482, 1653 with 64, 80, 96
 
     int prune_batch = 2;  // entries that a work-item has in flight: 353, 319, 382 with 1, 2, 4
