@@ -24,8 +24,8 @@ ASSUMPTIONS = f"""This is a projection, not a measurement. It assumes:
 than the sort and search of one GPU.
 - Bytes and messages are those of the measured run with the nearest rank count. A domain's halo \
 grows with the list's radius and as its atoms to the power 2/3; the mesh exchange grows with the \
-grid, or with the atoms for a dedicated rank. Beyond the measured rank counts a domain sends \
-{HALO_MESSAGES_AT_MOST} halo messages.
+grid, margins of patches included, or with the atoms for a dedicated rank. Beyond the measured \
+rank counts a domain sends {HALO_MESSAGES_AT_MOST} halo messages.
 - Every byte passes through host memory: twice over the GPU's measured link, which no other GPU \
 shares, and once through MPI at its measured rate. Between nodes of {GPUS_PER_NODE} GPUs, each GPU \
 also has a network link of {NETWORK_GB_PER_SECOND:.0f} GB/s.

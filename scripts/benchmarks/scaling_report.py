@@ -106,6 +106,7 @@ def _draw_overheads(axes: Any, runs: list[Json]) -> None:  # noqa: ANN401
     names = [name for name in shares[0] if name != "Computing"]
     stacked_bars(axes, labels, {name: [share[name] for share in shares] for name in names})
     axes.set(title="Measured, strong", xlabel="ranks", ylabel="% of the step not computing")
+    axes.set_ylim(0, 1.6 * axes.get_ylim()[1])  # room for the legend
 
 
 def _draw_projection(axes: Any, projection: Projection) -> None:  # noqa: ANN401
