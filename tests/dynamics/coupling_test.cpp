@@ -36,18 +36,21 @@ std::vector<Method> every_method() {
         fluid.state.step = (std::int64_t{1} << 32) - 10;
         heat(fluid, thermostat, 0.2, 3);
         press(fluid, barostat, coupling, 1, 4);
-        return methods.emplace_back(name, std::move(fluid)).fluid;
+        methods.push_back({name, std::move(fluid)});
+        return methods.back().fluid;
     };
     add("plain", leap_frog, Thermostat::none, Barostat::none, isotropic);
     add("stochastic", leap_frog, Thermostat::v_rescale, Barostat::c_rescale, isotropic);
     add("extended", leap_frog, Thermostat::nose_hoover, Barostat::parrinello_rahman, anisotropic);
     add("weak", leap_frog, Thermostat::berendsen, Barostat::berendsen, anisotropic)
         .settings.motion_removal = MotionRemoval::none;
-    add("chain", velocity_verlet, Thermostat::nose_hoover, Barostat::parrinello_rahman, semi_isotropic)
+    add("chain", velocity_verlet, Thermostat::nose_hoover, Barostat::parrinello_rahman,
+        semi_isotropic)
         .settings.thermostat.chain_length = 4;
     add("verlet", velocity_verlet, Thermostat::v_rescale, Barostat::berendsen, isotropic);
     add("langevin", langevin, Thermostat::none, Barostat::c_rescale, semi_isotropic)
-        .settings.thermostat.baths[1] = {0, 0.5, Annealing::periodic, {0, 0.01, 0.03}, {100, 500, 100}};
+        .settings.thermostat.baths[1] = {
+        0, 0.5, Annealing::periodic, {0, 0.01, 0.03}, {100, 500, 100}};
     return methods;
 }
 
@@ -67,7 +70,8 @@ protected:
         expect_near({actual.box.a, actual.box.b, actual.box.c},
                     {expected.box.a, expected.box.b, expected.box.c}, 1e-5);
 
-        const Sample last = device->take_samples().back(), wanted = reference->take_samples().back();
+        const Sample last = device->take_samples().back(),
+                     wanted = reference->take_samples().back();
         const double scale = trace(wanted.kinetic);
         EXPECT_EQ(last.step, wanted.step);
         expect_near(last.kinetic, wanted.kinetic, 1e-4 * scale);
@@ -139,7 +143,8 @@ struct Moments {
 
 Moments moments_of(const std::vector<double>& values) {
     Moments moments{std::reduce(values.begin(), values.end()) / size_of(values)};
-    for (const double value : values) moments.variance += square(value - moments.mean) / size_of(values);
+    for (const double value : values)
+        moments.variance += square(value - moments.mean) / size_of(values);
     return moments;
 }
 
@@ -154,7 +159,8 @@ Moments observe(Simulation& simulation, int steps, double (*quantity)(const Samp
 
 // About 1500 independent values each, so means are known to 0.8% and variances to 4.5%.
 TEST_P(Coupling, KineticEnergyIsCanonical) {
-    for (const Thermostat method : {Thermostat::v_rescale, Thermostat::nose_hoover, Thermostat::none}) {
+    for (const Thermostat method :
+         {Thermostat::v_rescale, Thermostat::nose_hoover, Thermostat::none}) {
         Fluid gas = make_ideal_gas(8, 3);
         const bool is_chain = method == Thermostat::nose_hoover;
         heat(gas, method, is_chain ? 0.016 : 0.002, 1);
@@ -167,7 +173,8 @@ TEST_P(Coupling, KineticEnergyIsCanonical) {
         for (int sample = 0; sample < 1500; ++sample) {
             simulation->advance(is_chain ? 4 : 2);
             double kinetic = 0;
-            for (const Vec3 velocity : simulation->state().velocities) kinetic += 20 * dot(velocity, velocity);
+            for (const Vec3 velocity : simulation->state().velocities)
+                kinetic += 20 * dot(velocity, velocity);
             energies.push_back(kinetic / thermal_energy);
         }
         const Moments moments = moments_of(energies);
@@ -185,8 +192,8 @@ TEST_P(Coupling, CellRescalingGivesAnIdealGasItsVolumes) {
     gas.settings.barostat.pressure = 0.01 * pressure * gas.settings.barostat.pressure;
     gas.settings.barostat.compressibility = 5e3 / pressure * gas.settings.barostat.compressibility;
     gas.settings.integrator = Integrator::velocity_verlet;
-    const Moments volume =
-        observe(*start(gas), 6000, [](const Sample& sample) { return sample.box.volume() * 0.031; });
+    const Moments volume = observe(
+        *start(gas), 6000, [](const Sample& sample) { return sample.box.volume() * 0.031; });
     EXPECT_NEAR(volume.mean, 31, 1);
     EXPECT_NEAR(volume.variance, 31 * 1.05, 7);  // steps of a tenth of the coupling time add 5%
 }
@@ -196,7 +203,8 @@ TEST_P(Coupling, AnnealingLeadsTheTemperature) {
     heat(gas, Thermostat::berendsen, gas.settings.time_step, 1);
     gas.settings.integrator = Integrator::velocity_verlet;
     gas.settings.time_at_step_zero = 0.004;
-    gas.settings.thermostat.baths[0] = {0, 0.002, Annealing::single, {0, 0.02, 0.04}, {300, 400, 350}};
+    gas.settings.thermostat.baths[0] = {
+        0, 0.002, Annealing::single, {0, 0.02, 0.04}, {300, 400, 350}};
     const auto simulation = start(gas);
     simulation->advance(30);
     const std::vector<Sample> samples = simulation->take_samples();
