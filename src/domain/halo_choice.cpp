@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "domain/every_rank.h"
+
 namespace tessera::domain {
 namespace {
 
@@ -61,10 +63,7 @@ std::vector<Extent> HaloChoice::gather_extents() const {
         own.upper[axis] = greatest[axis] / double{EXTENT_SCALE};
         own.lower[axis] = -greatest[3 + axis] / double{EXTENT_SCALE};
     }
-    std::vector<Extent> extents;
-    for (const auto& bytes : domain_.ranks.all_gather(std::as_bytes(std::span(&own, 1))))
-        append_values(extents, bytes);
-    return extents;
+    return from_every_rank(domain_.ranks, own);
 }
 
 void HaloChoice::add_select(gpu::Plan& plan, bool fill) const {

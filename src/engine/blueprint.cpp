@@ -1,8 +1,8 @@
 #include "engine/blueprint.h"
 
 #include <algorithm>
-#include <cstring>
 
+#include "domain/every_rank.h"
 #include "mesh/partition.h"
 #include "support/errors.h"
 #include "support/format.h"
@@ -48,10 +48,7 @@ mesh::RankChoice choose_mesh_ranks(const Blueprint& blueprint, std::optional<int
 
 /// Ranks must agree on a schedule, even if their devices differ.
 search::ListCosts shared_costs(const gpu::DeviceInfo& device, const domain::Communicator& ranks) {
-    search::ListCosts costs = search::list_costs(device);
-    std::memcpy(&costs, ranks.all_gather(std::as_bytes(std::span(&costs, 1))).front().data(),
-                sizeof costs);
-    return costs;
+    return domain::from_every_rank(ranks, search::list_costs(device)).front();
 }
 
 }  // namespace

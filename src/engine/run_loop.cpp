@@ -89,21 +89,13 @@ private:
             end = must_pause ? next_restart : end - end % restart;
         }
         if (anchor_step() > step_) end = std::min(end, anchor_step());
-        if (!falls_on(output_.log_interval, output_.measure_interval)) {
-            end = std::min(end, next_multiple(step_, output_.log_interval));
-        }
         return std::min({end, output::next_frame_after(output_, step_), last_step_});
     }
 
     /// Returns the number of steps taken.
     std::int64_t take_stretch(const Pacer& pacer) {
-        std::int64_t steps = 1;
-        if (falls_on(step_, output_.log_interval) && !falls_on(step_, output_.measure_interval)) {
-            simulation_.advance_measured();
-        } else {
-            steps = end_of_stretch(pacer) - step_;
-            simulation_.advance(steps);
-        }
+        const std::int64_t steps = end_of_stretch(pacer) - step_;
+        simulation_.advance(steps);
         count(steps);
         std::vector<Sample> samples = simulation_.take_samples();
         const Reporter::OutputTimer timer(reporter_);

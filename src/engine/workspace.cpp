@@ -1,10 +1,10 @@
 #include "engine/workspace.h"
 
 #include <algorithm>
-#include <cstring>
 #include <tuple>
 #include <utility>
 
+#include "domain/every_rank.h"
 #include "domain/transfer.h"
 #include "support/format.h"
 
@@ -25,15 +25,10 @@ Status combined(const Status& own, const domain::Communicator& ranks) {
         return std::tuple(status.halt == RUNNING, status.halt == HALT_LIST_OVERFLOW,
                           status.step + status.halt_offset);
     };
-    std::vector<Status> all;
-    int listed_terms = 0;
-    for (const std::vector<std::byte>& bytes :
-         ranks.all_gather(std::as_bytes(std::span(&own, 1)))) {
-        std::memcpy(&all.emplace_back(), bytes.data(), sizeof(Status));
-        listed_terms += all.back().listed_terms;
-    }
+    const std::vector<Status> all = domain::from_every_rank(ranks, own);
     Status first = *std::ranges::min_element(all, {}, urgency);
-    first.listed_terms = listed_terms;
+    first.listed_terms = 0;
+    for (const Status& status : all) first.listed_terms += status.listed_terms;
     return first;
 }
 

@@ -1,6 +1,7 @@
 // The mesh on a rank of its own, the last. It gets a copy of every rank's owned slots, works on
 // them as a single rank would, and returns the forces.
 
+#include "domain/every_rank.h"
 #include "mesh/pipeline.h"
 #include "mesh/route.h"
 

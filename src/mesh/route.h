@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstring>
 #include <functional>
 #include <vector>
 
@@ -59,15 +58,6 @@ private:
     const domain::Domain& domain_;
     End near_, far_;
 };
-
-template <class T>
-std::vector<T> from_every_rank(const domain::Communicator& ranks, const T& own) {
-    std::vector<T> values;
-    for (const auto& bytes : ranks.all_gather(std::as_bytes(std::span(&own, 1)))) {
-        std::memcpy(&values.emplace_back(), bytes.data(), sizeof(T));
-    }
-    return values;
-}
 
 /// What to allocate for an array that changes its size a little at every search.
 constexpr std::size_t with_room_to_grow(std::size_t size) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "domain/every_rank.h"
 #include "mesh/convolution.h"
 #include "mesh/interpolation.h"
 #include "mesh/pipeline.h"

@@ -22,7 +22,8 @@ bool has_triangle(const UpdateGroups& molecule) {
 }  // namespace
 
 Duties duties_at(const Settings& settings, std::int64_t step) {
-    return {.sample = falls_on(step, settings.output.measure_interval),
+    return {.sample = falls_on(step, settings.output.measure_interval) ||
+                      falls_on(step, settings.output.log_interval),
             .thermostat = settings.thermostat.method != Thermostat::none &&
                           falls_on(step, settings.thermostat.interval),
             .barostat = settings.barostat.method != Barostat::none &&

@@ -5,6 +5,7 @@
 
 #include "model/settings.h"
 #include "model/simulation.h"
+#include "model/stepping.h"
 #include "model/system.h"
 
 namespace tessera::testing {
@@ -77,7 +78,7 @@ public:
     void constrain_start() override { state_.velocities[0] = {}; }
 
     void advance(std::int64_t steps) override {
-        for (; steps > 0; --steps) step(falls_on(state_.step, settings_.output.measure_interval));
+        for (; steps > 0; --steps) step(duties_at(settings_, state_.step).sample);
     }
 
     void advance_measured() override { step(true); }
