@@ -24,6 +24,8 @@ foreach(component support model gpu deck domain search forces mesh dynamics refe
   add_subdirectory(src/${component})
 endforeach()
 
+include(cmake/Install.cmake)
+
 if(TESSERA_TESTS)
   enable_testing()
   add_subdirectory(tests)

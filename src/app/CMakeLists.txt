@@ -5,4 +5,8 @@ if(sources)
   set_source_files_properties(command.cpp PROPERTIES
     COMPILE_DEFINITIONS TESSERA_VERSION="${PROJECT_VERSION}")
   set_target_properties(tessera PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  add_custom_command(TARGET tessera POST_BUILD
+    COMMAND tessera manual man > tessera.1
+    COMMAND tessera manual bash > tessera.bash
+    WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
 endif()
