@@ -86,13 +86,13 @@ void add_command(CLI::App& parser, const CommandEntry& entry) {
     }
 }
 
+}  // namespace
+
 std::string version() {
     std::string text = "tessera " TESSERA_VERSION "\nbackends:";
     for (const std::string& backend : gpu::built_backends()) text += " " + backend;
     return text + " reference";
 }
-
-}  // namespace
 
 std::vector<CommandEntry>& all_commands() {
     static std::vector<CommandEntry> commands;
@@ -103,6 +103,9 @@ Command* parse_command_line(int count, char** arguments) {
     CLI::App parser("Molecular dynamics from GROMACS decks, on any OpenCL or CUDA device.",
                     "tessera");
     parser.set_version_flag("--version", version());
+    parser.footer(
+        "Examples:\n  tessera devices\n  tessera check FOLDER\n  mpirun -np 2 tessera run FOLDER "
+        "-o md\n  tessera run --help");
     parser.require_subcommand(0, 1);
     std::ranges::sort(all_commands(), {}, &CommandEntry::name);
     for (const CommandEntry& entry : all_commands()) add_command(parser, entry);

@@ -55,6 +55,9 @@ struct CommandEntry {
 
 std::vector<CommandEntry>& all_commands();
 
+/// What --version prints.
+std::string version();
+
 /// Each subcommand's file defines one of these.
 template <class SomeCommand>
 struct Registration {

@@ -27,8 +27,11 @@ void DeviceOptions::declare(Usage& usage, bool with_backend) {
                .target = &options_.without,
                .help = "Do as if the device lacked these",
                .value_name = "NAME[,NAME...]",
-               .choices = {"fp64", "int64-atomics", "float-atomics"},
+               .choices = {"fp64", "int64-atomics", "float-atomics", "large-groups",
+                           "large-local-memory"},
                .comma_separated = true});
+    usage.add({"--no-self-check", &options_.skips_self_check,
+               "Do not check a device against the reference before its first use"});
 }
 
 gpu::DeviceOptions DeviceOptions::get() const {

@@ -4,6 +4,7 @@
 
 #include "domain/placement.h"
 #include "engine/device_simulation.h"
+#include "engine/self_check.h"
 #include "reference/simulation.h"
 #include "support/errors.h"
 #include "tuning/store.h"
@@ -51,7 +52,9 @@ std::string why_untuned(const SimulationOptions& options, int ranks) {
 std::unique_ptr<Simulation> make_simulation(const System& system, const Settings& settings,
                                             State state, const SimulationOptions& options,
                                             const domain::Communicator& ranks) {
-    domain::Placement placement = domain::place(options.device, ranks);
+    domain::Placement placement = place_checked(
+        [&](const gpu::DeviceOptions& device) { return domain::place(device, ranks); },
+        options.device, ranks);
     if (placement.device) {
         const tuning::Stored stored =
             find_tuning(placement.device->info(), system, settings, options, ranks.size());

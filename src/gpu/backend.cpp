@@ -45,10 +45,11 @@ std::shared_ptr<const Kernel> BackendProgram::kernel(std::string_view name) {
     const auto signature = signatures_.find(name);
     const Loaded loaded = signature == signatures_.end() ? Loaded{} : load(signature->first);
     if (!loaded.kernel) throw std::runtime_error(format("{} has no kernel {}", name_, name));
-    if (loaded.kernel->group_size > loaded.max_group_size) {
+    const int max_group_size = std::min(loaded.max_group_size, device_.capabilities.max_group_size);
+    if (loaded.kernel->group_size > max_group_size) {
         throw std::runtime_error(
             format("kernel {} in {} needs groups of {} work-items, but {} allows it {}", name,
-                   name_, loaded.kernel->group_size, device_.name, loaded.max_group_size));
+                   name_, loaded.kernel->group_size, device_.name, max_group_size));
     }
     if (loaded.local_memory > device_.capabilities.local_memory) {
         throw std::runtime_error(

@@ -8,12 +8,27 @@
 namespace tessera::gpu {
 namespace {
 
-bool& capability_named(Capabilities& capabilities, const std::string& name) {
-    if (name == "fp64") return capabilities.fp64;
-    if (name == "int64-atomics") return capabilities.int64_atomics;
-    if (name == "float-atomics") return capabilities.float_atomics;
-    throw InputError(
-        format("--without takes fp64, int64-atomics and float-atomics, not '{}'", name));
+// The most that small GPUs allow.
+constexpr int small_group_size = 256;
+constexpr std::size_t small_local_memory = 32 << 10;
+
+void take_away(Capabilities& has, const std::string& name) {
+    if (name == "fp64") {
+        has.fp64 = false;
+    } else if (name == "int64-atomics") {
+        has.int64_atomics = false;
+    } else if (name == "float-atomics") {
+        has.float_atomics = false;
+    } else if (name == "large-groups") {
+        has.max_group_size = std::min(has.max_group_size, small_group_size);
+    } else if (name == "large-local-memory") {
+        has.local_memory = std::min(has.local_memory, small_local_memory);
+    } else {
+        throw InputError(
+            format("--without takes fp64, int64-atomics, float-atomics, large-groups and "
+                   "large-local-memory, not '{}'",
+                   name));
+    }
 }
 
 void set_subgroup_size(DeviceInfo& device, int size) {
@@ -37,9 +52,7 @@ void check_restrictions(const DeviceOptions& options) {
 }
 
 DeviceInfo restricted(DeviceInfo device, const DeviceOptions& options) {
-    for (const std::string& name : options.without) {
-        capability_named(device.capabilities, name) = false;
-    }
+    for (const std::string& name : options.without) take_away(device.capabilities, name);
     if (options.subgroup_size) set_subgroup_size(device, *options.subgroup_size);
     return device;
 }

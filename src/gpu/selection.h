@@ -14,7 +14,8 @@ struct DeviceOptions {
     std::string backend = "auto";      // or "opencl", "cuda", "reference"
     std::vector<int> devices;          // empty for the fastest
     std::optional<int> subgroup_size;  // zero for none
-    std::vector<std::string> without;  // "fp64", "int64-atomics", "float-atomics"
+    std::vector<std::string> without;  // such as "fp64", "float-atomics" or "large-groups"
+    bool skips_self_check = false;
 };
 
 /// One of the equal parts of a CPU device. A device that cannot be split is opened whole.

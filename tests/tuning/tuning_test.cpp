@@ -204,7 +204,8 @@ public:
     }
 
     std::string log_of_run(const std::string& options) const {
-        const Outcome outcome = (*this)("run", "--backend opencl --steps 1 -o md " + options);
+        const Outcome outcome =
+            (*this)("run", "--backend opencl --no-self-check --steps 1 -o md " + options);
         EXPECT_EQ(outcome.status, 0) << outcome.output;
         return read_file(folder_.path() / "md.log");
     }

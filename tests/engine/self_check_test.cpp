@@ -1,0 +1,128 @@
+#include "engine/self_check.h"
+
+#include "gpu/kernel_source.h"
+#include "gpu/restrictions.h"
+#include "testing/commands.h"
+#include "testing/devices.h"
+#include "testing/folders.h"
+
+namespace tessera::testing {
+namespace {
+
+/// A change to the text of one program.
+struct Fault {
+    std::string file, right, wrong;
+};
+
+/// A device behind a driver that miscompiles a program, if it is given a fault.
+class FaultyDevice final : public gpu::Device {
+public:
+    FaultyDevice(gpu::Device& sound, Fault fault, const gpu::DeviceOptions& options = {})
+        : sound_(sound), fault_(std::move(fault)), info_(sound.info()) {
+        // Other options get another name, yet the same kernels, which saves compiling them.
+        if (options.subgroup_size) info_.name += ", plain";
+    }
+
+    std::shared_ptr<gpu::Program> compile(std::string_view file,
+                                          const gpu::Constants& constants) override {
+        if (file != fault_.file) return sound_.compile(file, constants);
+        const std::string path = "kernels/" + fault_.file;
+        std::string text(gpu::embedded_file(path));
+        // If the kernel no longer has that text, this throws what the self-check does not catch.
+        text.replace(text.find(fault_.right), fault_.right.size(), fault_.wrong);
+        return compile_text(path, text, constants);
+    }
+
+    std::shared_ptr<gpu::Program> compile_text(std::string_view name, std::string_view text,
+                                               const gpu::Constants& constants) override {
+        return sound_.compile_text(name, text, constants);
+    }
+    const gpu::DeviceInfo& info() const override { return info_; }
+    std::shared_ptr<gpu::Memory> allocate(std::size_t bytes) override {
+        return sound_.allocate(bytes);
+    }
+    std::shared_ptr<gpu::PinnedMemory> allocate_pinned(std::size_t bytes) override {
+        return sound_.allocate_pinned(bytes);
+    }
+    std::size_t peak_bytes() const override { return sound_.peak_bytes(); }
+    std::unique_ptr<gpu::Executable> prepare(const gpu::Plan& plan) override {
+        return sound_.prepare(plan);
+    }
+    void run(const gpu::Plan& plan) override { sound_.run(plan); }
+    void finish() override { sound_.finish(); }
+
+private:
+    gpu::Device& sound_;
+    Fault fault_;
+    gpu::DeviceInfo info_;
+};
+
+const Fault no_fault;
+const Fault syntax_error = {"search/sort.cl", "KERNEL", "oops KERNEL"};
+const Fault strong_listed_forces = {"forces/listed.cl", "apply_gradients(",
+                                    "gradient[0] = 1.01f * gradient[0]; apply_gradients("};
+
+class SelfCheck : public DeviceTest {
+protected:
+    /// On a device with one fault in its usual kernels, and another in the plain ones.
+    static domain::Placement place(const Fault& usual, const Fault& plain,
+                                   const engine::PassedChecks& passed,
+                                   const gpu::DeviceOptions& asked = {}) {
+        const auto open = [&](const gpu::DeviceOptions& options) {
+            const Fault& fault = options.subgroup_size == 0 ? plain : usual;
+            return domain::Placement{std::make_unique<FaultyDevice>(device(), fault, options)};
+        };
+        return engine::place_checked(open, asked, {}, passed);
+    }
+};
+ON_EVERY_BACKEND(SelfCheck);
+
+// One test, since each is a process of its own that would load or compile all the kernels.
+TEST_P(SelfCheck, CatchesASpoiltKernelThenFallsBackOrRefuses) {
+    FaultyDevice spoilt(device(), strong_listed_forces);
+    const engine::Verdict verdict = engine::check_device(spoilt);
+    EXPECT_FALSE(verdict.passed);
+    EXPECT_NE(verdict.report.find("DIFFERS"), std::string::npos) << verdict.report;
+
+    const ScratchFolder folder;
+    const engine::PassedChecks passed(folder.path());
+    EXPECT_THROW(place(strong_listed_forces, syntax_error, passed), std::runtime_error);
+
+    const domain::Placement fallen = place(strong_listed_forces, no_fault, passed);
+    EXPECT_TRUE(fallen.device->info().name.ends_with("plain"));
+    EXPECT_NE(fallen.advice.find("failed the self-check"), std::string::npos);
+    EXPECT_FALSE(passed.has(device().info()));
+
+    EXPECT_EQ(place(no_fault, no_fault, engine::PassedChecks("/proc/unwritable")).advice, "");
+    EXPECT_EQ(place(no_fault, no_fault, passed).advice, "");
+    EXPECT_EQ(place(syntax_error, syntax_error, passed).advice, "") << "a pass is remembered";
+}
+
+TEST_P(SelfCheck, CanBeSkipped) {
+    const engine::PassedChecks none("");
+    EXPECT_EQ(place(syntax_error, syntax_error, none, {.skips_self_check = true}).advice, "");
+}
+
+TEST(PassedChecks, HoldForOneDriverAndItsOptions) {
+    const ScratchFolder folder;
+    const engine::PassedChecks passed(folder.path() / "missing");
+    gpu::DeviceInfo device{.name = "card", .driver = "1", .capabilities = {.float_atomics = true}};
+    passed.record(device, true);
+    device.capabilities.compute_units = 2;
+    EXPECT_TRUE(passed.has(device));
+    EXPECT_FALSE(passed.has({.name = "card", .driver = "2", .capabilities = device.capabilities}));
+    EXPECT_FALSE(passed.has(gpu::restricted(device, {.subgroup_size = 16})));
+    EXPECT_FALSE(passed.has(gpu::restricted(device, {.without = {"float-atomics"}})));
+    passed.record(device, false);
+    EXPECT_FALSE(passed.has(device));
+}
+
+TEST(DevicesCommand, HasNothingToCheckOnTheReference) {
+    const Outcome outcome =
+        run_command("'" TESSERA_PROGRAM "' devices --check --backend reference");
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_EQ(outcome.count("no device to check"), 1);
+}
+
+}  // namespace
+}  // namespace tessera::testing
