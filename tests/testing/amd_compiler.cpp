@@ -1,5 +1,6 @@
 #include "testing/amd_compiler.h"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "support/format.h"
@@ -54,22 +55,33 @@ bool AmdCompiler::is_available() {
            run_command("command -v clang-15").status == 0;
 }
 
-AmdCompiler::AmdCompiler(const std::string& target)
-    : DryDevice(amd_card(target), amd_prelude(target)) {}
+AmdCompiler::AmdCompiler(const std::string& target, std::vector<std::string> only)
+    : DryDevice(amd_card(target), amd_prelude(target)), only_(std::move(only)) {}
 
 std::shared_ptr<gpu::Program> AmdCompiler::build(const gpu::KernelSource& source) {
+    if (!only_.empty() && std::ranges::count(only_, source.name) == 0) {
+        return dry_program(source, [](const std::string&) { return 1; });
+    }
     const ScratchFolder folder;
     const Outcome compiled = run_command(format(
         "clang-15 -target amdgcn-amd-amdhsa -mcpu={} --rocm-device-lib-path={} -O3 -S -o - -w "
         "-cl-std=CL1.2 -cl-mad-enable -cl-denorms-are-zero -cl-single-precision-constant '{}'",
         info().name, device_libraries, folder.write("program.cl", source.text).string()));
     if (compiled.status != 0) throw gpu::CompileError(source.name, info().name, compiled.output);
+    compiled_.insert(source.name);
+    std::map<std::string, int> group_sizes;
     for (const auto& [kernel, parameters] : source.signatures) {
-        resources_[kernel] = read_resources(compiled.output, kernel);
+        const Resources found = read_resources(compiled.output, kernel);
+        group_sizes[kernel] = found.group_size;
+        if (found.group_size == 0) continue;
+        Resources& worst = resources_.try_emplace(kernel, found).first->second;
+        worst = {std::max(worst.group_size, found.group_size),
+                 std::max(worst.registers, found.registers),
+                 std::max(worst.scratch_bytes, found.scratch_bytes),
+                 std::min(worst.occupancy, found.occupancy)};
     }
-    return dry_program(source, [kernels = resources_](const std::string& kernel) {
-        return kernels.at(kernel).group_size;
-    });
+    return dry_program(source,
+                       [group_sizes](const std::string& kernel) { return group_sizes.at(kernel); });
 }
 
 }  // namespace tessera::testing

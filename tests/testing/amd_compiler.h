@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <set>
 
 #include "gpu/dry_device.h"
 
@@ -13,7 +14,9 @@ inline constexpr std::array amd_targets = {"gfx906", "gfx90a", "gfx1030"};
 class AmdCompiler final : public gpu::DryDevice {
 public:
     static bool is_available();
-    explicit AmdCompiler(const std::string& target);
+
+    /// If `only` names programs, such as "kernels/idle.cl", the others are taken on trust.
+    explicit AmdCompiler(const std::string& target, std::vector<std::string> only = {});
 
     struct Resources {
         int group_size = 0;
@@ -22,12 +25,15 @@ public:
         int occupancy = 0;  // wavefronts per SIMD
     };
 
-    /// Of every kernel compiled so far, by name.
+    /// Of every kernel compiled so far, by name: the worst figures among its variants.
     const std::map<std::string, Resources>& resources() const { return resources_; }
+    bool has_compiled(const std::string& program) const { return compiled_.contains(program); }
 
 private:
     std::shared_ptr<gpu::Program> build(const gpu::KernelSource& source) override;
 
+    std::vector<std::string> only_;
+    std::set<std::string> compiled_;
     std::map<std::string, Resources> resources_;
 };
 

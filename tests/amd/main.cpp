@@ -1,0 +1,114 @@
+// Compiles the kernels for an AMD card and reports what they use. Fails if the pair, spread or
+// gather kernel needs scratch memory. With --quick it compiles only those, for one deck.
+#include <algorithm>
+#include <cstdio>
+
+#include "bench/limits.h"
+#include "bench/reduction.h"
+#include "domain/halo_choice.h"
+#include "domain/migration.h"
+#include "engine/stages.h"
+#include "gpu/embedded_files.h"
+#include "mesh/pipeline.h"
+#include "testing/amd_compiler.h"
+#include "testing/decks.h"
+
+namespace tessera::testing {
+namespace {
+
+constexpr int skipped = 77;
+const std::vector<std::string> hot_programs = {"kernels/forces/pairs.cl", "kernels/mesh/bricks.cl"};
+constexpr std::array hot_kernels = {"pair_forces", "spread_bricks", "gather_bricks"};
+
+void compile_step(gpu::Device& device, const std::vector<std::string>& overrides,
+                  bool deterministic = false) {
+    const deck::Deck deck = load_moving("peptide", overrides);
+    const engine::Blueprint blueprint(deck.system, deck.settings, deck.state,
+                                      {.deterministic = deterministic}, {}, device.info());
+    const domain::Decomposition whole({1, 1, 1});
+    const engine::Stages stages(device, blueprint, whole,
+                                expected_room(blueprint, whole, deck.system.atom_count()),
+                                deck.state, {});
+    gpu::Plan plan;
+    stages.add_forces(plan, domain::Outputs::forces, false, 0);
+    stages.add_forces(plan, domain::Outputs::energies, false, 0);
+}
+
+/// What one rank's steps of the peptide leave out.
+void compile_the_rest(gpu::Device& device) {
+    deck::Deck deck = load_moving("peptide");
+    const domain::Domain domain(device, deck.system, {8, 8}, false);
+    const domain::Migration migration(domain, deck.system);
+    const domain::HaloChoice choice(domain, domain::Links(deck.system, deck.settings), 8);
+    const std::vector<mesh::Field> fields = mesh::fields_of(deck.system, deck.settings);
+    mesh::make_slab_pipeline(domain, fields[0], choose_shapes(fields[0], device.capabilities()), 1);
+    mesh::make_mesh_rank_pipeline(domain, fields);
+
+    deck.system.molecule_types[0].sites = {{SiteKind::three_out_of_plane, 3, {0, 1, 2}, {1, 1, 1}}};
+    const forces::VirtualSites sites(domain, deck.system);
+
+    const bench::Reduction reduction(device, bench::all_patterns().front(), 1024);
+    bench::copy_bandwidth(device, 1024);
+    device.compile("idle.cl", {});
+}
+
+bool has_compiled_every_program(const AmdCompiler& compiler) {
+    bool complete = true;
+    for (const gpu::EmbeddedFile* file = gpu::embedded_files; file->path != nullptr; ++file) {
+        const std::string path = file->path;
+        if (!path.ends_with(".cl") || path.find("/cpu/") != std::string::npos) continue;
+        if (compiler.has_compiled(path)) continue;
+        std::printf("FAILED: nothing here compiles %s\n", file->path);
+        complete = false;
+    }
+    return complete;
+}
+
+bool report(const AmdCompiler& compiler) {
+    std::printf("%-26s%8s%12s%16s%12s\n", compiler.info().name.c_str(), "group", "registers",
+                "scratch bytes", "occupancy");
+    for (const auto& [kernel, uses] : compiler.resources()) {
+        std::printf("  %-24s%8d%12d%16d%12d\n", kernel.c_str(), uses.group_size, uses.registers,
+                    uses.scratch_bytes, uses.occupancy);
+    }
+    return std::ranges::all_of(hot_kernels, [&](const char* kernel) {
+        const AmdCompiler::Resources uses = compiler.resources().at(kernel);
+        const bool fits = uses.registers > 0 && uses.scratch_bytes == 0;
+        if (!fits) std::printf("FAILED: %s does not fit in registers\n", kernel);
+        return fits;
+    });
+}
+
+bool check(const std::string& target, bool is_quick) {
+    AmdCompiler compiler(target, is_quick ? hot_programs : std::vector<std::string>{});
+    compile_step(compiler, {});
+    if (is_quick) return report(compiler);
+    compile_step(compiler,
+                 {"integrator=steep", "gen-vel=no", "constraints=all-bonds", "pme-order=5",
+                  "energygrps=Protein SOL", "vdw-modifier=force-switch", "rvdw-switch=0.7"},
+                 true);
+    compile_the_rest(compiler);
+    const bool fits = report(compiler);
+    return has_compiled_every_program(compiler) && fits;
+}
+
+}  // namespace
+}  // namespace tessera::testing
+
+int main(int count, char** arguments) {
+    const bool is_quick = count == 3 && std::string_view(arguments[1]) == "--quick";
+    if (count != 2 && !is_quick) {
+        std::fputs("usage: amd_kernels [--quick] TARGET\n", stderr);
+        return 2;
+    }
+    if (!tessera::testing::AmdCompiler::is_available()) {
+        std::fputs("needs clang-15 and rocm-device-libs\n", stderr);
+        return tessera::testing::skipped;
+    }
+    try {
+        return tessera::testing::check(arguments[count - 1], is_quick) ? 0 : 1;
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "%s\n", error.what());
+        return 1;
+    }
+}
