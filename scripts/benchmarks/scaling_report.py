@@ -80,9 +80,13 @@ def projected(projection: Projection) -> str:
     )
 
 
+def can_project(results: Json) -> bool:
+    return "gpu" in results and any(run["ranks"] > 1 for run in results["strong"])
+
+
 def tables(results: Json) -> str:
     text = "".join(measured(kind, results[kind]) for kind in ("strong", "weak") if results[kind])
-    if "gpu" not in results:
+    if not can_project(results):
         return text + "A projection needs a GPU, and a measured run on several ranks.\n"
     return text + projected(Projection(results))
 
@@ -123,10 +127,10 @@ def _draw_projection(axes: Any, projection: Projection) -> None:  # noqa: ANN401
 
 
 def plot(results: Json, path: Path) -> None:
-    figure, axes = panels(3 if "gpu" in results else 2)
+    figure, axes = panels(3 if can_project(results) else 2)
     _draw_speed_ups(axes[0], results)
     _draw_overheads(axes[1], results["strong"])
-    if "gpu" in results:
+    if can_project(results):
         _draw_projection(axes[2], Projection(results))
     for each in axes:
         each.legend(fontsize="small")
