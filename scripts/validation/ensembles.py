@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure  # type: ignore[import-untyped, unused-ignore]
 
-from validation.estimates import jackknife, log_ratio_slope
+from validation.estimates import fluctuation, jackknife, log_ratio_slope
 from validation.programs import NO_TRAJECTORY, ROOT, Lab, Options, Section, Series, copy_deck
 
 WATER = ROOT / "inputs/water"
@@ -68,7 +68,9 @@ def integrators(lab: Lab) -> Section:
     section = Section(
         "Integrators",
         "Without a thermostat, halving the time step must divide the fluctuation of the total "
-        "energy (its standard deviation over 4 ps, in kJ/mol) by 4, within 15%.",
+        "energy by 4, within 15%. It is the RMS, in kJ/mol, about the mean of each 0.2 ps: over "
+        "longer times the rounding of float positions adds a random walk, "
+        "which hides it at 0.5 fs.",
         ["Integrator", "2 fs", "1 fs", "0.5 fs", "Ratios"],
     )
     warm = water_deck(lab, "warm", 5000, {})
@@ -95,7 +97,7 @@ def integrators(lab: Lab) -> Section:
     figure = Figure(figsize=(4.5, 3.4), layout="constrained")
     axes = figure.add_subplot(xlabel="time step (fs)", ylabel="energy fluctuation (kJ/mol)")
     for integrator, series in runs.items():
-        spreads = np.array([each.result().std() for each in series])
+        spreads = np.array([fluctuation(each.result()) for each in series])
         ratios = spreads[:-1] / spreads[1:]
         section.add(
             bool(np.all(np.abs(ratios / 4 - 1) < 0.15)),

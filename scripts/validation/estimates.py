@@ -34,6 +34,11 @@ def jackknife(statistic: Callable[..., float], *series: Series) -> Estimate:
     return Estimate(float(statistic(*series)), float(np.sqrt((BLOCKS - 1) * np.var(partial))))
 
 
+def fluctuation(series: Series) -> float:
+    """The RMS about the mean of each block."""
+    return float(np.sqrt(np.mean([block.var() for block in np.array_split(series, BLOCKS)])))
+
+
 def log_ratio_slope(first: Series, second: Series) -> float:
     """The slope of ln(density of second / density of first), by maximum likelihood.
 

@@ -116,7 +116,18 @@ class Lab:
         grompp = ["grompp", "-f", "run.mdp", "-r", "restraint.gro", "-o", "md", "-maxwarn", "100"]
         if (folder / "index.ndx").exists():
             grompp += ["-n", "index.ndx"]
-        mdrun = ["mdrun", "-deffnm", "md", "-nt", "1", "-pin", "off", "-notunepme"]
+        mdrun = [
+            "mdrun",
+            "-deffnm",
+            "md",
+            "-ntmpi",
+            "1",
+            "-ntomp",
+            "1",
+            "-pin",
+            "off",
+            "-notunepme",
+        ]
         execute([self._gmx, *grompp], folder, environment=environment)
         execute([*self._time_limit, self._gmx, *mdrun], folder, environment=environment)
 

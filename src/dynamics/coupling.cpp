@@ -14,7 +14,7 @@ constexpr double bath_units = BATH_UNITS_PER_KILOJOULE;
 
 int duty_bits(Duties duties) {
     return (duties.sample ? DUTY_SAMPLE : 0) | (duties.thermostat ? DUTY_THERMOSTAT : 0) |
-           (duties.barostat ? DUTY_BAROSTAT : 0) |
+           (duties.barostat ? DUTY_BAROSTAT : 0) | (duties.strain ? DUTY_STRAIN : 0) |
            (duties.motion_removal ? DUTY_MOTION_REMOVAL : 0);
 }
 
@@ -41,16 +41,19 @@ std::vector<AnnealingPoint> annealing_points(const Settings& settings) {
     return points;
 }
 
-void describe_baths(const System& system, const Settings& settings, CouplingParameters& parameters) {
+void describe_baths(const System& system, const Settings& settings,
+                    CouplingParameters& parameters) {
     const ThermostatSettings& thermostat = settings.thermostat;
     parameters.baths = system.thermostat_groups.count();
     parameters.thermostat = static_cast<int>(thermostat.method);
-    parameters.chain_length = thermostat.method == Thermostat::nose_hoover ? thermostat.chain_length : 0;
+    parameters.chain_length =
+        thermostat.method == Thermostat::nose_hoover ? thermostat.chain_length : 0;
     parameters.thermostat_interval = static_cast<float>(thermostat.interval * settings.time_step);
     const std::vector<double> degrees = degrees_of_freedom(system, settings);
     int first_point = 0;
     for (int index = 0; index < parameters.baths; ++index) {
-        const HeatBath bath = index < size_of(thermostat.baths) ? thermostat.baths[index] : HeatBath{};
+        const HeatBath bath =
+            index < size_of(thermostat.baths) ? thermostat.baths[index] : HeatBath{};
         const int points = annealing_points_of(bath);
         const bool repeats = bath.annealing == Annealing::periodic && points > 0;
         parameters.bath[index] = {repeats ? ticks_in(bath.annealing_times.back(), settings) : 0,
@@ -102,7 +105,8 @@ Coupling::Coupling(const domain::Domain& domain, const System& system, const Set
       annealing_(domain.device, annealing_points(settings)),
       totals_(domain.device, sums_.count() + domain.potential_sums.count()),
       memory_(domain.device, 1),
-      chains_(domain.device, static_cast<std::size_t>(parameters_.baths) * parameters_.chain_length),
+      chains_(domain.device,
+              static_cast<std::size_t>(parameters_.baths) * parameters_.chain_length),
       adjustments_(domain.device, 1),
       sample_count_(domain.device, 1),
       sample_headers_(domain.device, SAMPLE_CAPACITY),
@@ -131,7 +135,9 @@ void Coupling::add_measure(gpu::Plan& plan, double sample_weight, Duties duties)
 }
 
 void Coupling::add_couple(gpu::Plan& plan, Duties duties, int step_offset) const {
-    sums_.add_across_ranks(plan, domain_.ranks);
+    if (duties.need_pressure() || duties.change_velocities()) {
+        sums_.add_across_ranks(plan, domain_.ranks);
+    }
     if (duties.need_pressure()) domain_.potential_sums.add_across_ranks(plan, domain_.ranks);
     plan.launch(gpu::Phase::update, coupling_->kernel("couple"), 1,
                 {{"parameters", device_parameters_},
@@ -151,7 +157,7 @@ void Coupling::add_couple(gpu::Plan& plan, Duties duties, int step_offset) const
                  {"potential_count", duties.need_pressure() ? domain_.potential_sums.count() : 0},
                  {"duties", duty_bits(duties)},
                  {"step_offset", step_offset}});
-    if (!duties.change_velocities() && !duties.barostat) return;
+    if (!duties.change_velocities() && !duties.strain) return;
     const domain::LocalAtoms& atoms = domain_.atoms;
     plan.launch(gpu::Phase::update, coupling_->kernel("adjust"), atoms.owned_slots,
                 {{"adjustments", adjustments_},
@@ -200,7 +206,8 @@ Sample Coupling::read_sample(const SampleHeader& header, std::span<const float2>
 CouplingState Coupling::read_state() const {
     const CouplingMemory memory = memory_.read_one();
     CouplingState state;
-    if (chains_.size() > 0) std::ranges::copy(chains_.read(), std::back_inserter(state.chain_velocities));
+    if (chains_.size() > 0)
+        std::ranges::copy(chains_.read(), std::back_inserter(state.chain_velocities));
     state.box_velocity = lower_matrix(memory.box_velocity);
     state.bath_energy = static_cast<double>(memory.bath_energy) / bath_units;
     return state;

@@ -57,29 +57,31 @@ void Motion::add_step(gpu::Plan& plan, const Needs& needs, int step_offset) cons
         add_couple_velocities(plan, duties, step_offset);
         if (pressure) coupling_.add_measure(plan, 1, {});
         add_update(plan, pressure, settings_.time_step / 2, step_offset);
-        if (pressure) {
-            coupling_.add_couple(plan, {.sample = duties.sample, .barostat = duties.barostat},
-                                 step_offset);
+        if (pressure || duties.strain) {
+            coupling_.add_couple(
+                plan,
+                {.sample = duties.sample, .barostat = duties.barostat, .strain = duties.strain},
+                step_offset);
         }
         return;
     }
     // The kinetic energy of a leap-frog step is the mean of those before and after it.
     if (pressure) coupling_.add_measure(plan, 0.5, {});
     add_update(plan, pressure, settings_.time_step, step_offset);
-    if (pressure || duties.change_velocities()) {
-        coupling_.add_measure(plan, pressure ? 0.5 : 0, duties);
-        coupling_.add_couple(plan, duties, step_offset);
-    }
+    const bool measures = pressure || duties.change_velocities();
+    if (measures) coupling_.add_measure(plan, pressure ? 0.5 : 0, duties);
+    if (measures || duties.strain) coupling_.add_couple(plan, duties, step_offset);
 }
 
 void Motion::add_couple_velocities(gpu::Plan& plan, Duties duties, int step_offset) const {
     if (!duties.change_velocities()) return;
-    duties.sample = duties.barostat = false;
+    duties.sample = duties.barostat = duties.strain = false;
     coupling_.add_measure(plan, 0, duties);
     coupling_.add_couple(plan, duties, step_offset);
 }
 
-void Motion::add_update(gpu::Plan& plan, bool with_virial, double kick_time, int step_offset) const {
+void Motion::add_update(gpu::Plan& plan, bool with_virial, double kick_time,
+                        int step_offset) const {
     const domain::LocalAtoms& atoms = domain_.atoms;
     const GroupList& groups = constraints_.groups;
     const int count = groups.empty() ? atoms.owned_slots : groups.size();

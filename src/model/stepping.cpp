@@ -19,6 +19,15 @@ bool has_triangle(const UpdateGroups& molecule) {
     return false;
 }
 
+/// Parrinello-Rahman's box leaps half an interval after it has felt the pressure. With no delay it
+/// would only feel pressures that have relaxed since the last strain, and swing too widely (water's
+/// volume varied 13% too much at an interval of 10). Constraints need two steps to recover from a
+/// strain, which leaves short intervals no room.
+int strain_delay(const BarostatSettings& barostat) {
+    const bool leaps = barostat.method == Barostat::parrinello_rahman && barostat.interval >= 5;
+    return leaps ? (barostat.interval - 1) / 2 : 0;
+}
+
 }  // namespace
 
 Duties duties_at(const Settings& settings, std::int64_t step) {
@@ -28,6 +37,8 @@ Duties duties_at(const Settings& settings, std::int64_t step) {
                           falls_on(step, settings.thermostat.interval),
             .barostat = settings.barostat.method != Barostat::none &&
                         falls_on(step, settings.barostat.interval),
+            .strain = settings.barostat.method != Barostat::none &&
+                      falls_on(step - strain_delay(settings.barostat), settings.barostat.interval),
             .motion_removal = settings.motion_removal != MotionRemoval::none &&
                               falls_on(step, settings.motion_removal_interval)};
 }

@@ -13,7 +13,8 @@ namespace tessera {
 struct Duties {
     bool sample = false;
     bool thermostat = false;
-    bool barostat = false;
+    bool barostat = false;  // it feels the pressure
+    bool strain = false;    // it changes the box
     bool motion_removal = false;
 
     bool need_pressure() const { return sample || barostat; }

@@ -113,7 +113,8 @@ void Coupling::rescale_velocities(const std::vector<double>& kinetic, State& sta
     }
 }
 
-void Coupling::couple_box(const Matrix3& kinetic, const Matrix3& virial, State& state) const {
+void Coupling::couple_box(Duties duties, const Matrix3& kinetic, const Matrix3& virial,
+                          State& state) const {
     const BarostatSettings& barostat = settings_.barostat;
     const Piston piston = {static_cast<int>(barostat.method),
                            static_cast<int>(barostat.coupling),
@@ -124,13 +125,17 @@ void Coupling::couple_box(const Matrix3& kinetic, const Matrix3& virial, State& 
                            to_triangle(units::bar_per_energy_density * barostat.compressibility)};
     Triangle box = box_of(state);
     Triangle box_velocity = to_triangle(state.coupling.box_velocity);
-    const Deformation change =
-        deform(&piston, to_triangle(kinetic), to_triangle(virial), box, &box_velocity,
-               random_stream(state.seed, state.step, RANDOM_FOR_BOX, 0));
-    for (Vec3& position : state.positions) position += times_lower(position, change.strain);
-    for (Vec3& velocity : state.velocities)
-        velocity += times_lower(velocity, change.velocity_strain);
-    box = strained_box(box, change.strain);
+    Deformation change = {strain_of_motion(&piston, box, box_velocity), 0};
+    if (duties.barostat) {
+        change = deform(&piston, to_triangle(kinetic), to_triangle(virial), box, &box_velocity,
+                        random_stream(state.seed, state.step, RANDOM_FOR_BOX, 0));
+    }
+    if (duties.strain) {
+        const Triangle slowing = velocity_strain_of(&piston, change.strain);
+        for (Vec3& position : state.positions) position += times_lower(position, change.strain);
+        for (Vec3& velocity : state.velocities) velocity += times_lower(velocity, slowing);
+        box = strained_box(box, change.strain);
+    }
     limit_skew(&box, &box_velocity);
     state.box = box_from_triangle(box.at);
     state.coupling.box_velocity = lower_matrix(box_velocity.at);

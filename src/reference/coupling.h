@@ -23,7 +23,8 @@ public:
     /// Motion removal and then the thermostat, as far as they are among the duties.
     void couple_velocities(Duties duties, State& state) const;
 
-    void couple_box(const Matrix3& kinetic, const Matrix3& virial, State& state) const;
+    void couple_box(Duties duties, const Matrix3& kinetic, const Matrix3& virial,
+                    State& state) const;
 
     /// What Langevin friction and noise add to each velocity in this step.
     std::vector<Vec3> langevin_changes(const State& state) const;

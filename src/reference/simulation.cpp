@@ -139,8 +139,8 @@ private:
     }
 
     void end_step(Duties duties, const Potential& at_start, const KineticEnergy& kinetic) {
-        if (duties.barostat) {
-            coupling_.couple_box(kinetic.tensor, at_start.virial, state_);
+        if (duties.barostat || duties.strain) {
+            coupling_.couple_box(duties, kinetic.tensor, at_start.virial, state_);
             if (!(state_.box.longest_cutoff() >= settings_.longest_cutoff())) {
                 throw std::runtime_error(
                     format("at step {} the box has shrunk too far for the cut-off of {} nm",

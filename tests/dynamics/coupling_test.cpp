@@ -35,7 +35,7 @@ std::vector<Method> every_method() {
         fluid.settings.output.measure_interval = 5;
         fluid.state.step = (std::int64_t{1} << 32) - 10;
         heat(fluid, thermostat, 0.2, 3);
-        press(fluid, barostat, coupling, 1, 4);
+        press(fluid, barostat, coupling, 1, 6);
         methods.push_back({name, std::move(fluid)});
         return methods.back().fluid;
     };
@@ -127,6 +127,8 @@ TEST_P(Coupling, ConservedEnergyAccountsForTheBaths) {
         fluid.settings.barostat.coupling_time = name == "stochastic" ? 5 : 1;
         for (HeatBath& bath : fluid.settings.thermostat.baths) bath.temperature = 450;
         const auto simulation = start(fluid);
+        simulation->advance(12);  // the lattice's first steps shift even a plain run by 0.4
+        simulation->take_samples();
         simulation->advance(200);
         const std::vector<Sample> samples = simulation->take_samples();
         const Thermodynamics thermodynamics(fluid.system, fluid.settings);
@@ -196,6 +198,20 @@ TEST_P(Coupling, CellRescalingGivesAnIdealGasItsVolumes) {
         *start(gas), 6000, [](const Sample& sample) { return sample.box.volume() * 0.031; });
     EXPECT_NEAR(volume.mean, 31, 1);
     EXPECT_NEAR(volume.variance, 31 * 1.05, 7);  // steps of a tenth of the coupling time add 5%
+}
+
+TEST_P(Coupling, AnInertBoxMovesBetweenItsMeasurements) {
+    Fluid gas = make_ideal_gas(8, 3);
+    press(gas, Barostat::parrinello_rahman, BoxCoupling::isotropic, 1, 10);
+    const auto simulation = start(gas);
+    simulation->advance(20);
+    std::vector<std::int64_t> first_steps_in_a_new_box;
+    Box box = gas.state.box;
+    for (const Sample& sample : simulation->take_samples()) {
+        if (std::exchange(box, sample.box) != sample.box)
+            first_steps_in_a_new_box.push_back(sample.step);
+    }
+    EXPECT_EQ(first_steps_in_a_new_box, (std::vector<std::int64_t>{5, 15}));
 }
 
 TEST_P(Coupling, AnnealingLeadsTheTemperature) {

@@ -13,7 +13,7 @@ namespace tessera::testing {
 namespace {
 
 constexpr const char* common_options = R"(
-nsteps = 14
+nsteps = 12
 dt = 0.002
 coulombtype = reaction-field
 rcoulomb = 0.6
@@ -27,12 +27,12 @@ lincs-order = 8
 lincs-iter = 2
 gen-vel = yes
 gen-seed = 1
-nstcalcenergy = 5
-nstcomm = 5
-nstpcouple = 5
+nstcalcenergy = 4
+nstcomm = 4
+nstpcouple = 4
 tc-grps = Water non-Water
 tau-t = 0.2 0.3
-ref-t = 400 250
+ref-t = 450 50
 tau-p = 0.5
 ref-p = 500 100 300 0 0 0
 compressibility = 4e-5 4e-5 4e-5 2e-5 2e-5 2e-5
@@ -53,8 +53,8 @@ const std::array cases = {
          "integrator = sd\nannealing = single single\nannealing-npoints = 2 2\n"
          "annealing-time = 0 1 0 1\nannealing-temp = 0 0 0 0"},
     Case{"berendsen",
-         "tcoupl = berendsen\nnsttcouple = 5\npcoupl = berendsen\npcoupltype = anisotropic"},
-    Case{"nose_hoover", "tcoupl = nose-hoover\nnsttcouple = 5", 8e-3},
+         "tcoupl = berendsen\nnsttcouple = 4\npcoupl = berendsen\npcoupltype = anisotropic"},
+    Case{"nose_hoover", "tcoupl = nose-hoover\nnsttcouple = 4", 8e-3},
     Case{"isotropic", "pcoupl = parrinello-rahman", 2e-3},
     Case{"semi_isotropic", "pcoupl = parrinello-rahman\npcoupltype = semiisotropic", 2e-3},
     Case{"anisotropic", "pcoupl = parrinello-rahman\npcoupltype = anisotropic", 2e-3}};

@@ -55,9 +55,20 @@ INLINE void couple_baths(const Coupler* coupler, GLOBAL float* chains) {
     }
 }
 
-/// Returns the new box.
+INLINE Triangle whole_virial(GLOBAL const CouplingParameters* parameters,
+                             GLOBAL const float2* potential_totals, Triangle box) {
+    Triangle virial;
+    UNROLL
+    for (int i = 0; i < TRIANGLE_SIZE; ++i) {
+        virial.at[i] = potential_totals[SUM_VIRIAL + 3 * virial_row(i) + virial_column(i)].x;
+        if (i <= ZZ) virial.at[i] += parameters->virial_times_volume / triangle_volume(box);
+    }
+    return virial;
+}
+
+/// Returns the box after the next strain.
 INLINE Triangle couple_box(const Coupler* coupler, GLOBAL const float2* potential_totals,
-                           Triangle box) {
+                           Triangle box, int duties) {
     GLOBAL const CouplingParameters* parameters = coupler->parameters;
     const Piston piston = {parameters->barostat,
                            parameters->box_coupling,
@@ -66,19 +77,17 @@ INLINE Triangle couple_box(const Coupler* coupler, GLOBAL const float2* potentia
                            thermal_energy_of(coupler, 0),
                            load_triangle(parameters->pressure),
                            load_triangle(parameters->compressibility)};
-    Triangle virial;
-    UNROLL
-    for (int i = 0; i < TRIANGLE_SIZE; ++i) {
-        virial.at[i] = potential_totals[SUM_VIRIAL + 3 * virial_row(i) + virial_column(i)].x;
-        if (i <= ZZ) virial.at[i] += parameters->virial_times_volume / triangle_volume(box);
-    }
     Triangle box_velocity = load_triangle(coupler->memory->box_velocity);
-    const Deformation change =
-        deform(&piston, total_triangle(coupler->totals + SUM_KINETIC), virial, box, &box_velocity,
-               random_stream(parameters->seed, coupler->step, RANDOM_FOR_BOX, 0));
+    Deformation change = {strain_of_motion(&piston, box, box_velocity), 0.0f};
+    if (duties & DUTY_BAROSTAT) {
+        change = deform(&piston, total_triangle(coupler->totals + SUM_KINETIC),
+                        whole_virial(parameters, potential_totals, box), box, &box_velocity,
+                        random_stream(parameters->seed, coupler->step, RANDOM_FOR_BOX, 0));
+    }
     store_triangle(coupler->memory->box_velocity, box_velocity);
     store_triangle(coupler->adjustments->strain, change.strain);
-    store_triangle(coupler->adjustments->velocity_strain, change.velocity_strain);
+    store_triangle(coupler->adjustments->velocity_strain,
+                   velocity_strain_of(&piston, change.strain));
     book_energy(coupler, change.work);
     return strained_box(box, change.strain);
 }
@@ -120,12 +129,12 @@ void couple(GLOBAL const CouplingParameters* parameters, GLOBAL const AnnealingP
     }
     if (duties & DUTY_MOTION_REMOVAL) remove_motion(&coupler);
     if (duties & DUTY_THERMOSTAT) couple_baths(&coupler, chains);
-    if (duties & DUTY_BAROSTAT) {
-        const Triangle new_box = couple_box(&coupler, totals + count, old_box);
-        if (is_proper_box(new_box)) {
-            store_box_triangle(box, new_box);
-        } else {
+    if (duties & (DUTY_BAROSTAT | DUTY_STRAIN)) {
+        const Triangle new_box = couple_box(&coupler, totals + count, old_box, duties);
+        if (!is_proper_box(new_box)) {
             halt(status, HALT_NOT_FINITE, step_offset, NO_ATOM);
+        } else if (duties & DUTY_STRAIN) {
+            store_box_triangle(box, new_box);
         }
     }
 }
@@ -153,7 +162,7 @@ void adjust(GLOBAL const Adjustments* RESTRICT adjustments, GLOBAL float4* RESTR
     if (duties & DUTY_THERMOSTAT) {
         velocity += adjustments->speed_gain[identity.thermostat_group] * velocity;
     }
-    if (duties & DUTY_BAROSTAT) {
+    if (duties & DUTY_STRAIN) {
         velocity += times_lower(velocity, load_triangle(adjustments->velocity_strain));
         const float4 position = positions[slot];
         const float3 shift = times_lower(xyz(position), load_triangle(adjustments->strain));

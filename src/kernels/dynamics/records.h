@@ -38,7 +38,7 @@ typedef struct {
 } AnnealingPoint;
 
 typedef struct {
-    long period;           // in ticks; zero unless the annealing repeats
+    long period;  // in ticks; zero unless the annealing repeats
     int first_point;
     int points;            // zero without annealing
     float thermal_energy;  // without annealing
@@ -77,7 +77,13 @@ typedef struct {
     float old_box[6], strain[6], velocity_strain[6];
 } Adjustments;
 
-enum { DUTY_SAMPLE = 1, DUTY_THERMOSTAT = 2, DUTY_BAROSTAT = 4, DUTY_MOTION_REMOVAL = 8 };
+enum {
+    DUTY_SAMPLE = 1,
+    DUTY_THERMOSTAT = 2,
+    DUTY_BAROSTAT = 4,
+    DUTY_STRAIN = 8,
+    DUTY_MOTION_REMOVAL = 16,
+};
 
 /// The sums over velocities: the kinetic tensor, then those of each bath, then of each body.
 enum { SUM_KINETIC = 0, SUM_BATHS = 6 };

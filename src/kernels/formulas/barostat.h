@@ -22,7 +22,7 @@ typedef struct {
 
 typedef struct {
     Triangle strain;
-    Triangle velocity_strain;
+
     real work;  // done by the system
 } Deformation;
 
@@ -91,7 +91,19 @@ INLINE Triangle strain_of_motion(const Piston* piston, Triangle box, Triangle bo
     return tie_directions(strain, piston->coupling);
 }
 
-/// Only Parrinello-Rahman coupling uses and changes `box_velocity`.
+/// Velocities shrink as lengths grow, except with Berendsen's barostat.
+INLINE Triangle velocity_strain_of(const Piston* piston, Triangle strain) {
+    Triangle result = zero_triangle();
+    if (piston->method == BAROSTAT_BERENDSEN) return result;
+    Triangle scaling = strain;
+    UNROLL
+    for (int i = XX; i <= ZZ; ++i) scaling.at[i] += 1;
+    add_triangle(&result, -1, lower_product(strain, lower_inverse(scaling)));
+    return result;
+}
+
+/// The barostat's answer to a pressure. Only Parrinello-Rahman uses and changes `box_velocity`; its
+/// strain may come some steps later, from strain_of_motion().
 INLINE Deformation deform(const Piston* piston, Triangle kinetic, Triangle virial, Triangle box,
                           Triangle* box_velocity, RandomStream stream) {
     const real volume = triangle_volume(box);
@@ -102,10 +114,10 @@ INLINE Deformation deform(const Piston* piston, Triangle kinetic, Triangle viria
     add_triangle(&excess_pressure, 1 / volume, stress);
     add_triangle(&excess_pressure, -1, piston->pressure);
 
-    Deformation result = {zero_triangle(), zero_triangle(), 0};
+    Deformation result = {zero_triangle(), 0};
     Triangle working_strain = zero_triangle();
     if (piston->method == BAROSTAT_PARRINELLO_RAHMAN) {
-        // The work follows the trapezoid rule: this pressure ends one strain and starts the next.
+        // This pressure lies between two strains, and does half the work of each.
         add_triangle(&working_strain, REAL(0.5), strain_of_motion(piston, box, *box_velocity));
         add_triangle(box_velocity, piston->interval,
                      box_acceleration(piston, excess_pressure, box));
@@ -116,15 +128,8 @@ INLINE Deformation deform(const Piston* piston, Triangle kinetic, Triangle viria
         working_strain = result.strain;
     }
 
-    if (piston->method == BAROSTAT_BERENDSEN) {
-        add_triangle(&stress, -2, kinetic);  // it leaves the velocities alone
-    } else {
-        Triangle scaling = result.strain;
-        UNROLL
-        for (int i = XX; i <= ZZ; ++i) scaling.at[i] += 1;
-        add_triangle(&result.velocity_strain, -1,
-                     lower_product(result.strain, lower_inverse(scaling)));
-    }
+    // Berendsen leaves the velocities alone.
+    if (piston->method == BAROSTAT_BERENDSEN) add_triangle(&stress, -2, kinetic);
     UNROLL
     for (int i = 0; i < TRIANGLE_SIZE; ++i) result.work += stress.at[i] * working_strain.at[i];
     return result;

@@ -49,14 +49,25 @@ INLINE void push_link(GLOBAL real* chain, int links, int link, BathContact bath,
     chain[link] = (chain[link] * damping + time * push) * damping;
 }
 
-/// A single link leaps, as in GROMACS: its velocity belongs half-way between two couplings. A chain
-/// takes the reversible splitting of Martyna, Tuckerman, Tobias and Klein, Mol. Phys. 87, 1117.
+/// Whether a group and its friction swing with more energy than equilibrium ever gives them.
+INLINE bool is_far_from_equilibrium(BathContact bath, real friction) {
+    const real most_thermal_energies = 20;  // exceeded with a probability of 2e-9
+    const real ratio = bath.kinetic / target_kinetic(bath);
+    const real swing = friction * bath.coupling_time / REAL(6.283185307179586);
+    return bath.degrees_of_freedom / 2 * (ratio - 1 - log(ratio) + swing * swing) >
+           most_thermal_energies;
+}
+
+/// The reversible splitting of Martyna, Tuckerman, Tobias and Klein, Mol. Phys. 87, 1117.
 INLINE real nose_hoover_gain(BathContact bath, GLOBAL real* chain, int links) {
-    if (links == 1) {
+    // GROMACS pushes a single link only before it scales. That is not canonical (water's kinetic
+    // energy varied 27% too much at 25 couplings a period), but it shapes how a quench rings down.
+    // So it is followed until the ringing has died away.
+    if (links == 1 && is_far_from_equilibrium(bath, chain[0])) {
         push_link(chain, links, 0, bath, bath.interval);
         return expm1(-2 * bath.interval * chain[0]);
     }
-    const int parts = 8;  // later links are stiff far from equilibrium
+    const int parts = links > 1 ? 8 : 1;  // later links are stiff far from equilibrium
     const real time = bath.interval / parts;
     const real kinetic_before = bath.kinetic;
     real exponent = 0;
