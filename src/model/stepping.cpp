@@ -20,9 +20,8 @@ bool has_triangle(const UpdateGroups& molecule) {
 }
 
 /// Parrinello-Rahman's box leaps half an interval after it has felt the pressure. With no delay it
-/// would only feel pressures that have relaxed since the last strain, and swing too widely (water's
-/// volume varied 13% too much at an interval of 10). Constraints need two steps to recover from a
-/// strain, which leaves short intervals no room.
+/// would only feel pressures that have relaxed since the last strain, and swing too widely.
+/// Constraints need two steps to recover from a strain, which leaves short intervals no room.
 int strain_delay(const BarostatSettings& barostat) {
     const bool leaps = barostat.method == Barostat::parrinello_rahman && barostat.interval >= 5;
     return leaps ? (barostat.interval - 1) / 2 : 0;
