@@ -36,6 +36,7 @@
 // For the CPU's own kernels: an estimate for sixteen values, a bit for each true lane, and a
 // hint to the cache.
 #if CPU_SHAPES
+#define NOT_INLINE static __attribute__((noinline))
 #if defined(POCL_DEVICE_ADDRESS_BITS) && defined(__AVX__)
 // PoCL's own divide. The instructions give 12 bits, and a step of Newton's method the rest.
 INLINE float16 fast_rsqrt16(float16 x) {

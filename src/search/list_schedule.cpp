@@ -31,6 +31,16 @@ constexpr ListCosts cuda_costs = {.ewald_entry = 0.010,
 // The kernels take as long through OpenCL, but each launch costs the host 6 us.
 constexpr double opencl_prune_launch = 8000, opencl_search_launch = 95000;
 
+// For one core of an AMD EPYC with AVX2, on a protein in water and a Lennard-Jones melt.
+constexpr ListCosts cpu_costs = {.ewald_entry = 8,
+                                 .plain_entry = 5,
+                                 .prune_entry = 2.4,
+                                 .search_entry = 8,
+                                 .prune_cluster = 100,
+                                 .search_cluster = 3000,
+                                 .prune_launch = 20000,
+                                 .search_launch = 300000};
+
 /// Leaves a barostat room to shrink the box before the lists run out of periodic images.
 constexpr double largest_radius_in_box = 0.8;
 
@@ -101,8 +111,9 @@ double entries_per_cluster(double density, double radius) {
 }
 
 ListCosts list_costs(const gpu::DeviceInfo& device) {
+    if (!device.capabilities.is_gpu) return cpu_costs;
     ListCosts costs = cuda_costs;
-    if (device.backend == "opencl" && device.capabilities.is_gpu) {
+    if (device.backend == "opencl") {
         costs.prune_launch = opencl_prune_launch;
         costs.search_launch = opencl_search_launch;
     }

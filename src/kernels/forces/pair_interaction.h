@@ -1,6 +1,6 @@
 // The interaction of one pair, with the formulas that the deck's constants select. `real` may
 // be a vector of pairs, so choices are made with ?:. The includer defines Condition, the type of a
-// comparison of reals, and pair_rsqrt.
+// comparison of reals, pair_rsqrt and pair_quotient.
 #pragma once
 
 #include "kernels/formulas/pair.h"
@@ -35,7 +35,7 @@ INLINE real coulomb_ratio(real r2) {
     UNROLL
     for (int k = 1; k < COULOMB_DENOMINATOR_TERMS; ++k)
         denominator = denominator * r2 + coulomb_denominator[k];
-    return numerator * fast_reciprocal(denominator);
+    return pair_quotient(numerator, denominator);
 }
 
 INLINE PairTerm coulomb_grid_correction(real r2) {

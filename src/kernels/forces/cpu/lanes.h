@@ -15,6 +15,7 @@ typedef int16 Condition;
 #define real Lanes
 #define real3 Lanes3
 #define pair_rsqrt fast_rsqrt16
+#define pair_quotient(above, below) ((above) / (below))
 #include "kernels/forces/pair_interaction.h"
 #undef real
 #undef real3

@@ -1,6 +1,7 @@
 // Short-range forces on a CPU. Each core has one worker, which takes a contiguous range of clusters.
 // A round meets a cluster with two entries of its row. Rounds go through three short loops in
 // batches, since one long loop would leave the processor waiting on its chain of dependencies.
+// Each loop is a function that is not inlined, which gives it all the registers.
 #include "kernels/eight_atoms.h"
 #include "kernels/forces/cpu/lanes.h"
 #include "kernels/forces/cpu/private_forces.h"
@@ -42,10 +43,16 @@ typedef struct {
 } Totals;
 
 typedef struct {
-    float8 partners[BATCH_ROUNDS];
-    Lanes values[BATCH_ROUNDS];  // r^2, until the force over r replaces it
-    uint slots[2 * BATCH_ROUNDS];
+    Lanes3 separations;
+    Lanes value;  // r^2, until the force over r replaces it
+    float8 partners;
+} Round;
+
+typedef struct {
+    Round round[BATCH_ROUNDS];
     int lj_types[2 * BATCH_ROUNDS];
+    int first;  // its place in the row
+    GLOBAL const uint* entries;
 } Batch;
 
 INLINE int size_of_row(RowSizes row) {
@@ -62,7 +69,7 @@ INLINE int prepare_type(Parameters* parameters, Inputs inputs, int first_slot, u
     const int type = inputs.lj_types[partner];
     if (parameters->first_slot[type] != first_slot) {
         parameters->first_slot[type] = first_slot;
-        NO_UNROLL
+        UNROLL
         for (int i = 0; i < CLUSTER_SIZE; ++i) {
             const float2 lj = inputs.lj_table[inputs.lj_types[first_slot + i] * LJ_TYPES + type];
             ((float*)&parameters->six_c6[type])[i] = lj.x;
@@ -72,26 +79,26 @@ INLINE int prepare_type(Parameters* parameters, Inputs inputs, int first_slot, u
     return type;
 }
 
-INLINE void measure_batch(Batch* batch, const Cluster* cluster, Parameters* parameters,
-                          Inputs inputs, int first, int rounds, const int part) {
-    GLOBAL const uint* entries = cluster->entries + first;
+NOT_INLINE void look_up_types(Batch* RESTRICT batch, Parameters* RESTRICT parameters,
+                              const Inputs* RESTRICT inputs, int first_slot, int rounds) {
     NO_UNROLL
-    for (int round = 0; round < rounds; ++round) {
-        const uint one = entries[2 * round], other = entries[2 * round + 1];
-        const float8 partners = images_of(one, other, inputs.positions, inputs.box);
-        batch->partners[round] = partners;
-        batch->values[round] = squared_distance(separations(cluster, partners));
-        UNROLL
-        for (int k = 0; k < 2; ++k) {
-            const uint slot = entry_slot(k == 0 ? one : other);
-            batch->slots[2 * round + k] = slot;
-            if (part == CHARGE_ONLY || UNIFORM_LJ) continue;
-            batch->lj_types[2 * round + k] =
-                prepare_type(parameters, inputs, cluster->first_slot, slot);
-        }
+    for (int at = 0; at < 2 * rounds; ++at) {
+        const uint slot = entry_slot(batch->entries[at]);
+        batch->lj_types[at] = prepare_type(parameters, *inputs, first_slot, slot);
     }
-    // A row of odd size has met a stale entry beyond its end.
-    if (first + 2 * rounds > cluster->size) batch->values[rounds - 1].s4567cdef = CUTOFF_SQUARED;
+}
+
+NOT_INLINE void measure_batch(Batch* RESTRICT batch, const Cluster* RESTRICT cluster,
+                              const Inputs* RESTRICT inputs, int rounds) {
+    GLOBAL const uint* entries = batch->entries;
+    NO_UNROLL
+    for (Round* round = batch->round; round < batch->round + rounds; ++round, entries += 2) {
+        const float8 partners = images_of(entries[0], entries[1], inputs->positions, inputs->box);
+        const Lanes3 d = separations(cluster, partners);
+        if (HAS_CHARGES) round->partners = partners;
+        round->separations = d;
+        round->value = squared_distance(d);
+    }
 }
 
 INLINE Pair make_pair(const Batch* batch, int round, const Cluster* cluster,
@@ -99,7 +106,7 @@ INLINE Pair make_pair(const Batch* batch, int round, const Cluster* cluster,
     const bool has_types = part != CHARGE_ONLY && !UNIFORM_LJ;
     const int one = has_types ? batch->lj_types[2 * round] : 1;
     const int other = has_types ? batch->lj_types[2 * round + 1] : 1;
-    Pair pair = {cluster->charges * charges_by_partner(batch->partners[round]),
+    Pair pair = {cluster->charges * charges_by_partner(batch->round[round].partners),
                  (Lanes)(UNIFORM_SIX_C6), (Lanes)(UNIFORM_TWELVE_C12), (Lanes)(0.0f), (int16)(0)};
     if (has_types) {
         pair.six_c6 = by_atom(parameters->six_c6[one], parameters->six_c6[other]);
@@ -118,20 +125,20 @@ INLINE int16 masks_by_partner(const Cluster* cluster, int at) {
     return (int16)(one, other, one, other);
 }
 
-INLINE void evaluate_batch(Batch* batch, const Cluster* cluster, const Parameters* parameters,
-                           Inputs inputs, Totals* totals, int first, int rounds, const int part) {
+INLINE void evaluate_rounds(Batch* batch, const Cluster* cluster, const Parameters* parameters,
+                            Inputs inputs, Totals* totals, int rounds, const int part) {
     NO_UNROLL
     for (int round = 0; round < rounds; ++round) {
-        const Lanes r2 = batch->values[round];
+        const Lanes r2 = batch->round[round].value;
         Pair pair = make_pair(batch, round, cluster, parameters, inputs, part);
         int16 counts = r2 < CUTOFF_SQUARED;
         if (part == MASKED) {
-            const int16 masks = masks_by_partner(cluster, first + 2 * round);
+            const int16 masks = masks_by_partner(cluster, batch->first + 2 * round);
             pair.excluded = (masks & (LANE_ATOM_BITS * (int)MASK_EXCLUDED)) != 0;
             counts &= (masks & (LANE_ATOM_BITS * (int)MASK_ABSENT)) == 0;
         }
         const Interaction result = interact(pair, r2, part != CHARGE_ONLY);
-        batch->values[round] = counts ? result.force : 0.0f;
+        batch->round[round].value = counts ? result.force : 0.0f;
         if (OUTPUTS == WITH_ENERGIES) {
             totals->coulomb_energy += counts ? result.coulomb_energy : 0.0f;
             totals->lj_energy += counts ? result.lj_energy : 0.0f;
@@ -139,20 +146,32 @@ INLINE void evaluate_batch(Batch* batch, const Cluster* cluster, const Parameter
     }
 }
 
-INLINE void apply_batch(const Batch* batch, const Cluster* cluster, WorkerForces own,
-                        Totals* totals, int rounds) {
+NOT_INLINE void evaluate_batch(Batch* RESTRICT batch, const Cluster* RESTRICT cluster,
+                               const Parameters* RESTRICT parameters, const Inputs* RESTRICT inputs,
+                               Totals* RESTRICT totals, int rounds, int part) {
+    if (part == MASKED) {
+        evaluate_rounds(batch, cluster, parameters, *inputs, totals, rounds, MASKED);
+    } else if (part == LENNARD_JONES || !HAS_CHARGE_ONLY_ATOMS) {
+        evaluate_rounds(batch, cluster, parameters, *inputs, totals, rounds, LENNARD_JONES);
+    } else {
+        evaluate_rounds(batch, cluster, parameters, *inputs, totals, rounds, CHARGE_ONLY);
+    }
+}
+
+NOT_INLINE void apply_batch(const Batch* RESTRICT batch, GLOBAL Force* RESTRICT forces,
+                            GLOBAL int* RESTRICT touched, Totals* RESTRICT totals, int rounds) {
+    const WorkerForces own = {forces, touched};
+    GLOBAL const uint* entries = batch->entries;
     NO_UNROLL
-    for (int round = 0; round < rounds; ++round) {
-        const float8 partners = batch->partners[round];
-        const Lanes3 d = separations(cluster, partners);
-        const Lanes force = batch->values[round];
-        const Lanes3 on_atoms = {force * d.x, force * d.y, force * d.z};
+    for (const Round* round = batch->round; round < batch->round + rounds; ++round, entries += 2) {
+        const Lanes3 d = round->separations;
+        const Lanes3 on_atoms = {round->value * d.x, round->value * d.y, round->value * d.z};
         totals->forces.x += on_atoms.x;
         totals->forces.y += on_atoms.y;
         totals->forces.z += on_atoms.z;
         const float8 by_partners = sum_over_atoms(on_atoms);
-        add_worker_force(own, batch->slots[2 * round], -by_partners.lo);
-        add_worker_force(own, batch->slots[2 * round + 1], -by_partners.hi);
+        add_worker_force(own, entry_slot(entries[0]), -by_partners.lo);
+        add_worker_force(own, entry_slot(entries[1]), -by_partners.hi);
         if (OUTPUTS != FORCES_ONLY) {
             totals->virial_x += d.x.s00004444 * by_partners;
             totals->virial_y += d.y.s00004444 * by_partners;
@@ -212,9 +231,18 @@ INLINE int work_through(int first, int end, Batch* batch, const Cluster* cluster
                         const int part) {
     while (first < end) {
         const int rounds = min((end - first + 1) / 2, (int)BATCH_ROUNDS);
-        measure_batch(batch, cluster, parameters, inputs, first, rounds, part);
-        evaluate_batch(batch, cluster, parameters, inputs, totals, first, rounds, part);
-        apply_batch(batch, cluster, own, totals, rounds);
+        batch->first = first;
+        batch->entries = cluster->entries + first;
+        measure_batch(batch, cluster, &inputs, rounds);
+        // A row of odd size has met a stale entry beyond its end.
+        if (first + 2 * rounds > cluster->size) {
+            batch->round[rounds - 1].value.s4567cdef = CUTOFF_SQUARED;
+        }
+        if (part != CHARGE_ONLY && !UNIFORM_LJ) {
+            look_up_types(batch, parameters, &inputs, cluster->first_slot, rounds);
+        }
+        evaluate_batch(batch, cluster, parameters, &inputs, totals, rounds, part);
+        apply_batch(batch, own.forces, own.touched, totals, rounds);
         first += 2 * rounds;
     }
     return first;

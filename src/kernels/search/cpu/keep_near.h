@@ -20,6 +20,7 @@ INLINE int keep_near(Team team, const Probe* probe, GLOBAL const float4* RESTRIC
                      GLOBAL const DeviceBox* RESTRICT box, GLOBAL const uint* RESTRICT from,
                      int count, GLOBAL uint* RESTRICT to) {
     enum { BATCH_GROUPS = 16 };
+    prefetch_row(from, count);
     GLOBAL uint* next = to;
     int base = 0;
     while (base + 8 <= count) {
