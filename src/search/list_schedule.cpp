@@ -31,11 +31,12 @@ constexpr ListCosts cuda_costs = {.ewald_entry = 0.010,
 // The kernels take as long through OpenCL, but each launch costs the host 6 us.
 constexpr double opencl_prune_launch = 8000, opencl_search_launch = 95000;
 
-// For one core of an AMD EPYC with AVX2, on a protein in water and a Lennard-Jones melt.
-constexpr ListCosts cpu_costs = {.ewald_entry = 8,
+// For one core of an AMD EPYC with AVX2, from profiles of a protein in water and a Lennard-Jones
+// melt. The costs of clusters and launches are estimates.
+constexpr ListCosts cpu_costs = {.ewald_entry = 9,
                                  .plain_entry = 5,
                                  .prune_entry = 2.4,
-                                 .search_entry = 8,
+                                 .search_entry = 10,
                                  .prune_cluster = 100,
                                  .search_cluster = 3000,
                                  .prune_launch = 20000,
