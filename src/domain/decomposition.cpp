@@ -52,19 +52,25 @@ double halo_volume(Vec3 size, int periodic_axes, double radius) {
     return (padded.x * padded.y * padded.z - size.x * size.y * size.z) / 2;
 }
 
-RankGrid choose_rank_grid(const Box& box, double cutoff, int ranks) {
-    if (const std::optional<RankGrid> grid = best_grid(box, cutoff, ranks)) return *grid;
+bool can_divide(const Box& box, double cutoff, int domains) {
+    return best_grid(box, cutoff, domains).has_value();
+}
+
+RankGrid choose_rank_grid(const Box& box, double cutoff, int ranks, int set_aside) {
+    const int domains = ranks - set_aside;
+    if (const std::optional<RankGrid> grid = best_grid(box, cutoff, domains)) return *grid;
     constexpr int suggestions = 6;
     std::string fitting;
-    for (int count = ranks + 2, found = 0; count >= 1 && found < suggestions; --count) {
-        if (!best_grid(box, cutoff, count)) continue;
-        fitting = std::to_string(count) + (found++ > 0 ? ", " : "") + fitting;
+    for (int count = domains + 2, found = 0; count >= 1 && found < suggestions; --count) {
+        if (!can_divide(box, cutoff, count)) continue;
+        fitting = std::to_string(count + set_aside) + (found++ > 0 ? ", " : "") + fitting;
     }
-    throw InputError(
-        format("a box of {:.2f} x {:.2f} x {:.2f} nm cannot be divided among {} ranks into domains "
-               "at least {:.2f} nm thick; "
-               "these rank counts fit: {}",
-               box.a.x, box.b.y, box.c.z, ranks, thinnest_domain * cutoff, fitting));
+    const std::string besides =
+        set_aside > 0 ? format(" (besides {} for the mesh)", set_aside) : "";
+    throw InputError(format(
+        "a box of {:.2f} x {:.2f} x {:.2f} nm cannot be divided among {} ranks{} into domains at "
+        "least {:.2f} nm thick; these rank counts fit: {}",
+        box.a.x, box.b.y, box.c.z, domains, besides, thinnest_domain * cutoff, fitting));
 }
 
 Decomposition::Decomposition(RankGrid grid) : grid_(grid), regions_(grid[0] * grid[1] * grid[2]) {

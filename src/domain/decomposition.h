@@ -18,9 +18,12 @@ struct Region {
 
 using RankGrid = std::array<int, 3>;
 
-/// The grid with the smallest halos. Throws InputError, naming rank counts that fit, if every
-/// grid's domains would be far thinner than the cut-off.
-RankGrid choose_rank_grid(const Box& box, double cutoff, int ranks);
+/// Whether some grid of so many domains has none far thinner than the cut-off.
+bool can_divide(const Box& box, double cutoff, int domains);
+
+/// The grid with the smallest halos, for the ranks that are not `set_aside`. Throws InputError,
+/// naming rank counts that fit, if there is none.
+RankGrid choose_rank_grid(const Box& box, double cutoff, int ranks, int set_aside = 0);
 
 /// The halo of a domain of this size, in nm^3.
 double halo_volume(Vec3 size, int periodic_axes, double radius);

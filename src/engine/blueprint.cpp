@@ -42,6 +42,13 @@ mesh::RankChoice choose_mesh_ranks(const Blueprint& blueprint, std::optional<int
         return {0, ""};
     }
     if (asked) return {*asked, "as asked"};
+
+    const auto leaves_a_grid = [&](int dedicated) {
+        return domain::can_divide(blueprint.conditions.box, blueprint.schedule.cutoff,
+                                  ranks - dedicated);
+    };
+    if (ranks > 1 && leaves_a_grid(0) != leaves_a_grid(1))
+        return {leaves_a_grid(0) ? 0 : 1, "the other way, no grid of domains fits the box"};
     return mesh::choose_dedicated_ranks(blueprint.system.atom_count(), blueprint.settings.mesh.grid,
                                         ranks, on_gpus);
 }
@@ -72,7 +79,7 @@ Blueprint::Blueprint(const System& of, const Settings& deck, const State& state,
         choose_mesh_ranks(*this, options.pme_ranks, ranks.any(device.capabilities.is_gpu));
     mesh_ranks = choice.dedicated_ranks;
     mesh_reason = choice.reason;
-    rank_grid = domain::choose_rank_grid(conditions.box, schedule.cutoff, domains());
+    rank_grid = domain::choose_rank_grid(conditions.box, schedule.cutoff, ranks.size(), mesh_ranks);
 }
 
 CellGrid owned_grid(const Blueprint& blueprint, const domain::Decomposition& decomposition) {

@@ -1,5 +1,6 @@
 #include "output/log.h"
 
+#include <algorithm>
 #include <ctime>
 #include <utility>
 
@@ -10,9 +11,18 @@
 namespace tessera::output {
 namespace {
 
+/// A value of several lines stays in its column.
 template <class Value>
-std::string row(const std::string& name, const Value& value) {
-    return format("  {:<28} {}\n", name, value);
+std::string row(std::string name, const Value& value) {
+    const std::string lines = format("{}", value);
+    std::string text;
+    std::size_t start = 0;
+    do {
+        const std::size_t end = std::min(lines.find('\n', start), lines.size());
+        text += format("  {:<28} {}\n", std::exchange(name, ""), lines.substr(start, end - start));
+        start = end + 1;
+    } while (start < lines.size());
+    return text;
 }
 
 }  // namespace

@@ -21,12 +21,14 @@ TEST(RankGrids, SuitTheBoxAndTheCount) {
 }
 
 TEST(RankGrids, RefusalNamesCountsThatFit) {
-    try {
-        domain::choose_rank_grid(Box::rectangular(3, 3, 3), 1, 11);
-        FAIL() << "a grid was found";
-    } catch (const InputError& error) {
-        EXPECT_NE(std::string(error.what()).find("fit: 6, 7, 8, 9, 10, 12"), std::string::npos)
-            << error.what();
+    for (const auto& [set_aside, counts] :
+         {std::pair{0, "fit: 6, 7, 8, 9, 10, 12"}, {1, "fit: 7, 8, 9, 10, 11, 13"}}) {
+        try {
+            domain::choose_rank_grid(Box::rectangular(3, 3, 3), 1, 11 + set_aside, set_aside);
+            FAIL() << "a grid was found";
+        } catch (const InputError& error) {
+            EXPECT_NE(std::string(error.what()).find(counts), std::string::npos) << error.what();
+        }
     }
 }
 
