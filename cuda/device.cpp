@@ -5,6 +5,7 @@
 #include "cuda/execution.h"
 #include "cuda/platform.h"
 #include "gpu/backend.h"
+#include "gpu/background_build.h"
 #include "gpu/timing_overhead.h"
 
 namespace tessera::cuda {
@@ -14,23 +15,27 @@ class Program final : public gpu::BackendProgram {
 public:
     Program(const Context& context, const gpu::KernelSource& source, const gpu::DeviceInfo& device,
             int architecture)
-        : BackendProgram(source, device), context_(context), binary_(source, architecture) {
-        context.activate();
+        : BackendProgram(source, device),
+          context_(context),
+          binary_(gpu::build_in_background([=] { return Binary(source, architecture); })) {}
+
+private:
+    void load_module() {
         CUmodule module = nullptr;
-        check(DRIVER(cuModuleLoadData)(&module, binary_.cubin()), "loading a program");
-        module_.reset(module, [&context](CUmodule unused) {
+        check(DRIVER(cuModuleLoadData)(&module, binary_.get().cubin()), "loading a program");
+        module_.reset(module, [&context = context_](CUmodule unused) {
             context.settle();
             DRIVER(cuModuleUnload)(unused);
         });
     }
 
-private:
     Loaded load(const std::string& name) override {
         auto kernel = std::make_shared<Kernel>();
-        kernel->group_size = binary_.group_size(name);
+        kernel->group_size = binary_.get().group_size(name);
         if (kernel->group_size == 0) return {};
-        kernel->module = module_;
         context_.activate();
+        if (!module_) load_module();
+        kernel->module = module_;
         check(DRIVER(cuModuleGetFunction)(&kernel->function, module_.get(), name.c_str()),
               "loading a kernel");
         int limit = 0;
@@ -41,7 +46,7 @@ private:
     }
 
     const Context& context_;
-    Binary binary_;
+    std::shared_future<Binary> binary_;
     std::shared_ptr<std::remove_pointer_t<CUmodule>> module_;
 };
 

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "gpu/backend.h"
+#include "gpu/background_build.h"
 #include "gpu/kernel_cache.h"
 #include "opencl/nvidia.h"
 #include "support/format.h"
@@ -18,30 +19,28 @@ struct Kernel final : gpu::Kernel {
 };
 
 struct Built {
-    ProgramHandle handle;
+    SharedProgram handle;
     const AddressBook* addresses = nullptr;
 };
 
 class Program final : public gpu::BackendProgram {
 public:
-    Program(const gpu::KernelSource& source, const FoundDevice& device, Built built)
-        : BackendProgram(source, device.info),
-          device_(device),
-          handle_(std::move(built.handle)),
-          addresses_(built.addresses) {}
+    Program(const gpu::KernelSource& source, const FoundDevice& device,
+            std::shared_future<Built> built)
+        : BackendProgram(source, device.info), device_(device), built_(std::move(built)) {}
 
 private:
     Loaded load(const std::string& name) override {
         cl_int status = CL_SUCCESS;
-        const KernelHandle probe(clCreateKernel(handle_.get(), name.c_str(), &status));
+        const KernelHandle probe(clCreateKernel(built_.get().handle.get(), name.c_str(), &status));
         if (status == CL_INVALID_KERNEL_NAME) return {};
         check(status, "loading a kernel");
         const auto ask = [&]<class T>(T, cl_kernel_work_group_info question) {
             return query<T>(clGetKernelWorkGroupInfo, probe.get(), device_.handle, question);
         };
         auto kernel = std::make_shared<Kernel>();
-        kernel->program = handle_;
-        kernel->addresses = addresses_;
+        kernel->program = built_.get().handle;
+        kernel->addresses = built_.get().addresses;
         const std::size_t size =
             ask(std::array<std::size_t, 3>{}, CL_KERNEL_COMPILE_WORK_GROUP_SIZE)[0];
         if (size == 0)
@@ -76,8 +75,7 @@ private:
     }
 
     const FoundDevice& device_;
-    SharedProgram handle_;
-    const AddressBook* addresses_;
+    std::shared_future<Built> built_;
 };
 
 std::string build_options(const FoundDevice& device) {
@@ -167,10 +165,18 @@ gpu::Prelude prelude_for(const FoundDevice& device) {
 
 std::shared_ptr<gpu::Program> build_program(const Context& context, const FoundDevice& device,
                                             const gpu::KernelSource& source) {
-    // PoCL keeps its own cache, and asking it for a binary would compile every kernel once more.
-    return std::make_shared<Program>(source, device,
-                                     device.is_pocl() ? Built{from_source(context, device, source)}
-                                                      : through_cache(context, device, source));
+    const auto build = [&context, &device, source] {
+        // PoCL keeps its own cache, and asking it for a binary would compile every kernel once
+        // more.
+        return device.is_pocl() ? Built{from_source(context, device, source)}
+                                : through_cache(context, device, source);
+    };
+    // Other drivers have not been tried on several threads.
+    if (device.extensions == Extensions::nvidia)
+        return std::make_shared<Program>(source, device, gpu::build_in_background(build));
+    std::promise<Built> built;
+    built.set_value(build());
+    return std::make_shared<Program>(source, device, built.get_future());
 }
 
 KernelHandle bind(const gpu::Kernel& kernel, const std::vector<gpu::Value>& arguments) {

@@ -35,6 +35,11 @@ ListedForces::ListedForces(const domain::Domain& domain, const System& system,
     allocate_lists(tables);
     constants_ = constants(tables, system.energy_groups.count());
     if (lists_ > 0) list_program_ = device.compile("forces/listed_lists.cl", domain.constants());
+    if (domain.device.capabilities().is_gpu &&
+        entries_ > 0) {  // where programs compile in the background
+        program_for(domain::Outputs::forces);
+        program_for(domain::Outputs::energies);
+    }
 }
 
 void ListedForces::allocate_lists(const BundleTables& tables) {
@@ -116,12 +121,7 @@ void ListedForces::add_after_sort(gpu::Plan& plan) const {
     add_fill(false);
 }
 
-void ListedForces::add_forces(gpu::Plan& plan, domain::Outputs outputs, int step_offset) const {
-    const domain::LocalAtoms& atoms = domain_.atoms;
-    const int work_items =
-        std::max({entries_, restraint_count_, has_field_ ? atoms.owned_slots : 0});
-    if (work_items == 0) return;
-
+gpu::Program& ListedForces::program_for(domain::Outputs outputs) const {
     std::shared_ptr<gpu::Program>& program = programs_[static_cast<int>(outputs)];
     if (!program) {
         program = domain_.device.compile(
@@ -129,7 +129,16 @@ void ListedForces::add_forces(gpu::Plan& plan, domain::Outputs outputs, int step
                                     .set("WITH_VIRIAL", outputs >= domain::Outputs::virial)
                                     .set("WITH_ENERGIES", outputs == domain::Outputs::energies));
     }
-    plan.launch(Phase::bonded, program->kernel("listed_forces"), work_items,
+    return *program;
+}
+
+void ListedForces::add_forces(gpu::Plan& plan, domain::Outputs outputs, int step_offset) const {
+    const domain::LocalAtoms& atoms = domain_.atoms;
+    const int work_items =
+        std::max({entries_, restraint_count_, has_field_ ? atoms.owned_slots : 0});
+    if (work_items == 0) return;
+
+    plan.launch(Phase::bonded, program_for(outputs).kernel("listed_forces"), work_items,
                 {{"entries", entries_},
                  {"recipes", recipes_},
                  {"entry_slots", entry_slots_},

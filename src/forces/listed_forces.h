@@ -27,6 +27,7 @@ public:
     std::int64_t system_total() const { return system_total_; }
 
 private:
+    gpu::Program& program_for(domain::Outputs outputs) const;
     void allocate_lists(const BundleTables& tables);
     gpu::Constants constants(const BundleTables& tables, int energy_groups) const;
 

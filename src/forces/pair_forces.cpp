@@ -152,6 +152,10 @@ PairForces::PairForces(const domain::Domain& domain, const search::PairTopology&
         private_forces_.emplace(domain);
         PrivateForces::add_constants(constants_);
     }
+    if (domain.device.capabilities().is_gpu) {  // where programs compile in the background
+        program_for(domain::Outputs::forces);
+        program_for(domain::Outputs::energies);
+    }
     if (energy_groups_ > 1) {
         group_energies_ = domain.device.compile("forces/group_pairs.cl", constants_)
                               ->kernel("group_pair_energies");

@@ -40,11 +40,9 @@ PairList::PairList(const domain::Domain& domain, const PairTopology& topology,
       partners_(partners),
       schedule_(schedule),
       capacity_(capacity),
-      prune_(
-          domain.device
-              .compile("search/prune.cl", with_shape({}, tuning.prune_group, tuning.prune_registers)
-                                              .set("PRUNE_BATCH", tuning.prune_batch))
-              ->kernel("prune_pairs")),
+      prune_(domain.device.compile("search/prune.cl",
+                                   with_shape({}, tuning.prune_group, tuning.prune_registers)
+                                       .set("PRUNE_BATCH", tuning.prune_batch))),
       outer_sizes_(domain.device, clusters()),
       inner_sizes_(domain.device, clusters()) {
     if (domain.atoms.slots > ENTRY_SLOT_MASK) {
@@ -104,7 +102,7 @@ void PairList::add_search(gpu::Plan& plan) const {
 }
 
 void PairList::add_prune(gpu::Plan& plan) const {
-    plan.launch(gpu::Phase::prune, prune_, work_items(),
+    plan.launch(gpu::Phase::prune, prune_->kernel("prune_pairs"), work_items(),
                 {{"box", domain_.box},
                  {"positions", domain_.atoms.positions},
                  {"clusters", clusters()},

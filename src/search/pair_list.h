@@ -49,7 +49,7 @@ private:
     const CellSort& partners_;
     ListSchedule schedule_;
     RowCapacity capacity_;
-    std::shared_ptr<const gpu::Kernel> prune_;
+    std::shared_ptr<gpu::Program> prune_;
     gpu::Buffer<uint> outer_, inner_, masks_;
     gpu::Buffer<RowSizes> outer_sizes_, inner_sizes_;
 };

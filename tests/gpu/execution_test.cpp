@@ -206,7 +206,7 @@ TEST_P(Execution, BuildLogsNameFileAndLine) {
         "KERNEL(1)\n"
         "void broken(int n) { n = misspelt; }\n";
     try {
-        device().compile_text("broken.cl", broken, {});
+        device().compile_text("broken.cl", broken, {})->kernel("broken");
         FAIL() << "it compiled";
     } catch (const CompileError& error) {
         const std::string log = error.what();
