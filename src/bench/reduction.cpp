@@ -10,8 +10,9 @@ namespace {
 
 using gpu::Phase;
 
-/// More quads mean fewer atomics. On an H200, the statistics reach 93% of a copy with 1024, 99% with
-/// 2048 and 98% with 4096. Beyond that, a team's float sum of the patterns' inputs is not exact.
+/// More quads mean fewer atomics. On an H200, the statistics reach 93% of a copy with 1024, 99%
+/// with 2048 and 98% with 4096. Beyond that, a team's float sum of the patterns' inputs is not
+/// exact.
 constexpr int quads_per_team = 2048;
 
 /// Four are 1% slower on an H200.

@@ -13,13 +13,13 @@ using Parameters = std::array<double, max_term_parameters>;
 struct Function {
     enum class Role { term, constraint, settle, site, refused };
     enum Trait {
-        connects = 1,       // it counts for nrexcl
-        has_length = 2,     // its first parameter is a bond length, which `constraints` may fix
-        has_angle = 4,      // its first parameter is in degrees
-        bends = 8,          // it is an angle potential
-        repeats = 16,       // its type may have several lines, which are summed
-        derivable = 32,     // a site whose parameters may follow from the molecule's geometry
-        mirrorable = 64,    // a site that a negative function number reflects
+        connects = 1,     // it counts for nrexcl
+        has_length = 2,   // its first parameter is a bond length, which `constraints` may fix
+        has_angle = 4,    // its first parameter is in degrees
+        bends = 8,        // it is an angle potential
+        repeats = 16,     // its type may have several lines, which are summed
+        derivable = 32,   // a site whose parameters may follow from the molecule's geometry
+        mirrorable = 64,  // a site that a negative function number reflects
     };
 
     std::string_view directive;

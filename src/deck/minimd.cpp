@@ -55,25 +55,40 @@ void read_cells(const Record& record, Input& input) {
 void read_field(int field, const Record& record, Input& input) {
     constexpr double tiny = 1e-12;
     switch (field) {
-        case 0: return require_keyword(record, "lj", "metal", "miniMD's metal units");
-        case 1: return require_keyword(record, "none", nullptr, "LAMMPS data files");
-        case 2: return require_keyword(record, "lj", "eam", "miniMD's EAM force style");
+        case 0:
+            return require_keyword(record, "lj", "metal", "miniMD's metal units");
+        case 1:
+            return require_keyword(record, "none", nullptr, "LAMMPS data files");
+        case 2:
+            return require_keyword(record, "lj", "eam", "miniMD's EAM force style");
         case 3:
             input.epsilon = at_least(record.number(0), tiny, "epsilon");
             input.sigma = at_least(record.number(1), tiny, "sigma");
             return;
-        case 4: return read_cells(record, input);
-        case 5: input.steps = at_least(record.integer(0), 0, "the number of steps"); return;
-        case 6: input.time_step = at_least(record.number(0), tiny, "the time step"); return;
-        case 7: input.temperature = at_least(record.number(0), 0, "the temperature"); return;
-        case 8: input.density = at_least(record.number(0), tiny, "the density"); return;
-        case 9: input.search_interval = at_least(record.integer(0), 1, "the interval"); return;
+        case 4:
+            return read_cells(record, input);
+        case 5:
+            input.steps = at_least(record.integer(0), 0, "the number of steps");
+            return;
+        case 6:
+            input.time_step = at_least(record.number(0), tiny, "the time step");
+            return;
+        case 7:
+            input.temperature = at_least(record.number(0), 0, "the temperature");
+            return;
+        case 8:
+            input.density = at_least(record.number(0), tiny, "the density");
+            return;
+        case 9:
+            input.search_interval = at_least(record.integer(0), 1, "the interval");
+            return;
         case 10:
             input.cutoff = at_least(record.number(0), tiny, "the cut-off");
             input.skin = at_least(record.number(1), 0, "the skin");
             input.cutoff_place = record.place();
             return;
-        default: input.table_interval = at_least(record.integer(0), 0, "the interval");
+        default:
+            input.table_interval = at_least(record.integer(0), 0, "the interval");
     }
 }
 
@@ -99,7 +114,8 @@ Input read_input(const TextFile& file, Problems& problems) {
         } catch (const BadLine& bad) {
             const std::string units = lower_case(record.word(0));
             if (field == 1 && units != "metal") {
-                problems.error(lines.place(), "{}; a deck is a folder or a miniMD input file", bad.message);
+                problems.error(lines.place(), "{}; a deck is a folder or a miniMD input file",
+                               bad.message);
                 break;
             }
             problems.error(lines.place(), "{}", bad.message);
@@ -168,10 +184,12 @@ Settings settings_of(const Input& input) {
     settings.coulomb.cutoff = input.cutoff;
     settings.van_der_waals = {.modifier = Modifier::none, .cutoff = input.cutoff};
     settings.pair_list = {-1, -1, input.cutoff + input.skin, input.search_interval};
-    // The total momentum is zero and stays so. Removing it gives miniMD's 3N - 3 degrees of freedom.
+    // The total momentum is zero and stays so. Removing it gives miniMD's 3N - 3 degrees of
+    // freedom.
     const int interval = input.table_interval > 0 ? input.table_interval : std::max(input.steps, 1);
     settings.motion_removal_interval = interval;
-    settings.output = {.log_interval = interval, .measure_interval = interval, .energy_interval = interval};
+    settings.output = {
+        .log_interval = interval, .measure_interval = interval, .energy_interval = interval};
     return settings;
 }
 
@@ -186,7 +204,8 @@ Deck read_minimd(const TextFile& file, Problems& problems) {
     const auto [nx, ny, nz] = input.cells;
     deck.state.box = Box::rectangular(cell * nx, cell * ny, cell * nz);
     if (deck.settings.pair_list.radius >= deck.state.box.longest_cutoff()) {
-        problems.error(input.cutoff_place, "the cut-off and skin must be below half the box, {:.4g}",
+        problems.error(input.cutoff_place,
+                       "the cut-off and skin must be below half the box, {:.4g}",
                        deck.state.box.longest_cutoff());
         return {};
     }

@@ -12,8 +12,8 @@ constexpr MdpOption value(Text name, Text fallback, Text remark = "") {
 
 /// The first keyword is the default.
 constexpr MdpOption choice(Text name, Text keywords, Text refused = "", Text remark = "") {
-    return {Support::honoured, name, keywords.substr(0, keywords.find(' ')), keywords, refused,
-            remark};
+    return {Support::honoured, name,    keywords.substr(0, keywords.find(' ')),
+            keywords,          refused, remark};
 }
 
 constexpr MdpOption flag(Text name) {
@@ -169,7 +169,7 @@ constexpr MdpOption table[] = {
             "obsolete"),
     ignored("simulation-part print-nose-hoover-chain-variables Shake-SOR IMD-group user1-grps "
             "user2-grps userint* userreal* rcoulomb-switch table-extension ensemble-temperature "
- "lincs-warnangle",
+            "lincs-warnangle",
             "no effect on the simulation"),
     ignored("bd-fric niter fcstep nbfgscorr rtpi mts-*", "for other integrators"),
     ignored("couple-moltype couple-lambda0 couple-lambda1 couple-intramol init-lambda "

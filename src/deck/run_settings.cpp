@@ -40,9 +40,10 @@ void read_motion_removal(const Mdp& mdp, Settings& settings) {
     using enum MotionRemoval;
     const int interval = settings.minimises() ? 0 : mdp.integer("nstcomm", not_negative);
     settings.motion_removal =
-        interval == 0 ? none
-                      : mdp.choose<MotionRemoval>(
-                            "comm-mode", {{"linear", linear}, {"angular", angular}, {"none", none}});
+        interval == 0
+            ? none
+            : mdp.choose<MotionRemoval>("comm-mode",
+                                        {{"linear", linear}, {"angular", angular}, {"none", none}});
     settings.motion_removal_interval = settings.motion_removal == none ? 0 : interval;
 }
 
@@ -65,7 +66,8 @@ void align_energy_intervals(const Mdp& mdp, int list_interval, OutputSettings& o
     int& measure = output.measure_interval;
     int& write = output.energy_interval;
     if (measure < 0) {
-        measure = write > 0 && write < list_interval ? std::gcd(write, list_interval) : list_interval;
+        measure =
+            write > 0 && write < list_interval ? std::gcd(write, list_interval) : list_interval;
     } else if (write > 0 && (measure > write || measure == 0)) {
         measure = write;
     }

@@ -18,7 +18,8 @@ SiteGeometry::SiteGeometry(const Molecule& molecule, const ForceField& force_fie
         const auto [i, j, k, l, m] = term.atoms;
         if (has_trait(term.kind, Function::has_length)) {
             lengths_.insert({{std::min(i, j), std::max(i, j)}, term.parameters[0]});
-        } else if (has_trait(term.kind, Function::bends) && has_trait(term.kind, Function::has_angle)) {
+        } else if (has_trait(term.kind, Function::bends) &&
+                   has_trait(term.kind, Function::has_angle)) {
             angles_.insert({{std::min(i, k), j, std::max(i, k)}, term.parameters[0]});
         }
     }
@@ -43,7 +44,8 @@ double SiteGeometry::angle(int first, int middle, int last) const {
 /// pdb2gmx replaces a CH3 or NH3 group by two masses, which are known by their atom types.
 bool SiteGeometry::rests_on_dummy_masses(const VirtualSite& site) const {
     return std::all_of(site.parents.begin() + 1, site.parents.end(), [&](int atom) {
-        const std::string name = lower_case(force_field_.type(molecule_.type.atoms[atom].type).name);
+        const std::string name =
+            lower_case(force_field_.type(molecule_.type.atoms[atom].type).name);
         return name.starts_with("mnh") || name.starts_with("mch3");
     });
 }
@@ -114,7 +116,8 @@ std::vector<double> SiteGeometry::derive(const SiteRecord& record) const {
         throw BadLine{"the lengths and angles around it are impossible"};
     }
     if (record.mirrored) {
-        double& handed = record.site.kind == SiteKind::three_fixed_angle ? parameters[0] : parameters[2];
+        double& handed =
+            record.site.kind == SiteKind::three_fixed_angle ? parameters[0] : parameters[2];
         handed = -handed;
     }
     return parameters;

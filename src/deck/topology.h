@@ -14,7 +14,7 @@ struct TopologyOptions {
 struct Topology {
     /// Without groups and restraint positions. After an error only names and counts hold.
     System system;
-    bool has_all_atoms = false;          // no error has left any out
+    bool has_all_atoms = false;  // no error has left any out
 };
 
 Topology read_topology(const TextFile& file, const TopologyOptions& options, Problems& problems);

@@ -38,7 +38,8 @@ GroupList::GroupList(const domain::Domain& domain, const System& system) : domai
     const std::vector<int> first_templates = domain::first_template_atoms(system);
     std::array<int, GROUP_LISTS> totals{};
     for (const MoleculeBlock& block : system.blocks) {
-        for (int atom = first_templates[block.type]; atom < first_templates[block.type + 1]; ++atom) {
+        for (int atom = first_templates[block.type]; atom < first_templates[block.type + 1];
+             ++atom) {
             if (templates[atom].list != NO_LIST) totals[templates[atom].list] += block.count;
         }
     }
@@ -102,9 +103,10 @@ Lincs::Lincs(const domain::Domain& domain, const System& system, const Constrain
     }
     members_ = {domain.device, blocks.members};
     links_ = {domain.device, blocks.links};
-    kernel_ = domain.device
-                  .compile("dynamics/lincs.cl", gpu::Constants().set("LINKS", blocks.links_per_atom))
-                  ->kernel("sweep_constraints");
+    kernel_ =
+        domain.device
+            .compile("dynamics/lincs.cl", gpu::Constants().set("LINKS", blocks.links_per_atom))
+            ->kernel("sweep_constraints");
 }
 
 void Lincs::add_constrain(gpu::Plan& plan, const ConstraintPass& pass) const {

@@ -10,12 +10,12 @@ namespace tessera::dynamics {
 
 /// One application of the constraints, to velocities, displacements or forces.
 struct ConstraintPass {
-    gpu::Buffer<float4> rates;  // by slot, halo included; w is the inverse mass
+    gpu::Buffer<float4> rates;   // by slot, halo included; w is the inverse mass
     gpu::Buffer<Status> status;  // which a failure halts
     double time = 0;  // positions + time * rates meet the constraints; zero: no length changes
     int step_offset = 0;
     double virial_factor = 0;  // what the sum of r (x) impulse of LINCS adds to the virial
-    bool must_hold = true;  // otherwise a failure does not halt
+    bool must_hold = true;     // otherwise a failure does not halt
 };
 
 /// The owned update groups, listed by kind (kernels/dynamics/groups.h).

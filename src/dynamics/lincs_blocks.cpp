@@ -20,7 +20,8 @@ std::vector<Node> coupled_atoms(const System& system) {
     const std::vector<UpdateGroups> by_type = update_groups_of(system);
     std::vector<Node> nodes;
     system.for_each_molecule([&](const MoleculeType& type, int first) {
-        const std::vector<Constraint>& coupled = by_type[&type - system.molecule_types.data()].coupled;
+        const std::vector<Constraint>& coupled =
+            by_type[&type - system.molecule_types.data()].coupled;
         if (coupled.empty()) return;
         std::vector<int> node_of_atom(type.atoms.size(), NO_PARTNER);
         for (const Constraint& constraint : coupled) {
@@ -137,7 +138,8 @@ LincsBlocks divide_into_blocks(const System& system, int wanted_overlap) {
     if (auto whole = Packer(nodes, links).pack(LINCS_BLOCK)) return std::move(*whole);
     const int least_overlap = 2;  // one sweep, and the check of the lengths
     const std::size_t most_members = 4 * nodes.size() + LINCS_BLOCK;
-    for (int overlap = std::max(wanted_overlap, least_overlap); overlap >= least_overlap; --overlap) {
+    for (int overlap = std::max(wanted_overlap, least_overlap); overlap >= least_overlap;
+         --overlap) {
         auto blocks = Packer(nodes, links).pack(overlap);
         if (blocks && (blocks->members.size() <= most_members || overlap == least_overlap)) {
             return std::move(*blocks);

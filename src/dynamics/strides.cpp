@@ -14,8 +14,9 @@ Strides::Strides(const domain::Domain& domain, const Constraints& constraints,
       sums_(domain.device, SURVEY_SUMS),
       pulls_(domain.device, domain.atoms.slots),
       planned_(domain.device, domain.atoms.slots),
-      earlier_pulls_(domain.device,
-                     settings.integrator == Integrator::conjugate_gradient ? domain.system_atoms : 0),
+      earlier_pulls_(domain.device, settings.integrator == Integrator::conjugate_gradient
+                                        ? domain.system_atoms
+                                        : 0),
       extremes_(domain.device, 1),
       outcome_(domain.device, 1),
       program_(domain.device.compile("dynamics/strides.cl", domain.constants())) {}

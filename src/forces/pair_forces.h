@@ -30,7 +30,7 @@ private:
     gpu::Buffer<float2> lj_table_;
     gpu::Buffer<float> grid_charges_;
     std::shared_ptr<const gpu::Kernel> group_energies_;
-    std::optional<PrivateForces> private_forces_;  // with the CPU's own kernels
+    std::optional<PrivateForces> private_forces_;                    // with the CPU's own kernels
     mutable std::array<std::shared_ptr<gpu::Program>, 3> programs_;  // compiled on first use
 };
 

@@ -113,7 +113,7 @@ public:
     /// starts.
     virtual void constrain_start() = 0;
 
-    /// Takes steps, measuring those that fall on the measure interval. May throw BlowUp.
+    /// Takes steps, measuring those that fall on the measure or log interval. May throw BlowUp.
     virtual void advance(std::int64_t steps) = 0;
 
     /// Takes one step and measures it, whatever its number.

@@ -9,10 +9,9 @@ namespace tessera {
 
 /// What thermostats and barostats remember between steps. Empty vectors stand for zeros.
 struct CouplingState {
-    std::vector<double> chain_positions;  // Nose-Hoover, by group and then link
-    std::vector<double> chain_velocities;
-    Matrix3 box_velocity{};  // Parrinello-Rahman
-    double bath_energy = 0;  // what the conserved energy adds to the total
+    std::vector<double> chain_velocities;  // Nose-Hoover, by group and then link
+    Matrix3 box_velocity{};                // Parrinello-Rahman
+    double bath_energy = 0;                // what the conserved energy adds to the total
 
     bool operator==(const CouplingState&) const = default;
 };

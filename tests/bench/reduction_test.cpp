@@ -24,10 +24,15 @@ void bound(GLOBAL const float* values, int count, GLOBAL int* extremes) {
 
 class Reductions : public testing::DeviceTest {
 protected:
-    static domain::Bounds bounds_of(const domain::Extremes& extremes, const std::vector<float>& values) {
+    static domain::Bounds bounds_of(const domain::Extremes& extremes,
+                                    const std::vector<float>& values) {
         gpu::Plan plan;
-        plan.launch(gpu::Phase::output, device().compile_text("bound", bounding_kernel, {})->kernel("bound"), values.size(),
-                    {{"values", gpu::Buffer<float>(device(), values)}, {"count", size_of(values)}, {"extremes", extremes}});
+        plan.launch(gpu::Phase::output,
+                    device().compile_text("bound", bounding_kernel, {})->kernel("bound"),
+                    values.size(),
+                    {{"values", gpu::Buffer<float>(device(), values)},
+                     {"count", size_of(values)},
+                     {"extremes", extremes}});
         device().run(plan);
         const std::vector<domain::Bounds> bounds = extremes.take({});
         EXPECT_EQ(bounds[0].minimum, INFINITY);
@@ -65,7 +70,8 @@ TEST(Patterns, StatisticsAgreeWithTwoPassesOverEveryElement) {
     const Pattern& pattern = all_patterns().back();
     const Input input(pattern, 150'000);
     std::vector<double> values = {input.last[0]};
-    for (int index = 0; index < input.count - 1; ++index) values.push_back(input.period[index % input.period.size()][0]);
+    for (int index = 0; index < input.count - 1; ++index)
+        values.push_back(input.period[index % input.period.size()][0]);
     double sum = 0, squares = 0;
     for (const double value : values) sum += value;
     for (const double value : values) squares += square(value - sum / input.count);
@@ -90,14 +96,16 @@ testing::Outcome run_bench(const std::string& arguments) {
 }
 
 TEST(BenchCommand, ReportsEveryPattern) {
-    const testing::Outcome outcome = run_bench("reductions --elements 1001 --without fp64 --subgroup-size 0 --json");
+    const testing::Outcome outcome =
+        run_bench("reductions --elements 1001 --without fp64 --subgroup-size 0 --json");
     EXPECT_EQ(outcome.status, 0) << outcome.output;
     EXPECT_EQ(outcome.count("\"correct\": true"), 6);
     EXPECT_EQ(outcome.count("\"least_modulus\": 5.0"), 2);
 }
 
 TEST(BenchCommand, RefusesWhatItCannotMeasure) {
-    for (const char* arguments : {"", "sums", "reductions --elements 0", "limits --elements 268435457", "limits --backend reference"}) {
+    for (const char* arguments : {"", "sums", "reductions --elements 0",
+                                  "limits --elements 268435457", "limits --backend reference"}) {
         EXPECT_EQ(run_bench(arguments).status, 2) << arguments;
     }
 }

@@ -18,7 +18,9 @@ protected:
     void SetUp() override;
 
     /// With its start constrained, unless the settings say that it is a continuation.
-    static std::unique_ptr<Simulation> start(const Fluid& fluid) { return start(fluid, GetParam()); }
+    static std::unique_ptr<Simulation> start(const Fluid& fluid) {
+        return start(fluid, GetParam());
+    }
     static std::unique_ptr<Simulation> start(const Fluid& fluid, std::optional<Target> target);
 
     static double tolerance(double in_double, double in_float) {
@@ -28,7 +30,8 @@ protected:
 
 std::string backend_name(const ::testing::TestParamInfo<std::optional<Target>>& backend);
 
-#define ON_BACKENDS(Suite, ...) \
-    INSTANTIATE_TEST_SUITE_P(, Suite, ::testing::Values(__VA_ARGS__), ::tessera::testing::backend_name)
+#define ON_BACKENDS(Suite, ...)                                       \
+    INSTANTIATE_TEST_SUITE_P(, Suite, ::testing::Values(__VA_ARGS__), \
+                             ::tessera::testing::backend_name)
 
 }  // namespace tessera::testing

@@ -53,7 +53,8 @@ Builder four_site_water() {
 
 /// The centre comes last, so that the satellites have negative offsets.
 Builder star(int satellites) {
-    const std::array<Vec3, 3> arms = {{{0.06, 0.06, 0.06}, {-0.06, -0.07, 0.06}, {0.07, -0.06, -0.06}}};
+    const std::array<Vec3, 3> arms = {
+        {{0.06, 0.06, 0.06}, {-0.06, -0.07, 0.06}, {0.07, -0.06, -0.06}}};
     Builder molecule;
     for (int arm = 0; arm < satellites; ++arm) molecule.add(arms[arm], 1 + 0.4 * arm, 0.1);
     const int centre = molecule.add({}, 12, -0.1 * satellites);
@@ -98,7 +99,8 @@ Fluid empty_box(const Box& box, LennardJones between_heavy_atoms = {}) {
     Settings& settings = fluid.settings;
     settings.time_step = 0.002;
     settings.coulomb = {.method = Electrostatics::reaction_field, .cutoff = 0.7};
-    settings.van_der_waals = {.modifier = Modifier::force_switch, .cutoff = 0.7, .switch_start = 0.5};
+    settings.van_der_waals = {
+        .modifier = Modifier::force_switch, .cutoff = 0.7, .switch_start = 0.5};
     settings.motion_removal = MotionRemoval::none;
     settings.output.measure_interval = 1;
     return fluid;
@@ -126,7 +128,8 @@ Fluid make_mixture() {
         }
         add_molecules(fluid, kinds[kind], places);
     }
-    AtomGroups groups{{"chains", "others"}, std::vector<std::uint8_t>(fluid.state.positions.size(), 1)};
+    AtomGroups groups{{"chains", "others"},
+                      std::vector<std::uint8_t>(fluid.state.positions.size(), 1)};
     std::fill_n(groups.of_atom.begin(), 6 * kinds[0].shape.size(), 0);
     fluid.system.thermostat_groups = fluid.system.motion_groups = groups;
     return warmed(fluid);
@@ -152,7 +155,8 @@ Fluid make_ideal_gas(int atoms, double edge) {
     Builder atom;
     atom.add({}, 40);
     std::vector<Vec3> places;
-    for (int index = 0; index < atoms; ++index) places.push_back(edge * index / atoms * Vec3{1, 3, 7});
+    for (int index = 0; index < atoms; ++index)
+        places.push_back(edge * index / atoms * Vec3{1, 3, 7});
     Fluid fluid = empty_box(Box::rectangular(edge, edge, edge));
     add_molecules(fluid, atom, places);
     return warmed(fluid);
@@ -160,13 +164,19 @@ Fluid make_ideal_gas(int atoms, double edge) {
 
 void heat(Fluid& fluid, Thermostat method, double coupling_time, int interval) {
     fluid.settings.thermostat = {.method = method, .interval = interval};
-    fluid.settings.thermostat.baths.assign(fluid.system.thermostat_groups.count(), {300, coupling_time});
+    fluid.settings.thermostat.baths.assign(fluid.system.thermostat_groups.count(),
+                                           {300, coupling_time});
 }
 
-void press(Fluid& fluid, Barostat method, BoxCoupling coupling, double coupling_time, int interval) {
+void press(Fluid& fluid, Barostat method, BoxCoupling coupling, double coupling_time,
+           int interval) {
     const double shear = coupling == BoxCoupling::anisotropic ? 1e-4 : 0;
     fluid.settings.barostat = {
-        method, coupling, interval, coupling_time, {{{100, 0, 0}, {0, 100, 0}, {0, 0, 100}}},
+        method,
+        coupling,
+        interval,
+        coupling_time,
+        {{{100, 0, 0}, {0, 100, 0}, {0, 0, 100}}},
         {{{2e-4, shear, shear}, {shear, 2e-4, shear}, {shear, shear, 2e-4}}}};
 }
 

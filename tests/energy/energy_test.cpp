@@ -77,8 +77,8 @@ TEST_F(EnergyCommand, FailsOnAnEnergyThatIsNotFinite) {
 }
 
 void expect_check_passes(const std::string& arguments) {
-    const Outcome outcome = run_command(format("cd '{}' && decks/check '{}' {}",
-                                               shared_folder().string(), TESSERA_PROGRAM, arguments));
+    const Outcome outcome = run_command(format(
+        "cd '{}' && decks/check '{}' {}", shared_folder().string(), TESSERA_PROGRAM, arguments));
     EXPECT_EQ(outcome.status, 0) << outcome.output;
 }
 

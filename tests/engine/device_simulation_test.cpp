@@ -101,7 +101,7 @@ TEST_P(Engine, MissedPairsStayWithinTheContractAtEveryAge) {
             .method = Thermostat::v_rescale, .interval = 1, .baths = {{300, 0.005}}};
         DeviceSimulation simulation = simulate(water.system, water.settings, water.state);
         const search::ListSchedule schedule = simulation.blueprint().schedule;
-        ASSERT_GT(schedule.search_interval, schedule.prune_interval);
+        ASSERT_GT(schedule.prune_interval, 1);
         simulation.constrain_start();
         simulation.advance(schedule.search_interval);
 

@@ -20,7 +20,8 @@ Cmap wavy_map(int size) {
     const double spacing = 2 * std::numbers::pi / size;
     for (int row = 0; row < size; ++row) {
         for (int column = 0; column < size; ++column) {
-            map.energies.push_back(9 * std::sin(row * spacing + 1) * std::cos(2 * column * spacing));
+            map.energies.push_back(9 * std::sin(row * spacing + 1) *
+                                   std::cos(2 * column * spacing));
         }
     }
     return map;
@@ -80,7 +81,8 @@ void Specimen::add(const MoleculeType& type, int copies) {
         if (state.positions.empty()) position = {0.01, 0.01, 0.01};
         Vec3 heading = random_direction(random);
         for (int atom = 0; atom < size_of(type.atoms); ++atom) {
-            state.positions.push_back(position - state.box.cartesian({any_image(), any_image(), any_image()}));
+            state.positions.push_back(position -
+                                      state.box.cartesian({any_image(), any_image(), any_image()}));
             // Turns of 50 to 80 degrees keep clear of straight angles and of overlaps.
             const Vec3 sideways = cross(heading, random_direction(random));
             const double turn = 0.9 + 0.5 * unit(random);

@@ -13,8 +13,8 @@ namespace tessera::testing {
 struct Specimen {
     Specimen();
 
-    /// Adds molecules as random chains. The first lies across a corner of the box, and every atom is
-    /// in an image of its own.
+    /// Adds molecules as random chains. The first lies across a corner of the box, and every atom
+    /// is in an image of its own.
     void add(const MoleculeType& type, int copies);
 
     /// Gives every atom a reference position near it.

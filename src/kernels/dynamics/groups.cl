@@ -9,13 +9,15 @@ INLINE int member_slot(GLOBAL const int* slot_of_atom, int leader, int offset) {
 /// Appends each leader's group to its list. A team's entries stay together and in the order of
 /// their slots, so neighbours in the list are neighbours in memory.
 KERNEL(TEAM_GROUP(128))
-void list_groups(GLOBAL const Identity* RESTRICT identities, GLOBAL const int* RESTRICT slot_of_atom,
+void list_groups(GLOBAL const Identity* RESTRICT identities,
+                 GLOBAL const int* RESTRICT slot_of_atom,
                  GLOBAL const GroupTemplate* RESTRICT templates, GLOBAL int* RESTRICT list_ends,
                  GLOBAL int4* RESTRICT entries, GLOBAL float4* RESTRICT lengths, int owned_slots) {
     DECLARE_TEAM(team);
     const int slot = global_id();
     const int atom = slot < owned_slots ? identities[slot].atom : NO_ATOM;
-    GLOBAL const GroupTemplate* led = templates + (atom == NO_ATOM ? 0 : identities[slot].template_atom);
+    GLOBAL const GroupTemplate* led =
+        templates + (atom == NO_ATOM ? 0 : identities[slot].template_atom);
     const int own_list = atom == NO_ATOM ? NO_LIST : led->list;
 
     int place = 0;
@@ -23,7 +25,8 @@ void list_groups(GLOBAL const Identity* RESTRICT identities, GLOBAL const int* R
     for (int list = 0; list < GROUP_LISTS; ++list) {
         const TeamMask votes = team_ballot(team, own_list == list);
         int first = 0;
-        if (team_lane() == 0 && votes != 0) first = atomic_add_int(&list_ends[list], count_votes(votes));
+        if (team_lane() == 0 && votes != 0)
+            first = atomic_add_int(&list_ends[list], count_votes(votes));
         first = team_shuffle_int(team, first, 0);
         if (own_list == list) place = first + count_votes_before(votes);
     }

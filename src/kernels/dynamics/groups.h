@@ -54,7 +54,8 @@ INLINE void load_group(Group* group, int list, int4 entry, float4 lengths,
     const Cell cell = load_cell(box);
     UNROLL
     for (int arm = 0; arm < GROUP_ARMS; ++arm) {
-        rigid->arm[arm] = nearest_image(cell, xyz(group->position[arm + 1]) - xyz(group->position[0]));
+        rigid->arm[arm] =
+            nearest_image(cell, xyz(group->position[arm + 1]) - xyz(group->position[0]));
     }
 }
 

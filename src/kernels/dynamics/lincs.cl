@@ -47,7 +47,8 @@ INLINE float3 sweep_once(Link* links, LOCAL const float4* rates, float time) {
     return xyz(own) + own.w * total;
 }
 
-INLINE bool lengths_hold(const Link* links, LOCAL const float4* rates, float time, float tolerance) {
+INLINE bool lengths_hold(const Link* links, LOCAL const float4* rates, float time,
+                         float tolerance) {
     bool hold = true;
     UNROLL
     for (int i = 0; i < LINKS; ++i) {

@@ -43,7 +43,8 @@ INLINE MotionSums motion_of(Share share, int body, GLOBAL const float4* position
 }
 
 /// A team's shares of up to SUMS_PER_BODY consecutive sums.
-INLINE void team_add_values(Team team, GLOBAL long* sums, int first, const float* values, int count) {
+INLINE void team_add_values(Team team, GLOBAL long* sums, int first, const float* values,
+                            int count) {
     NO_UNROLL
     for (int i = 0; i < count; ++i) team_add_to_sum(team, sums, first + i, values[i]);
 }
@@ -56,7 +57,8 @@ void measure(GLOBAL const float4* RESTRICT positions, GLOBAL const float4* RESTR
              int bodies, int with_rotation, float sample_weight, int duties) {
     DECLARE_TEAM(team);
     const int team_start = team_id() * TEAM_SIZE * SLOTS_PER_ITEM;
-    const int end = is_halted(status) ? 0 : min(team_start + TEAM_SIZE * SLOTS_PER_ITEM, owned_slots);
+    const int end =
+        is_halted(status) ? 0 : min(team_start + TEAM_SIZE * SLOTS_PER_ITEM, owned_slots);
     const Share share = {velocities, identities, team_start + team_lane(), end};
 
     Triangle sampled = zero_triangle();
@@ -76,7 +78,7 @@ void measure(GLOBAL const float4* RESTRICT positions, GLOBAL const float4* RESTR
     for (int body = 0; body < measured_bodies; ++body) {
         float values[SUMS_PER_BODY];
         store_motion(motion_of(share, body, positions, box_triangle(box), with_rotation), values);
-        team_add_values(team, sums, SUM_BATHS + baths * SUMS_PER_BATH + body * SUMS_PER_BODY, values,
-                        with_rotation ? SUMS_PER_BODY : BODY_FIRST_MOMENT);
+        team_add_values(team, sums, SUM_BATHS + baths * SUMS_PER_BATH + body * SUMS_PER_BODY,
+                        values, with_rotation ? SUMS_PER_BODY : BODY_FIRST_MOMENT);
     }
 }

@@ -37,7 +37,8 @@ INLINE void store_motion(MotionSums sums, float* values) {
     store_vector(values + BODY_FIRST_MOMENT, sums.first_moment);
     store_vector(values + BODY_ANGULAR_MOMENTUM, sums.angular_momentum);
     UNROLL
-    for (int i = 0; i < TRIANGLE_SIZE; ++i) values[BODY_SECOND_MOMENT + i] = sums.second_moment.at[i];
+    for (int i = 0; i < TRIANGLE_SIZE; ++i)
+        values[BODY_SECOND_MOMENT + i] = sums.second_moment.at[i];
 }
 
 // Totals are pairs from take_sum(), whose leading parts are enough for coupling.

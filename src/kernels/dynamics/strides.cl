@@ -74,7 +74,8 @@ KERNEL(128)
 void plan_stride(GLOBAL float4* RESTRICT positions, GLOBAL float4* RESTRICT velocities,
                  GLOBAL const float4* RESTRICT pulls, GLOBAL float4* RESTRICT earlier_pulls,
                  GLOBAL const Identity* RESTRICT identities, GLOBAL float4* RESTRICT planned,
-                 int owned_slots, int retreats, float force_weight, float stride_weight, int stride) {
+                 int owned_slots, int retreats, float force_weight, float stride_weight,
+                 int stride) {
     const int slot = global_id();
     if (slot >= owned_slots) return;
     const float4 last = velocities[slot];

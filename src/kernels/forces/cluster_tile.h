@@ -4,7 +4,7 @@
 
 typedef bool Condition;
 #define pair_rsqrt fast_rsqrt
-#define pair_quotient(above, below) ((above) * fast_reciprocal(below))
+#define pair_quotient(above, below) ((above)*fast_reciprocal(below))
 
 #include "kernels/forces/pair_interaction.h"
 #include "kernels/search/entry.h"

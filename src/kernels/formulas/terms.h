@@ -41,8 +41,8 @@ enum {
 
 /// Any term of two atoms or more, with its `count` coefficients `c`. `possible_kinds` has a bit for
 /// each kind: where it is a constant, the other formulas are not compiled in.
-INLINE real chain_term(int possible_kinds, int kind, const real* c, int count, GLOBAL const real* cmap_patches,
-                       const real3* link, real3* gradient) {
+INLINE real chain_term(int possible_kinds, int kind, const real* c, int count,
+                       GLOBAL const real* cmap_patches, const real3* link, real3* gradient) {
     switch (possible_kinds & (1 << kind)) {
         case 1 << TERM_HARMONIC_BOND:
         case 1 << TERM_HARMONIC_POTENTIAL:

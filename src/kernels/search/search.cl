@@ -51,7 +51,8 @@ typedef struct {
 INLINE uint mask_of(const Search* search, int slot, int image, int atom, bool near) {
     uint mask = 0;
     if (HAS_EXCLUSIONS && near) {
-        mask = MASK_EXCLUDED * exclusion_bits(search->exclusions, search->memory->exclusions, search->cluster, atom);
+        mask = MASK_EXCLUDED * exclusion_bits(search->exclusions, search->memory->exclusions,
+                                              search->cluster, atom);
     }
     if (slot / CLUSTER_SIZE == search->cluster && image == image_index(0, 0, 0)) {
         mask |= MASK_ABSENT * ((0xffu << (slot % CLUSTER_SIZE)) & 0xffu);

@@ -1,4 +1,5 @@
-// Short-range forces on a CPU. Each core has one worker, which takes a contiguous range of clusters.
+// Short-range forces on a CPU. Each core has one worker, which takes a contiguous range of
+// clusters.
 #include "kernels/forces/cpu/rounds.h"
 #include "kernels/sums.h"
 

@@ -6,8 +6,9 @@
 #include "kernels/search/cpu/eight_probes.h"
 
 /// For each number of four bits, the places of those that are set.
-CONSTANT uint set_bits[16][4] = {{0}, {0},    {1},    {0, 1},    {2},    {0, 2},    {1, 2},    {0, 1, 2},
-                                 {3}, {0, 3}, {1, 3}, {0, 1, 3}, {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
+CONSTANT uint set_bits[16][4] = {{0},    {0},       {1},       {0, 1},      {2},    {0, 2},
+                                 {1, 2}, {0, 1, 2}, {3},       {0, 3},      {1, 3}, {0, 1, 3},
+                                 {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
 
 typedef uint4 __attribute__((aligned(4))) FourEntries;
 
@@ -29,11 +30,13 @@ INLINE uint suspects_among(const Search* search, int first_slot) {
 }
 
 /// Appends those suspects that need a mask, and returns them.
-INLINE uint append_masked(const Search* search, Row* row, uint suspects, int first_slot, int image) {
+INLINE uint append_masked(const Search* search, Row* row, uint suspects, int first_slot,
+                          int image) {
     uint masked = 0;
     for (; suspects != 0; suspects &= suspects - 1) {
         const int lane = lowest_bit(suspects), slot = first_slot + lane;
-        const uint mask = mask_of(search, slot, image, search->exclusions.identities[slot].atom, true);
+        const uint mask =
+            mask_of(search, slot, image, search->exclusions.identities[slot].atom, true);
         if (mask == 0) continue;
         if (row->sizes.masked < row->mask_capacity) {
             row->inner[row->sizes.masked] = make_entry(slot, image);
