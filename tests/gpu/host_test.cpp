@@ -104,6 +104,14 @@ TEST(Selection, ACardWinsOverAnIntegratedGpuAndThatOverACpu) {
     EXPECT_EQ(best_ids({cpu, integrated, small, large}), (std::vector{3, 2}));
 }
 
+TEST(Selection, ADeviceCanBeHeldToTheLimitsOfASmallOne) {
+    const DeviceOptions small{.without = {"large-groups", "large-local-memory"}};
+    const DeviceInfo large{.capabilities = {.max_group_size = 1024, .local_memory = 65536}};
+    EXPECT_EQ(restricted(large, small).capabilities.max_group_size, 256);
+    EXPECT_EQ(restricted(large, small).capabilities.local_memory, 32768u);
+    EXPECT_EQ(restricted({}, small).capabilities.max_group_size, 1);
+}
+
 TEST(Selection, BadOptionsAreRefusedByName) {
     const auto refuses = [](const DeviceOptions& options, const char* message) {
         return fails_with<InputError>([&] { open_device(options); }, message);
