@@ -2,6 +2,14 @@ add_library(tessera_options INTERFACE)
 target_include_directories(tessera_options INTERFACE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(tessera_options INTERFACE
   -Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${TESSERA_WERROR}>:-Werror>)
+# GCC 12 sees overlapping copies in "text" + std::string, where there are none.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  target_compile_options(tessera_options INTERFACE -Wno-restrict)
+endif()
+
+# The time is in the kernels, so the host's code gains nothing from the slower build of -O3.
+string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
 if(TESSERA_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   target_compile_options(tessera_options INTERFACE
