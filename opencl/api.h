@@ -22,7 +22,6 @@ struct Releaser {
 template <class Object, auto release>
 using Handle = std::unique_ptr<std::remove_pointer_t<Object>, Releaser<release>>;
 
-using DeviceHandle = Handle<cl_device_id, clReleaseDevice>;
 using ContextHandle = Handle<cl_context, clReleaseContext>;
 using QueueHandle = Handle<cl_command_queue, clReleaseCommandQueue>;
 using MemoryHandle = Handle<cl_mem, clReleaseMemObject>;

@@ -14,10 +14,9 @@ namespace {
 
 class Device final : public gpu::BackendDevice {
 public:
-    Device(const FoundDevice& found, DeviceHandle part)
+    explicit Device(const FoundDevice& found)
         : BackendDevice(found.info, prelude_for(found)),
           found_(found),
-          part_(std::move(part)),
           // A CPU's cores are busy with one kernel already.
           context_(found.handle, found.info.capabilities.is_gpu,
                    found.extensions == Extensions::nvidia) {}
@@ -44,13 +43,13 @@ private:
     }
 
     FoundDevice found_;
-    DeviceHandle part_;
     Context context_;
     double timing_overhead_ = 0;
 };
 
 /// Device fission. Null if the share is the whole device, or the driver cannot split it.
-DeviceHandle part_of(const FoundDevice& whole, gpu::Share share) {
+/// Parts are never released: PoCL 3.1's threads still use one after its queue has finished.
+cl_device_id part_of(const FoundDevice& whole, gpu::Share share) {
     const int units = whole.info.capabilities.compute_units;
     if (share.compute_units == 0 || share.compute_units >= units) return nullptr;
     const std::array<cl_device_partition_property, 3> equally = {CL_DEVICE_PARTITION_EQUALLY,
@@ -60,8 +59,7 @@ DeviceHandle part_of(const FoundDevice& whole, gpu::Share share) {
     if (clCreateSubDevices(whole.handle, equally.data(), units, ids.data(), &count) != CL_SUCCESS) {
         return nullptr;
     }
-    std::vector<DeviceHandle> parts(ids.begin(), ids.begin() + count);
-    return std::move(parts.at(share.index % count));
+    return ids.at(share.index % count);
 }
 
 }  // namespace
@@ -69,12 +67,11 @@ DeviceHandle part_of(const FoundDevice& whole, gpu::Share share) {
 std::unique_ptr<gpu::Device> open_device(const gpu::DeviceInfo& info, gpu::Share share) {
     FoundDevice found = find_devices().at(info.id);
     found.info = info;
-    DeviceHandle part = part_of(found, share);
-    if (part) {
-        found.handle = part.get();
+    if (cl_device_id part = part_of(found, share)) {
+        found.handle = part;
         found.info.capabilities.compute_units = share.compute_units;
     }
-    auto device = std::make_unique<Device>(found, std::move(part));
+    auto device = std::make_unique<Device>(found);
     device->calibrate_timing();
     return device;
 }
