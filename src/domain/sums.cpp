@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "domain/layout.h"
+#include "model/corrections.h"
 #include "support/arithmetic.h"
 
 namespace tessera::domain {
@@ -63,8 +64,7 @@ std::vector<double> Sums::take(const Communicator& ranks) const {
 }
 
 int potential_sum_count(int energy_groups) {
-    const int pairs = energy_groups > 1 ? energy_groups * (energy_groups + 1) / 2 : 0;
-    return SUM_GROUP_PAIRS + pairs * SUMS_PER_GROUP_PAIR;
+    return SUM_GROUP_PAIRS + group_pair_count(energy_groups) * SUMS_PER_GROUP_PAIR;
 }
 
 Potential potential_from_sums(std::span<const double> values) {

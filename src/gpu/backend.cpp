@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <chrono>
 
 #include "support/format.h"
+#include "support/stopwatch.h"
 
 namespace tessera::gpu {
 namespace {
@@ -32,9 +32,9 @@ void check_range(std::size_t offset, std::size_t size, std::size_t capacity) {
 }
 
 double time_action(const Plan::HostAction& action) {
-    const auto start = std::chrono::steady_clock::now();
+    const Stopwatch watch;
     action.call();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    return watch.seconds();
 }
 
 BackendProgram::BackendProgram(const KernelSource& source, const DeviceInfo& device)
