@@ -1,6 +1,7 @@
 #include "opencl/program.h"
 
 #include <array>
+#include <cstdlib>
 
 #include "gpu/backend.h"
 #include "gpu/background_build.h"
@@ -22,6 +23,12 @@ struct Built {
     SharedProgram handle;
     const AddressBook* addresses = nullptr;
 };
+
+/// Tells a fault of a driver's optimiser from one of the kernels. Intel's CPU runtime also compiles
+/// a deck in 4 s this way, where sub-groups of 16 take it 60 s and wider ones minutes.
+bool skips_optimiser() {
+    return std::getenv("TESSERA_UNOPTIMISED_KERNELS") != nullptr;
+}
 
 class Program final : public gpu::BackendProgram {
 public:
@@ -47,8 +54,9 @@ private:
             throw std::runtime_error("the driver gives no group size for kernel " + name);
         kernel->group_size = static_cast<int>(size);
         check_subgroups(probe.get(), name, size);
-        // NVIDIA reports 256 for every kernel, though it launches what the device allows.
-        const int limit = device_.extensions == Extensions::nvidia
+        // NVIDIA reports 256 for every kernel, and Intel 1 for large unoptimised ones, though both
+        // launch what the device allows.
+        const int limit = device_.extensions == Extensions::nvidia || skips_optimiser()
                               ? device_.info.capabilities.max_group_size
                               : static_cast<int>(ask(std::size_t{}, CL_KERNEL_WORK_GROUP_SIZE));
         return {kernel, limit, ask(cl_ulong{}, CL_KERNEL_LOCAL_MEM_SIZE)};
@@ -81,6 +89,7 @@ private:
 std::string build_options(const FoundDevice& device) {
     // Nothing here lets the compiler reorder sums or assume that values are finite.
     std::string options = "-w -cl-mad-enable -cl-denorms-are-zero -cl-single-precision-constant";
+    if (skips_optimiser()) options += " -cl-opt-disable";
     const bool needs_version_3 =
         device.extensions == Extensions::khronos && device.info.capabilities.subgroup_size > 0;
     return options + (needs_version_3 ? " -cl-std=CL3.0" : " -cl-std=CL1.2");
