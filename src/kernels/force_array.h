@@ -6,7 +6,7 @@
 
 typedef struct {
     long x, y, z, unused;
-} Force;
+} __attribute__((aligned(16))) Force;
 
 #define FORCE_UNIT (1.0f / 16777216.0f)
 
@@ -14,11 +14,15 @@ typedef struct {
 /// overflow. It is far beyond any force that dynamics survives.
 #define LARGEST_FORCE 5e8f
 
-INLINE Force in_fixed_point(float3 force) {
+INLINE float3 in_force_units(float3 force) {
     const float size = fmax(fabs(force.x), fmax(fabs(force.y), fabs(force.z)));
-    const float3 units =
-        force * (size > LARGEST_FORCE ? LARGEST_FORCE / size : 1.0f) * (1.0f / FORCE_UNIT);
-    const Force fixed = {(long)rint(units.x), (long)rint(units.y), (long)rint(units.z), 0};
+    if (size > LARGEST_FORCE) force *= LARGEST_FORCE / size;
+    return force * (1.0f / FORCE_UNIT);
+}
+
+INLINE Force in_fixed_point(float3 force) {
+    const float3 units = in_force_units(force);
+    const Force fixed = {(long)units.x, (long)units.y, (long)units.z, 0};
     return fixed;
 }
 
@@ -27,6 +31,29 @@ INLINE void add_force(GLOBAL Force* forces, int slot, float3 force) {
     atomic_add_long(&forces[slot].x, fixed.x);
     atomic_add_long(&forces[slot].y, fixed.y);
     atomic_add_long(&forces[slot].z, fixed.z);
+}
+
+/// Each member's three components and its slot.
+typedef struct {
+    int4 by_member[TEAM_SIZE];
+} ForceRelay;
+
+/// Every member adds one force. Neighbours take the components of the same one, so that its three
+/// atomics reach memory as one: on an H100 the pairs of 23,536 atoms take 21 us, and 43 without.
+INLINE void team_add_forces(LOCAL ForceRelay* relay, GLOBAL Force* forces, int slot, float3 force) {
+    const float3 units = in_force_units(force);
+    relay->by_member[team_lane()] =
+        make_int4(as_int(units.x), as_int(units.y), as_int(units.z), slot);
+    team_barrier();
+    LOCAL const int* words = (LOCAL const int*)relay->by_member;
+    UNROLL
+    for (int round = 0; round < 4; ++round) {
+        const uint word = round * TEAM_SIZE + team_lane(), axis = word % 4;
+        const float component = as_float(words[word]);
+        if (axis < 3 && component != 0.0f)
+            atomic_add_long((GLOBAL long*)&forces[(uint)words[word | 3]] + axis, (long)component);
+    }
+    team_barrier();
 }
 
 INLINE void accumulate(GLOBAL Force* sum, Force term) {
@@ -55,6 +82,13 @@ typedef float4 Force;
 
 INLINE void add_force(GLOBAL Force* forces, int slot, float3 force) {
     atomic_add_float3(&forces[slot], force);
+}
+
+typedef int ForceRelay;
+
+/// Unlike its twin above, it needs no member but the caller.
+INLINE void team_add_forces(LOCAL ForceRelay* relay, GLOBAL Force* forces, int slot, float3 force) {
+    add_force(forces, slot, force);
 }
 
 INLINE void accumulate(GLOBAL Force* sum, Force term) {

@@ -21,6 +21,11 @@ typedef struct {
     uint entry;  // fetched a round early
 } Cursor;
 
+typedef struct {
+    GLOBAL Force* forces;
+    LOCAL ForceRelay* relay;
+} Target;
+
 /// Returns the force on the partner.
 INLINE float3 meet_cluster(LOCAL const Tile* tile, PairInputs inputs, Partner partner, uint mask,
                            Share* share, const int part, const int outputs) {
@@ -45,17 +50,23 @@ INLINE float3 meet_cluster(LOCAL const Tile* tile, PairInputs inputs, Partner pa
 }
 
 INLINE void work_until(int end, Cursor* cursor, LOCAL const Tile* tile, PairInputs inputs,
-                       GLOBAL Force* forces, Share* share, const int part, const int outputs) {
+                       Target target, Share* share, const int part, const int outputs) {
+    // Forces in fixed point need the whole team, in the last round too.
+    const int idle_end = DETERMINISTIC ? end + team_lane() : end;
     NO_UNROLL
-    for (; cursor->at < end; cursor->at += TEAM_SIZE) {
-        const Partner partner = load_partner(inputs, cursor->entry, part != CHARGE_ONLY);
-        const uint mask =
-            part == MASKED && cursor->at < cursor->masked ? cursor->masks[cursor->at] : 0;
-        cursor->entry = cursor->entries[cursor->at + TEAM_SIZE];
-        const float3 force = meet_cluster(tile, inputs, partner, mask, share, part, outputs);
-        add_force(forces, partner.slot, force);
-        if (outputs != FORCES_ONLY)
-            add_to_virial(&share->virial, xyz(partner.position) - xyz(tile->atoms[0]), force);
+    for (; cursor->at < idle_end; cursor->at += TEAM_SIZE) {
+        const int slot = entry_slot(cursor->entry);
+        float3 force = make_float3(0.0f, 0.0f, 0.0f);
+        if (cursor->at < end) {
+            const Partner partner = load_partner(inputs, cursor->entry, part != CHARGE_ONLY);
+            const uint mask =
+                part == MASKED && cursor->at < cursor->masked ? cursor->masks[cursor->at] : 0;
+            cursor->entry = cursor->entries[cursor->at + TEAM_SIZE];
+            force = meet_cluster(tile, inputs, partner, mask, share, part, outputs);
+            if (outputs != FORCES_ONLY)
+                add_to_virial(&share->virial, xyz(partner.position) - xyz(tile->atoms[0]), force);
+        }
+        team_add_forces(target.relay, target.forces, slot, force);
     }
 }
 
@@ -98,8 +109,8 @@ INLINE int whole_rounds(int entries) {
 
 INLINE void work_through_row(Team team, LOCAL Tile* tile, PairInputs inputs, int cluster,
                              RowSizes sizes, GLOBAL const uint* RESTRICT entries,
-                             GLOBAL const uint* RESTRICT masks, GLOBAL Force* forces,
-                             GLOBAL long* sums, const int outputs) {
+                             GLOBAL const uint* RESTRICT masks, Target target, GLOBAL long* sums,
+                             const int outputs) {
     Cursor cursor = {entries, masks, sizes.masked, team_lane(), entries[team_lane()]};
     load_tile(tile, inputs, cluster);
     Share share;
@@ -109,12 +120,12 @@ INLINE void work_through_row(Team team, LOCAL Tile* tile, PairInputs inputs, int
     share.coulomb_energy = share.lj_energy = 0.0f;
 
     const int size = sizes.masked + sizes.lennard_jones + sizes.charge_only;
-    work_until(min(whole_rounds(sizes.masked), size), &cursor, tile, inputs, forces, &share, MASKED,
+    work_until(min(whole_rounds(sizes.masked), size), &cursor, tile, inputs, target, &share, MASKED,
                outputs);
     work_until(min(whole_rounds(sizes.masked + sizes.lennard_jones), size), &cursor, tile, inputs,
-               forces, &share, LENNARD_JONES, outputs);
+               target, &share, LENNARD_JONES, outputs);
     if (HAS_CHARGE_ONLY_ATOMS)
-        work_until(size, &cursor, tile, inputs, forces, &share, CHARGE_ONLY, outputs);
+        work_until(size, &cursor, tile, inputs, target, &share, CHARGE_ONLY, outputs);
 
     if (outputs != FORCES_ONLY) {
         UNROLL
@@ -127,7 +138,7 @@ INLINE void work_through_row(Team team, LOCAL Tile* tile, PairInputs inputs, int
         team_add_to_sum(team, sums, COULOMB_ENERGY_SUM, share.coulomb_energy);
         team_add_to_sum(team, sums, LJ_ENERGY_SUM, share.lj_energy);
     }
-    add_cluster_forces(team, share.forces, forces, cluster);
+    add_cluster_forces(team, share.forces, target.forces, cluster);
 }
 
 KERNEL_RESIDENT(GROUP_SIZE, RESIDENT_GROUPS)
@@ -139,12 +150,14 @@ void pair_forces(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* REST
                  GLOBAL Force* forces, GLOBAL long* sums) {
     DECLARE_TEAM(team);
     SHARED Tile tiles[GROUP_SIZE / TEAM_SIZE];
+    SHARED ForceRelay relays[GROUP_SIZE / TEAM_SIZE];
     const int cluster = team_id();
     if (cluster >= clusters) return;
     const RowSizes row = sizes[cluster];
     if (row.masked + row.lennard_jones + row.charge_only == 0) return;
     const PairInputs inputs = {box, positions, lj_types, lj_table, grid_charges};
+    const Target target = {forces, &relays[team_in_group()]};
     work_through_row(team, &tiles[team_in_group()], inputs, cluster, row,
                      entries + (long)cluster * capacity, masks + (long)cluster * mask_capacity,
-                     forces, sums, OUTPUTS);
+                     target, sums, OUTPUTS);
 }
