@@ -72,6 +72,24 @@ private:
     std::size_t bytes_;
 };
 
+/// If the driver refuses to lock them, copies are only slower.
+class LockedPages final : public gpu::SharedPages {
+public:
+    LockedPages(const Context& context, std::shared_ptr<SharedMemory> memory)
+        : SharedPages(std::move(memory)), context_(context) {
+        context.activate();
+        DRIVER(cuMemHostRegister)(data(), bytes(), 0);
+    }
+
+    ~LockedPages() override {
+        context_.settle();
+        DRIVER(cuMemHostUnregister)(data());
+    }
+
+private:
+    const Context& context_;
+};
+
 Handle<CUstream> make_stream(int priority) {
     CUstream stream = nullptr;
     check(DRIVER(cuStreamCreateWithPriority)(&stream, CU_STREAM_NON_BLOCKING, priority),
@@ -144,6 +162,11 @@ std::unique_ptr<gpu::Memory> try_allocate(const Context& context, std::size_t by
 
 std::shared_ptr<gpu::PinnedMemory> allocate_pinned(const Context& context, std::size_t bytes) {
     return std::make_shared<PinnedMemory>(context, bytes);
+}
+
+std::shared_ptr<gpu::PinnedMemory> pin(const Context& context,
+                                       std::shared_ptr<SharedMemory> memory) {
+    return std::make_shared<LockedPages>(context, std::move(memory));
 }
 
 }  // namespace tessera::cuda

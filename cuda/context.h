@@ -5,6 +5,7 @@
 #include "cuda/api.h"
 #include "gpu/memory.h"
 #include "gpu/plan.h"
+#include "support/shared_memory.h"
 
 namespace tessera::cuda {
 
@@ -55,5 +56,7 @@ CUdeviceptr address_of(const gpu::Memory& memory);
 /// Null if the device is full.
 std::unique_ptr<gpu::Memory> try_allocate(const Context& context, std::size_t bytes);
 std::shared_ptr<gpu::PinnedMemory> allocate_pinned(const Context& context, std::size_t bytes);
+std::shared_ptr<gpu::PinnedMemory> pin(const Context& context,
+                                       std::shared_ptr<SharedMemory> memory);
 
 }  // namespace tessera::cuda

@@ -44,6 +44,9 @@ FoundDevice describe(int ordinal) {
     std::array<char, 256> name{};
     check(DRIVER(cuDeviceGetName)(name.data(), name.size() - 1, device.handle), "naming a device");
     device.info.name = name.data();
+    CUuuid uuid{};
+    check(DRIVER(cuDeviceGetUuid)(&uuid, device.handle), "naming a device");
+    device.info.card_uuid.assign(uuid.bytes, sizeof uuid.bytes);
     device.info.shares_host_memory = ask(CU_DEVICE_ATTRIBUTE_INTEGRATED) != 0;
     gpu::Capabilities& capabilities = device.info.capabilities;
     capabilities.compute_units = ask(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);

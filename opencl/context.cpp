@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <map>
 
 #include "gpu/backend.h"
 
@@ -79,12 +80,46 @@ private:
     std::size_t bytes_;
 };
 
+/// Drivers lock the pages of host memory that a mapped buffer stands on.
+class LockedPages final : public gpu::SharedPages {
+public:
+    LockedPages(const Context& context, std::shared_ptr<SharedMemory> memory)
+        : SharedPages(std::move(memory)), queue_(context.queue()) {
+        cl_int status = CL_SUCCESS;
+        handle_.reset(
+            clCreateBuffer(context.handle(), CL_MEM_USE_HOST_PTR, bytes(), data(), &status));
+        check(status, "locking shared memory");
+        clEnqueueMapBuffer(queue_, handle_.get(), CL_TRUE, CL_MAP_READ, 0, bytes(), 0, nullptr,
+                           nullptr, &status);
+        check(status, "locking shared memory");
+    }
+
+    ~LockedPages() override {
+        clEnqueueUnmapMemObject(queue_, handle_.get(), data(), 0, nullptr, nullptr);
+        clFinish(queue_);
+    }
+
+private:
+    cl_command_queue queue_;
+    MemoryHandle handle_;
+};
+
+/// One for all users of a device, since contexts take turns on it as processes do.
+std::shared_ptr<std::remove_pointer_t<cl_context>> context_of(cl_device_id device) {
+    static std::map<cl_device_id, std::weak_ptr<std::remove_pointer_t<cl_context>>> in_use;
+    auto context = in_use[device].lock();
+    if (context) return context;
+    cl_int status = CL_SUCCESS;
+    context = ContextHandle(clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status));
+    check(status, "opening the device");
+    in_use[device] = context;
+    return context;
+}
+
 }  // namespace
 
-Context::Context(cl_device_id device, bool lanes_overlap, bool keeps_addresses) : device_(device) {
-    cl_int status = CL_SUCCESS;
-    context_.reset(clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status));
-    check(status, "opening the device");
+Context::Context(cl_device_id device, bool lanes_overlap, bool keeps_addresses)
+    : device_(device), context_(context_of(device)) {
     main_ = make_queue(0);
     if (lanes_overlap) side_ = make_queue(0);
     if (keeps_addresses) addresses_ = std::make_unique<AddressBook>(handle(), queue());
@@ -144,6 +179,11 @@ std::unique_ptr<gpu::Memory> try_allocate(const Context& context, std::size_t by
 
 std::shared_ptr<gpu::PinnedMemory> allocate_pinned(const Context& context, std::size_t bytes) {
     return std::make_shared<PinnedMemory>(context, bytes);
+}
+
+std::shared_ptr<gpu::PinnedMemory> pin(const Context& context,
+                                       std::shared_ptr<SharedMemory> memory) {
+    return std::make_shared<LockedPages>(context, std::move(memory));
 }
 
 }  // namespace tessera::opencl

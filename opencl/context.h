@@ -5,6 +5,7 @@
 #include "gpu/memory.h"
 #include "gpu/plan.h"
 #include "opencl/address_book.h"
+#include "support/shared_memory.h"
 
 namespace tessera::opencl {
 
@@ -39,7 +40,7 @@ private:
     QueueHandle make_queue(cl_command_queue_properties properties) const;
 
     cl_device_id device_;
-    ContextHandle context_;
+    std::shared_ptr<std::remove_pointer_t<cl_context>> context_;
     QueueHandle main_, side_, timed_;
     std::unique_ptr<AddressBook> addresses_;
 };
@@ -51,5 +52,7 @@ cl_int enqueue_clear(cl_command_queue queue, cl_mem memory, std::size_t offset, 
 /// Null if the device is full.
 std::unique_ptr<gpu::Memory> try_allocate(const Context& context, std::size_t bytes);
 std::shared_ptr<gpu::PinnedMemory> allocate_pinned(const Context& context, std::size_t bytes);
+std::shared_ptr<gpu::PinnedMemory> pin(const Context& context,
+                                       std::shared_ptr<SharedMemory> memory);
 
 }  // namespace tessera::opencl

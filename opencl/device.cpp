@@ -28,6 +28,9 @@ public:
     std::shared_ptr<gpu::PinnedMemory> allocate_pinned(std::size_t bytes) override {
         return opencl::allocate_pinned(context_, bytes);
     }
+    std::shared_ptr<gpu::PinnedMemory> pin(std::shared_ptr<SharedMemory> memory) override {
+        return opencl::pin(context_, std::move(memory));
+    }
     std::unique_ptr<gpu::Executable> prepare(const gpu::Plan& plan) override {
         return opencl::prepare(context_, plan, timing_overhead_);
     }

@@ -39,6 +39,8 @@ void detect_nvidia(FoundDevice& device) {
     device.extensions = Extensions::nvidia;
     device.info.subgroup_sizes = {number(device.handle, CL_DEVICE_WARP_SIZE_NV)};
     device.info.capabilities.float_atomics = true;
+    const auto uuid = query_list<char>(clGetDeviceInfo, device.handle, CL_DEVICE_UUID_KHR);
+    device.info.card_uuid.assign(uuid.begin(), uuid.end());
     device.vector_atomics =
         number(device.handle, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= first_with_vector_atomics &&
         std::atoi(device.info.driver.c_str()) >= first_with_ptx_8_1;
@@ -175,6 +177,16 @@ std::vector<FoundDevice> find_devices() {
     });
     for (int id = 0; id < size_of(devices); ++id) devices[id].info.id = id;
     return devices;
+}
+
+// PoCL's own fission starts a thread for every core in every process, and wakes them all for each
+// command. Eight ranks took 39 ms a step that way, and 13.5 with a thread each.
+void expect_share_of_cpu(gpu::Share share) {
+    const std::string threads = std::to_string(share.compute_units);
+    for (const char* name : {"POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT"}) {
+        if (std::getenv(name) != nullptr) return;
+    }
+    setenv("POCL_MAX_PTHREAD_COUNT", threads.c_str(), 0);
 }
 
 gpu::Inventory list_devices() {

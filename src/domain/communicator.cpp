@@ -142,6 +142,10 @@ void Communicator::exchange(const std::vector<Message>& sends,
     complete(received);
 }
 
+bool Communicator::shares_memory_with(int peer) const {
+    return handle_ && std::ranges::binary_search(handle_->neighbours, peer);
+}
+
 bool Communicator::takes_cuda_memory() const {
 #if defined(OMPI_HAVE_MPI_EXT_CUDA)
     return handle_ && MPIX_Query_cuda_support() == 1;

@@ -46,6 +46,10 @@ public:
     /// The ranks that share this machine.
     Communicator on_this_node() const;
 
+    /// Whether this rank and another can map each other's SharedMemory. Only the set of all ranks
+    /// knows of any.
+    bool shares_memory_with(int peer) const;
+
     /// Whether messages may lie in CUDA's device memory.
     bool takes_cuda_memory() const;
 

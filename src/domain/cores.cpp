@@ -31,26 +31,36 @@ bool user_chose_binding() {
     return false;
 }
 
+/// Only speed depends on it, so a failure is ignored.
+void move_thread(pid_t thread, const Cores& cores) {
+    cpu_set_t set;
+    CPU_ZERO(&set);
+    for (const int core : cores) CPU_SET(core, &set);
+    sched_setaffinity(thread, sizeof set, &set);
+}
+
 }  // namespace
 
 Cores allowed_cores() {
     return cores_of(0);
 }
 
-void run_on(const Cores& cores) {
-    cpu_set_t set;
-    CPU_ZERO(&set);
-    for (const int core : cores) CPU_SET(core, &set);
-    std::error_code ignored;  // only speed depends on it
-    for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task", ignored)) {
-        sched_setaffinity(std::atoi(thread.path().filename().c_str()), sizeof set, &set);
-    }
+Cores usable_cores() {
+    const bool has_default_binding =
+        std::getenv("OMPI_MCA_orte_bound_at_launch") != nullptr && !user_chose_binding();
+    // A placement may narrow the allowed cores, and another may follow it.
+    static const Cores at_first = has_default_binding ? cores_of(getppid()) : allowed_cores();
+    return at_first;
 }
 
-void undo_default_binding() {
-    if (std::getenv("OMPI_MCA_orte_bound_at_launch") != nullptr && !user_chose_binding()) {
-        run_on(cores_of(getppid()));
-    }
+void run_on(const Cores& cores) {
+    std::error_code ignored;
+    for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task", ignored))
+        move_thread(std::atoi(thread.path().filename().c_str()), cores);
+}
+
+void run_this_thread_on(const Cores& cores) {
+    move_thread(0, cores);
 }
 
 }  // namespace tessera::domain

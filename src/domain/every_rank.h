@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstring>
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -8,12 +8,20 @@
 
 namespace tessera::domain {
 
+/// The values of which a rank has sent the bytes.
+template <class T>
+std::vector<T> values_in(const std::vector<std::byte>& bytes) {
+    std::vector<T> values(bytes.size() / sizeof(T));
+    std::ranges::copy(bytes, std::as_writable_bytes(std::span(values)).begin());
+    return values;
+}
+
 /// Each rank's value, by rank and on all of them.
 template <class T>
 std::vector<T> from_every_rank(const Communicator& ranks, const T& own) {
     std::vector<T> values;
     for (const std::vector<std::byte>& bytes : ranks.all_gather(std::as_bytes(std::span(&own, 1))))
-        std::memcpy(&values.emplace_back(), bytes.data(), sizeof(T));
+        values.push_back(values_in<T>(bytes).front());
     return values;
 }
 

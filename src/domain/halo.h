@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "gpu/buffer.h"
 #include "gpu/vector_types.h"
 
@@ -19,6 +21,11 @@ public:
 
     /// Adds the forces in halo slots to their owners', and clears them.
     virtual void add_return_forces(gpu::Plan&) const {}
+
+    /// Shares positions, does what `add_forces` adds, and returns forces, with fewer waits.
+    virtual void add_round_trip(gpu::Plan&, const std::function<void()>& add_forces) const {
+        add_forces();
+    }
 };
 
 }  // namespace tessera::domain

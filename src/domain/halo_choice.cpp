@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "domain/every_rank.h"
+#include "domain/room.h"
 
 namespace tessera::domain {
 namespace {
@@ -15,13 +16,6 @@ constexpr double radius_margin = 1e-3;
 
 constexpr int extent_work_items = 4096;
 
-template <class T>
-void append_values(std::vector<T>& values, const std::vector<std::byte>& bytes) {
-    const std::size_t before = values.size();
-    values.resize(before + bytes.size() / sizeof(T));
-    std::ranges::copy(bytes, std::as_writable_bytes(std::span(values).subspan(before)).begin());
-}
-
 }  // namespace
 
 HaloChoice::HaloChoice(const Domain& domain, const Links& links, int link_slots)
@@ -30,6 +24,7 @@ HaloChoice::HaloChoice(const Domain& domain, const Links& links, int link_slots)
       has_links_(!links.empty()),
       program_(domain.device.compile("domain/halo_choice.cl", {})),
       halo_(std::make_shared<RankHalo>(domain)),
+      mailbox_(domain.device, domain.ranks),
       link_starts_(domain.device, links.offsets.starts),
       link_offsets_(domain.device, links.offsets.values),
       extra_links_(domain.device, links.between_molecules),
@@ -110,13 +105,7 @@ void HaloChoice::add_import_near_atoms(gpu::Plan& plan) {
 void HaloChoice::add_send_records(gpu::Plan& plan, const Parcels& outgoing, const Parcels& incoming,
                                   int first_export, int first_slot) {
     const LocalAtoms& atoms = domain_.atoms;
-    Mailbox& mailbox = halo_->mailbox;
-
-    // Forces return the way that positions came, so either box must hold the larger of the two.
-    const std::size_t step_bytes =
-        std::max(items_in(halo_->outgoing), items_in(halo_->incoming)) * sizeof(float4);
-    mailbox.reserve(std::max(step_bytes, items_in(outgoing) * sizeof(AtomRecord)),
-                    std::max(step_bytes, items_in(incoming) * sizeof(AtomRecord)));
+    mailbox_.address(outgoing, incoming, sizeof(AtomRecord));
     plan.launch(Phase::sort, program_->kernel("pack_records"), items_in(outgoing),
                 {{"box", domain_.box},
                  {"exports", halo_->exports},
@@ -125,10 +114,10 @@ void HaloChoice::add_send_records(gpu::Plan& plan, const Parcels& outgoing, cons
                  {"positions", atoms.positions},
                  {"velocities", atoms.velocities},
                  {"identities", atoms.identities},
-                 {"outbox", mailbox.outbox()}});
-    mailbox.add_exchange(plan, outgoing, incoming, sizeof(AtomRecord));
+                 {"outbox", mailbox_.outbox()}});
+    mailbox_.add_exchange(plan);
     plan.launch(Phase::sort, program_->kernel("unpack_records"), items_in(incoming),
-                {{"inbox", mailbox.inbox()},
+                {{"inbox", mailbox_.inbox()},
                  {"count", items_in(incoming)},
                  {"first_slot", first_slot},
                  {"positions", atoms.positions},
@@ -176,7 +165,8 @@ std::vector<Export> HaloChoice::answer_requests(std::vector<int>& counts) {
     std::vector<int> atoms, askers;
     const auto requests = domain_.ranks.all_gather(std::as_bytes(std::span(own)));
     for (int rank = 0; rank < size_of(requests); ++rank) {
-        append_values(atoms, requests[rank]);
+        const std::vector<int> asked = values_in<int>(requests[rank]);
+        atoms.insert(atoms.end(), asked.begin(), asked.end());
         askers.resize(atoms.size(), rank);
     }
     make_room(domain_.device, all_requests_, atoms.size());

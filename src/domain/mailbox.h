@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "domain/communicator.h"
+#include "domain/route.h"
 #include "gpu/buffer.h"
 
 namespace tessera::domain {
@@ -23,34 +23,29 @@ int items_in(const Parcels& parcels);
 /// Where each rank's items start, in a buffer that has them in order.
 std::vector<int> starts_of(const std::vector<int>& counts);
 
-/// Device buffers whose contents travel between ranks: directly where MPI takes device memory, and
-/// otherwise through page-locked host memory.
+/// The parcels side by side.
+Route::Parts parts_of(const Parcels& parcels);
+
+/// Device buffers for messages that are sent once.
 class Mailbox {
 public:
-    Mailbox(gpu::Device& device, Communicator ranks);
+    /// Every rank must make it.
+    Mailbox(gpu::Device& device, const Communicator& ranks);
 
-    /// Plans that were recorded before must not be used again.
-    void reserve(std::size_t outgoing_bytes, std::size_t incoming_bytes);
+    /// Makes room for the parcels. Plans that were recorded before must not be used again.
+    void address(const Parcels& outgoing, const Parcels& incoming, std::size_t item_bytes);
 
     const gpu::Buffer<std::byte>& outbox() const { return outbox_; }
     const gpu::Buffer<std::byte>& inbox() const { return inbox_; }
-    bool is_direct() const { return direct_; }
 
-    void add_exchange(gpu::Plan& plan, const Parcels& outgoing, const Parcels& incoming,
-                      std::size_t item_bytes) const;
+    void add_exchange(gpu::Plan& plan) const {
+        route_.add_delivery(plan, outbox_.memory(), inbox_.memory());
+    }
 
 private:
     gpu::Device& device_;
-    Communicator ranks_;
+    Route route_;
     gpu::Buffer<std::byte> outbox_, inbox_;
-    gpu::PinnedBuffer<std::byte> staged_outbox_, staged_inbox_;
-    bool direct_;
 };
-
-/// Replaces a buffer that is too small by a larger one, whose contents are zero.
-template <class T>
-void make_room(gpu::Device& device, gpu::Buffer<T>& buffer, std::size_t size) {
-    if (!buffer.memory() || buffer.size() < size) buffer = {device, size + size / 4};
-}
 
 }  // namespace tessera::domain

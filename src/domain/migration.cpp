@@ -72,7 +72,7 @@ int Migration::exchange(const Decomposition& decomposition) {
     const Parcels leaving = parcels_of(counts),
                   arriving = parcels_of(domain_.ranks.all_to_all(counts));
     arrivals_ = items_in(arriving);
-    mailbox_.reserve(items_in(leaving) * sizeof(AtomRecord), arrivals_ * sizeof(AtomRecord));
+    mailbox_.address(leaving, arriving, sizeof(AtomRecord));
     counts_.write(starts_of(counts));
 
     gpu::Plan send;
@@ -88,7 +88,7 @@ int Migration::exchange(const Decomposition& decomposition) {
                  {"slot_of_atom", atoms.slot_of_atom},
                  {"cursors", counts_},
                  {"outbox", mailbox_.outbox()}});
-    mailbox_.add_exchange(send, leaving, arriving, sizeof(AtomRecord));
+    mailbox_.add_exchange(send);
     domain_.device.run(send);
     return arrivals_ - items_in(leaving);
 }

@@ -13,6 +13,7 @@ struct Communicator::Handle {
     ~Handle();
 
     MPI_Comm ranks;
+    std::vector<int> neighbours;  // see find_neighbours()
 };
 
 }  // namespace tessera::domain

@@ -1,5 +1,7 @@
 #include "domain/rank_halo.h"
 
+#include "domain/room.h"
+
 namespace tessera::domain {
 
 using gpu::Phase;
@@ -7,48 +9,78 @@ using gpu::Phase;
 RankHalo::RankHalo(const Domain& domain)
     : exports(domain.device, 0),
       import_slots(domain.device, domain.atoms.slots - domain.atoms.owned_slots),
-      mailbox(domain.device, domain.ranks),
       domain_(domain),
-      program_(domain.device.compile("domain/halo_traffic.cl", domain.constants())) {}
+      program_(domain.device.compile("domain/halo_traffic.cl", domain.constants())),
+      route_(domain.device, domain.ranks, &MessageSeconds::halos),
+      exported_(domain.device, 0),
+      imported_(domain.device, 0) {}
+
+void RankHalo::connect() {
+    route_.connect(parts_of(outgoing), parts_of(incoming), sizeof(float4));
+    make_room(domain_.device, exported_, route_.near_size());
+    make_room(domain_.device, imported_, route_.far_size());
+}
 
 void RankHalo::add_share_positions(gpu::Plan& plan) const {
-    add_send(plan, domain_.atoms.positions, true);
+    add_pack_values(plan, domain_.atoms.positions, true);
+    route_.add_delivery(plan, exported_.memory(), imported_.memory());
+    add_unpack_values(plan, domain_.atoms.positions);
 }
 
 void RankHalo::add_share(gpu::Plan& plan, const gpu::Buffer<float4>& values) const {
-    add_send(plan, values, false);
-}
-
-void RankHalo::add_send(gpu::Plan& plan, const gpu::Buffer<float4>& values,
-                        bool are_positions) const {
-    const int exported = items_in(outgoing), imported = items_in(incoming);
-    plan.launch(Phase::halos, program_->kernel("pack_values"), exported,
-                {{"box", domain_.box},
-                 {"exports", exports},
-                 {"count", exported},
-                 {"are_positions", int{are_positions}},
-                 {"values", values},
-                 {"outbox", mailbox.outbox()}});
-    mailbox.add_exchange(plan, outgoing, incoming, sizeof(float4));
-    plan.launch(Phase::halos, program_->kernel("unpack_values"), imported,
-                {{"import_slots", import_slots},
-                 {"count", imported},
-                 {"inbox", mailbox.inbox()},
-                 {"values", values}});
+    add_pack_values(plan, values, false);
+    route_.add_delivery(plan, exported_.memory(), imported_.memory());
+    add_unpack_values(plan, values);
 }
 
 void RankHalo::add_return_forces(gpu::Plan& plan) const {
-    const int exported = items_in(outgoing), imported = items_in(incoming);
-    plan.launch(Phase::halos, program_->kernel("pack_forces"), imported,
+    add_pack_forces(plan);
+    route_.add_collection(plan, exported_.memory(), imported_.memory());
+    add_unpack_forces(plan);
+}
+
+void RankHalo::add_round_trip(gpu::Plan& plan, const std::function<void()>& add_forces) const {
+    add_pack_values(plan, domain_.atoms.positions, true);
+    route_.add_outward(plan, exported_.memory(), imported_.memory());
+    add_unpack_values(plan, domain_.atoms.positions);
+    add_forces();
+    add_pack_forces(plan);
+    route_.add_homeward(plan, exported_.memory(), imported_.memory());
+    add_unpack_forces(plan);
+}
+
+void RankHalo::add_pack_values(gpu::Plan& plan, const gpu::Buffer<float4>& values,
+                               bool are_positions) const {
+    plan.launch(Phase::halos, program_->kernel("pack_values"), items_in(outgoing),
+                {{"box", domain_.box},
+                 {"exports", exports},
+                 {"count", items_in(outgoing)},
+                 {"are_positions", int{are_positions}},
+                 {"values", values},
+                 {"outbox", exported_}});
+}
+
+void RankHalo::add_unpack_values(gpu::Plan& plan, const gpu::Buffer<float4>& values) const {
+    plan.launch(Phase::halos, program_->kernel("unpack_values"), items_in(incoming),
                 {{"import_slots", import_slots},
-                 {"count", imported},
+                 {"count", items_in(incoming)},
+                 {"inbox", imported_},
+                 {"values", values}});
+}
+
+void RankHalo::add_pack_forces(gpu::Plan& plan) const {
+    plan.launch(Phase::halos, program_->kernel("pack_forces"), items_in(incoming),
+                {{"import_slots", import_slots},
+                 {"count", items_in(incoming)},
                  {"forces", domain_.atoms.forces},
-                 {"outbox", mailbox.outbox()}});
-    mailbox.add_exchange(plan, incoming, outgoing, sizeof(float4));
-    plan.launch(Phase::halos, program_->kernel("unpack_forces"), exported,
+                 {"outbox", imported_}});
+}
+
+void RankHalo::add_unpack_forces(gpu::Plan& plan) const {
+    plan.launch(Phase::halos, program_->kernel("unpack_forces"), items_in(outgoing),
                 {{"exports", exports},
-                 {"count", exported},
-                 {"inbox", mailbox.inbox()},
+                 {"count", items_in(outgoing)},
+                 {"inbox", exported_},
                  {"forces", domain_.atoms.forces}});
 }
 

@@ -7,7 +7,7 @@
 
 namespace tessera::domain {
 
-/// The halo of one of several ranks. HaloChoice fills in its routes at every search.
+/// The halo of one of several ranks. HaloChoice fills it in at every search.
 class RankHalo : public Halo {
 public:
     explicit RankHalo(const Domain& domain);
@@ -15,17 +15,27 @@ public:
     void add_share_positions(gpu::Plan& plan) const override;
     void add_share(gpu::Plan& plan, const gpu::Buffer<float4>& values) const override;
     void add_return_forces(gpu::Plan& plan) const override;
+    void add_round_trip(gpu::Plan& plan, const std::function<void()>& add_forces) const override;
+
+    /// Once the members below are filled in. Every rank must call.
+    void connect();
+    const Route& route() const { return route_; }
 
     Parcels outgoing, incoming;
     gpu::Buffer<Export> exports;    // in the order of `outgoing`
     gpu::Buffer<int> import_slots;  // in the order of `incoming`
-    Mailbox mailbox;
 
 private:
-    void add_send(gpu::Plan& plan, const gpu::Buffer<float4>& values, bool are_positions) const;
+    void add_pack_values(gpu::Plan& plan, const gpu::Buffer<float4>& values,
+                         bool are_positions) const;
+    void add_unpack_values(gpu::Plan& plan, const gpu::Buffer<float4>& values) const;
+    void add_pack_forces(gpu::Plan& plan) const;
+    void add_unpack_forces(gpu::Plan& plan) const;
 
     const Domain& domain_;
     std::shared_ptr<gpu::Program> program_;
+    Route route_;
+    gpu::Buffer<float4> exported_, imported_;  // its two ends
 };
 
 }  // namespace tessera::domain

@@ -5,8 +5,10 @@
 #include <cstdlib>
 #include <thread>
 
+#include "domain/hosting.h"
 #include "domain/launcher.h"
 #include "domain/mpi_handle.h"
+#include "domain/neighbours.h"
 
 // A rank that fails cannot know whether the others will. So it tells them all, unless it has been
 // told itself, and waits a moment for them to fail too. The lowest rank that told speaks for all.
@@ -65,7 +67,9 @@ Session::Session() {
     if (!has_fellow_ranks()) return;
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
-    all_ranks() = Communicator(std::make_shared<Communicator::Handle>(MPI_COMM_WORLD));
+    const auto handle = std::make_shared<Communicator::Handle>(MPI_COMM_WORLD);
+    all_ranks() = Communicator(handle);
+    handle->neighbours = find_neighbours(all_ranks());
     MPI_Comm copy = MPI_COMM_NULL;
     MPI_Comm_dup(MPI_COMM_WORLD, &copy);
     failures_ = Communicator(std::make_shared<Communicator::Handle>(copy));
@@ -75,6 +79,7 @@ Session::~Session() {
     if (!world().handle_) return;
     // Open MPI may hang if one rank aborts while another is finalising.
     if (failures_.handle_) MPI_Barrier(MPI_COMM_WORLD);
+    dismiss_guests();
     all_ranks() = {};
     MPI_Finalize();
 }

@@ -34,9 +34,7 @@ void describe_ranks(Description& description, const Blueprint& blueprint, const 
     choices.emplace_back("Domains",
                          format("{} x {} x {}, {}", x, y, z,
                                 blueprint.deterministic ? "fixed" : "balanced by measured time"));
-    choices.emplace_back("Halo transport", halo.mailbox.is_direct()
-                                               ? "MPI on device memory"
-                                               : "MPI through page-locked host memory");
+    choices.emplace_back("Halo transport", halo.route().transport());
     if (blueprint.settings.uses_mesh()) {
         choices.emplace_back("PME ranks", format("{} ({})",
                                                  blueprint.mesh_ranks > 0
@@ -45,11 +43,11 @@ void describe_ranks(Description& description, const Blueprint& blueprint, const 
                                                  blueprint.mesh_reason));
     }
 
-    // Positions go out and forces go back.
-    const mesh::Traffic mesh = stages.mesh.traffic();
+    domain::Traffic halos;
+    halo.route().count(halos);
+    const domain::Traffic mesh = stages.mesh.traffic();
     std::array<double, 4> traffic = {
-        static_cast<double>((items_in(halo.outgoing) + items_in(halo.incoming)) * sizeof(float4)),
-        static_cast<double>(halo.outgoing.size() + halo.incoming.size()),
+        static_cast<double>(halos.bytes), static_cast<double>(halos.messages),
         static_cast<double>(mesh.bytes), static_cast<double>(mesh.messages)};
     blueprint.ranks.sum(traffic);
     description.figures.insert(description.figures.end(), {{"halo_bytes_per_step", traffic[0]},

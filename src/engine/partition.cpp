@@ -46,6 +46,7 @@ std::optional<Partition::Shortage> Partition::renew(const domain::Decomposition&
     needed.link_slots = choice_.count_linked_atoms();
     if (ranks.any(needed.link_slots > room_.link_slots)) return Shortage{needed};
     choice_.import_linked_atoms();
+    choice_.halo()->connect();
     return std::nullopt;
 }
 

@@ -82,13 +82,13 @@ void Stages::add_forces(gpu::Plan& plan, domain::Outputs outputs, bool prunes,
     };
     if (overlaps_) plan.alongside(add_local_work);
     mesh.add_start(plan);
-    if (partition) {
-        domain.halo->add_share_positions(plan);
-        add_pairs(plan, *halo_list, outputs, prunes);
-        listed.add_forces(plan, outputs, step_offset);
-    }
-    if (!overlaps_) add_local_work();
-    domain.halo->add_return_forces(plan);
+    domain.halo->add_round_trip(plan, [&] {
+        if (partition) {
+            add_pairs(plan, *halo_list, outputs, prunes);
+            listed.add_forces(plan, outputs, step_offset);
+        }
+        if (!overlaps_) add_local_work();
+    });
     mesh.add_finish(plan, outputs, step_offset);
     plan.join();
     sites.add_spread(plan, outputs);

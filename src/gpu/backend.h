@@ -32,6 +32,17 @@ void check_range(std::size_t offset, std::size_t size, std::size_t capacity);
 /// Calls a plan's host action, and returns the seconds it took.
 double time_action(const Plan::HostAction& action);
 
+/// Shared memory as plans take it. A backend derives from it to lock the pages.
+class SharedPages : public PinnedMemory {
+public:
+    explicit SharedPages(std::shared_ptr<SharedMemory> memory) : memory_(std::move(memory)) {}
+    void* data() const final { return memory_->data(); }
+    std::size_t bytes() const final { return memory_->bytes(); }
+
+private:
+    std::shared_ptr<SharedMemory> memory_;
+};
+
 /// A program that finds each kernel once, and gives it its signature.
 class BackendProgram : public Program {
 public:

@@ -32,6 +32,9 @@ struct DeviceInfo {
     Capabilities capabilities;
     std::vector<int> subgroup_sizes;  // what --subgroup-size may choose from
     bool shares_host_memory = false;
+
+    /// The same in every process. Only set for cards on which processes take turns.
+    std::string card_uuid;
 };
 
 }  // namespace tessera::gpu

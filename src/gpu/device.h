@@ -8,6 +8,7 @@
 #include "gpu/memory.h"
 #include "gpu/plan.h"
 #include "gpu/program.h"
+#include "support/shared_memory.h"
 
 namespace tessera::gpu {
 
@@ -36,6 +37,9 @@ public:
     virtual std::shared_ptr<Memory> allocate(std::size_t bytes) = 0;
     virtual std::shared_ptr<PinnedMemory> allocate_pinned(std::size_t bytes) = 0;
     virtual std::size_t peak_bytes() const = 0;
+
+    /// Locks the pages of memory that other processes may use too, where the driver can.
+    virtual std::shared_ptr<PinnedMemory> pin(std::shared_ptr<SharedMemory> memory) = 0;
 
     /// Compiles an embedded file, such as "search/prune.cl", or loads it from the cache.
     virtual std::shared_ptr<Program> compile(std::string_view file, const Constants& constants) = 0;

@@ -9,6 +9,9 @@ namespace tessera::gpu {
 class DryDevice : public BackendDevice {
 public:
     std::shared_ptr<PinnedMemory> allocate_pinned(std::size_t bytes) final;
+    std::shared_ptr<PinnedMemory> pin(std::shared_ptr<SharedMemory> memory) final {
+        return std::make_shared<SharedPages>(std::move(memory));
+    }
     std::unique_ptr<Executable> prepare(const Plan& plan) final;
     void run(const Plan& /*plan*/) final {}
     void finish() final {}

@@ -93,6 +93,11 @@ public:
         Lane lane;
     };
 
+    Plan() = default;
+
+    /// The plan that has these nodes.
+    explicit Plan(std::vector<Node> nodes);
+
     /// Launches at least `work_items`, in whole groups; nothing if there are none. Throws unless
     /// the arguments are exactly the kernel's parameters.
     void launch(Phase phase, const std::shared_ptr<const Kernel>& kernel, std::size_t work_items,

@@ -21,7 +21,7 @@ std::string literal(double value) {
 }
 
 template <class T>
-std::string literals(std::span<const T> values) {
+std::string listed(std::span<const T> values) {
     if (values.empty()) return "0";  // C has no empty arrays
     std::string text;
     for (const T value : values) text += (text.empty() ? "" : ", ") + literal(value);
@@ -45,12 +45,12 @@ Constants& Constants::set(const std::string& name, double value) {
 }
 
 Constants& Constants::set(const std::string& name, std::span<const int> values) {
-    values_[name] = literals(values);
+    values_[name] = listed(values);
     return *this;
 }
 
 Constants& Constants::set(const std::string& name, std::span<const double> values) {
-    values_[name] = literals(values);
+    values_[name] = listed(values);
     return *this;
 }
 

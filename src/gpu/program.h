@@ -12,6 +12,12 @@ namespace tessera::gpu {
 /// Values that are compiled into a program as macros.
 class Constants {
 public:
+    using Literals = std::map<std::string, std::string>;  // by name
+
+    Constants() = default;
+    explicit Constants(Literals literals) : values_(std::move(literals)) {}
+    const Literals& literals() const { return values_; }
+
     Constants& set(const std::string& name, bool value);
     Constants& set(const std::string& name, int value);
     Constants& set(const std::string& name, double value);                    // as a float
@@ -23,7 +29,7 @@ public:
     std::string definitions() const;
 
 private:
-    std::map<std::string, std::string> values_;
+    Literals values_;
 };
 
 /// A kernel's parameter, as its source declares it.

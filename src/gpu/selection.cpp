@@ -66,6 +66,12 @@ Inventory inventory_for(const DeviceOptions& options) {
 
 }  // namespace
 
+void expect_share_of_cpu([[maybe_unused]] Share share) {
+#ifdef TESSERA_WITH_OPENCL
+    opencl::expect_share_of_cpu(share);
+#endif
+}
+
 std::vector<std::string> built_backends() {
     std::vector<std::string> names;
     for (const Backend& backend : backends) names.emplace_back(backend.name);

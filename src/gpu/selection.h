@@ -24,6 +24,9 @@ struct Share {
     int compute_units = 0;  // of each part; zero for the whole device
 };
 
+/// Tells drivers that have not started yet how many threads this process can use.
+void expect_share_of_cpu(Share share);
+
 /// The backends in this binary, not counting the reference.
 std::vector<std::string> built_backends();
 

@@ -3,16 +3,15 @@
 
 #include "domain/every_rank.h"
 #include "mesh/pipeline.h"
-#include "mesh/route.h"
 
 namespace tessera::mesh {
 namespace {
 
+using domain::Route;
 using gpu::Phase;
 
 // Positions, identities and forces travel by one route.
-constexpr std::size_t floats_per_slot = 4;
-static_assert(sizeof(Identity) == floats_per_slot * sizeof(float));
+static_assert(sizeof(Identity) == sizeof(float4));
 
 /// Shares the box and the sums with `domain`.
 domain::Domain domain_of_copies(const domain::Domain& domain, std::size_t slots) {
@@ -28,16 +27,16 @@ domain::Domain domain_of_copies(const domain::Domain& domain, std::size_t slots)
 
 Route route_to_last_rank(const domain::Domain& domain) {
     const int last = domain.ranks.size() - 1;
-    const std::size_t own = floats_per_slot * domain.atoms.owned_slots;
-    std::vector<Route::Part> parts;
+    const std::size_t own = domain.atoms.owned_slots;
+    Route::Parts parts;
     std::size_t offset = 0;
     for (const std::size_t size : from_every_rank(domain.ranks, own)) {
         parts.push_back({static_cast<int>(parts.size()), offset, size});
         offset += size;
     }
     if (domain.ranks.rank() != last) parts.clear();
-    Route route(domain);
-    route.connect({{last, 0, own}}, parts);
+    Route route(domain.device, domain.ranks, &domain::MessageSeconds::mesh);
+    route.connect({{last, 0, own}}, parts, sizeof(float4));
     return route;
 }
 
@@ -46,7 +45,7 @@ public:
     MeshRankPipeline(const domain::Domain& domain, const std::vector<Field>& fields)
         : domain_(domain),
           route_(route_to_last_rank(domain)),
-          copies_(domain_of_copies(domain, route_.far_size() / floats_per_slot)),
+          copies_(domain_of_copies(domain, route_.far_size())),
           program_(domain.device.compile("mesh/mesh_rank.cl", domain.constants())),
           own_forces_(domain.device, domain.atoms.owned_slots),
           all_forces_(domain.device, copies_.atoms.slots) {
@@ -58,9 +57,10 @@ public:
     }
 
     void add_after_sort(gpu::Plan& plan) override {
-        route_.add_outward(plan, domain_.atoms.identities.memory(),
-                           copies_.atoms.identities.memory());
-        add_start(plan);
+        route_.add_delivery(plan, domain_.atoms.identities.memory(),
+                            copies_.atoms.identities.memory());
+        route_.add_delivery(plan, domain_.atoms.positions.memory(),
+                            copies_.atoms.positions.memory());
         for (const auto& pipeline : pipelines_) pipeline->add_after_sort(plan);
     }
 

@@ -1,20 +1,16 @@
 #pragma once
 
-#include <cstddef>
 #include <memory>
 #include <vector>
 
 #include "domain/domain.h"
+#include "domain/route.h"
 #include "mesh/field.h"
 #include "mesh/shapes.h"
 
 namespace tessera::mesh {
 
-/// What a rank sends to others in one step.
-struct Traffic {
-    std::size_t bytes = 0;
-    int messages = 0;
-};
+using domain::Traffic;
 
 /// Takes strengths from the atoms to the grid and back to their forces.
 class Pipeline {

@@ -5,15 +5,16 @@
 #include <cmath>
 
 #include "domain/every_rank.h"
+#include "domain/room.h"
 #include "mesh/convolution.h"
 #include "mesh/interpolation.h"
 #include "mesh/pipeline.h"
-#include "mesh/route.h"
 #include "support/arithmetic.h"
 
 namespace tessera::mesh {
 namespace {
 
+using domain::Route;
 using gpu::Phase;
 using Grid = gpu::Buffer<float>;
 
@@ -49,8 +50,8 @@ public:
           program_(domain.device.compile(
               "mesh/slabs.cl",
               field.constants().set("FIXED_POINT_GRID", has_fixed_point_grid(domain)))),
-          patch_route_(domain),
-          transpose_route_(domain),
+          patch_route_(domain.device, domain.ranks, &domain::MessageSeconds::mesh),
+          transpose_route_(domain.device, domain.ranks, &domain::MessageSeconds::mesh),
           escaped_(domain.device, 1),
           marks_(domain.device, field.grid.points[0] + field.grid.points[1] + field.grid.points[2]),
           pieces_(domain.device, 2 * slabs_.size()) {
@@ -114,7 +115,7 @@ private:
     void connect_transpose() {
         const std::size_t row = field_.grid.row_floats();
         const std::size_t of_slab = row * slab_.count, of_share = row * share_.count;
-        std::vector<Route::Part> near, far;
+        Route::Parts near, far;
         std::vector<int2> share_of_row;
         for (int rank = 0; rank < domain_.ranks.size(); ++rank) {
             const Range rows = shares_[rank], planes = slabs_[rank];
@@ -122,7 +123,7 @@ private:
             far.push_back({rank, of_share * planes.first, of_share * planes.count});
             share_of_row.insert(share_of_row.end(), rows.count, {rows.first, rows.count});
         }
-        transpose_route_.connect(near, far);
+        transpose_route_.connect(near, far, sizeof(float));
         share_of_row_ = {domain_.device, share_of_row};
         if (share_.count > 0) columns_ = {domain_.device, transpose_route_.far_size()};
     }
@@ -147,7 +148,7 @@ private:
     void connect_patches(const std::vector<Patch>& patches) {
         const int period = field_.grid.points[2];
         const Patch& own = patches[domain_.ranks.rank()];
-        std::vector<Route::Part> near, far;
+        Route::Parts near, far;
         std::vector<Piece> pieces;
         std::size_t offset = 0;
         for (int rank = 0; rank < domain_.ranks.size(); ++rank) {
@@ -162,15 +163,11 @@ private:
                 offset += far.back().size;
             }
         }
-        patch_route_.connect(near, far);
+        patch_route_.connect(near, far, sizeof(float));
         piece_count_ = size_of(pieces);
         if (!pieces.empty()) pieces_.write(pieces);
-        reserve(patch_, patch_route_.near_size());
-        reserve(messages_, patch_route_.far_size());
-    }
-
-    void reserve(Grid& grid, std::size_t size) const {
-        if (size > grid.size()) grid = {domain_.device, with_room_to_grow(size)};
+        domain::make_room(domain_.device, patch_, patch_route_.near_size());
+        domain::make_room(domain_.device, messages_, patch_route_.far_size());
     }
 
     std::size_t row_work_items() const {

@@ -44,6 +44,9 @@ public:
     std::shared_ptr<gpu::PinnedMemory> allocate_pinned(std::size_t bytes) override {
         return sound_.allocate_pinned(bytes);
     }
+    std::shared_ptr<gpu::PinnedMemory> pin(std::shared_ptr<SharedMemory> memory) override {
+        return sound_.pin(std::move(memory));
+    }
     std::size_t peak_bytes() const override { return sound_.peak_bytes(); }
     std::unique_ptr<gpu::Executable> prepare(const gpu::Plan& plan) override {
         return sound_.prepare(plan);

@@ -1,0 +1,219 @@
+#include "domain/route.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "domain/room.h"
+
+namespace tessera::domain {
+namespace {
+
+using gpu::Phase;
+using Messages = std::vector<Communicator::Message>;
+
+/// Where a shared leg lies in the memory of its near end.
+struct Offer {
+    SharedMemory::Name memory;
+    std::size_t offset = 0;
+};
+
+}  // namespace
+
+Route::Route(gpu::Device& device, Communicator ranks, MessageClock::Account account)
+    : device_(device),
+      ranks_(std::move(ranks)),
+      account_(account),
+      is_direct_(ranks_.takes_cuda_memory() && device.allocate(1)->address() != nullptr),
+      may_share_(!ranks_.any(is_direct_)) {}
+
+void Route::connect(const Parts& near, const Parts& far, std::size_t item_bytes) {
+    lay_out(near_, near, item_bytes, may_share_);
+    lay_out(far_, far, item_bytes, may_share_);
+    share_places();
+}
+
+void Route::connect_for_one_use(const Parts& near, const Parts& far, std::size_t item_bytes) {
+    lay_out(near_, near, item_bytes, false);
+    lay_out(far_, far, item_bytes, false);
+}
+
+Route::Way Route::way_to(int peer, bool may_share) const {
+    if (peer == ranks_.rank()) return Way::on_device;
+    if (may_share && ranks_.shares_memory_with(peer)) return Way::shared;
+    return is_direct_ ? Way::direct : Way::staged;
+}
+
+void Route::lay_out(End& end, const Parts& parts, std::size_t item_bytes, bool may_share) const {
+    end.items = 0;
+    end.legs.clear();
+    std::size_t staged_bytes = 0;
+    for (const Part& part : parts) {
+        if (part.size == 0) continue;
+        end.items += part.size;
+        const Leg leg = {part.peer,
+                         way_to(part.peer, may_share),
+                         part.offset * item_bytes,
+                         part.size * item_bytes,
+                         {nullptr, staged_bytes}};
+        if (leg.way == Way::staged) staged_bytes += leg.bytes;
+        end.legs.push_back(leg);
+    }
+    if (staged_bytes > (end.staging ? end.staging->bytes() : 0))
+        end.staging = device_.allocate_pinned(with_room_to_grow(staged_bytes));
+    for (Leg& leg : end.legs) {
+        if (leg.way == Way::staged) leg.place.memory = end.staging;
+    }
+}
+
+void Route::share_places() {
+    std::size_t bytes = 0;
+    for (const Leg& leg : near_.legs) bytes += leg.way == Way::shared ? leg.bytes : 0;
+    if (bytes > own_.name.bytes) {
+        const auto memory = std::make_shared<SharedMemory>(with_room_to_grow(bytes));
+        own_ = {memory->name(), device_.pin(memory)};
+    }
+
+    Messages sends = notices(near_), receives = notices(far_);
+    std::vector<Offer> made(sends.size()), taken(receives.size());
+    std::size_t index = 0, offset = 0;
+    for (Leg& leg : near_.legs) {
+        if (leg.way != Way::shared) continue;
+        leg.place = {own_.memory, offset};
+        made[index] = {own_.name, offset};
+        sends[index].bytes = std::as_writable_bytes(std::span(&made[index], 1));
+        offset += leg.bytes;
+        ++index;
+    }
+    for (index = 0; index < taken.size(); ++index)
+        receives[index].bytes = std::as_writable_bytes(std::span(&taken[index], 1));
+    ranks_.exchange(sends, receives);
+
+    std::vector<Mapping> fresh;
+    for (Leg& leg : far_.legs) {
+        if (leg.way != Way::shared) continue;
+        const Offer& offer = taken[fresh.size()];
+        fresh.push_back(mapping_of(offer.memory, fresh));
+        leg.place = {fresh.back().memory, offer.offset};
+    }
+    others_ = std::move(fresh);
+    ranks_.exchange(notices(far_), notices(near_));  // until now, the names had to hold
+}
+
+Route::Mapping Route::mapping_of(const SharedMemory::Name& name,
+                                 const std::vector<Mapping>& fresh) const {
+    for (const std::vector<Mapping>* known : {&others_, &fresh}) {
+        const auto found = std::ranges::find(*known, name, &Mapping::name);
+        if (found != known->end()) return *found;
+    }
+    return {name, device_.pin(std::make_shared<SharedMemory>(name))};
+}
+
+/// The legs that pass through the host, joined where they follow each other in both memories.
+std::vector<Route::Leg> Route::host_copies(const End& end) {
+    std::vector<Leg> copies;
+    for (const Leg& leg : end.legs) {
+        if (!leg.place.memory) continue;
+        Leg* last = copies.empty() ? nullptr : &copies.back();
+        if (last != nullptr && last->place.memory == leg.place.memory &&
+            last->offset + last->bytes == leg.offset &&
+            last->place.offset + last->bytes == leg.place.offset) {
+            last->bytes += leg.bytes;
+        } else {
+            copies.push_back(leg);
+        }
+    }
+    return copies;
+}
+
+/// An empty message for each shared leg.
+Messages Route::notices(const End& end) {
+    Messages all;
+    for (const Leg& leg : end.legs) {
+        if (leg.way == Way::shared) all.push_back({leg.peer, {}});
+    }
+    return all;
+}
+
+Messages Route::messages(const End& end, const Array& array) {
+    Messages all = notices(end);
+    const auto add = [&](const Leg& leg, void* memory, std::size_t offset) {
+        all.push_back({leg.peer, {static_cast<std::byte*>(memory) + offset, leg.bytes}});
+    };
+    for (const Leg& leg : end.legs) {
+        if (leg.way == Way::direct) add(leg, array->address(), leg.offset);
+        if (leg.way == Way::staged) add(leg, leg.place.memory->data(), leg.place.offset);
+    }
+    return all;
+}
+
+void Route::add_round(gpu::Plan& plan, const End& source, const Array& from, const End& target,
+                      const Array& to, const std::function<void()>& afterwards) const {
+    for (const Leg& leg : host_copies(source))
+        plan.download(Phase::halos, {from, leg.offset, leg.bytes}, leg.place);
+
+    auto arrival = target.legs.begin();
+    for (const Leg& leg : source.legs) {
+        if (leg.way != Way::on_device) continue;
+        arrival = std::ranges::find(arrival, target.legs.end(), Way::on_device, &Leg::way);
+        plan.copy(Phase::halos, {from, leg.offset, leg.bytes}, {to, arrival->offset, leg.bytes});
+        ++arrival;
+    }
+
+    const Messages sends = messages(source, from), receives = messages(target, to);
+    if (sends.empty() && receives.empty() && !afterwards) return;
+    plan.on_host(Phase::halos, [ranks = ranks_, account = account_, sends, receives, afterwards] {
+        MessageClock::book(account, [&] { ranks.exchange(sends, receives); });
+        if (afterwards) afterwards();
+    });
+    for (const Leg& leg : host_copies(target))
+        plan.upload(Phase::halos, leg.place, {to, leg.offset, leg.bytes});
+}
+
+/// Tells the target that the source's device is done with the shared memory.
+void Route::add_empty_round(gpu::Plan& plan, const End& source, const End& target) const {
+    const Messages sends = notices(source), receives = notices(target);
+    if (sends.empty() && receives.empty()) return;
+    plan.on_host(Phase::halos,
+                 [ranks = ranks_, sends, receives] { ranks.exchange(sends, receives); });
+}
+
+void Route::add_outward(gpu::Plan& plan, const Array& near, const Array& far) const {
+    add_round(plan, near_, near, far_, far, {});
+}
+
+void Route::add_homeward(gpu::Plan& plan, const Array& near, const Array& far,
+                         const std::function<void()>& afterwards) const {
+    add_round(plan, far_, far, near_, near, afterwards);
+}
+
+void Route::add_delivery(gpu::Plan& plan, const Array& near, const Array& far) const {
+    add_outward(plan, near, far);
+    add_empty_round(plan, far_, near_);
+}
+
+void Route::add_collection(gpu::Plan& plan, const Array& near, const Array& far) const {
+    add_empty_round(plan, near_, far_);
+    add_homeward(plan, near, far);
+}
+
+void Route::count(Traffic& traffic) const {
+    for (const End* end : {&near_, &far_}) {
+        for (const Leg& leg : end->legs) {
+            if (leg.way == Way::on_device) continue;
+            traffic.bytes += leg.bytes;
+            ++traffic.messages;
+        }
+    }
+}
+
+std::string_view Route::transport() const {
+    if (is_direct_) return "MPI on device memory";
+    int mates = 0;
+    for (int peer = 0; peer < ranks_.size(); ++peer) mates += int{ranks_.shares_memory_with(peer)};
+    if (!may_share_ || mates <= 1) return "MPI through page-locked host memory";
+    return mates == ranks_.size()
+               ? "shared page-locked host memory"
+               : "shared page-locked host memory within a node, and MPI between nodes";
+}
+
+}  // namespace tessera::domain
