@@ -1,6 +1,9 @@
 #include "domain/rank_halo.h"
 
+#include <algorithm>
+
 #include "domain/room.h"
+#include "gpu/shapes.h"
 
 namespace tessera::domain {
 
@@ -77,9 +80,11 @@ void RankHalo::add_pack_forces(gpu::Plan& plan) const {
 }
 
 void RankHalo::add_unpack_forces(gpu::Plan& plan) const {
-    plan.launch(Phase::halos, program_->kernel("unpack_forces"), items_in(outgoing),
+    const int count = items_in(outgoing);
+    plan.launch(Phase::halos, program_->kernel("unpack_forces"),
+                runs_gpu_shapes(domain_.device.capabilities()) ? count : std::min(count, 1),
                 {{"exports", exports},
-                 {"count", items_in(outgoing)},
+                 {"count", count},
                  {"inbox", exported_},
                  {"forces", domain_.atoms.forces}});
 }

@@ -28,8 +28,16 @@ void pack_forces(GLOBAL const int* RESTRICT import_slots, int count, GLOBAL Forc
         outbox[global_id()] = with_w(take_force(forces, import_slots[global_id()]), 0.0f);
 }
 
-KERNEL(GROUP_SIZE)
+/// An atom may come back from several ranks. On a CPU one work-item takes all, and needs no
+/// atomics.
+KERNEL(CPU_SHAPES ? 1 : GROUP_SIZE)
 void unpack_forces(GLOBAL const Export* RESTRICT exports, int count,
                    GLOBAL const float4* RESTRICT inbox, GLOBAL Force* forces) {
-    if (global_id() < count) add_force(forces, exports[global_id()].slot, xyz(inbox[global_id()]));
+    for (int index = global_id(); index < count; index += global_size()) {
+        if (CPU_SHAPES) {
+            add_force_alone(forces, exports[index].slot, inbox[index]);
+        } else {
+            add_force(forces, exports[index].slot, xyz(inbox[index]));
+        }
+    }
 }

@@ -11,5 +11,10 @@ void pack_forces(GLOBAL Force* RESTRICT forces, GLOBAL float4* RESTRICT message,
 KERNEL(128)
 void unpack_forces(GLOBAL Force* forces, GLOBAL const float4* RESTRICT message, int slots) {
     const int slot = global_id();
-    if (slot < slots) add_force(forces, slot, xyz(message[slot]));
+    if (slot >= slots) return;
+    if (CPU_SHAPES) {  // which runs one kernel at a time
+        add_force_alone(forces, slot, message[slot]);
+    } else {
+        add_force(forces, slot, xyz(message[slot]));
+    }
 }
