@@ -101,8 +101,12 @@ ProgramHandle from_source(const Context& context, const FoundDevice& device,
     cl_int status = CL_SUCCESS;
     ProgramHandle program(clCreateProgramWithSource(context.handle(), 1, &text, nullptr, &status));
     check(status, "reading a program");
-    status =
-        clBuildProgram(program.get(), 0, nullptr, build_options(device).c_str(), nullptr, nullptr);
+    // PoCL 5 may fail when another rank puts the same program in its cache at that moment.
+    int attempts = device.is_pocl() ? 3 : 1;
+    do {
+        status = clBuildProgram(program.get(), 0, nullptr, build_options(device).c_str(), nullptr,
+                                nullptr);
+    } while (status != CL_SUCCESS && --attempts > 0);
     if (status != CL_SUCCESS) {
         const std::string log = query_text(clGetProgramBuildInfo, program.get(), context.device(),
                                            CL_PROGRAM_BUILD_LOG);

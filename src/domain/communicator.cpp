@@ -131,15 +131,25 @@ std::vector<int> Communicator::all_to_all(const std::vector<int>& counts) const 
 
 void Communicator::exchange(const std::vector<Message>& sends,
                             const std::vector<Message>& receives) const {
+    if (handle_ && MessageClock::is_running())
+        return exchange_timed(handle_->ranks, sends, receives);
+    start_exchange(sends, receives)();
+}
+
+std::function<void()> Communicator::start_exchange(const std::vector<Message>& sends,
+                                                   const std::vector<Message>& receives) const {
     if (!handle_) {
         for (int k = 0; k < size_of(sends); ++k)
             std::ranges::copy(sends[k].bytes, receives.at(k).bytes.begin());
-        return;
+        return [] {};
     }
-    if (MessageClock::is_running()) return exchange_timed(handle_->ranks, sends, receives);
     const Requests received = post(MPI_Irecv, handle_->ranks, receives);
-    complete(post(MPI_Isend, handle_->ranks, sends));
-    complete(received);
+    return [received, sent = post(MPI_Isend, handle_->ranks, sends)] {
+        MessageClock::book(&MessageSeconds::waiting, [&] {
+            complete(sent);
+            complete(received);
+        });
+    };
 }
 
 bool Communicator::shares_memory_with(int peer) const {

@@ -2,13 +2,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
 
 namespace tessera::domain {
 
-/// A set of ranks. Apart from exchange(), every member must make each call.
+/// A set of ranks. Apart from exchanges, every member must make each call.
 class Communicator {
 public:
     /// This process alone. It needs no MPI.
@@ -39,6 +40,10 @@ public:
     /// Sends and receives at once, and returns when all is done. Two ranks list the messages
     /// between them in the same order.
     void exchange(const std::vector<Message>& sends, const std::vector<Message>& receives) const;
+
+    /// The same in two parts: what this returns waits until all is done, and must be called once.
+    [[nodiscard]] std::function<void()> start_exchange(const std::vector<Message>& sends,
+                                                       const std::vector<Message>& receives) const;
 
     /// The ranks that pass the same colour, in their present order.
     Communicator split(int colour) const;

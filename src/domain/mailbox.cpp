@@ -44,7 +44,7 @@ Mailbox::Mailbox(gpu::Device& device, const Communicator& ranks)
       inbox_(device, 1) {}
 
 void Mailbox::address(const Parcels& outgoing, const Parcels& incoming, std::size_t item_bytes) {
-    route_.connect_for_one_use(parts_of(outgoing), parts_of(incoming), item_bytes);
+    route_.connect(parts_of(outgoing), parts_of(incoming), item_bytes);
     make_room(device_, outbox_, route_.near_size() * item_bytes);
     make_room(device_, inbox_, route_.far_size() * item_bytes);
 }

@@ -32,7 +32,7 @@ public:
     /// Every rank must make it.
     Mailbox(gpu::Device& device, const Communicator& ranks);
 
-    /// Makes room for the parcels. Plans that were recorded before must not be used again.
+    /// Makes room for the parcels, together with their ranks. Earlier plans must not be used again.
     void address(const Parcels& outgoing, const Parcels& incoming, std::size_t item_bytes);
 
     const gpu::Buffer<std::byte>& outbox() const { return outbox_; }

@@ -27,23 +27,18 @@ Route::Route(gpu::Device& device, Communicator ranks, MessageClock::Account acco
       may_share_(!ranks_.any(is_direct_)) {}
 
 void Route::connect(const Parts& near, const Parts& far, std::size_t item_bytes) {
-    lay_out(near_, near, item_bytes, may_share_);
-    lay_out(far_, far, item_bytes, may_share_);
+    lay_out(near_, near, item_bytes);
+    lay_out(far_, far, item_bytes);
     share_places();
 }
 
-void Route::connect_for_one_use(const Parts& near, const Parts& far, std::size_t item_bytes) {
-    lay_out(near_, near, item_bytes, false);
-    lay_out(far_, far, item_bytes, false);
-}
-
-Route::Way Route::way_to(int peer, bool may_share) const {
+Route::Way Route::way_to(int peer) const {
     if (peer == ranks_.rank()) return Way::on_device;
-    if (may_share && ranks_.shares_memory_with(peer)) return Way::shared;
+    if (may_share_ && ranks_.shares_memory_with(peer)) return Way::shared;
     return is_direct_ ? Way::direct : Way::staged;
 }
 
-void Route::lay_out(End& end, const Parts& parts, std::size_t item_bytes, bool may_share) const {
+void Route::lay_out(End& end, const Parts& parts, std::size_t item_bytes) const {
     end.items = 0;
     end.legs.clear();
     std::size_t staged_bytes = 0;
@@ -51,7 +46,7 @@ void Route::lay_out(End& end, const Parts& parts, std::size_t item_bytes, bool m
         if (part.size == 0) continue;
         end.items += part.size;
         const Leg leg = {part.peer,
-                         way_to(part.peer, may_share),
+                         way_to(part.peer),
                          part.offset * item_bytes,
                          part.size * item_bytes,
                          {nullptr, staged_bytes}};
@@ -88,24 +83,16 @@ void Route::share_places() {
         receives[index].bytes = std::as_writable_bytes(std::span(&taken[index], 1));
     ranks_.exchange(sends, receives);
 
-    std::vector<Mapping> fresh;
+    auto offer = taken.begin();
     for (Leg& leg : far_.legs) {
         if (leg.way != Way::shared) continue;
-        const Offer& offer = taken[fresh.size()];
-        fresh.push_back(mapping_of(offer.memory, fresh));
-        leg.place = {fresh.back().memory, offer.offset};
+        Mapping& known = of_peers_[leg.peer];
+        if (known.name != offer->memory)
+            known = {offer->memory, device_.pin(std::make_shared<SharedMemory>(offer->memory))};
+        leg.place = {known.memory, offer->offset};
+        ++offer;
     }
-    others_ = std::move(fresh);
     ranks_.exchange(notices(far_), notices(near_));  // until now, the names had to hold
-}
-
-Route::Mapping Route::mapping_of(const SharedMemory::Name& name,
-                                 const std::vector<Mapping>& fresh) const {
-    for (const std::vector<Mapping>* known : {&others_, &fresh}) {
-        const auto found = std::ranges::find(*known, name, &Mapping::name);
-        if (found != known->end()) return *found;
-    }
-    return {name, device_.pin(std::make_shared<SharedMemory>(name))};
 }
 
 /// The legs that pass through the host, joined where they follow each other in both memories.
@@ -148,6 +135,8 @@ Messages Route::messages(const End& end, const Array& array) {
 
 void Route::add_round(gpu::Plan& plan, const End& source, const Array& from, const End& target,
                       const Array& to, const std::function<void()>& afterwards) const {
+    if (device_.capabilities().is_gpu && plan.has_postponed_work())
+        plan.alongside([&] { plan.take_up_postponed_work(); });
     for (const Leg& leg : host_copies(source))
         plan.download(Phase::halos, {from, leg.offset, leg.bytes}, leg.place);
 
@@ -159,14 +148,31 @@ void Route::add_round(gpu::Plan& plan, const End& source, const Array& from, con
         ++arrival;
     }
 
-    const Messages sends = messages(source, from), receives = messages(target, to);
-    if (sends.empty() && receives.empty() && !afterwards) return;
-    plan.on_host(Phase::halos, [ranks = ranks_, account = account_, sends, receives, afterwards] {
-        MessageClock::book(account, [&] { ranks.exchange(sends, receives); });
-        if (afterwards) afterwards();
-    });
+    add_exchange(plan, messages(source, from), messages(target, to), afterwards);
     for (const Leg& leg : host_copies(target))
         plan.upload(Phase::halos, leg.place, {to, leg.offset, leg.bytes});
+}
+
+void Route::add_exchange(gpu::Plan& plan, const Messages& sends, const Messages& receives,
+                         const std::function<void()>& afterwards) const {
+    if (sends.empty() && receives.empty() && !afterwards) return;
+    if (device_.capabilities().is_gpu || !plan.has_postponed_work()) {
+        plan.on_host(Phase::halos, [=, ranks = ranks_, account = account_] {
+            MessageClock::book(account, [&] { ranks.exchange(sends, receives); });
+            if (afterwards) afterwards();
+        });
+        return;
+    }
+    // A CPU has one lane, so its work goes between sending and receiving.
+    const auto finish = std::make_shared<std::function<void()>>();
+    plan.on_host(Phase::halos, [=, ranks = ranks_, account = account_] {
+        MessageClock::book(account, [&] { *finish = ranks.start_exchange(sends, receives); });
+    });
+    plan.take_up_postponed_work();
+    plan.on_host(Phase::halos, [=] {
+        (*finish)();
+        if (afterwards) afterwards();
+    });
 }
 
 /// Tells the target that the source's device is done with the shared memory.
@@ -177,8 +183,9 @@ void Route::add_empty_round(gpu::Plan& plan, const End& source, const End& targe
                  [ranks = ranks_, sends, receives] { ranks.exchange(sends, receives); });
 }
 
-void Route::add_outward(gpu::Plan& plan, const Array& near, const Array& far) const {
-    add_round(plan, near_, near, far_, far, {});
+void Route::add_outward(gpu::Plan& plan, const Array& near, const Array& far,
+                        const std::function<void()>& afterwards) const {
+    add_round(plan, near_, near, far_, far, afterwards);
 }
 
 void Route::add_homeward(gpu::Plan& plan, const Array& near, const Array& far,

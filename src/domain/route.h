@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <map>
 #include <memory>
 #include <string_view>
 #include <vector>
@@ -43,15 +44,14 @@ public:
     /// are dropped. Plans that were recorded before must not be used again.
     void connect(const Parts& near, const Parts& far, std::size_t item_bytes);
 
-    /// The same without a word between the ranks, so that MPI carries all.
-    void connect_for_one_use(const Parts& near, const Parts& far, std::size_t item_bytes);
-
     std::size_t near_size() const { return near_.items; }
     std::size_t far_size() const { return far_.items; }
 
-    // These two must take turns, beginning outward. `afterwards` runs on the host once the messages
-    // are in, without another wait for the device.
-    void add_outward(gpu::Plan& plan, const Array& near, const Array& far) const;
+    // These two must take turns, beginning outward. Each takes up some of the plan's postponed
+    // work while its messages travel. `afterwards` runs on the host once they are in, without
+    // another wait for the device.
+    void add_outward(gpu::Plan& plan, const Array& near, const Array& far,
+                     const std::function<void()>& afterwards = {}) const;
     void add_homeward(gpu::Plan& plan, const Array& near, const Array& far,
                       const std::function<void()>& afterwards = {}) const;
 
@@ -86,16 +86,18 @@ private:
         std::shared_ptr<gpu::PinnedMemory> memory;
     };
 
-    Way way_to(int peer, bool may_share) const;
-    void lay_out(End& end, const Parts& parts, std::size_t item_bytes, bool may_share) const;
+    Way way_to(int peer) const;
+    void lay_out(End& end, const Parts& parts, std::size_t item_bytes) const;
     void share_places();
-    Mapping mapping_of(const SharedMemory::Name& name, const std::vector<Mapping>& fresh) const;
 
     static std::vector<Leg> host_copies(const End& end);
     static std::vector<Communicator::Message> notices(const End& end);
     static std::vector<Communicator::Message> messages(const End& end, const Array& array);
     void add_round(gpu::Plan& plan, const End& source, const Array& from, const End& target,
                    const Array& to, const std::function<void()>& afterwards) const;
+    void add_exchange(gpu::Plan& plan, const std::vector<Communicator::Message>& sends,
+                      const std::vector<Communicator::Message>& receives,
+                      const std::function<void()>& afterwards) const;
     void add_empty_round(gpu::Plan& plan, const End& source, const End& target) const;
 
     gpu::Device& device_;
@@ -103,8 +105,8 @@ private:
     MessageClock::Account account_;
     bool is_direct_, may_share_;
     End near_, far_;
-    Mapping own_;                  // for the shared legs of the near end
-    std::vector<Mapping> others_;  // for those of the far end
+    Mapping own_;                      // for the shared legs of the near end
+    std::map<int, Mapping> of_peers_;  // for those of the far end
 };
 
 }  // namespace tessera::domain

@@ -9,13 +9,16 @@ namespace {
 /// atoms 14. In a CUDA graph they save 9 and 13 us.
 constexpr int fewest_atoms_to_overlap_in_opencl = 45000;
 
-bool overlap_pays(const gpu::DeviceInfo& device, const Blueprint& blueprint) {
-    if (!device.capabilities.is_gpu) return false;
-    if (blueprint.has_several_ranks()) return true;
-    if (!blueprint.settings.uses_mesh()) return false;
-    if (blueprint.tuning.lanes > 0) return blueprint.tuning.lanes > 1;
-    return device.backend == "cuda" ||
-           blueprint.system.atom_count() >= fewest_atoms_to_overlap_in_opencl;
+Overlap choose_overlap(const gpu::DeviceInfo& device, const Blueprint& blueprint) {
+    const bool lanes_have_priorities = device.backend == "cuda";
+    if (blueprint.has_several_ranks())
+        return lanes_have_priorities ? Overlap::side_lane : Overlap::slices;
+    if (!device.capabilities.is_gpu || !blueprint.settings.uses_mesh()) return Overlap::none;
+    const bool pays = blueprint.tuning.lanes > 0
+                          ? blueprint.tuning.lanes > 1
+                          : device.backend == "cuda" ||
+                                blueprint.system.atom_count() >= fewest_atoms_to_overlap_in_opencl;
+    return pays ? Overlap::side_lane : Overlap::none;
 }
 
 std::optional<Partition> make_partition(domain::Domain& domain, search::CellSort& sort,
@@ -42,7 +45,7 @@ Stages::Stages(gpu::Device& device, const Blueprint& blueprint,
       sites(domain, blueprint.system),
       mesh(domain, blueprint.system, blueprint.settings, blueprint.mesh_ranks),
       motion(domain, blueprint.system, blueprint.settings, start),
-      overlaps_(overlap_pays(device.info(), blueprint)) {
+      overlap_(choose_overlap(device.info(), blueprint)) {
     if (partition)
         halo_list.emplace(domain, topology, sort, partition->halo_sort(), blueprint.schedule,
                           room.halo_rows, blueprint.tuning);
@@ -72,6 +75,17 @@ void Stages::add_pairs(gpu::Plan& plan, const search::PairList& of, domain::Outp
     pairs.add_forces(plan, of, outputs);
 }
 
+void Stages::postpone_local_pairs(gpu::Plan& plan, domain::Outputs outputs, bool prunes) const {
+    constexpr int halo_rounds = 2;
+    const int rounds = halo_rounds + mesh.rounds();
+    for (int round = 0; round < rounds; ++round) {
+        gpu::Plan slice;
+        if (prunes && round == 0) list.add_prune(slice);
+        pairs.add_forces(slice, list, outputs, {round, rounds});
+        plan.postpone(std::move(slice));
+    }
+}
+
 // The mesh and the halo are chains of short launches and messages, so they take the main lane, and
 // the work that needs neither fills the rest of the device.
 void Stages::add_forces(gpu::Plan& plan, domain::Outputs outputs, bool prunes,
@@ -80,16 +94,18 @@ void Stages::add_forces(gpu::Plan& plan, domain::Outputs outputs, bool prunes,
         if (!partition) listed.add_forces(plan, outputs, step_offset);
         add_pairs(plan, list, outputs, prunes);
     };
-    if (overlaps_) plan.alongside(add_local_work);
+    if (overlap_ == Overlap::side_lane) plan.alongside(add_local_work);
+    if (overlap_ == Overlap::slices) postpone_local_pairs(plan, outputs, prunes);
     mesh.add_start(plan);
     domain.halo->add_round_trip(plan, [&] {
         if (partition) {
             add_pairs(plan, *halo_list, outputs, prunes);
             listed.add_forces(plan, outputs, step_offset);
         }
-        if (!overlaps_) add_local_work();
+        if (overlap_ == Overlap::none) add_local_work();
     });
     mesh.add_finish(plan, outputs, step_offset);
+    while (plan.has_postponed_work()) plan.alongside([&] { plan.take_up_postponed_work(); });
     plan.join();
     sites.add_spread(plan, outputs);
 }

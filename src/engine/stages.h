@@ -13,6 +13,13 @@
 
 namespace tessera::engine {
 
+/// When the work that needs neither the mesh nor the halo is done.
+enum class Overlap {
+    none,
+    side_lane,  // beside all the rest
+    slices      // a part during each round of messages
+};
+
 /// A rank's atoms with all that works on them, and the order in which it does.
 struct Stages {
     /// Of `start` it uses all but the positions and velocities.
@@ -46,8 +53,9 @@ struct Stages {
 private:
     void add_pairs(gpu::Plan& plan, const search::PairList& of, domain::Outputs outputs,
                    bool prunes) const;
+    void postpone_local_pairs(gpu::Plan& plan, domain::Outputs outputs, bool prunes) const;
 
-    bool overlaps_;  // whether local work runs in the side lane
+    Overlap overlap_;
 };
 
 }  // namespace tessera::engine

@@ -178,13 +178,14 @@ gpu::Program& PairForces::program_for(domain::Outputs outputs) const {
     return *program;
 }
 
-std::vector<gpu::Argument> PairForces::arguments_for(const search::PairList& list) const {
+std::vector<gpu::Argument> PairForces::arguments_for(const search::PairList& list,
+                                                     int clusters) const {
     return {{"box", domain_.box},
             {"positions", domain_.atoms.positions},
             {"lj_types", topology_.lj_types},
             {"lj_table", lj_table_},
             {"grid_charges", grid_charges_},
-            {"clusters", list.clusters()},
+            {"clusters", clusters},
             {"capacity", list.capacity().entries},
             {"mask_capacity", list.capacity().masks},
             {"sizes", list.sizes()},
@@ -193,20 +194,26 @@ std::vector<gpu::Argument> PairForces::arguments_for(const search::PairList& lis
             {"sums", domain_.potential_sums}};
 }
 
-void PairForces::add_forces(gpu::Plan& plan, const search::PairList& list,
-                            domain::Outputs outputs) const {
-    std::vector<gpu::Argument> arguments = arguments_for(list);
+void PairForces::add_forces(gpu::Plan& plan, const search::PairList& list, domain::Outputs outputs,
+                            Slice slice) const {
+    std::vector<gpu::Argument> arguments = arguments_for(list, list.clusters());
     if (private_forces_) {
+        arguments.insert(arguments.end(), {{"slice", slice.index}, {"slices", slice.count}});
         private_forces_->launch(plan, gpu::Phase::pairs, program_for(outputs), "pair_forces",
                                 arguments);
     } else {
-        arguments.emplace_back("forces", domain_.atoms.forces);
+        const int first = list.clusters() * slice.index / slice.count;
+        const int end = list.clusters() * (slice.index + 1) / slice.count;
+        const std::size_t team_size = domain_.device.capabilities().team_size;
+        arguments = arguments_for(list, end);
+        arguments.insert(arguments.end(),
+                         {{"first_cluster", first}, {"forces", domain_.atoms.forces}});
         plan.launch(gpu::Phase::pairs, program_for(outputs).kernel("pair_forces"),
-                    list.work_items(), arguments);
+                    (end - first) * team_size, arguments);
     }
 
-    if (outputs != domain::Outputs::energies || !group_energies_) return;
-    arguments = arguments_for(list);
+    if (outputs != domain::Outputs::energies || !group_energies_ || slice.index > 0) return;
+    arguments = arguments_for(list, list.clusters());
     arguments.insert(arguments.end(),
                      {{"identities", domain_.atoms.identities}, {"groups", energy_groups_}});
     plan.launch(gpu::Phase::pairs, group_energies_, list.work_items(), arguments);

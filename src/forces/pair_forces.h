@@ -10,17 +10,24 @@
 
 namespace tessera::forces {
 
+/// One of so many parts of a list, which together are all of it.
+struct Slice {
+    int index = 0;
+    int count = 1;
+};
+
 /// Lennard-Jones and the short-range part of electrostatics, over a pair list.
 class PairForces {
 public:
     PairForces(const domain::Domain& domain, const search::PairTopology& topology,
                const System& system, const Settings& settings, const search::Tuning& tuning = {});
 
-    void add_forces(gpu::Plan& plan, const search::PairList& list, domain::Outputs outputs) const;
+    void add_forces(gpu::Plan& plan, const search::PairList& list, domain::Outputs outputs,
+                    Slice slice = {}) const;
 
 private:
     gpu::Program& program_for(domain::Outputs outputs) const;
-    std::vector<gpu::Argument> arguments_for(const search::PairList& list) const;
+    std::vector<gpu::Argument> arguments_for(const search::PairList& list, int clusters) const;
 
     const domain::Domain& domain_;
     const search::PairTopology& topology_;

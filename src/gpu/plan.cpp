@@ -141,6 +141,11 @@ void Plan::join() {
     side_is_busy_ = false;
 }
 
+void Plan::take_up_postponed_work() {
+    append(postponed_.at(0));
+    postponed_.erase(postponed_.begin());
+}
+
 void Plan::append(const Plan& other) {
     const bool other_is_busy = other.side_is_busy_;
     for (Node& node : std::vector<Node>(other.nodes_)) {  // a copy, as `other` may be this plan

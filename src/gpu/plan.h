@@ -116,12 +116,20 @@ public:
     /// Later work waits for the side lane. The end of a plan does so too.
     void join();
 
+    /// Keeps work that nothing needs yet, to fill a wait for other ranks.
+    void postpone(Plan work) { postponed_.push_back(std::move(work)); }
+    bool has_postponed_work() const { return !postponed_.empty(); }
+
+    /// Appends the work that was postponed first.
+    void take_up_postponed_work();
+
     /// Adds another plan's work to the current lane, and joins what that plan left running.
     void append(const Plan& other);
     const std::vector<Node>& nodes() const { return nodes_; }
 
 private:
     std::vector<Node> nodes_;
+    std::vector<Plan> postponed_;
     Lane lane_ = Lane::main;
     bool side_is_busy_ = false;
 };

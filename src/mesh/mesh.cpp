@@ -43,6 +43,12 @@ void Mesh::add_finish(gpu::Plan& plan, domain::Outputs outputs, int step_offset)
     for (const auto& pipeline : pipelines_) pipeline->add_finish(plan, outputs, step_offset);
 }
 
+int Mesh::rounds() const {
+    int total = 0;
+    for (const auto& pipeline : pipelines_) total += pipeline->rounds();
+    return total;
+}
+
 Traffic Mesh::traffic() const {
     Traffic total;
     for (const auto& pipeline : pipelines_) {

@@ -31,6 +31,9 @@ public:
     void add_start(gpu::Plan& plan) const;
     void add_finish(gpu::Plan& plan, domain::Outputs outputs, int step_offset = 0) const;
 
+    /// Of messages, in one step.
+    int rounds() const;
+
     /// This rank's, since the last sort.
     Traffic traffic() const;
 

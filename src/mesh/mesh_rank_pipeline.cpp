@@ -79,6 +79,8 @@ public:
         add_force_kernel(plan, "unpack_forces", domain_.atoms, own_forces_);
     }
 
+    int rounds() const override { return 2; }
+
     Traffic traffic() const override {
         Traffic total;
         route_.count(total);

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "domain/every_rank.h"
+#include "domain/poll.h"
 #include "domain/room.h"
 #include "mesh/convolution.h"
 #include "mesh/interpolation.h"
@@ -53,6 +54,7 @@ public:
           patch_route_(domain.device, domain.ranks, &domain::MessageSeconds::mesh),
           transpose_route_(domain.device, domain.ranks, &domain::MessageSeconds::mesh),
           escaped_(domain.device, 1),
+          any_escaped_(domain.ranks),
           marks_(domain.device, field.grid.points[0] + field.grid.points[1] + field.grid.points[2]),
           pieces_(domain.device, 2 * slabs_.size()) {
         if (slab_.count + share_.count == 0) return;
@@ -79,7 +81,8 @@ public:
             interpolation_.add_spread(plan, patch_);
         }
         plan.download(Phase::halos, interpolation_.escaped().all(), escaped_.from());
-        patch_route_.add_outward(plan, patch_.memory(), messages_.memory());
+        patch_route_.add_outward(plan, patch_.memory(), messages_.memory(),
+                                 [this] { any_escaped_.start(escaped_.values().front() != 0); });
     }
 
     void add_finish(gpu::Plan& plan, domain::Outputs outputs, int step_offset) const override {
@@ -93,8 +96,7 @@ public:
             add_piece_kernel(plan, "cut_pieces", potential_);
         }
         patch_route_.add_homeward(plan, patch_.memory(), messages_.memory(), [this] {
-            int& escaped = escaped_.values().front();
-            escaped = int{domain_.ranks.any(escaped != 0)};
+            escaped_.values().front() = int{any_escaped_.finish()};
         });
         plan.upload(Phase::halos, escaped_.from(), interpolation_.escaped().all());
         plan.launch(Phase::halos, program_->kernel("halt_if_escaped"), 1,
@@ -103,6 +105,8 @@ public:
                      {"step_offset", step_offset}});
         if (patch_route_.near_size() > 0) interpolation_.add_gather(plan, patch_);
     }
+
+    int rounds() const override { return 4; }
 
     Traffic traffic() const override {
         Traffic total;
@@ -214,6 +218,7 @@ private:
     Route patch_route_, transpose_route_;
 
     gpu::PinnedBuffer<int> escaped_;
+    mutable domain::Poll any_escaped_;
     gpu::Buffer<int> marks_;
     gpu::Buffer<Piece> pieces_;
     int piece_count_ = 0;

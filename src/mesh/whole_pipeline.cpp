@@ -28,6 +28,7 @@ public:
         interpolation_.add_gather(plan, potential_);
     }
 
+    int rounds() const override { return 0; }
     Traffic traffic() const override { return {}; }
 
 private:

@@ -144,14 +144,14 @@ INLINE void work_through_row(Team team, LOCAL Tile* tile, PairInputs inputs, int
 KERNEL_RESIDENT(GROUP_SIZE, RESIDENT_GROUPS)
 void pair_forces(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* RESTRICT positions,
                  GLOBAL const int* RESTRICT lj_types, GLOBAL const float2* RESTRICT lj_table,
-                 GLOBAL const float* RESTRICT grid_charges, int clusters, int capacity,
-                 int mask_capacity, GLOBAL const RowSizes* RESTRICT sizes,
+                 GLOBAL const float* RESTRICT grid_charges, int first_cluster, int clusters,
+                 int capacity, int mask_capacity, GLOBAL const RowSizes* RESTRICT sizes,
                  GLOBAL const uint* RESTRICT entries, GLOBAL const uint* RESTRICT masks,
                  GLOBAL Force* forces, GLOBAL long* sums) {
     DECLARE_TEAM(team);
     SHARED Tile tiles[GROUP_SIZE / TEAM_SIZE];
     SHARED ForceRelay relays[GROUP_SIZE / TEAM_SIZE];
-    const int cluster = team_id();
+    const int cluster = first_cluster + team_id();
     if (cluster >= clusters) return;
     const RowSizes row = sizes[cluster];
     if (row.masked + row.lennard_jones + row.charge_only == 0) return;

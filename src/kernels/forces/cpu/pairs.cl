@@ -79,12 +79,12 @@ INLINE int cost_of(RowSizes row) {
     return entries == 0 ? 0 : entries + (row.masked + row.lennard_jones) / 4 + CLUSTER_COST;
 }
 
-/// The clusters of this worker, such that all have as much to do.
-INLINE int2 own_range(GLOBAL const RowSizes* sizes, int clusters) {
+/// The clusters of one of so many shares, such that all have as much to do.
+INLINE int2 range_of(GLOBAL const RowSizes* sizes, int clusters, int share, int shares) {
     long total = 0;
     for (int cluster = 0; cluster < clusters; ++cluster) total += cost_of(sizes[cluster]);
-    const long from = total * global_id() / global_size();
-    const long to = total * (global_id() + 1) / global_size();
+    const long from = total * share / shares;
+    const long to = total * (share + 1) / shares;
     long before = 0;
     int cluster = 0;
     while (before < from) before += cost_of(sizes[cluster++]);
@@ -100,7 +100,8 @@ void pair_forces(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* REST
                  int mask_capacity, GLOBAL const RowSizes* RESTRICT sizes,
                  GLOBAL const uint* RESTRICT entries, GLOBAL const uint* RESTRICT masks,
                  GLOBAL Force* RESTRICT forces, GLOBAL Force* RESTRICT private_forces,
-                 GLOBAL int* RESTRICT touched, int blocks, GLOBAL long* sums) {
+                 GLOBAL int* RESTRICT touched, int blocks, GLOBAL long* sums, int slice,
+                 int slices) {
     DECLARE_TEAM(team);
     const Inputs inputs = {box, positions, lj_types, lj_table, grid_charges};
     const WorkerForces own = forces_of_worker(global_id(), forces, private_forces, touched, blocks);
@@ -108,7 +109,8 @@ void pair_forces(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* REST
     for (int type = 0; type < LJ_TYPES; ++type) parameters.first_slot[type] = NO_SLOT;
     Batch batch;
 
-    const int2 range = own_range(sizes, clusters);
+    const int2 range =
+        range_of(sizes, clusters, global_id() * slices + slice, global_size() * slices);
     for (int index = range.x; index < range.y; ++index) {
         const RowSizes row = sizes[index];
         if (cost_of(row) == 0) continue;

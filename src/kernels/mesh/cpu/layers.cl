@@ -51,7 +51,8 @@ void spread_layers(GLOBAL const float4* RESTRICT positions,
     const Layer layer = {patch.size[2] * global_id() / global_size(),
                          patch.size[2] * (global_id() + 1) / global_size()};
     for (int first = 0; first < slots; first += CLUSTER_SIZE) {
-        if (!reaches_layer(positions + first, cell, patch, layer)) continue;
+        if (identities[first].atom == NO_ATOM) continue;
+        if (global_size() > 1 && !reaches_layer(positions + first, cell, patch, layer)) continue;
         Batch batch;
         make_batch(&batch, positions + first, cell, patch);
         NO_UNROLL
@@ -115,6 +116,7 @@ void gather_atoms(GLOBAL const float4* RESTRICT positions,
     const int share = (slots / CLUSTER_SIZE + global_size() - 1) / global_size() * CLUSTER_SIZE;
     const int end = min(share * (global_id() + 1), slots);
     for (int first = share * global_id(); first < end; first += CLUSTER_SIZE) {
+        if (identities[first].atom == NO_ATOM) continue;
         Batch batch;
         make_batch(&batch, positions + first, cell, patch);
         NO_UNROLL
