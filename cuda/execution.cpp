@@ -1,7 +1,5 @@
 #include "cuda/execution.h"
 
-#include <algorithm>
-
 #include "cuda/timer.h"
 #include "gpu/backend.h"
 
@@ -55,10 +53,6 @@ struct Enqueue {
     void operator()(const auto& /*not the device's work*/) const {}
 };
 
-bool is_host_action(const Plan::Node& node) {
-    return std::holds_alternative<Plan::HostAction>(node.work);
-}
-
 /// Records what `enqueue` puts in the streams. Each kernel's node keeps its stream's priority.
 Handle<CUgraphExec> capture(const Context& context, const std::function<void()>& enqueue) {
     check(DRIVER(cuStreamBeginCapture)(context.stream(), CU_STREAM_CAPTURE_MODE_RELAXED),
@@ -87,7 +81,7 @@ public:
         : context_(context),
           plan_(plan),
           timing_overhead_(timing_overhead),
-          needs_host_(std::ranges::any_of(plan.nodes(), is_host_action)) {}
+          needs_host_(plan.has_host_actions()) {}
 
     void run() override {
         if (needs_host_ || plan_.nodes().empty()) return submit(context_, plan_);
@@ -105,8 +99,7 @@ public:
                 timer.add_to(seconds);
                 seconds[static_cast<int>(node.phase)] += gpu::time_action(*action);
                 context_.activate();
-            } else if (!std::holds_alternative<Plan::Fork>(node.work) &&
-                       !std::holds_alternative<Plan::Join>(node.work)) {
+            } else if (!node.is<Plan::Fork>() && !node.is<Plan::Join>()) {
                 timer.time(node.phase, [&] { std::visit(Enqueue{context_.stream()}, node.work); });
             }
         }
@@ -131,10 +124,10 @@ void submit(const Context& context, const Plan& plan) {
             context.finish(node.lane);
             action->call();
             context.activate();
-        } else if (std::holds_alternative<Plan::Fork>(node.work)) {
+        } else if (node.is<Plan::Fork>()) {
             context.order_lanes(Lane::main, Lane::side);
             side_is_busy = true;
-        } else if (std::holds_alternative<Plan::Join>(node.work)) {
+        } else if (node.is<Plan::Join>()) {
             context.order_lanes(Lane::side, Lane::main);
             side_is_busy = false;
         } else {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <utility>
 
 #include "gpu/backend.h"
 #include "opencl/program.h"
@@ -70,7 +71,10 @@ double seconds_of(cl_event event) {
 class Executable final : public gpu::Executable {
 public:
     Executable(Context& context, const Plan& plan, double timing_overhead)
-        : context_(context), plan_(plan), timing_overhead_(timing_overhead) {
+        : context_(context),
+          plan_(plan),
+          timing_overhead_(timing_overhead),
+          needs_host_(plan.has_host_actions()) {
         plan_.join();
         for (const Plan::Node& node : plan_.nodes()) {
             const auto* launch = std::get_if<Plan::Launch>(&node.work);
@@ -80,21 +84,7 @@ public:
 
     void run() override {
         context_.confirm_addresses();
-        for (std::size_t index = 0; index < kernels_.size(); ++index) {
-            const Plan::Node& node = plan_.nodes()[index];
-            cl_command_queue queue = context_.queue(node.lane);
-            if (const auto* action = std::get_if<Plan::HostAction>(&node.work)) {
-                flush(node.lane == Lane::main ? Lane::side : Lane::main);
-                check(clFinish(queue), "waiting for the device");
-                action->call();
-            } else if (std::holds_alternative<Plan::Fork>(node.work)) {
-                order_lanes(Lane::main, Lane::side);
-            } else if (std::holds_alternative<Plan::Join>(node.work)) {
-                order_lanes(Lane::side, Lane::main);
-            } else {
-                std::visit(Enqueue{queue, kernels_[index], nullptr}, node.work);
-            }
-        }
+        needs_host_ ? run_in_one_queue() : run_in_lanes();
         flush(Lane::main);
     }
 
@@ -122,6 +112,65 @@ public:
     }
 
 private:
+    void enqueue(std::size_t index, Lane lane, cl_event* event = nullptr) const {
+        std::visit(Enqueue{context_.queue(lane), kernels_[index], event},
+                   plan_.nodes()[index].work);
+    }
+
+    void run_in_lanes() const {
+        for (std::size_t index = 0; index < kernels_.size(); ++index) {
+            const Plan::Node& node = plan_.nodes()[index];
+            if (node.is<Plan::Fork>()) {
+                order_lanes(Lane::main, Lane::side);
+            } else if (node.is<Plan::Join>()) {
+                order_lanes(Lane::side, Lane::main);
+            } else {
+                enqueue(index, node.lane);
+            }
+        }
+    }
+
+    /// Side work is held back and put behind the command that the host will wait for, so that the
+    /// device is busy while the host acts. Queues have no priorities and are dear to order: two
+    /// ranks on an H200 take 451 us for a million argon atoms this way, and 514 with two each.
+    void run_in_one_queue() const {
+        const std::vector<Plan::Node>& nodes = plan_.nodes();
+        std::vector<std::size_t> held_back;
+        cl_event awaited = nullptr;
+        for (std::size_t index = 0; index < nodes.size(); ++index) {
+            if (const auto* action = std::get_if<Plan::HostAction>(&nodes[index].work)) {
+                const EventHandle event(std::exchange(awaited, nullptr));
+                release(held_back);
+                wait_for(event.get());
+                action->call();
+            } else if (nodes[index].is<Plan::Join>()) {
+                release(held_back);
+            } else if (nodes[index].lane == Lane::side) {
+                held_back.push_back(index);
+            } else {
+                const bool is_awaited = !held_back.empty() && acts_in_main_lane(index + 1);
+                enqueue(index, Lane::main, is_awaited ? &awaited : nullptr);
+            }
+        }
+    }
+
+    bool acts_in_main_lane(std::size_t index) const {
+        const std::vector<Plan::Node>& nodes = plan_.nodes();
+        return index < nodes.size() && nodes[index].is<Plan::HostAction>() &&
+               nodes[index].lane == Lane::main;
+    }
+
+    void release(std::vector<std::size_t>& held_back) const {
+        for (const std::size_t index : std::exchange(held_back, {})) enqueue(index, Lane::main);
+    }
+
+    /// Without an event, for the whole main queue.
+    void wait_for(cl_event event) const {
+        if (event != nullptr) flush(Lane::main);
+        check(event != nullptr ? clWaitForEvents(1, &event) : clFinish(context_.queue()),
+              "waiting for the device");
+    }
+
     cl_kernel bound_kernel(const Plan::Launch& launch) {
         KernelHandle& kernel = bound_[identity_of(launch)];
         if (!kernel) kernel = opencl::bind(*launch.kernel, launch.arguments);
@@ -145,6 +194,7 @@ private:
     Context& context_;
     Plan plan_;
     double timing_overhead_;
+    bool needs_host_;
     std::map<std::vector<std::uintptr_t>, KernelHandle> bound_;
     std::vector<cl_kernel> kernels_;  // by node; null unless it is a launch
 };

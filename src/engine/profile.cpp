@@ -13,9 +13,9 @@ using gpu::Phase;
 constexpr int first_steps_timed = 8;
 constexpr std::int64_t window_spacing = 256;
 
-/// Several GPUs time every so many steps. It shares no factor with the prune and coupling
-/// intervals.
-constexpr int timed_step_interval = 13;
+/// Several GPUs time every so many steps, and fewer once they are in balance: a timed step overlaps
+/// nothing, and takes twice as long. Neither shares a factor with the prune and coupling intervals.
+constexpr int timed_step_interval = 13, timed_step_interval_in_balance = 53;
 
 constexpr int steps_per_balance = 8;
 
@@ -40,12 +40,14 @@ Profile::Profile(const Blueprint& blueprint, bool on_gpu)
     : blueprint_(blueprint),
       on_gpu_(blueprint.ranks.any(on_gpu)),
       window_start_(blueprint.schedule.search_interval),
+      is_balancing_(blueprint.domains() > 1),
       recent_loads_(blueprint.domains()) {}
 
 bool Profile::wants_timing() const {
     if (!on_gpu_) return true;
-    return blueprint_.has_several_ranks() ? steps_ % timed_step_interval == 0
-                                          : steps_ < first_steps_timed || steps_ >= window_start_;
+    if (!blueprint_.has_several_ranks())
+        return steps_ < first_steps_timed || steps_ >= window_start_;
+    return steps_ % (is_balancing_ ? timed_step_interval : timed_step_interval_in_balance) == 0;
 }
 
 void Profile::run_timed(gpu::Executable& executable, int steps) {
@@ -107,8 +109,8 @@ void Profile::balance(domain::Decomposition& decomposition) {
     load_steps_ = 0;
     for (int rank = 0; rank < blueprint_.domains(); ++rank)
         recent_loads_[rank] = load_memory * recent_loads_[rank] + loads[rank];
-    if (!blueprint_.deterministic && imbalance_of(loads) > tolerated_imbalance)
-        decomposition.balance(loads);
+    is_balancing_ = !blueprint_.deterministic && imbalance_of(loads) > tolerated_imbalance;
+    if (is_balancing_) decomposition.balance(loads);
 }
 
 double Profile::imbalance() const {

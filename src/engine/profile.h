@@ -48,6 +48,7 @@ private:
     domain::MessageSeconds messages_;
     double search_seconds_ = 0, wall_seconds_ = 0;
 
+    bool is_balancing_;
     int load_steps_ = 0;
     double load_ = 0;
     std::vector<double> recent_loads_;

@@ -66,8 +66,8 @@ std::string_view name_of(Phase phase) {
 
 Plan::Plan(std::vector<Node> nodes) : nodes_(std::move(nodes)) {
     for (const Node& node : nodes_) {
-        if (std::holds_alternative<Fork>(node.work)) side_is_busy_ = true;
-        if (std::holds_alternative<Join>(node.work)) side_is_busy_ = false;
+        if (node.is<Fork>()) side_is_busy_ = true;
+        if (node.is<Join>()) side_is_busy_ = false;
     }
 }
 
@@ -141,6 +141,10 @@ void Plan::join() {
     side_is_busy_ = false;
 }
 
+bool Plan::has_host_actions() const {
+    return std::ranges::any_of(nodes_, &Node::is<HostAction>);
+}
+
 void Plan::take_up_postponed_work() {
     append(postponed_.at(0));
     postponed_.erase(postponed_.begin());
@@ -149,8 +153,8 @@ void Plan::take_up_postponed_work() {
 void Plan::append(const Plan& other) {
     const bool other_is_busy = other.side_is_busy_;
     for (Node& node : std::vector<Node>(other.nodes_)) {  // a copy, as `other` may be this plan
-        const bool forks = std::holds_alternative<Fork>(node.work);
-        const bool joins = std::holds_alternative<Join>(node.work);
+        const bool forks = node.is<Fork>();
+        const bool joins = node.is<Join>();
         if (lane_ == Lane::side) {
             if (forks || joins) continue;
             node.lane = Lane::side;

@@ -91,6 +91,11 @@ public:
         std::variant<Launch, Clear, Copy, Download, Upload, HostAction, Fork, Join> work;
         Phase phase;
         Lane lane;
+
+        template <class Work>
+        bool is() const {
+            return std::holds_alternative<Work>(work);
+        }
     };
 
     Plan() = default;
@@ -126,6 +131,7 @@ public:
     /// Adds another plan's work to the current lane, and joins what that plan left running.
     void append(const Plan& other);
     const std::vector<Node>& nodes() const { return nodes_; }
+    bool has_host_actions() const;
 
 private:
     std::vector<Node> nodes_;
