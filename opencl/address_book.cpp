@@ -8,39 +8,50 @@ namespace {
 
 constexpr const char* activity = "locating a buffer";
 
+/// Buffers that are located with one wait.
+constexpr std::size_t batch = 256;
+
 }  // namespace
 
 AddressBook::AddressBook(cl_context context, cl_command_queue queue) : queue_(queue) {
     const char* source =
-        "__kernel void locate(__global char* buffer, __global ulong* answer) { *answer = "
-        "(ulong)buffer; }";
+        "__kernel void locate(__global char* buffer, __global ulong* answers, uint index) {"
+        "    answers[index] = (ulong)buffer;"
+        "}";
     cl_int status = CL_SUCCESS;
     program_.reset(clCreateProgramWithSource(context, 1, &source, nullptr, &status));
     check(status, activity);
     check(clBuildProgram(program_.get(), 0, nullptr, "", nullptr, nullptr), activity);
     kernel_.reset(clCreateKernel(program_.get(), "locate", &status));
     check(status, activity);
-    answer_.reset(clCreateBuffer(context, CL_MEM_READ_WRITE, sizeof(cl_ulong), nullptr, &status));
+    answer_.reset(
+        clCreateBuffer(context, CL_MEM_READ_WRITE, batch * sizeof(cl_ulong), nullptr, &status));
     check(status, activity);
     cl_mem answer = answer_.get();
     check(clSetKernelArg(kernel_.get(), 1, sizeof(cl_mem), &answer), activity);
 }
 
-cl_ulong AddressBook::locate(cl_mem buffer) const {
-    const std::size_t one = 1;
-    cl_ulong address = 0;
-    check(clSetKernelArg(kernel_.get(), 0, sizeof(cl_mem), &buffer), activity);
-    check(
-        clEnqueueNDRangeKernel(queue_, kernel_.get(), 1, nullptr, &one, &one, 0, nullptr, nullptr),
-        activity);
-    check(clEnqueueReadBuffer(queue_, answer_.get(), CL_TRUE, 0, sizeof address, &address, 0,
-                              nullptr, nullptr),
-          activity);
-    return address;
+std::vector<cl_ulong> AddressBook::locate(const std::vector<cl_mem>& buffers) const {
+    std::vector<cl_ulong> addresses(buffers.size());
+    for (std::size_t first = 0; first < buffers.size(); first += batch) {
+        const std::size_t one = 1, count = std::min(batch, buffers.size() - first);
+        for (cl_uint index = 0; index < count; ++index) {
+            check(clSetKernelArg(kernel_.get(), 0, sizeof(cl_mem), &buffers[first + index]),
+                  activity);
+            check(clSetKernelArg(kernel_.get(), 2, sizeof index, &index), activity);
+            check(clEnqueueNDRangeKernel(queue_, kernel_.get(), 1, nullptr, &one, &one, 0, nullptr,
+                                         nullptr),
+                  activity);
+        }
+        check(clEnqueueReadBuffer(queue_, answer_.get(), CL_TRUE, 0, count * sizeof(cl_ulong),
+                                  &addresses[first], 0, nullptr, nullptr),
+              activity);
+    }
+    return addresses;
 }
 
 bool AddressBook::enter(cl_mem buffer, std::size_t bytes) {
-    const cl_ulong address = locate(buffer);
+    const cl_ulong address = locate({buffer}).front();
     confirmed_ = false;
     const auto overlaps = [&](const auto& entry) {
         return address < entry.second.address + entry.second.bytes &&
@@ -58,10 +69,15 @@ void AddressBook::remove(cl_mem buffer) {
 
 void AddressBook::confirm() {
     if (confirmed_) return;
+    std::vector<cl_mem> buffers;
+    std::vector<cl_ulong> addresses;
     for (const auto& [buffer, place] : places_) {
-        if (locate(buffer) != place.address)
-            throw std::runtime_error(
-                "the device is out of memory: its driver has begun to move buffers to the host");
+        buffers.push_back(buffer);
+        addresses.push_back(place.address);
+    }
+    if (locate(buffers) != addresses) {
+        throw std::runtime_error(
+            "the device is out of memory: its driver has begun to move buffers to the host");
     }
     confirmed_ = true;
 }

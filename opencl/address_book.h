@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <map>
+#include <vector>
 
 #include "opencl/api.h"
 
@@ -34,7 +35,7 @@ private:
         std::size_t bytes = 0;
     };
 
-    cl_ulong locate(cl_mem buffer) const;
+    std::vector<cl_ulong> locate(const std::vector<cl_mem>& buffers) const;
 
     cl_command_queue queue_;
     ProgramHandle program_;

@@ -38,7 +38,7 @@ struct Domain {
     gpu::Buffer<DeviceBox> box;
     gpu::Buffer<Status> status;
     Sums potential_sums;
-    std::shared_ptr<const Halo> halo = std::make_shared<Halo>();
+    std::shared_ptr<Halo> halo = std::make_shared<Halo>();
 
     /// What the headers in src/kernels need; a stage adds its own.
     gpu::Constants constants() const;

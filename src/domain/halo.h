@@ -16,7 +16,9 @@ public:
     /// Fills the halo slots with the owners' positions.
     virtual void add_share_positions(gpu::Plan&) const {}
 
-    /// The same for any other array by slot; its values arrive unchanged.
+    /// The same for any other array by slot; its values arrive unchanged. That needs wider
+    /// messages, which must be announced before the first search.
+    virtual void expect_other_values() {}
     virtual void add_share(gpu::Plan&, const gpu::Buffer<float4>&) const {}
 
     /// Adds the forces in halo slots to their owners', and clears them.

@@ -1,6 +1,7 @@
 #include "domain/rank_halo.h"
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "domain/room.h"
 #include "gpu/shapes.h"
@@ -19,9 +20,9 @@ RankHalo::RankHalo(const Domain& domain)
       imported_(domain.device, 0) {}
 
 void RankHalo::connect() {
-    route_.connect(parts_of(outgoing), parts_of(incoming), sizeof(float4));
-    make_room(domain_.device, exported_, route_.near_size());
-    make_room(domain_.device, imported_, route_.far_size());
+    route_.connect(parts_of(outgoing), parts_of(incoming), width_ * sizeof(float));
+    make_room(domain_.device, exported_, width_ * route_.near_size());
+    make_room(domain_.device, imported_, width_ * route_.far_size());
 }
 
 void RankHalo::add_share_positions(gpu::Plan& plan) const {
@@ -31,6 +32,7 @@ void RankHalo::add_share_positions(gpu::Plan& plan) const {
 }
 
 void RankHalo::add_share(gpu::Plan& plan, const gpu::Buffer<float4>& values) const {
+    if (width_ < 4) throw std::logic_error("a halo shares values that it was not told to expect");
     add_pack_values(plan, values, false);
     route_.add_delivery(plan, exported_.memory(), imported_.memory());
     add_unpack_values(plan, values);
@@ -60,7 +62,8 @@ void RankHalo::add_pack_values(gpu::Plan& plan, const gpu::Buffer<float4>& value
                  {"count", items_in(outgoing)},
                  {"are_positions", int{are_positions}},
                  {"values", values},
-                 {"outbox", exported_}});
+                 {"outbox", exported_},
+                 {"width", width_}});
 }
 
 void RankHalo::add_unpack_values(gpu::Plan& plan, const gpu::Buffer<float4>& values) const {
@@ -68,6 +71,7 @@ void RankHalo::add_unpack_values(gpu::Plan& plan, const gpu::Buffer<float4>& val
                 {{"import_slots", import_slots},
                  {"count", items_in(incoming)},
                  {"inbox", imported_},
+                 {"width", width_},
                  {"values", values}});
 }
 
@@ -76,7 +80,8 @@ void RankHalo::add_pack_forces(gpu::Plan& plan) const {
                 {{"import_slots", import_slots},
                  {"count", items_in(incoming)},
                  {"forces", domain_.atoms.forces},
-                 {"outbox", imported_}});
+                 {"outbox", imported_},
+                 {"width", width_}});
 }
 
 void RankHalo::add_unpack_forces(gpu::Plan& plan) const {
@@ -86,6 +91,7 @@ void RankHalo::add_unpack_forces(gpu::Plan& plan) const {
                 {{"exports", exports},
                  {"count", count},
                  {"inbox", exported_},
+                 {"width", width_},
                  {"forces", domain_.atoms.forces}});
 }
 

@@ -12,6 +12,7 @@ class RankHalo : public Halo {
 public:
     explicit RankHalo(const Domain& domain);
 
+    void expect_other_values() override { width_ = 4; }
     void add_share_positions(gpu::Plan& plan) const override;
     void add_share(gpu::Plan& plan, const gpu::Buffer<float4>& values) const override;
     void add_return_forces(gpu::Plan& plan) const override;
@@ -35,7 +36,8 @@ private:
     const Domain& domain_;
     std::shared_ptr<gpu::Program> program_;
     Route route_;
-    gpu::Buffer<float4> exported_, imported_;  // its two ends
+    gpu::Buffer<float> exported_, imported_;  // its two ends
+    int width_ = 3;                           // floats for each atom
 };
 
 }  // namespace tessera::domain

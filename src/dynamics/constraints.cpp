@@ -101,6 +101,7 @@ Lincs::Lincs(const domain::Domain& domain, const System& system, const Constrain
         launches_ = round_up(divide_up(effort_.sweeps, blocks.overlap - 1), 2);
         spare_ = {domain.device, static_cast<std::size_t>(domain.atoms.slots)};
     }
+    domain.halo->expect_other_values();
     members_ = {domain.device, blocks.members};
     links_ = {domain.device, blocks.links};
     kernel_ =

@@ -4,40 +4,62 @@
 
 #define GROUP_SIZE 128
 
+// A message has `width` floats for each atom: three, or four if w must travel too.
+
+INLINE void put(GLOBAL float* message, int width, int index, float4 value) {
+    GLOBAL float* item = message + width * index;
+    item[0] = value.x;
+    item[1] = value.y;
+    item[2] = value.z;
+    if (width == 4) item[3] = value.w;
+}
+
+INLINE float3 three_of(GLOBAL const float* message, int width, int index) {
+    GLOBAL const float* item = message + width * index;
+    return make_float3(item[0], item[1], item[2]);
+}
+
 KERNEL(GROUP_SIZE)
 void pack_values(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const Export* RESTRICT exports,
                  int count, int are_positions, GLOBAL const float4* RESTRICT values,
-                 GLOBAL float4* RESTRICT outbox) {
+                 GLOBAL float* RESTRICT outbox, int width) {
     const int index = global_id();
     if (index >= count) return;
     const Export chosen = exports[index];
     const float4 value = values[chosen.slot];
-    outbox[index] = are_positions ? exported_position(load_cell(box), chosen, value) : value;
+    put(outbox, width, index,
+        are_positions ? exported_position(load_cell(box), chosen, value) : value);
 }
 
 KERNEL(GROUP_SIZE)
 void unpack_values(GLOBAL const int* RESTRICT import_slots, int count,
-                   GLOBAL const float4* RESTRICT inbox, GLOBAL float4* RESTRICT values) {
-    if (global_id() < count) values[import_slots[global_id()]] = inbox[global_id()];
+                   GLOBAL const float* RESTRICT inbox, int width, GLOBAL float4* RESTRICT values) {
+    const int index = global_id();
+    if (index >= count) return;
+    const int slot = import_slots[index];
+    values[slot] =
+        with_w(three_of(inbox, width, index), width == 4 ? inbox[4 * index + 3] : values[slot].w);
 }
 
 KERNEL(GROUP_SIZE)
 void pack_forces(GLOBAL const int* RESTRICT import_slots, int count, GLOBAL Force* RESTRICT forces,
-                 GLOBAL float4* RESTRICT outbox) {
-    if (global_id() < count)
-        outbox[global_id()] = with_w(take_force(forces, import_slots[global_id()]), 0.0f);
+                 GLOBAL float* RESTRICT outbox, int width) {
+    const int index = global_id();
+    if (index < count)
+        put(outbox, width, index, with_w(take_force(forces, import_slots[index]), 0.0f));
 }
 
 /// An atom may come back from several ranks. On a CPU one work-item takes all, and needs no
 /// atomics.
 KERNEL(CPU_SHAPES ? 1 : GROUP_SIZE)
 void unpack_forces(GLOBAL const Export* RESTRICT exports, int count,
-                   GLOBAL const float4* RESTRICT inbox, GLOBAL Force* forces) {
+                   GLOBAL const float* RESTRICT inbox, int width, GLOBAL Force* forces) {
     for (int index = global_id(); index < count; index += global_size()) {
+        const float3 force = three_of(inbox, width, index);
         if (CPU_SHAPES) {
-            add_force_alone(forces, exports[index].slot, inbox[index]);
+            add_force_alone(forces, exports[index].slot, with_w(force, 0.0f));
         } else {
-            add_force(forces, exports[index].slot, xyz(inbox[index]));
+            add_force(forces, exports[index].slot, force);
         }
     }
 }
