@@ -157,6 +157,7 @@ void Workspace::search() {
         device_.run(plan);
         note_search();
     } while (!settle());
+    if (stages_->halo_list) stages_->halo_list->narrow();
 }
 
 void Workspace::note_new_positions() {

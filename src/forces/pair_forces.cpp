@@ -202,8 +202,9 @@ void PairForces::add_forces(gpu::Plan& plan, const search::PairList& list, domai
         private_forces_->launch(plan, gpu::Phase::pairs, program_for(outputs), "pair_forces",
                                 arguments);
     } else {
-        const int first = list.clusters() * slice.index / slice.count;
-        const int end = list.clusters() * (slice.index + 1) / slice.count;
+        const search::PairList::Clusters busy = list.busy_clusters();
+        const int first = busy.first + (busy.end - busy.first) * slice.index / slice.count;
+        const int end = busy.first + (busy.end - busy.first) * (slice.index + 1) / slice.count;
         const std::size_t team_size = domain_.device.capabilities().team_size;
         arguments = arguments_for(list, end);
         arguments.insert(arguments.end(),

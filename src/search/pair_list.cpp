@@ -44,7 +44,9 @@ PairList::PairList(const domain::Domain& domain, const PairTopology& topology,
                                    with_shape({}, tuning.prune_group, tuning.prune_registers)
                                        .set("PRUNE_BATCH", tuning.prune_batch))),
       outer_sizes_(domain.device, clusters()),
-      inner_sizes_(domain.device, clusters()) {
+      inner_sizes_(domain.device, clusters()),
+      reach_of_rows_(domain.device, 1),
+      busy_{0, clusters()} {
     if (domain.atoms.slots > ENTRY_SLOT_MASK) {
         throw InputError(
             format("a rank holds at most {} atoms and this one needs {}: use more ranks",
@@ -76,7 +78,13 @@ std::size_t PairList::work_items() const {
     return static_cast<std::size_t>(clusters()) * domain_.device.capabilities().team_size;
 }
 
+void PairList::narrow() {
+    const int2 reach = reach_of_rows_.read_one();
+    busy_ = {std::min(clusters() - reach.x, reach.y), reach.y};
+}
+
 void PairList::add_search(gpu::Plan& plan) const {
+    if (!partners_.sorts_owned_atoms()) plan.clear(gpu::Phase::search, reach_of_rows_.all());
     plan.launch(gpu::Phase::search, topology_.search_program->kernel("search_pairs"), work_items(),
                 {{"status", domain_.status},
                  {"box", domain_.box},
@@ -98,7 +106,8 @@ void PairList::add_search(gpu::Plan& plan) const {
                  {"outer", outer_},
                  {"inner", inner_},
                  {"masks", masks_},
-                 {"outer_sizes", outer_sizes_}});
+                 {"outer_sizes", outer_sizes_},
+                 {"reach_of_rows", reach_of_rows_}});
 }
 
 void PairList::add_prune(gpu::Plan& plan) const {

@@ -29,6 +29,16 @@ public:
     void add_search(gpu::Plan& plan) const;
     void add_prune(gpu::Plan& plan) const;
 
+    /// Outside these clusters, rows are empty.
+    struct Clusters {
+        int first = 0, end = 0;
+    };
+    Clusters busy_clusters() const { return busy_; }
+
+    /// Finds them for a halo, which few clusters are near. Once called, it must follow every
+    /// search.
+    void narrow();
+
     /// Makes the room that the status asks for. Lists and plans from before are void.
     void grow(const Status& status);
 
@@ -52,6 +62,9 @@ private:
     std::shared_ptr<gpu::Program> prune_;
     gpu::Buffer<uint> outer_, inner_, masks_;
     gpu::Buffer<RowSizes> outer_sizes_, inner_sizes_;
+    gpu::Buffer<int2>
+        reach_of_rows_;  // how far from the end, and from the start, some have entries
+    Clusters busy_;
 };
 
 }  // namespace tessera::search

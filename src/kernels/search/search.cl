@@ -229,7 +229,8 @@ void search_pairs(GLOBAL Status* status, GLOBAL const DeviceBox* RESTRICT box,
                   GLOBAL const int* RESTRICT exclusion_offsets, int clusters, int among_owned,
                   int periodic_axes, float cutoff, float radius, int capacity, int mask_capacity,
                   GLOBAL uint* RESTRICT outer, GLOBAL uint* RESTRICT inner,
-                  GLOBAL uint* RESTRICT masks, GLOBAL RowSizes* RESTRICT outer_sizes) {
+                  GLOBAL uint* RESTRICT masks, GLOBAL RowSizes* RESTRICT outer_sizes,
+                  GLOBAL int* reach_of_rows) {
     DECLARE_TEAM(team);
     SHARED TeamMemory memory[TEAMS];
     const int cluster = team_id();
@@ -263,7 +264,12 @@ void search_pairs(GLOBAL Status* status, GLOBAL const DeviceBox* RESTRICT box,
         const Probe probe = make_probe(positions, cluster, radius);
         search_images(team, &search, &probe, &row, cell, periodic_axes);
     }
-    if (team_lane() == 0) outer_sizes[cluster] = finish_row(status, &row);
+    if (team_lane() != 0) return;
+    outer_sizes[cluster] = finish_row(status, &row);
+    if (!among_owned && row.sizes.masked + row.sizes.lennard_jones + row.sizes.charge_only > 0) {
+        atomic_max_int(&reach_of_rows[0], clusters - cluster);
+        atomic_max_int(&reach_of_rows[1], cluster + 1);
+    }
 }
 
 /// Lennard-Jones types by slot, so that the loops over pairs need no second look-up.
