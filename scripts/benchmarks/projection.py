@@ -26,9 +26,9 @@ than the sort and search of one GPU.
 grows with the list's radius and as its atoms to the power 2/3; the mesh exchange grows with the \
 grid, margins of patches included, or with the atoms for a dedicated rank. Beyond the measured \
 rank counts a domain sends {HALO_MESSAGES_AT_MOST} halo messages.
-- Every byte passes through host memory: twice over the GPU's measured link, which no other GPU \
-shares, and once through MPI at its measured rate. Between nodes of {GPUS_PER_NODE} GPUs, each GPU \
-also has a network link of {NETWORK_GB_PER_SECOND:.0f} GB/s.
+- Every byte passes through host memory, twice at the rate of the GPU's measured link, which no \
+other GPU shares. Between nodes of {GPUS_PER_NODE} GPUs, each GPU also has a network link of \
+{NETWORK_GB_PER_SECOND:.0f} GB/s. No MPI takes device memory.
 - A message costs {MESSAGE_MICROSECONDS:.0f} µs. A round of them costs the measured trip through \
 the host, and {PACKING_MICROSECONDS:.0f} µs for packing. Halos take two rounds; the mesh takes \
 four, or two with a dedicated rank.
@@ -49,23 +49,12 @@ class Estimate:
     fast: float
 
 
-def mpi_gb_per_second(runs: list[Json]) -> float:
-    """What one rank takes in, in the run with the longest messages."""
-
-    def total(run: Json, unit: str) -> float:
-        return float(run[f"halo_{unit}_per_step"] + run[f"mesh_{unit}_per_step"])
-
-    run = max(runs, key=lambda run: total(run, "bytes") / total(run, "messages"))
-    transfer = microseconds(run, "halo_transfer") + microseconds(run, "mesh_transfer")
-    return 1e-3 * total(run, "bytes") / float(run["ranks"] * transfer)
-
-
 class Projection:
     def __init__(self, results: Json) -> None:
         self._small, self.large = results["gpu"]["runs"]
         self._limits = results["gpu"]["limits"]
         self._measured = [run for run in results["strong"] + results["weak"] if run["ranks"] > 1]
-        self.mpi_rate = mpi_gb_per_second(self._measured)
+        self.link_rate = float(self._limits["host_gb_per_second"])
 
     def _device_time(self, phases: tuple[str, ...], atoms: float) -> float:
         small, large = (sum(microseconds(r, p) for p in phases) for r in (self._small, self.large))
@@ -74,7 +63,7 @@ class Projection:
         return float(max(small + along * (large - small), proportional))
 
     def _exchange_time(self, gpus: int, size: float, messages: float, rounds: int) -> float:
-        per_gb = 2 / self._limits["host_gb_per_second"] + 1 / self.mpi_rate
+        per_gb = 2 / self.link_rate
         if gpus > GPUS_PER_NODE:
             per_gb += 1 / NETWORK_GB_PER_SECOND
         per_round = self._limits["host_round_microseconds"] + PACKING_MICROSECONDS

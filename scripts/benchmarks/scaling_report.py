@@ -14,13 +14,14 @@ MESH_MODES = {0: "mesh on all ranks", 1: "one PME rank"}
 
 def shares_of_step(run: Json) -> dict[str, float]:
     """Percentages of the wall time, for the average rank."""
-    names = {"Halos": "halo_transfer", "Mesh exchange": "mesh_transfer", "Waiting": "waiting"}
-    in_mpi = {label: microseconds(run, name) for label, name in names.items()}
+    waiting, mesh = microseconds(run, "waiting"), microseconds(run, "mesh_transfer")
+    mesh += 1e6 * run.get("mesh_copies_seconds_per_step", 0)  # older results lack it
     times = {
         "Computing": sum(microseconds(run, phase) for phase in PHASES if phase != "halos"),
         "Repartition": microseconds(run, "repartition"),
-        "Packing": max(microseconds(run, "halos") - sum(in_mpi.values()), 0),
-        **in_mpi,
+        "Halos": max(microseconds(run, "halos") - mesh - waiting, 0),
+        "Mesh exchange": mesh,
+        "Waiting": waiting,
     }
     times["Other"] = max(step_microseconds(run) - sum(times.values()), 0)
     return {name: 100 * time / sum(times.values()) for name, time in times.items()}
@@ -75,8 +76,8 @@ def projected(projection: Projection) -> str:
     return (
         table(f"Projection for {one['atoms']:,} atoms", columns, rows)
         + f"Measured: one {one['device']} ({one['backend']}) takes {alone:.0f} µs a step "
-        + f"({one['ns_per_day']:.1f} ns/day), and MPI moves {projection.mpi_rate:.1f} GB/s "
-        + f"per rank.\n\n{ASSUMPTIONS}"
+        + f"({one['ns_per_day']:.1f} ns/day), and its link to the host moves "
+        + f"{projection.link_rate:.0f} GB/s.\n\n{ASSUMPTIONS}"
     )
 
 

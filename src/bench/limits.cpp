@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <chrono>
 
 #include "gpu/buffer.h"
 #include "support/arithmetic.h"
+#include "support/stopwatch.h"
 
 namespace tessera::bench {
 namespace {
@@ -17,10 +17,10 @@ constexpr double seconds_per_trial = 3e-3;
 constexpr int most_repeats = 100;
 
 double wall_seconds(gpu::Device& device, gpu::Executable& executable) {
-    const auto start = std::chrono::steady_clock::now();
+    const Stopwatch watch;
     executable.run();
     device.finish();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    return watch.seconds();
 }
 
 std::shared_ptr<gpu::Program> program_for(gpu::Device& device, int chains, int unrolled_rounds) {

@@ -39,7 +39,7 @@ Route::Parts parts_of(const Parcels& parcels) {
 
 Mailbox::Mailbox(gpu::Device& device, const Communicator& ranks)
     : device_(device),
-      route_(device, ranks, &MessageSeconds::halos),
+      route_(device, ranks, Route::Purpose::halos),
       outbox_(device, 1),
       inbox_(device, 1) {}
 

@@ -15,7 +15,7 @@ RankHalo::RankHalo(const Domain& domain)
       import_slots(domain.device, domain.atoms.slots - domain.atoms.owned_slots),
       domain_(domain),
       program_(domain.device.compile("domain/halo_traffic.cl", domain.constants())),
-      route_(domain.device, domain.ranks, &MessageSeconds::halos),
+      route_(domain.device, domain.ranks, Route::Purpose::halos),
       exported_(domain.device, 0),
       imported_(domain.device, 0) {}
 

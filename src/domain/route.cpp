@@ -19,12 +19,13 @@ struct Offer {
 
 }  // namespace
 
-Route::Route(gpu::Device& device, Communicator ranks, MessageClock::Account account)
+Route::Route(gpu::Device& device, Communicator ranks, Purpose purpose)
     : device_(device),
       ranks_(std::move(ranks)),
-      account_(account),
-      is_direct_(ranks_.takes_cuda_memory() && device.allocate(1)->address() != nullptr),
-      may_share_(!ranks_.any(is_direct_)) {}
+      account_(purpose == Purpose::mesh ? &MessageSeconds::mesh : &MessageSeconds::halos),
+      copying_(purpose == Purpose::mesh ? Phase::mesh_copies : Phase::halos),
+      is_direct_(
+          !ranks_.any(!ranks_.takes_cuda_memory() || device.allocate(1)->address() == nullptr)) {}
 
 void Route::connect(const Parts& near, const Parts& far, std::size_t item_bytes) {
     lay_out(near_, near, item_bytes);
@@ -34,8 +35,8 @@ void Route::connect(const Parts& near, const Parts& far, std::size_t item_bytes)
 
 Route::Way Route::way_to(int peer) const {
     if (peer == ranks_.rank()) return Way::on_device;
-    if (may_share_ && ranks_.shares_memory_with(peer)) return Way::shared;
-    return is_direct_ ? Way::direct : Way::staged;
+    if (is_direct_) return Way::direct;
+    return ranks_.shares_memory_with(peer) ? Way::shared : Way::staged;
 }
 
 void Route::lay_out(End& end, const Parts& parts, std::size_t item_bytes) const {
@@ -138,19 +139,19 @@ void Route::add_round(gpu::Plan& plan, const End& source, const Array& from, con
     if (device_.capabilities().is_gpu && plan.has_postponed_work())
         plan.alongside([&] { plan.take_up_postponed_work(); });
     for (const Leg& leg : host_copies(source))
-        plan.download(Phase::halos, {from, leg.offset, leg.bytes}, leg.place);
+        plan.download(copying_, {from, leg.offset, leg.bytes}, leg.place);
 
     auto arrival = target.legs.begin();
     for (const Leg& leg : source.legs) {
         if (leg.way != Way::on_device) continue;
         arrival = std::ranges::find(arrival, target.legs.end(), Way::on_device, &Leg::way);
-        plan.copy(Phase::halos, {from, leg.offset, leg.bytes}, {to, arrival->offset, leg.bytes});
+        plan.copy(copying_, {from, leg.offset, leg.bytes}, {to, arrival->offset, leg.bytes});
         ++arrival;
     }
 
     add_exchange(plan, messages(source, from), messages(target, to), afterwards);
     for (const Leg& leg : host_copies(target))
-        plan.upload(Phase::halos, leg.place, {to, leg.offset, leg.bytes});
+        plan.upload(copying_, leg.place, {to, leg.offset, leg.bytes});
 }
 
 void Route::add_exchange(gpu::Plan& plan, const Messages& sends, const Messages& receives,
@@ -217,7 +218,7 @@ std::string_view Route::transport() const {
     if (is_direct_) return "MPI on device memory";
     int mates = 0;
     for (int peer = 0; peer < ranks_.size(); ++peer) mates += int{ranks_.shares_memory_with(peer)};
-    if (!may_share_ || mates <= 1) return "MPI through page-locked host memory";
+    if (mates <= 1) return "MPI through page-locked host memory";
     return mates == ranks_.size()
                ? "shared page-locked host memory"
                : "shared page-locked host memory within a node, and MPI between nodes";

@@ -22,9 +22,9 @@ struct Traffic {
 /// Takes parts of a device array on every rank, the near end, to parts of another, the far end,
 /// and back.
 ///
-/// Between two ranks of a node, both devices copy to and from the same host memory, and MPI only
-/// tells whose turn it is. Otherwise MPI carries the bytes: from the device if it can, or else from
-/// page-locked host memory.
+/// If MPI takes the device memory of every rank, it carries the bytes directly. Otherwise two ranks
+/// of a node copy to and from the same page-locked host memory, and MPI only tells whose turn it
+/// is. Between nodes it carries the bytes from one such memory to another.
 class Route {
 public:
     using Array = std::shared_ptr<gpu::Memory>;
@@ -37,8 +37,11 @@ public:
     };
     using Parts = std::vector<Part>;
 
+    /// Whose time it is booked to.
+    enum class Purpose { halos, mesh };
+
     /// Every rank must make it.
-    Route(gpu::Device& device, Communicator ranks, MessageClock::Account account);
+    Route(gpu::Device& device, Communicator ranks, Purpose purpose);
 
     /// Two ranks list the parts between them in the same order, and call this together. Empty parts
     /// are dropped. Plans that were recorded before must not be used again.
@@ -103,7 +106,8 @@ private:
     gpu::Device& device_;
     Communicator ranks_;
     MessageClock::Account account_;
-    bool is_direct_, may_share_;
+    gpu::Phase copying_;
+    bool is_direct_;
     End near_, far_;
     Mapping own_;                      // for the shared legs of the near end
     std::map<int, Mapping> of_peers_;  // for those of the far end

@@ -34,6 +34,11 @@ double imbalance_of(const std::vector<double>& loads) {
     return total > 0 ? std::ranges::max(loads) * static_cast<double>(loads.size()) / total - 1 : 0;
 }
 
+gpu::PhaseSeconds with_mesh_copies_in_halos(gpu::PhaseSeconds seconds) {
+    seconds[static_cast<int>(Phase::halos)] += seconds[static_cast<int>(Phase::mesh_copies)];
+    return seconds;
+}
+
 }  // namespace
 
 Profile::Profile(const Blueprint& blueprint, bool on_gpu)
@@ -72,9 +77,11 @@ void Profile::run_timed(gpu::Executable& executable, int steps) {
 std::vector<PhaseTime> Profile::phase_times() const {
     const double sampled = std::accumulate(sampled_.begin(), sampled_.end(), 0.0);
     std::vector<PhaseTime> times;
+    const gpu::PhaseSeconds rows = with_mesh_copies_in_halos(sampled_);
     for (int phase = 0; phase < gpu::phase_count; ++phase) {
+        if (static_cast<Phase>(phase) == Phase::mesh_copies) continue;
         double seconds =
-            sampled > 0 ? sampled_[phase] / sampled * (wall_seconds_ - search_seconds_) : 0;
+            sampled > 0 ? rows[phase] / sampled * (wall_seconds_ - search_seconds_) : 0;
         if (static_cast<Phase>(phase) == Phase::search) seconds += search_seconds_;
         if (seconds > 0)
             times.push_back({std::string(name_of(static_cast<Phase>(phase))), seconds});
@@ -90,8 +97,9 @@ std::vector<PhaseTime> Profile::step_times() const {
         blueprint_.ranks.sum({&share, 1});
         times.push_back({std::string(name), share});
     };
+    const gpu::PhaseSeconds rows = with_mesh_copies_in_halos(sampled_);
     for (int phase = 0; phase < gpu::phase_count; ++phase)
-        add(name_of(static_cast<Phase>(phase)), sampled_[phase], timed_steps_);
+        add(name_of(static_cast<Phase>(phase)), rows[phase], timed_steps_);
     add("repartition", search_seconds_, steps_);
     add("halo_transfer", messages_.halos, timed_steps_);
     add("mesh_transfer", messages_.mesh, timed_steps_);

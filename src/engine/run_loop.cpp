@@ -45,6 +45,9 @@ public:
         return finish();
     } catch (BlowUp& blow_up) {
         return reporter_.fail(blow_up);
+    } catch (const std::runtime_error& error) {
+        reporter_.log_error(error.what());
+        throw;
     }
 
 private:

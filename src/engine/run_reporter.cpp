@@ -117,6 +117,14 @@ void Reporter::announce() {
     std::fputs(text.c_str(), run_.settings.reduced_units ? stderr : stdout);
 }
 
+void Reporter::log_error(const std::string& message) try {
+    progress_.reset();
+    if (run_.recorder && !report_.finished)
+        run_.recorder->end(report_, "Error: " + message, nullptr);
+} catch (const std::runtime_error&) {
+    return;  // the first error is the one to tell
+}
+
 Outcome Reporter::fail(BlowUp& blow_up) {
     progress_.reset();
     if (run_.recorder) {

@@ -44,6 +44,9 @@ public:
     /// Explains a blow-up, and writes the last good frame.
     Outcome fail(BlowUp& blow_up);
 
+    /// Ends the log with any other error, if it can still be written.
+    void log_error(const std::string& message);
+
 private:
     void measure(Simulation& simulation);
     void show_progress();

@@ -58,8 +58,8 @@ void check_holds(const Range& range, std::size_t bytes) {
 
 std::string_view name_of(Phase phase) {
     static constexpr std::array<std::string_view, phase_count> names = {
-        "sort",  "search", "prune",  "pairs",  "spread", "fft",
-        "solve", "gather", "bonded", "update", "halos",  "output"};
+        "sort",   "search", "prune",  "pairs", "spread",      "fft",   "solve",
+        "gather", "bonded", "update", "halos", "mesh_copies", "output"};
     static_assert(!names.back().empty());
     return names.at(static_cast<std::size_t>(phase));
 }

@@ -26,6 +26,7 @@ enum class Phase {
     bonded,
     update,
     halos,
+    mesh_copies,  // packing and copying the mesh's messages; the table counts it among halos
     output
 };
 inline constexpr int phase_count = static_cast<int>(Phase::output) + 1;

@@ -35,7 +35,7 @@ Route route_to_last_rank(const domain::Domain& domain) {
         offset += size;
     }
     if (domain.ranks.rank() != last) parts.clear();
-    Route route(domain.device, domain.ranks, &domain::MessageSeconds::mesh);
+    Route route(domain.device, domain.ranks, Route::Purpose::mesh);
     route.connect({{last, 0, own}}, parts, sizeof(float4));
     return route;
 }
@@ -90,7 +90,7 @@ public:
 private:
     void add_force_kernel(gpu::Plan& plan, std::string_view name, const domain::LocalAtoms& atoms,
                           const gpu::Buffer<float4>& message) const {
-        plan.launch(Phase::halos, program_->kernel(name), atoms.owned_slots,
+        plan.launch(Phase::mesh_copies, program_->kernel(name), atoms.owned_slots,
                     {{"forces", atoms.forces}, {"message", message}, {"slots", atoms.owned_slots}});
     }
 

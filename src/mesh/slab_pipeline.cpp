@@ -51,8 +51,8 @@ public:
           program_(domain.device.compile(
               "mesh/slabs.cl",
               field.constants().set("FIXED_POINT_GRID", has_fixed_point_grid(domain)))),
-          patch_route_(domain.device, domain.ranks, &domain::MessageSeconds::mesh),
-          transpose_route_(domain.device, domain.ranks, &domain::MessageSeconds::mesh),
+          patch_route_(domain.device, domain.ranks, Route::Purpose::mesh),
+          transpose_route_(domain.device, domain.ranks, Route::Purpose::mesh),
           escaped_(domain.device, 1),
           any_escaped_(domain.ranks),
           marks_(domain.device, field.grid.points[0] + field.grid.points[1] + field.grid.points[2]),
@@ -80,7 +80,7 @@ public:
             plan.clear(Phase::spread, patch_.range(0, patch_route_.near_size()));
             interpolation_.add_spread(plan, patch_);
         }
-        plan.download(Phase::halos, interpolation_.escaped().all(), escaped_.from());
+        plan.download(Phase::mesh_copies, interpolation_.escaped().all(), escaped_.from());
         patch_route_.add_outward(plan, patch_.memory(), messages_.memory(),
                                  [this] { any_escaped_.start(escaped_.values().front() != 0); });
     }
@@ -98,8 +98,8 @@ public:
         patch_route_.add_homeward(plan, patch_.memory(), messages_.memory(), [this] {
             escaped_.values().front() = int{any_escaped_.finish()};
         });
-        plan.upload(Phase::halos, escaped_.from(), interpolation_.escaped().all());
-        plan.launch(Phase::halos, program_->kernel("halt_if_escaped"), 1,
+        plan.upload(Phase::mesh_copies, escaped_.from(), interpolation_.escaped().all());
+        plan.launch(Phase::mesh_copies, program_->kernel("halt_if_escaped"), 1,
                     {{"escaped", interpolation_.escaped()},
                      {"status", domain_.status},
                      {"step_offset", step_offset}});
@@ -181,7 +181,7 @@ private:
 
     void add_piece_kernel(gpu::Plan& plan, std::string_view name, const Grid& slab) const {
         if (piece_count_ == 0) return;
-        plan.launch(Phase::halos, program_->kernel(name), row_work_items(),
+        plan.launch(Phase::mesh_copies, program_->kernel(name), row_work_items(),
                     {{"slab", slab},
                      {"messages", messages_},
                      {"pieces", pieces_},
@@ -193,7 +193,7 @@ private:
     void add_transposed_solve(gpu::Plan& plan, domain::Outputs outputs) const {
         const auto add_reordering = [&](bool is_outward) {
             if (slab_.count == 0) return;
-            plan.launch(Phase::halos, program_->kernel("transpose_rows"), row_work_items(),
+            plan.launch(Phase::mesh_copies, program_->kernel("transpose_rows"), row_work_items(),
                         {{"slab", planes_},
                          {"messages", potential_},
                          {"shares", share_of_row_},

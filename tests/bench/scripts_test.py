@@ -74,10 +74,9 @@ class Scripts(unittest.TestCase):
     def test_scaling_tells_transfers_from_waiting(self) -> None:
         sizes = ["--steps", 10, "--project-copies", 2, "--gpu-steps", 10]
         one, two = self.results_of("scaling", "--ranks", 2, "--no-weak", *sizes)["strong"]
-        parts = [
-            f"{name}_seconds_per_step" for name in ("halo_transfer", "mesh_transfer", "waiting")
-        ]
-        self.assertEqual([one[part] for part in parts], [0, 0, 0])
+        names = ("halo_transfer", "mesh_transfer", "mesh_copies", "waiting")
+        parts = [f"{name}_seconds_per_step" for name in names]
+        self.assertEqual([one[part] for part in parts], [0, 0, 0, 0])
         self.assertGreater(min(two[part] for part in parts), 0)
         self.assertLessEqual(sum(two[part] for part in parts), two["halos_seconds_per_step"])
 
@@ -85,13 +84,12 @@ class Scripts(unittest.TestCase):
         measured = made_up_run(
             125_000, ranks=4, pme_ranks=0, halo_bytes_per_step=4e5, mesh_bytes_per_step=6e5,
             halo_messages_per_step=8, mesh_messages_per_step=24,
-            halo_transfer_seconds_per_step=1e-5, mesh_transfer_seconds_per_step=1.5e-5,
         )  # fmt: skip
-        limits = {"host_gb_per_second": 20, "host_round_microseconds": 15}
+        limits = {"host_gb_per_second": 10, "host_round_microseconds": 15}
         gpu = {"limits": limits, "runs": [made_up_run(10_000), made_up_run(1_000_000)]}
         four = projection.Projection({"gpu": gpu, "strong": [measured], "weak": []}).estimates()[1]
 
-        # MPI moves 10 GB/s, so a megabyte takes 200 us in all. A rank has eight times the atoms.
+        # A megabyte takes 200 us to the host and back. A rank has eight times the atoms.
         self.assertAlmostEqual(four.computing, 1.05 * 1100 / 4)
         self.assertAlmostEqual(four.halos, 4 * 0.1 * 200 + 2 * 2 + 2 * 25)
         self.assertAlmostEqual(four.mesh_exchange, 8 * 0.15 * 200 + 6 * 2 + 4 * 25)

@@ -49,18 +49,28 @@ TEST(Balance, EvensOutAHalfEmptyBoxOnUnequalDevices) {
 /// Runs some of on_ranks/decomposed_test.cpp.
 class OnRanks : public DeviceTest {
 protected:
-    static void expect_to_pass(int ranks, const std::string& tests) {
+    static void expect_to_pass(int ranks, const std::string& tests,
+                               const std::string& environment = "") {
         const Outcome outcome =
-            run_command(format("{} {} {} --gtest_brief=1 --gtest_filter='{}'", mpirun(ranks),
-                               ENGINE_ON_RANKS, device().info().backend, tests));
+            run_command(format("{} {} {} {} --gtest_brief=1 --gtest_filter='{}'", environment,
+                               mpirun(ranks), ENGINE_ON_RANKS, device().info().backend, tests));
         EXPECT_EQ(outcome.status, 0) << outcome.output;
         EXPECT_EQ(outcome.count("[  PASSED  ] 0 tests"), 0) << outcome.output;
     }
 };
-ON_DEVICES(OnRanks, Target::cpu, Target::cuda);
+ON_EVERY_BACKEND(OnRanks);
 
 TEST_P(OnRanks, ThreeFollowOne) {
     expect_to_pass(3, "Decomposed.*:Droplet.Outruns*");
+}
+
+// As they must between nodes.
+TEST_P(OnRanks, ThreeFollowOneWhenMpiCarriesTheBytes) {
+    expect_to_pass(3, "Decomposed.*", "TESSERA_NO_SHARED_MEMORY=1");
+}
+
+TEST_P(OnRanks, ThreeFollowOneAsHostAndGuests) {
+    expect_to_pass(3, "Decomposed.Follows*", "TESSERA_GUESTS=1");
 }
 
 TEST_P(OnRanks, ADropletCrossesEightDomains) {

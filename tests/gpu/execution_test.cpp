@@ -10,6 +10,7 @@ namespace tessera::gpu {
 namespace {
 
 using testing::fails_with;
+using testing::Target;
 
 constexpr const char* source = R"(
 // KERNEL(1) void commented_out(int n) {}
@@ -66,7 +67,7 @@ protected:
         check();
     }
 };
-ON_EVERY_BACKEND(Execution);
+ON_DEVICES(Execution, Target::cpu, Target::guest, Target::opencl_gpu, Target::cuda);
 
 TEST_P(Execution, MemoryStartsZeroedAndChecksItsBounds) {
     { const Buffer<char> used_before(device(), std::vector<char>(1001, 7)); }
@@ -151,6 +152,49 @@ TEST_P(Execution, HostActionsSeeTheirLaneAndFeedIt) {
     plan.alongside(add_round_trip);
     int runs = 0;
     run_every_way(plan, [&] { EXPECT_EQ(value.read_one(), 2 * ++runs); });
+}
+
+TEST_P(Execution, SideWorkThatSpansAHostActionIsJoined) {
+    const Buffer<int> count(device(), 2), aside(device(), 2), joined(device(), 2);
+    const PinnedBuffer<int> seen(device(), 1);
+    int runs = 0;
+    Plan plan;
+    add_scaling(plan, count, 1, 1);
+    plan.alongside([&] { add_slow_copy(plan, count, aside); });
+    plan.download(Phase::halos, count.range(0, 1), seen.from());
+    plan.on_host(Phase::halos, [&] { EXPECT_EQ(seen.values()[0], ++runs); });
+    plan.join();
+    plan.copy(Phase::sort, aside.all(), joined.all());
+    run_every_way(plan, [&] { EXPECT_EQ(joined.read_one(), runs); });
+    EXPECT_GT(runs, 0);
+}
+
+TEST_P(Execution, HostActionsMayUseTheDeviceAndMayFail) {
+    const Buffer<int> value(device(), 1);
+    Plan plan;
+    plan.on_host(Phase::halos,
+                 [&] { value.write_one(Buffer<int>(device(), std::vector{20}).read_one()); });
+    add_scaling(plan, value, 2, 1);
+    run_every_way(plan, [&] { EXPECT_EQ(value.read_one(), 41); });
+
+    plan.on_host(Phase::halos, [] { throw std::domain_error("planted"); });
+    add_scaling(plan, value, 0, 0);
+    EXPECT_THROW(device().run(plan), std::domain_error);
+    EXPECT_EQ(value.read_one(), 41);
+}
+
+TEST_P(Execution, CopiesReachEveryMappingOfSharedMemory) {
+    std::vector<int> values(1'000'000);  // several pieces on a guest's line
+    std::iota(values.begin(), values.end(), 0);
+    const Buffer<int> from(device(), values), to(device(), values.size());
+    const auto made = std::make_shared<SharedMemory>(values.size() * sizeof(int));
+    const auto opened = std::make_shared<SharedMemory>(made->name());
+    Plan plan;
+    plan.download(Phase::halos, from.all(), {device().pin(made)});
+    plan.on_host(Phase::halos, [] {});
+    plan.upload(Phase::halos, {device().pin(opened)}, to.all());
+    device().run(plan);
+    EXPECT_EQ(to.read(), values);
 }
 
 TEST_P(Execution, TimesGoToTheirPhases) {

@@ -343,6 +343,13 @@ TEST_F(RunTest, ABlowUpExplainsItselfAndLeavesTheLastGoodFrame) {
     EXPECT_FALSE(fs::exists(path("a.gro")));
 }
 
+TEST_F(RunTest, AnyOtherErrorOfAStepReachesTheLog) {
+    at_step(3, [](const State&) { throw std::runtime_error("the box is too small"); });
+    EXPECT_THROW(run("a", 10), std::runtime_error);
+    EXPECT_CONTAINS(text("a.log"), "Error: the box is too small");
+    EXPECT_FALSE(fs::exists(path("a.gro")));
+}
+
 TEST_F(RunTest, APlotKeepsNamesAsTextAndIgnoresAHalfWrittenFrame) {
     system.title = "<script>alert(\"\xe9\")</script>";
     system.thermostat_groups.names = {"<i>"};

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <map>
+#include <thread>
 
 #include "cuda/backend.h"
+#include "gpu/guest/guest_device.h"
+#include "gpu/guest/host.h"
 #include "gpu/selection.h"
 
 namespace tessera::testing {
@@ -17,6 +20,15 @@ bool suits(const gpu::DeviceInfo& device, Target target) {
     return device.capabilities.is_gpu == wants_gpu;
 }
 
+std::unique_ptr<gpu::Device> as_guest(std::unique_ptr<gpu::Device> hosted) {
+    auto line = std::make_unique<gpu::guest::Line>();
+    std::unique_ptr<gpu::Device> guest = gpu::guest::open_device(hosted->info(), line->name());
+    std::thread([device = std::move(hosted), end = std::move(line)] {
+        gpu::guest::serve(*device, *end);
+    }).detach();
+    return guest;
+}
+
 std::unique_ptr<gpu::Device> open(Target target) {
     gpu::DeviceOptions options{.backend = target == Target::cuda ? "cuda" : "opencl"};
     if (std::ranges::count(gpu::built_backends(), options.backend) == 0) return nullptr;
@@ -26,7 +38,9 @@ std::unique_ptr<gpu::Device> open(Target target) {
         options.without = {"fp64", "int64-atomics", "float-atomics"};
     }
     for (const gpu::DeviceInfo& device : gpu::list_devices(options.backend).devices) {
-        if (suits(device, target)) return gpu::open_device(device, options);
+        if (!suits(device, target)) continue;
+        std::unique_ptr<gpu::Device> opened = gpu::open_device(device, options);
+        return target == Target::guest ? as_guest(std::move(opened)) : std::move(opened);
     }
     return nullptr;
 }
@@ -56,7 +70,8 @@ void DeviceTest::SetUp() {
 }
 
 std::string target_name(const ::testing::TestParamInfo<Target>& target) {
-    constexpr std::array names = {"cpu", "cpu_teams", "cpu_subgroups", "opencl_gpu", "cuda"};
+    constexpr std::array names = {"cpu",   "cpu_teams",  "cpu_subgroups",
+                                  "guest", "opencl_gpu", "cuda"};
     return names.at(static_cast<std::size_t>(target.param));
 }
 
