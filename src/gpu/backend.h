@@ -13,6 +13,7 @@ namespace tessera::gpu {
 
 class CompileError : public std::runtime_error {
 public:
+    using std::runtime_error::runtime_error;
     CompileError(const std::string& program, const std::string& device, const std::string& log);
 };
 

@@ -20,9 +20,9 @@ struct Costs {
 };
 
 constexpr Costs gpu_costs = {
-    .atom = 7e-4, .stencil = 1e-4, .point = 1e-5, .byte = 1.5e-4, .message = 2, .round = 30};
+    .atom = 7e-4, .stencil = 1e-4, .point = 1e-5, .byte = 5e-5, .message = 2, .round = 30};
 constexpr Costs cpu_costs = {
-    .atom = 0.5, .stencil = 0.08, .point = 8e-3, .byte = 1e-3, .message = 2, .round = 60};
+    .atom = 0.5, .stencil = 0.08, .point = 8e-3, .byte = 5e-4, .message = 2, .round = 60};
 
 /// Points in the patch of one of so many cubic domains.
 double patch_points(const Extent& grid, int domains) {

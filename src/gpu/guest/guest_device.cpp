@@ -36,6 +36,7 @@ Message ask(Line& line, const Message& question, const Plan& plan = {}) {
         if (failure) std::rethrow_exception(failure);
         if (kind == Reply::done) return reply;
         if (kind == Reply::failed) throw std::runtime_error(std::string(reply.take_text()));
+        if (kind == Reply::not_compiled) throw CompileError(std::string(reply.take_text()));
         failure = try_action(plan.nodes().at(reply.take<std::size_t>()));
         line.send(request(failure ? Request::give_up : Request::go_on).bytes());
     }

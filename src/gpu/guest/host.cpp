@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "gpu/backend.h"
 #include "gpu/guest/plan_message.h"
 
 namespace tessera::gpu::guest {
@@ -30,6 +31,8 @@ public:
             Message reply;
             try {
                 answer(kind, request, reply.put(Reply::done));
+            } catch (const CompileError& error) {
+                reply = Message().put(Reply::not_compiled, error.what());
             } catch (const std::exception& error) {
                 reply = Message().put(Reply::failed, error.what());
             }

@@ -35,7 +35,7 @@ enum class Request {
 };
 
 /// How a host's message begins. With `act`, a plan has reached one of the guest's host actions.
-enum class Reply { done, failed, act };
+enum class Reply { done, failed, not_compiled, act };
 
 /// Plain values and strings, which are taken in the order in which they were put.
 class Message {
