@@ -2,6 +2,7 @@
 
 // The stencils of a cluster of slots, computed side by side in OpenCL's vectors.
 
+#include "kernels/eight_atoms.h"
 #include "kernels/mesh/place.h"
 
 #define real float8
@@ -23,21 +24,33 @@ typedef struct {
     int first[3][CLUSTER_SIZE];
 } Batch;
 
+typedef struct {
+    int8 first;
+    float8 fraction;
+} EightPlaces;
+
+/// As place_of(), along one axis. `turns` is in units of its box vector.
+INLINE EightPlaces places_along(float8 turns, Patch patch, int axis) {
+    const int points = grid_points(axis);
+    const float8 within = turns - floor(turns);
+    const float8 u = (within > 0.0f ? within : 0.0f) * (float)points;
+    const int8 below = convert_int8(u);
+    const int8 point = below < points ? below : points - 1;
+    const int8 from_origin = point - patch.origin[axis];
+    const EightPlaces places = {from_origin < 0 ? from_origin + points : from_origin,
+                                u - convert_float8(point)};
+    return places;
+}
+
 INLINE void make_batch(Batch* batch, GLOBAL const float4* positions, Cell cell, Patch patch) {
-    float fractions[3][CLUSTER_SIZE];
-    for (int lane = 0; lane < CLUSTER_SIZE; ++lane) {
-        GLOBAL const float* r = (GLOBAL const float*)(positions + lane);
-        const Place place = place_of(make_float4(r[0], r[1], r[2], 0.0f), cell, patch);
-        UNROLL
-        for (int axis = 0; axis < 3; ++axis) {
-            batch->first[axis][lane] = place.first[axis];
-            fractions[axis][lane] = place.fraction[axis];
-        }
-    }
+    const EightAtoms atoms = load_eight_atoms(positions);
+    const float8 z = atoms.z * cell.inverse.z, y = (atoms.y - z * cell.c.y) * cell.inverse.y;
+    const float8 turns[3] = {(atoms.x - z * cell.c.x - y * cell.b.x) * cell.inverse.x, y, z};
     UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-        bspline_weights(ORDER, vload8(0, fractions[axis]), batch->weights[axis],
-                        batch->slopes[axis]);
+        const EightPlaces places = places_along(turns[axis], patch, axis);
+        vstore8(places.first, 0, batch->first[axis]);
+        bspline_weights(ORDER, places.fraction, batch->weights[axis], batch->slopes[axis]);
     }
 }
 

@@ -28,14 +28,10 @@ INLINE void add_to_layer(GLOBAL float* grid, Patch patch, Layer layer, const Bat
 /// The last layer also answers for the planes beyond the patch, so that no escape goes unseen.
 INLINE bool reaches_layer(GLOBAL const float4* cluster, Cell cell, Patch patch, Layer layer) {
     const int planes = (layer.end == patch.size[2] ? GRID_Z : layer.end) - layer.begin;
-    int reaches = 0;
-    for (int lane = 0; lane < CLUSTER_SIZE; ++lane) {
-        const float4 position =
-            make_float4(0.0f, 0.0f, ((GLOBAL const float*)cluster)[4 * lane + 2], 0.0f);
-        const int last = place_of(position, cell, patch).first[2] + ORDER - 1;
-        reaches |= wrapped_index(last - layer.begin, 2) < planes + ORDER - 1;
-    }
-    return reaches;
+    const int8 first = places_along(load_eight_atoms(cluster).z * cell.inverse.z, patch, 2).first;
+    const int8 ahead = first + (ORDER - 1 - layer.begin);
+    const int8 wrapped = ahead < 0 ? ahead + GRID_Z : ahead >= GRID_Z ? ahead - GRID_Z : ahead;
+    return lane_bits(wrapped < planes + ORDER - 1) != 0;
 }
 
 /// Each work-item looks at every atom and writes only its own layer of planes. So every point gets
@@ -52,7 +48,7 @@ void spread_layers(GLOBAL const float4* RESTRICT positions,
                          patch.size[2] * (global_id() + 1) / global_size()};
     for (int first = 0; first < slots; first += CLUSTER_SIZE) {
         if (identities[first].atom == NO_ATOM) continue;
-        if (global_size() > 1 && !reaches_layer(positions + first, cell, patch, layer)) continue;
+        if (!reaches_layer(positions + first, cell, patch, layer)) continue;
         Batch batch;
         make_batch(&batch, positions + first, cell, patch);
         NO_UNROLL
