@@ -14,7 +14,7 @@ Cores cores_of(pid_t process) {
     cpu_set_t set;
     const bool is_known = sched_getaffinity(process, sizeof set, &set) == 0;
     Cores cores;
-    for (int core = 0; core < (is_known ? CPU_SETSIZE : sysconf(_SC_NPROCESSORS_ONLN)); ++core) {
+    for (int core = 0; core < (is_known ? CPU_SETSIZE : cores_of_machine()); ++core) {
         if (!is_known || CPU_ISSET(core, &set)) cores.push_back(core);
     }
     return cores;
@@ -40,6 +40,10 @@ void move_thread(pid_t thread, const Cores& cores) {
 }
 
 }  // namespace
+
+int cores_of_machine() {
+    return static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN));
+}
 
 Cores allowed_cores() {
     return cores_of(0);

@@ -7,6 +7,8 @@ namespace tessera::domain {
 /// Processors, as the operating system numbers them, in order.
 using Cores = std::vector<int>;
 
+int cores_of_machine();
+
 /// Where this process may run. Never empty.
 Cores allowed_cores();
 

@@ -67,7 +67,7 @@ Placement place(const gpu::DeviceOptions& options, const Communicator& ranks) {
     const Communicator node = ranks.on_this_node();
     const Cores cores = usable_cores();
     const gpu::Share share = share_of_cores(cores, node);
-    if (node.size() > 1) gpu::expect_share_of_cpu(share);
+    if (share.compute_units < cores_of_machine()) gpu::expect_share_of_cpu(share);
     const std::vector<gpu::DeviceInfo> devices = gpu::choose_devices(options);
     const bool all_have_one = !ranks.any(devices.empty());
     if (ranks.any(!devices.empty()) && !all_have_one) {
@@ -97,11 +97,11 @@ Placement place(const gpu::DeviceOptions& options, const Communicator& ranks) {
             "No device was found, so the slow reference backend runs. Install your GPU's driver, "
             "or pocl-opencl-icd for the CPU; `tessera devices` tells what is missing.";
     } else if (mine != nullptr && works_on_cores && node.size() == 1 &&
-               size_of(cores) < mine->capabilities.compute_units) {
+               size_of(cores) < cores_of_machine()) {
         placement.advice = format(
             "This process is bound to {} of the device's {} cores. With mpirun, `--bind-to none` "
             "frees it.",
-            cores.size(), mine->capabilities.compute_units);
+            cores.size(), cores_of_machine());
     }
     return placement;
 }
