@@ -121,6 +121,9 @@ void Decomposition::balance_along(int axis, int first_rank, std::span<const doub
     }
     if (!(load_below.back() > 0)) return;
 
+    const auto density_of = [&](int part) {
+        return (load_below[part + 1] - load_below[part]) / (old[part + 1] - old[part]);
+    };
     const double thinnest = smallest_share / parts;
     std::vector<double> boundaries = old;
     for (int boundary = 1; boundary < parts; ++boundary) {
@@ -129,9 +132,13 @@ void Decomposition::balance_along(int axis, int first_rank, std::span<const doub
         const double even = std::lerp(
             old[above - 1], old[above],
             (wanted - load_below[above - 1]) / (load_below[above] - load_below[above - 1]));
-        boundaries[boundary] = std::min(std::max(std::lerp(old[boundary], even, balance_step),
-                                                 boundaries[boundary - 1] + thinnest),
-                                        1 - (parts - boundary) * thinnest);
+        // A domain that is mostly empty has all its load at one end, as dense as its neighbour's.
+        const double densest = std::max(density_of(boundary - 1), density_of(boundary));
+        const double reach = densest > 0 ? std::abs(wanted - load_below[boundary]) / densest : 1;
+        const double move = balance_step * std::clamp(even - old[boundary], -reach, reach);
+        boundaries[boundary] =
+            std::min(std::max(old[boundary] + move, boundaries[boundary - 1] + thinnest),
+                     1 - (parts - boundary) * thinnest);
     }
     set_boundaries(axis, first_rank, boundaries);
 }
@@ -145,7 +152,7 @@ void Decomposition::set_boundaries(int axis, int first_rank,
 }
 
 void Decomposition::fit_to(const Box& box, std::span<const Vec3> positions) {
-    constexpr int rounds = 20, sample_size = 30000;
+    constexpr int rounds = 40, sample_size = 30000;
     const int stride = std::max(1, size_of(positions) / sample_size);
     for (int round = 0; round < rounds; ++round) {
         std::vector<double> counts(domains());

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "domain/decomposition.h"
+#include "support/arithmetic.h"
 #include "support/errors.h"
 #include "support/format.h"
 #include "testing/commands.h"
@@ -44,6 +45,37 @@ TEST(Balance, EvensOutAHalfEmptyBoxOnUnequalDevices) {
         decomposition.balance(loads);
     }
     EXPECT_LT(*std::ranges::max_element(loads), 1.03 * *std::ranges::min_element(loads));
+}
+
+TEST(Balance, DoesNotAmplifyNoiseBesideADomainThatIsMostlyEmpty) {
+    constexpr double filled = 0.3, noise = 1.05;
+    domain::Decomposition decomposition({1, 1, 4});
+    std::vector<double> loads(4);
+    for (int round = 0; round < 60; ++round) {
+        for (int rank = 0; rank < 4; ++rank) {
+            const domain::Region& region = decomposition.region_of(rank);
+            loads[rank] = std::max(0.0, std::min(region.upper.z, filled) - region.lower.z);
+        }
+        EXPECT_TRUE(round < 30 || std::ranges::max(loads) < noise * filled / 4) << round;
+        if (round % 10 == 0) loads[3] *= noise;
+        decomposition.balance(loads);
+    }
+}
+
+TEST(Balance, StartsEvenAroundLayersAnywhereInTheBox) {
+    const Box box = Box::rectangular(1, 1, 1);
+    for (const std::vector<double>& layers : {std::vector{0.0}, {0.4}, {0.75}, {0.05, 0.7}}) {
+        std::vector<Vec3> positions;
+        for (const double start : layers) {
+            for (int atom = 0; atom < 1000; ++atom)
+                positions.push_back({0, 0, start + 2e-4 * atom});
+        }
+        domain::Decomposition decomposition({1, 1, 5});
+        decomposition.fit_to(box, positions);
+        std::vector<int> counts(5);
+        for (const Vec3& position : positions) ++counts[decomposition.owner_of(box, position)];
+        EXPECT_LT(std::ranges::max(counts), 1.05 * size_of(positions) / 5) << layers[0];
+    }
 }
 
 /// Runs some of on_ranks/decomposed_test.cpp.
