@@ -22,17 +22,17 @@ bool succeeds(const auto& attempt) {
 }  // namespace
 
 std::vector<int> find_neighbours(const Communicator& ranks) {
-    const Communicator node = ranks.on_this_node();
     std::optional<SharedMemory> probe;
     const bool has_probe =
         std::getenv("TESSERA_NO_SHARED_MEMORY") == nullptr && succeeds([&] { probe.emplace(1); });
-    const std::vector<SharedMemory::Name> names =
-        from_every_rank(node, probe ? probe->name() : SharedMemory::Name{});
-    const bool maps_all = has_probe && succeeds([&] {
-                              for (const SharedMemory::Name& name : names) SharedMemory{name};
-                          });
-    if (node.any(!maps_all)) return {};
-    return from_every_rank(node, ranks.rank());
+    const Communicator alike = ranks.on_this_node().split(int{has_probe});
+    if (!has_probe) return {};
+    const std::vector<SharedMemory::Name> names = from_every_rank(alike, probe->name());
+    const bool maps_all = succeeds([&] {
+        for (const SharedMemory::Name& name : names) SharedMemory{name};
+    });
+    if (alike.any(!maps_all)) return {};
+    return from_every_rank(alike, ranks.rank());
 }
 
 }  // namespace tessera::domain

@@ -81,11 +81,17 @@ TEST(Balance, StartsEvenAroundLayersAnywhereInTheBox) {
 /// Runs some of on_ranks/decomposed_test.cpp.
 class OnRanks : public DeviceTest {
 protected:
-    static void expect_to_pass(int ranks, const std::string& tests,
-                               const std::string& environment = "") {
-        const Outcome outcome =
-            run_command(format("{} {} {} {} --gtest_brief=1 --gtest_filter='{}'", environment,
-                               mpirun(ranks), ENGINE_ON_RANKS, device().info().backend, tests));
+    static std::string program(const std::string& tests) {
+        return format("{} {} --gtest_brief=1 --gtest_filter='{}'", ENGINE_ON_RANKS,
+                      device().info().backend, tests);
+    }
+
+    static void expect_to_pass(int ranks, const std::string& tests) {
+        expect_success(mpirun(ranks) + program(tests));
+    }
+
+    static void expect_success(const std::string& command) {
+        const Outcome outcome = run_command(command);
         EXPECT_EQ(outcome.status, 0) << outcome.output;
         EXPECT_EQ(outcome.count("[  PASSED  ] 0 tests"), 0) << outcome.output;
     }
@@ -96,13 +102,14 @@ TEST_P(OnRanks, ThreeFollowOne) {
     expect_to_pass(3, "Decomposed.*:Droplet.Outruns*");
 }
 
-// As they must between nodes.
-TEST_P(OnRanks, ThreeFollowOneWhenMpiCarriesTheBytes) {
-    expect_to_pass(3, "Decomposed.*", "TESSERA_NO_SHARED_MEMORY=1");
+// The last is as if on another node, so that MPI carries some bytes and shared memory the rest.
+TEST_P(OnRanks, ThreeFollowOneWithoutAllSharingMemory) {
+    const std::string tests = program("Decomposed.*");
+    expect_success(mpirun(2) + tests + " : -np 1 -x TESSERA_NO_SHARED_MEMORY=1 " + tests);
 }
 
 TEST_P(OnRanks, ThreeFollowOneAsHostAndGuests) {
-    expect_to_pass(3, "Decomposed.Follows*", "TESSERA_GUESTS=1");
+    expect_success("TESSERA_GUESTS=1 " + mpirun(3) + program("Decomposed.Follows*"));
 }
 
 TEST_P(OnRanks, ADropletCrossesEightDomains) {
