@@ -180,7 +180,7 @@ std::vector<FoundDevice> find_devices() {
 }
 
 // PoCL's own fission starts a thread for every core in every process, and wakes them all for each
-// command. Eight ranks took 39 ms a step that way, and 13.5 with a thread each.
+// command. Eight ranks then take half as long again as with a thread each.
 void expect_share_of_cpu(gpu::Share share) {
     const std::string threads = std::to_string(share.compute_units);
     for (const char* name : {"POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT"}) {

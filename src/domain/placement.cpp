@@ -96,6 +96,8 @@ Placement place(const gpu::DeviceOptions& options, const Communicator& ranks) {
         placement.advice =
             "No device was found, so the slow reference backend runs. Install your GPU's driver, "
             "or pocl-opencl-icd for the CPU; `tessera devices` tells what is missing.";
+    } else if (!works_on_cores && party.size() > 1) {
+        placement.advice = "Ranks that share a GPU are slower than one. Start one for each GPU.";
     } else if (mine != nullptr && works_on_cores && node.size() == 1 &&
                size_of(cores) < cores_of_machine()) {
         placement.advice = format(

@@ -1,11 +1,14 @@
 #include "engine/profile.h"
 
-#include <algorithm>
 #include <numeric>
+
+#include "domain/every_rank.h"
+#include "domain/loads.h"
 
 namespace tessera::engine {
 namespace {
 
+using domain::imbalance_of;
 using gpu::Phase;
 
 /// A single GPU times its first steps, for short runs. In their place it then times the second list
@@ -29,9 +32,8 @@ constexpr double load_memory = 0.6;
 constexpr Phase movable_work[] = {Phase::prune,  Phase::pairs,  Phase::spread,
                                   Phase::gather, Phase::bonded, Phase::update};
 
-double imbalance_of(const std::vector<double>& loads) {
-    const double total = std::accumulate(loads.begin(), loads.end(), 0.0);
-    return total > 0 ? std::ranges::max(loads) * static_cast<double>(loads.size()) / total - 1 : 0;
+std::size_t card_of(const gpu::DeviceInfo& device) {
+    return device.card_uuid.empty() ? 0 : std::hash<std::string>()(device.card_uuid);
 }
 
 gpu::PhaseSeconds with_mesh_copies_in_halos(gpu::PhaseSeconds seconds) {
@@ -41,9 +43,10 @@ gpu::PhaseSeconds with_mesh_copies_in_halos(gpu::PhaseSeconds seconds) {
 
 }  // namespace
 
-Profile::Profile(const Blueprint& blueprint, bool on_gpu)
+Profile::Profile(const Blueprint& blueprint, const gpu::DeviceInfo& device)
     : blueprint_(blueprint),
-      on_gpu_(blueprint.ranks.any(on_gpu)),
+      on_gpu_(blueprint.ranks.any(device.capabilities.is_gpu)),
+      cards_(from_every_rank(blueprint.ranks, card_of(device))),
       window_start_(blueprint.schedule.search_interval),
       is_balancing_(blueprint.domains() > 1),
       recent_loads_(blueprint.domains()) {}
@@ -112,7 +115,7 @@ void Profile::balance(domain::Decomposition& decomposition) {
     std::vector<double> loads(blueprint_.ranks.size());
     loads[blueprint_.ranks.rank()] = load_ / load_steps_;
     blueprint_.ranks.sum(loads);
-    loads.resize(blueprint_.domains());
+    loads = domain::pooled_by_card(std::span(loads).first(blueprint_.domains()), cards_);
     load_ = 0;
     load_steps_ = 0;
     for (int rank = 0; rank < blueprint_.domains(); ++rank)

@@ -14,7 +14,7 @@ namespace tessera::engine {
 /// several microseconds a launch, so it times few; on a CPU it is free.
 class Profile {
 public:
-    Profile(const Blueprint& blueprint, bool on_gpu);
+    Profile(const Blueprint& blueprint, const gpu::DeviceInfo& device);
 
     bool wants_timing() const;
     void add_steps(int steps) { steps_ += steps; }
@@ -40,6 +40,7 @@ public:
 private:
     const Blueprint& blueprint_;
     bool on_gpu_;
+    std::vector<std::size_t> cards_;  // by rank
     std::int64_t steps_ = 0;
     std::int64_t window_start_;
     bool has_whole_lifetime_ = false;

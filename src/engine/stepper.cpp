@@ -24,7 +24,7 @@ constexpr int steps_compiled_ahead = 1000;
 Stepper::Stepper(Workspace& workspace, const Blueprint& blueprint)
     : workspace_(workspace),
       blueprint_(blueprint),
-      profile_(blueprint, workspace.stages().domain.device.capabilities().is_gpu) {
+      profile_(blueprint, workspace.stages().domain.device.info()) {
     compile_ahead();
 }
 

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "domain/decomposition.h"
+#include "domain/loads.h"
 #include "support/arithmetic.h"
 #include "support/errors.h"
 #include "support/format.h"
@@ -76,6 +77,13 @@ TEST(Balance, StartsEvenAroundLayersAnywhereInTheBox) {
         for (const Vec3& position : positions) ++counts[decomposition.owner_of(box, position)];
         EXPECT_LT(std::ranges::max(counts), 1.05 * size_of(positions) / 5) << layers[0];
     }
+}
+
+TEST(Balance, IsBetweenCardsAndNotBetweenTheRanksOfOne) {
+    const std::vector<double> loads = {1, 3, 4, 8, 5, 9};
+    const std::vector<std::size_t> cards = {7, 7, 2, 2, 0, 0};
+    EXPECT_EQ(domain::pooled_by_card(loads, cards), (std::vector<double>{2, 2, 6, 6, 5, 9}));
+    EXPECT_DOUBLE_EQ(domain::imbalance_of(loads), 0.8);
 }
 
 /// Runs some of on_ranks/decomposed_test.cpp.
