@@ -4,8 +4,9 @@
 
 namespace tessera::opencl {
 
-/// The devices of all platforms, GPUs first.
 void expect_share_of_cpu(gpu::Share share);
+
+/// The devices of all platforms, GPUs first.
 gpu::Inventory list_devices();
 
 /// Opens a listed device, to use no more than the capabilities in `info`.

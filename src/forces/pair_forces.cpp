@@ -196,8 +196,9 @@ std::vector<gpu::Argument> PairForces::arguments_for(const search::PairList& lis
 
 void PairForces::add_forces(gpu::Plan& plan, const search::PairList& list, domain::Outputs outputs,
                             Slice slice) const {
-    std::vector<gpu::Argument> arguments = arguments_for(list, list.clusters());
+    std::vector<gpu::Argument> arguments;
     if (private_forces_) {
+        arguments = arguments_for(list, list.clusters());
         arguments.insert(arguments.end(), {{"slice", slice.index}, {"slices", slice.count}});
         private_forces_->launch(plan, gpu::Phase::pairs, program_for(outputs), "pair_forces",
                                 arguments);

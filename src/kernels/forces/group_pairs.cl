@@ -28,8 +28,7 @@ void group_pair_energies(GLOBAL const DeviceBox* RESTRICT box,
         float2 energies[CLUSTER_SIZE];
         UNROLL
         for (int i = 0; i < CLUSTER_SIZE; ++i) energies[i] = make_float2(0.0f, 0.0f);
-        for (int at = team_lane(); at < row.masked + row.lennard_jones + row.charge_only;
-             at += TEAM_SIZE) {
+        for (int at = team_lane(); at < size_of_row(row); at += TEAM_SIZE) {
             const Partner partner =
                 load_partner(inputs, entries[(long)cluster * capacity + at], true);
             if (identities[partner.slot].energy_group != group) continue;

@@ -119,7 +119,7 @@ INLINE void work_through_row(Team team, LOCAL Tile* tile, PairInputs inputs, int
     share.virial = no_virial();
     share.coulomb_energy = share.lj_energy = 0.0f;
 
-    const int size = sizes.masked + sizes.lennard_jones + sizes.charge_only;
+    const int size = size_of_row(sizes);
     work_until(min(whole_rounds(sizes.masked), size), &cursor, tile, inputs, target, &share, MASKED,
                outputs);
     work_until(min(whole_rounds(sizes.masked + sizes.lennard_jones), size), &cursor, tile, inputs,
@@ -154,7 +154,7 @@ void pair_forces(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* REST
     const int cluster = first_cluster + team_id();
     if (cluster >= clusters) return;
     const RowSizes row = sizes[cluster];
-    if (row.masked + row.lennard_jones + row.charge_only == 0) return;
+    if (size_of_row(row) == 0) return;
     const PairInputs inputs = {box, positions, lj_types, lj_table, grid_charges};
     const Target target = {forces, &relays[team_in_group()]};
     work_through_row(team, &tiles[team_in_group()], inputs, cluster, row,

@@ -4,6 +4,10 @@
 #include "kernels/layout.h"
 #include "kernels/search/layout.h"
 
+INLINE int size_of_row(RowSizes row) {
+    return row.masked + row.lennard_jones + row.charge_only;
+}
+
 INLINE uint make_entry(int slot, int image) {
     return (uint)slot | ((uint)image << ENTRY_SLOT_BITS);
 }

@@ -202,7 +202,7 @@ INLINE void search_images(Team team, const Search* search, const Probe* probe, R
 
 /// A row that does not fit is left empty, and asks the host for more room.
 INLINE RowSizes finish_row(GLOBAL Status* status, const Row* row) {
-    const int entries = row->sizes.masked + row->sizes.lennard_jones + row->sizes.charge_only;
+    const int entries = size_of_row(row->sizes);
     if (entries <= row->capacity && row->sizes.masked <= row->mask_capacity) return row->sizes;
     atomic_max_int(&status->entries_needed, entries);
     atomic_max_int(&status->masks_needed, row->sizes.masked);
@@ -266,7 +266,7 @@ void search_pairs(GLOBAL Status* status, GLOBAL const DeviceBox* RESTRICT box,
     }
     if (team_lane() != 0) return;
     outer_sizes[cluster] = finish_row(status, &row);
-    if (!among_owned && row.sizes.masked + row.sizes.lennard_jones + row.sizes.charge_only > 0) {
+    if (!among_owned && size_of_row(row.sizes) > 0) {
         atomic_max_int(&reach_of_rows[0], clusters - cluster);
         atomic_max_int(&reach_of_rows[1], cluster + 1);
     }

@@ -53,10 +53,6 @@ typedef struct {
     GLOBAL const uint* entries;
 } Batch;
 
-INLINE int size_of_row(RowSizes row) {
-    return row.masked + row.lennard_jones + row.charge_only;
-}
-
 INLINE Lanes3 separations(const Cluster* cluster, float8 partners) {
     const Lanes3 own = cluster->positions, other = positions_by_partner(partners);
     const Lanes3 d = {own.x - other.x, own.y - other.y, own.z - other.z};
