@@ -20,7 +20,8 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 
 # In order of dependence: a component uses only those before it.
-foreach(component support model gpu deck domain search forces mesh dynamics reference output tuning engine bench app)
+foreach(component support model gpu mpi deck output domain search forces mesh dynamics reference
+    engine check tuning run bench app)
   add_subdirectory(src/${component})
 endforeach()
 

@@ -1,12 +1,10 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-if(sources)
-  add_executable(tessera ${sources})
-  target_link_libraries(tessera PRIVATE tessera_bench tessera_deck tessera_engine)
-  set_source_files_properties(command.cpp PROPERTIES
-    COMPILE_DEFINITIONS TESSERA_VERSION="${PROJECT_VERSION}")
-  set_target_properties(tessera PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-  add_custom_command(TARGET tessera POST_BUILD
-    COMMAND tessera manual man > tessera.1
-    COMMAND tessera manual bash > tessera.bash
-    WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
-endif()
+add_executable(tessera ${sources})
+target_link_libraries(tessera PRIVATE tessera_bench tessera_deck tessera_run)
+set_source_files_properties(command.cpp PROPERTIES
+  COMPILE_DEFINITIONS TESSERA_VERSION="${PROJECT_VERSION}")
+set_target_properties(tessera PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_custom_command(TARGET tessera POST_BUILD
+  COMMAND tessera manual man > tessera.1
+  COMMAND tessera manual bash > tessera.bash
+  WORKING_DIRECTORY ${PROJECT_BINARY_DIR})

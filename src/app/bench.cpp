@@ -5,8 +5,8 @@
 #include "app/device_options.h"
 #include "bench/limits.h"
 #include "bench/reduction.h"
-#include "domain/session.h"
 #include "gpu/restrictions.h"
+#include "mpi/session.h"
 #include "support/errors.h"
 #include "support/format.h"
 
@@ -104,7 +104,7 @@ public:
 
 private:
     gpu::DeviceInfo choose_device() const {
-        if (domain::Session::world().size() > 1)
+        if (mpi::Session::world().size() > 1)
             throw InputError("bench measures one device: run it without mpirun");
         const std::vector<gpu::DeviceInfo> devices = gpu::choose_devices(device_.get());
         if (devices.empty())

@@ -1,7 +1,7 @@
 #include <cstdio>
 
 #include "app/deck_options.h"
-#include "domain/session.h"
+#include "mpi/session.h"
 #include "support/format.h"
 
 namespace tessera::app {
@@ -16,7 +16,7 @@ public:
     }
 
     ExitStatus run() override {
-        const deck::Deck deck = deck_.load(Warnings::stop, domain::Session::world().is_root());
+        const deck::Deck deck = deck_.load(Warnings::stop, mpi::Session::world().is_root());
         std::puts(format("The deck is ready: {} atoms.", deck.system.atom_count()).c_str());
         return ExitStatus::done;
     }

@@ -2,10 +2,10 @@
 
 #include "app/deck_options.h"
 #include "app/device_options.h"
-#include "domain/session.h"
-#include "engine/comparison.h"
-#include "engine/make_simulation.h"
+#include "check/comparison.h"
 #include "model/thermodynamics.h"
+#include "mpi/session.h"
+#include "run/make_simulation.h"
 #include "support/errors.h"
 
 namespace tessera::app {
@@ -32,7 +32,7 @@ public:
     ExitStatus run() override {
         if (backends_.size() != 2) throw InputError("compare needs --backend exactly twice");
         if (steps_ < 0) throw InputError("--steps must be 0 or more");
-        const domain::Communicator& world = domain::Session::world();
+        const mpi::Communicator& world = mpi::Session::world();
         deck::Deck deck = deck_.load(Warnings::pass, world.is_root());
         deck.state.seed = deck.settings.seed.value_or(common_seed);
         if (const auto& generation = deck.settings.generate_velocities) {
@@ -44,8 +44,7 @@ public:
                                    try_backend(deck, backends_[1], world)};
         int disagreements = 0;
         if (world.is_root()) {
-            const engine::Comparison comparison =
-                engine::compare(deck.system, deck.settings, trials);
+            const check::Comparison comparison = check::compare(deck.system, deck.settings, trials);
             disagreements = comparison.disagreements;
             std::printf("%s\n%s\n", comparison.table.c_str(),
                         disagreements > 0 ? "The backends disagree." : "The backends agree.");
@@ -56,8 +55,8 @@ public:
 
 private:
     /// The reference runs on the root alone, so that it can judge a decomposition.
-    engine::Trial try_backend(const deck::Deck& deck, const std::string& backend,
-                              const domain::Communicator& world) const {
+    check::Trial try_backend(const deck::Deck& deck, const std::string& backend,
+                             const mpi::Communicator& world) const {
         const bool is_reference = backend == "reference";
         if (is_reference && !world.is_root()) return {};
         const int steps = deck.settings.minimises() ? 0 : steps_;
@@ -65,9 +64,9 @@ private:
         if (!is_reference) options.device = device_.get();
         options.device.backend = backend;
         const auto simulation =
-            engine::make_simulation(deck.system, deck.settings, deck.state, options,
-                                    is_reference ? domain::Communicator() : world);
-        return engine::try_out(*simulation, deck.settings, steps);
+            run::make_simulation(deck.system, deck.settings, deck.state, options,
+                                 is_reference ? mpi::Communicator() : world);
+        return check::try_out(*simulation, deck.settings, steps);
     }
 
     DeckOptions deck_;

@@ -1,10 +1,10 @@
 #include <cstdio>
 
 #include "app/device_options.h"
-#include "domain/placement.h"
-#include "domain/session.h"
-#include "engine/self_check.h"
+#include "check/self_check.h"
 #include "gpu/restrictions.h"
+#include "mpi/placement.h"
+#include "mpi/session.h"
 #include "support/errors.h"
 #include "support/format.h"
 #include "support/stopwatch.h"
@@ -59,15 +59,15 @@ std::vector<gpu::DeviceInfo> devices_to_check(const gpu::DeviceOptions& options)
     return all;
 }
 
-engine::Verdict open_and_check(const gpu::DeviceInfo& info, const gpu::DeviceOptions& options) {
+check::Verdict open_and_check(const gpu::DeviceInfo& info, const gpu::DeviceOptions& options) {
     std::unique_ptr<gpu::Device> device;
     try {
         device = gpu::open_device(info, options);
     } catch (const std::runtime_error& error) {
         return {false, format("{}\n", error.what())};
     }
-    const engine::Verdict verdict = engine::check_device(*device);
-    engine::PassedChecks().record(device->info(), verdict.passed);
+    const check::Verdict verdict = check::check_device(*device);
+    check::PassedChecks().record(device->info(), verdict.passed);
     return verdict;
 }
 
@@ -83,7 +83,7 @@ ExitStatus check_devices(const gpu::DeviceOptions& options) {
                     used.backend.c_str(), describe(used).c_str());
         std::fflush(stdout);  // a driver may crash
         const Stopwatch stopwatch;
-        const engine::Verdict verdict = open_and_check(found, options);
+        const check::Verdict verdict = open_and_check(found, options);
         std::printf("%s\n%s: %s, in %.1f s\n", verdict.report.c_str(),
                     verdict.passed ? "Passed" : "FAILED", used.name.c_str(), stopwatch.seconds());
         if (!verdict.passed) status = ExitStatus::failed;
@@ -102,7 +102,7 @@ public:
 
     ExitStatus run() override {
         const gpu::DeviceOptions options = device_.get();
-        if (checks_ && domain::Session::world().size() > 1) {
+        if (checks_ && mpi::Session::world().size() > 1) {
             throw InputError("--check runs on one rank: start it without mpirun");
         }
         for (const std::string& backend : gpu::built_backends()) {
@@ -110,7 +110,7 @@ public:
         }
         std::puts(describe_choice(options).c_str());
         if (checks_) return check_devices(options);
-        const domain::Placement placement = domain::place(options, domain::Session::world());
+        const mpi::Placement placement = mpi::place(options, mpi::Session::world());
         std::fputs(placement.map.c_str(), stdout);
         if (!placement.advice.empty()) std::puts(placement.advice.c_str());
         return ExitStatus::done;

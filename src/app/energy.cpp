@@ -7,9 +7,9 @@
 
 #include "app/deck_options.h"
 #include "app/device_options.h"
-#include "domain/session.h"
-#include "engine/make_simulation.h"
 #include "model/reported_terms.h"
+#include "mpi/session.h"
+#include "run/make_simulation.h"
 #include "support/errors.h"
 #include "support/format.h"
 
@@ -118,15 +118,15 @@ public:
     }
 
     ExitStatus run() override {
-        const domain::Communicator& world = domain::Session::world();
+        const mpi::Communicator& world = mpi::Session::world();
         deck::Deck deck = deck_.load(Warnings::pass, world.is_root());
         const engine::SimulationOptions options{.device = device_.get(),
                                                 .untuned = !as_run_,
                                                 .single_point = true,
                                                 .pme_ranks = pme_ranks_};
 
-        const auto simulation = engine::make_simulation(deck.system, deck.settings,
-                                                        std::move(deck.state), options, world);
+        const auto simulation =
+            run::make_simulation(deck.system, deck.settings, std::move(deck.state), options, world);
         const Report report = make_report(deck.system, deck.settings, simulation->potential());
         const std::vector<Vec3> forces =
             forces_file_.empty() ? std::vector<Vec3>{} : simulation->forces();

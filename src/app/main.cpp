@@ -2,13 +2,13 @@
 #include <exception>
 
 #include "app/command.h"
-#include "domain/session.h"
+#include "mpi/session.h"
 #include "support/errors.h"
 
 namespace {
 
 using tessera::app::ExitStatus;
-using tessera::domain::Session;
+using tessera::mpi::Session;
 
 int fail(Session& session, const std::exception& error, ExitStatus status) {
     return session.fail(static_cast<int>(status), [&] {

@@ -1,11 +1,11 @@
-#include "engine/run.h"
+#include "run/run.h"
 
 #include <fstream>
 
 #include "app/deck_options.h"
 #include "app/device_options.h"
-#include "domain/session.h"
-#include "engine/make_simulation.h"
+#include "mpi/session.h"
+#include "run/make_simulation.h"
 #include "support/format.h"
 
 namespace tessera::app {
@@ -87,7 +87,7 @@ public:
 
     ExitStatus run() override {
         check_numbers();
-        const domain::Communicator& world = domain::Session::world();
+        const mpi::Communicator& world = mpi::Session::world();
         simulation_.device = device_.get();
         simulation_.deterministic = run_.deterministic;
         run_.files.prefix = output::Prefix(prefix_);
@@ -95,18 +95,18 @@ public:
         if (!fs::is_regular_file(deck_.sources.deck))
             run_.files.notes = {grompp_advice(deck_, run_.files.prefix)};
 
-        engine::Run run(run_, world);
+        run::Run run(run_, world);
         deck_.sources.box = run.first_box();
         deck_.sources.state_from_elsewhere = run.first_box().has_value();
         deck::Deck deck = deck_.load(Warnings::stop, world.is_root());
         deck.settings.steps = steps_.value_or(deck.settings.steps);
 
-        const engine::Outcome outcome =
+        const run::Outcome outcome =
             run.simulate(deck.system, deck.settings, std::move(deck.state), [&](State state) {
-                return engine::make_simulation(deck.system, deck.settings, std::move(state),
-                                               simulation_, world);
+                return run::make_simulation(deck.system, deck.settings, std::move(state),
+                                            simulation_, world);
             });
-        return outcome == engine::Outcome::failed ? ExitStatus::failed : ExitStatus::done;
+        return outcome == run::Outcome::failed ? ExitStatus::failed : ExitStatus::done;
     }
 
 private:
@@ -123,7 +123,7 @@ private:
 
     DeckOptions deck_;
     DeviceOptions device_;
-    engine::RunOptions run_;
+    run::RunOptions run_;
     engine::SimulationOptions simulation_;
     fs::path prefix_;
     std::optional<std::int64_t> steps_;

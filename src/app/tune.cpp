@@ -3,12 +3,12 @@
 
 #include "app/deck_options.h"
 #include "app/device_options.h"
-#include "domain/session.h"
-#include "engine/test_track.h"
+#include "mpi/session.h"
 #include "output/process.h"
 #include "support/errors.h"
 #include "support/format.h"
 #include "support/stopwatch.h"
+#include "tuning/benchmark.h"
 #include "tuning/store.h"
 #include "tuning/tuner.h"
 
@@ -55,7 +55,7 @@ public:
     ExitStatus run() override {
         const Stopwatch watch;
         if (!(seconds_ > 0)) throw InputError("--seconds must be more than 0");
-        if (domain::Session::world().size() > 1)
+        if (mpi::Session::world().size() > 1)
             throw InputError("tune runs on one rank: start it without mpirun");
         const deck::Deck deck = deck_.load(Warnings::stop);
         if (deck.settings.minimises())
@@ -66,7 +66,7 @@ public:
         const int points = checked_size(space);
         print("Device", format("{} ({})", device->info().name, device->info().backend));
 
-        const engine::TestTrack track(*device, deck.system, deck.settings, deck.state);
+        const tuning::Benchmark track(*device, deck.system, deck.settings, deck.state);
         tuning::Tuner tuner(
             space, [&](const Tuning& tuning) { return track.time(tuning); }, output::tell);
         std::vector<Tuning> finalists = tuner.search(

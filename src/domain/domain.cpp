@@ -16,7 +16,7 @@ LocalAtoms allocate_atoms(gpu::Device& device, int system_atoms, Capacity capaci
     const float4 far_away = {PADDING_POSITION, PADDING_POSITION, PADDING_POSITION, 0};
     atoms.positions = {device, std::vector<float4>(slots, far_away)};
     atoms.velocities = {device, slots};
-    atoms.identities = {device, std::vector<Identity>(slots, Identity{NO_ATOM})};
+    atoms.atom_info = {device, std::vector<AtomInfo>(slots, AtomInfo{NO_ATOM})};
     atoms.forces = {device, slots * (fixed_point ? 4 * sizeof(std::int64_t) : sizeof(float4))};
     atoms.slot_of_atom = {device, std::vector<int>(system_atoms, NO_SLOT)};
     return atoms;
@@ -25,7 +25,7 @@ LocalAtoms allocate_atoms(gpu::Device& device, int system_atoms, Capacity capaci
 }  // namespace
 
 Domain::Domain(gpu::Device& on_device, const System& system, Capacity capacity,
-               bool is_deterministic, Communicator among)
+               bool is_deterministic, mpi::Communicator among)
     : device(on_device),
       ranks(std::move(among)),
       deterministic(is_deterministic),

@@ -3,12 +3,12 @@
 #include <memory>
 #include <vector>
 
-#include "domain/communicator.h"
 #include "domain/halo.h"
 #include "domain/local_atoms.h"
 #include "domain/sums.h"
 #include "model/state.h"
 #include "model/system.h"
+#include "mpi/communicator.h"
 
 namespace tessera::domain {
 
@@ -27,10 +27,10 @@ struct Capacity {
 /// builds a new Domain and new stages, on all ranks at once.
 struct Domain {
     Domain(gpu::Device& on_device, const System& system, Capacity capacity, bool is_deterministic,
-           Communicator among = {});
+           mpi::Communicator among = {});
 
     gpu::Device& device;
-    Communicator ranks;
+    mpi::Communicator ranks;
     bool deterministic;
     int system_atoms;
 

@@ -30,7 +30,7 @@ void Extremes::reset() const {
     words_.write(std::vector<int>(words_.size(), key_of_nothing));
 }
 
-std::vector<Bounds> Extremes::take(const Communicator& ranks) const {
+std::vector<Bounds> Extremes::take(const mpi::Communicator& ranks) const {
     const std::vector<int> words = words_.read();
     reset();
     std::vector<Bounds> bounds;

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "domain/communicator.h"
 #include "gpu/buffer.h"
+#include "mpi/communicator.h"
 
 namespace tessera::domain {
 
@@ -20,7 +20,7 @@ public:
     const std::shared_ptr<gpu::Memory>& memory() const { return words_.memory(); }
 
     /// Waits, returns the bounds over all ranks, and starts afresh.
-    std::vector<Bounds> take(const Communicator& ranks) const;
+    std::vector<Bounds> take(const mpi::Communicator& ranks) const;
 
 private:
     void reset() const;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "domain/every_rank.h"
-#include "domain/room.h"
+#include "gpu/growth.h"
+#include "mpi/every_rank.h"
 
 namespace tessera::domain {
 namespace {
@@ -18,7 +18,7 @@ constexpr int extent_work_items = 4096;
 
 }  // namespace
 
-HaloChoice::HaloChoice(const Domain& domain, const Links& links, int link_slots)
+HaloChoice::HaloChoice(const Domain& domain, const BondedReach& links, int link_slots)
     : domain_(domain),
       link_slots_(link_slots),
       has_links_(!links.empty()),
@@ -39,7 +39,7 @@ void HaloChoice::add_drop(gpu::Plan& plan) const {
                  {"slots", atoms.slots},
                  {"positions", atoms.positions},
                  {"velocities", atoms.velocities},
-                 {"identities", atoms.identities},
+                 {"atom_info", atoms.atom_info},
                  {"slot_of_atom", atoms.slot_of_atom}});
 }
 
@@ -48,7 +48,7 @@ std::vector<Extent> HaloChoice::gather_extents() const {
     gpu::Plan plan;
     plan.launch(Phase::sort, program_->kernel("measure_extent"), extent_work_items,
                 {{"positions", domain_.atoms.positions},
-                 {"identities", domain_.atoms.identities},
+                 {"atom_info", domain_.atoms.atom_info},
                  {"slots", domain_.atoms.owned_slots},
                  {"extent", extent_}});
     domain_.device.run(plan);
@@ -58,14 +58,14 @@ std::vector<Extent> HaloChoice::gather_extents() const {
         own.upper[axis] = greatest[axis] / double{EXTENT_SCALE};
         own.lower[axis] = -greatest[3 + axis] / double{EXTENT_SCALE};
     }
-    return from_every_rank(domain_.ranks, own);
+    return mpi::from_every_rank(domain_.ranks, own);
 }
 
 void HaloChoice::add_select(gpu::Plan& plan, bool fill) const {
     plan.launch(Phase::sort, program_->kernel("select_exports"), domain_.atoms.owned_slots,
                 {{"box", domain_.box},
                  {"positions", domain_.atoms.positions},
-                 {"identities", domain_.atoms.identities},
+                 {"atom_info", domain_.atoms.atom_info},
                  {"slots", domain_.atoms.owned_slots},
                  {"zones", zones_},
                  {"zone_count", zone_count_},
@@ -82,7 +82,7 @@ int HaloChoice::count_near_atoms(const Decomposition& decomposition, double radi
     const std::vector<Zone> zones = export_zones(decomposition, gather_extents(),
                                                  domain_.ranks.rank(), domain_.read_box(), radius_);
     zone_count_ = size_of(zones);
-    make_room(domain_.device, zones_, zones.size());
+    gpu::make_room(domain_.device, zones_, zones.size());
     zones_.write(zones);
 
     gpu::Plan plan;
@@ -90,43 +90,43 @@ int HaloChoice::count_near_atoms(const Decomposition& decomposition, double radi
     add_select(plan, false);
     domain_.device.run(plan);
     const std::vector<int> counts = counts_.read();
-    halo_->outgoing = parcels_of(counts);
-    halo_->incoming = parcels_of(domain_.ranks.all_to_all(counts));
-    counts_.write(starts_of(counts));
-    return items_in(halo_->incoming);
+    halo_->outgoing = mpi::parcels_of(counts);
+    halo_->incoming = mpi::parcels_of(domain_.ranks.all_to_all(counts));
+    counts_.write(mpi::starts_of(counts));
+    return mpi::items_in(halo_->incoming);
 }
 
 void HaloChoice::add_import_near_atoms(gpu::Plan& plan) {
-    make_room(domain_.device, halo_->exports, items_in(halo_->outgoing));
+    gpu::make_room(domain_.device, halo_->exports, mpi::items_in(halo_->outgoing));
     add_select(plan, true);
     add_send_records(plan, halo_->outgoing, halo_->incoming, 0, domain_.atoms.owned_slots);
 }
 
-void HaloChoice::add_send_records(gpu::Plan& plan, const Parcels& outgoing, const Parcels& incoming,
-                                  int first_export, int first_slot) {
+void HaloChoice::add_send_records(gpu::Plan& plan, const mpi::Parcels& outgoing,
+                                  const mpi::Parcels& incoming, int first_export, int first_slot) {
     const LocalAtoms& atoms = domain_.atoms;
     mailbox_.address(outgoing, incoming, sizeof(AtomRecord));
-    plan.launch(Phase::sort, program_->kernel("pack_records"), items_in(outgoing),
+    plan.launch(Phase::sort, program_->kernel("pack_records"), mpi::items_in(outgoing),
                 {{"box", domain_.box},
                  {"exports", halo_->exports},
                  {"first", first_export},
-                 {"count", items_in(outgoing)},
+                 {"count", mpi::items_in(outgoing)},
                  {"positions", atoms.positions},
                  {"velocities", atoms.velocities},
-                 {"identities", atoms.identities},
+                 {"atom_info", atoms.atom_info},
                  {"outbox", mailbox_.outbox()}});
     mailbox_.add_exchange(plan);
-    plan.launch(Phase::sort, program_->kernel("unpack_records"), items_in(incoming),
+    plan.launch(Phase::sort, program_->kernel("unpack_records"), mpi::items_in(incoming),
                 {{"inbox", mailbox_.inbox()},
-                 {"count", items_in(incoming)},
+                 {"count", mpi::items_in(incoming)},
                  {"first_slot", first_slot},
                  {"positions", atoms.positions},
                  {"velocities", atoms.velocities},
-                 {"identities", atoms.identities}});
+                 {"atom_info", atoms.atom_info}});
 }
 
 void HaloChoice::add_adopt(gpu::Plan& plan, const gpu::Buffer<int>& destinations) const {
-    const int count = items_in(halo_->incoming);
+    const int count = mpi::items_in(halo_->incoming);
     if (count > 0)
         plan.copy(Phase::sort, destinations.range(0, count), halo_->import_slots.range(0, count));
     add_register(plan, 0, count);
@@ -138,7 +138,7 @@ void HaloChoice::add_register(gpu::Plan& plan, int first_import, int count) cons
                  {"first", first_import},
                  {"count", count},
                  {"owned_slots", domain_.atoms.owned_slots},
-                 {"identities", domain_.atoms.identities},
+                 {"atom_info", domain_.atoms.atom_info},
                  {"slot_of_atom", domain_.atoms.slot_of_atom}});
 }
 
@@ -147,7 +147,7 @@ int HaloChoice::count_linked_atoms() {
     gpu::Plan plan;
     plan.clear(Phase::sort, requests_.range(0, 1));
     plan.launch(Phase::sort, program_->kernel("request_links"), domain_.atoms.owned_slots,
-                {{"identities", domain_.atoms.identities},
+                {{"atom_info", domain_.atoms.atom_info},
                  {"slots", domain_.atoms.owned_slots},
                  {"link_starts", link_starts_},
                  {"link_offsets", link_offsets_},
@@ -165,11 +165,11 @@ std::vector<Export> HaloChoice::answer_requests(std::vector<int>& counts) {
     std::vector<int> atoms, askers;
     const auto requests = domain_.ranks.all_gather(std::as_bytes(std::span(own)));
     for (int rank = 0; rank < size_of(requests); ++rank) {
-        const std::vector<int> asked = values_in<int>(requests[rank]);
+        const std::vector<int> asked = mpi::values_in<int>(requests[rank]);
         atoms.insert(atoms.end(), asked.begin(), asked.end());
         askers.resize(atoms.size(), rank);
     }
-    make_room(domain_.device, all_requests_, atoms.size());
+    gpu::make_room(domain_.device, all_requests_, atoms.size());
     all_requests_.write(atoms);
     gpu::Plan plan;
     plan.launch(Phase::sort, program_->kernel("answer_requests"), atoms.size(),
@@ -193,22 +193,23 @@ void HaloChoice::import_linked_atoms() {
     if (!has_links_) return;
     std::vector<int> counts(domain_.ranks.size());
     const std::vector<Export> exports = answer_requests(counts);
-    const Parcels outgoing = parcels_of(counts),
-                  incoming = parcels_of(domain_.ranks.all_to_all(counts));
-    const int first_export = items_in(halo_->outgoing), first_import = items_in(halo_->incoming);
+    const mpi::Parcels outgoing = mpi::parcels_of(counts),
+                       incoming = mpi::parcels_of(domain_.ranks.all_to_all(counts));
+    const int first_export = mpi::items_in(halo_->outgoing),
+              first_import = mpi::items_in(halo_->incoming);
     const int first_slot = domain_.atoms.slots - link_slots_;
     halo_->outgoing.insert(halo_->outgoing.end(), outgoing.begin(), outgoing.end());
     halo_->incoming.insert(halo_->incoming.end(), incoming.begin(), incoming.end());
 
     gpu::Plan plan;
     const gpu::Buffer<Export> near_exports = halo_->exports;
-    make_room(domain_.device, halo_->exports, items_in(halo_->outgoing));
+    gpu::make_room(domain_.device, halo_->exports, mpi::items_in(halo_->outgoing));
     if (halo_->exports.memory() != near_exports.memory() && first_export > 0) {
         plan.copy(Phase::sort, near_exports.range(0, first_export),
                   halo_->exports.range(0, first_export));
     }
     halo_->exports.write(exports, first_export);
-    std::vector<int> slots(items_in(incoming));
+    std::vector<int> slots(mpi::items_in(incoming));
     std::iota(slots.begin(), slots.end(), first_slot);
     halo_->import_slots.write(slots, first_import);
 

@@ -3,8 +3,8 @@
 #include <memory>
 #include <vector>
 
+#include "domain/bonded_reach.h"
 #include "domain/domain.h"
-#include "domain/links.h"
 #include "domain/rank_halo.h"
 #include "domain/zones.h"
 
@@ -18,7 +18,7 @@ namespace tessera::domain {
 class HaloChoice {
 public:
     /// Linked atoms go to the last `link_slots` slots, and the others before them.
-    HaloChoice(const Domain& domain, const Links& links, int link_slots);
+    HaloChoice(const Domain& domain, const BondedReach& links, int link_slots);
 
     const std::shared_ptr<RankHalo>& halo() const { return halo_; }
 
@@ -36,8 +36,8 @@ public:
 private:
     std::vector<Extent> gather_extents() const;
     void add_select(gpu::Plan& plan, bool fill) const;
-    void add_send_records(gpu::Plan& plan, const Parcels& outgoing, const Parcels& incoming,
-                          int first_export, int first_slot);
+    void add_send_records(gpu::Plan& plan, const mpi::Parcels& outgoing,
+                          const mpi::Parcels& incoming, int first_export, int first_slot);
 
     /// What this rank exports to answer all requests; it counts them by the rank that asked.
     std::vector<Export> answer_requests(std::vector<int>& counts);
@@ -48,7 +48,7 @@ private:
     bool has_links_;
     std::shared_ptr<gpu::Program> program_;
     std::shared_ptr<RankHalo> halo_;
-    Mailbox mailbox_;
+    mpi::Mailbox mailbox_;
     gpu::Buffer<int> link_starts_, link_offsets_;
     gpu::Buffer<int2> extra_links_;
     gpu::Buffer<int> extent_, counts_, requests_, all_requests_;

@@ -19,7 +19,7 @@ struct LocalAtoms {
 
     gpu::Buffer<float4> positions;   // w: the charge
     gpu::Buffer<float4> velocities;  // w: 1 / mass, or zero for a virtual site
-    gpu::Buffer<Identity> identities;
+    gpu::Buffer<AtomInfo> atom_info;
     gpu::Buffer<std::byte> forces;  // see kernels/force_array.h; zero between steps
 
     /// By the system's atom index: the owned slot, else a halo slot, else NO_SLOT. An owned atom's

@@ -28,7 +28,7 @@ std::vector<AtomRecord> records_of_domain(const System& system, const State& sta
     if (decomposition.domains() == 1 && rank == 0) return records;
     const std::vector<int> offsets = offsets_to_leaders(system);
     std::erase_if(records, [&](const AtomRecord& record) {
-        const int leader = record.identity.atom + offsets[record.identity.template_atom];
+        const int leader = record.info.atom + offsets[record.info.template_atom];
         return decomposition.owner_of(state.box, state.positions[leader]) != rank;
     });
     return records;
@@ -55,7 +55,7 @@ int Migration::exchange(const Decomposition& decomposition) {
     route.launch(Phase::sort, program_->kernel("route_atoms"), atoms.owned_slots,
                  {{"box", domain_.box},
                   {"positions", atoms.positions},
-                  {"identities", atoms.identities},
+                  {"atom_info", atoms.atom_info},
                   {"slot_of_atom", atoms.slot_of_atom},
                   {"leader_offsets", leader_offsets_},
                   {"uppers", uppers_},
@@ -69,11 +69,11 @@ int Migration::exchange(const Decomposition& decomposition) {
     domain_.device.run(route);
 
     const std::vector<int> counts = counts_.read();
-    const Parcels leaving = parcels_of(counts),
-                  arriving = parcels_of(domain_.ranks.all_to_all(counts));
-    arrivals_ = items_in(arriving);
+    const mpi::Parcels leaving = mpi::parcels_of(counts),
+                       arriving = mpi::parcels_of(domain_.ranks.all_to_all(counts));
+    arrivals_ = mpi::items_in(arriving);
     mailbox_.address(leaving, arriving, sizeof(AtomRecord));
-    counts_.write(starts_of(counts));
+    counts_.write(mpi::starts_of(counts));
 
     gpu::Plan send;
     send.launch(Phase::sort, program_->kernel("evict_atoms"), atoms.owned_slots,
@@ -84,13 +84,13 @@ int Migration::exchange(const Decomposition& decomposition) {
                  {"periodic_axes", decomposition.periodic_axes()},
                  {"positions", atoms.positions},
                  {"velocities", atoms.velocities},
-                 {"identities", atoms.identities},
+                 {"atom_info", atoms.atom_info},
                  {"slot_of_atom", atoms.slot_of_atom},
                  {"cursors", counts_},
                  {"outbox", mailbox_.outbox()}});
     mailbox_.add_exchange(send);
     domain_.device.run(send);
-    return arrivals_ - items_in(leaving);
+    return arrivals_ - mpi::items_in(leaving);
 }
 
 void Migration::add_admit(gpu::Plan& plan) const {
@@ -103,7 +103,7 @@ void Migration::add_admit(gpu::Plan& plan) const {
                  {"slots", atoms.owned_slots},
                  {"positions", atoms.positions},
                  {"velocities", atoms.velocities},
-                 {"identities", atoms.identities},
+                 {"atom_info", atoms.atom_info},
                  {"tickets", counts_}});
 }
 

@@ -5,7 +5,7 @@
 
 #include "domain/decomposition.h"
 #include "domain/domain.h"
-#include "domain/mailbox.h"
+#include "mpi/mailbox.h"
 
 namespace tessera::domain {
 
@@ -30,7 +30,7 @@ private:
     std::shared_ptr<gpu::Program> program_;
     gpu::Buffer<int> leader_offsets_, counts_;
     gpu::Buffer<float4> uppers_, routes_;
-    Mailbox mailbox_;
+    mpi::Mailbox mailbox_;
     int arrivals_ = 0;
 };
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "domain/room.h"
+#include "gpu/growth.h"
 #include "gpu/shapes.h"
 
 namespace tessera::domain {
@@ -15,14 +15,14 @@ RankHalo::RankHalo(const Domain& domain)
       import_slots(domain.device, domain.atoms.slots - domain.atoms.owned_slots),
       domain_(domain),
       program_(domain.device.compile("domain/halo_traffic.cl", domain.constants())),
-      route_(domain.device, domain.ranks, Route::Purpose::halos),
+      route_(domain.device, domain.ranks, mpi::Route::Purpose::halos),
       exported_(domain.device, 0),
       imported_(domain.device, 0) {}
 
 void RankHalo::connect() {
-    route_.connect(parts_of(outgoing), parts_of(incoming), width_ * sizeof(float));
-    make_room(domain_.device, exported_, width_ * route_.near_size());
-    make_room(domain_.device, imported_, width_ * route_.far_size());
+    route_.connect(mpi::parts_of(outgoing), mpi::parts_of(incoming), width_ * sizeof(float));
+    gpu::make_room(domain_.device, exported_, width_ * route_.near_size());
+    gpu::make_room(domain_.device, imported_, width_ * route_.far_size());
 }
 
 void RankHalo::add_share_positions(gpu::Plan& plan) const {
@@ -56,10 +56,10 @@ void RankHalo::add_round_trip(gpu::Plan& plan, const std::function<void()>& add_
 
 void RankHalo::add_pack_values(gpu::Plan& plan, const gpu::Buffer<float4>& values,
                                bool are_positions) const {
-    plan.launch(Phase::halos, program_->kernel("pack_values"), items_in(outgoing),
+    plan.launch(Phase::halos, program_->kernel("pack_values"), mpi::items_in(outgoing),
                 {{"box", domain_.box},
                  {"exports", exports},
-                 {"count", items_in(outgoing)},
+                 {"count", mpi::items_in(outgoing)},
                  {"are_positions", int{are_positions}},
                  {"values", values},
                  {"outbox", exported_},
@@ -67,25 +67,25 @@ void RankHalo::add_pack_values(gpu::Plan& plan, const gpu::Buffer<float4>& value
 }
 
 void RankHalo::add_unpack_values(gpu::Plan& plan, const gpu::Buffer<float4>& values) const {
-    plan.launch(Phase::halos, program_->kernel("unpack_values"), items_in(incoming),
+    plan.launch(Phase::halos, program_->kernel("unpack_values"), mpi::items_in(incoming),
                 {{"import_slots", import_slots},
-                 {"count", items_in(incoming)},
+                 {"count", mpi::items_in(incoming)},
                  {"inbox", imported_},
                  {"width", width_},
                  {"values", values}});
 }
 
 void RankHalo::add_pack_forces(gpu::Plan& plan) const {
-    plan.launch(Phase::halos, program_->kernel("pack_forces"), items_in(incoming),
+    plan.launch(Phase::halos, program_->kernel("pack_forces"), mpi::items_in(incoming),
                 {{"import_slots", import_slots},
-                 {"count", items_in(incoming)},
+                 {"count", mpi::items_in(incoming)},
                  {"forces", domain_.atoms.forces},
                  {"outbox", imported_},
                  {"width", width_}});
 }
 
 void RankHalo::add_unpack_forces(gpu::Plan& plan) const {
-    const int count = items_in(outgoing);
+    const int count = mpi::items_in(outgoing);
     plan.launch(Phase::halos, program_->kernel("unpack_forces"),
                 runs_gpu_shapes(domain_.device.capabilities()) ? count : std::min(count, 1),
                 {{"exports", exports},

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "domain/domain.h"
-#include "domain/mailbox.h"
+#include "mpi/mailbox.h"
 
 namespace tessera::domain {
 
@@ -20,9 +20,9 @@ public:
 
     /// Once the members below are filled in. Every rank must call.
     void connect();
-    const Route& route() const { return route_; }
+    const mpi::Route& route() const { return route_; }
 
-    Parcels outgoing, incoming;
+    mpi::Parcels outgoing, incoming;
     gpu::Buffer<Export> exports;    // in the order of `outgoing`
     gpu::Buffer<int> import_slots;  // in the order of `incoming`
 
@@ -35,7 +35,7 @@ private:
 
     const Domain& domain_;
     std::shared_ptr<gpu::Program> program_;
-    Route route_;
+    mpi::Route route_;
     gpu::Buffer<float> exported_, imported_;  // its two ends
     int width_ = 3;                           // floats for each atom
 };

@@ -12,7 +12,7 @@ namespace tessera::domain {
 namespace {
 
 /// Leaves the total over copies and ranks in the first copy of each sum, and zero in the others.
-void combine(std::span<std::int64_t> words, const Communicator& ranks) {
+void combine(std::span<std::int64_t> words, const mpi::Communicator& ranks) {
     const int count = size_of(words) / SUM_WORDS;
     std::vector<std::int64_t> limbs(words.size() / SUM_COPIES);
     for (int word = 0; word < size_of(words); ++word) {
@@ -42,7 +42,7 @@ Sums::Sums(gpu::Device& device, int count)
       words_(device, static_cast<std::size_t>(count) * SUM_WORDS),
       staging_(device, words_.size()) {}
 
-void Sums::add_across_ranks(gpu::Plan& plan, const Communicator& ranks) const {
+void Sums::add_across_ranks(gpu::Plan& plan, const mpi::Communicator& ranks) const {
     if (ranks.size() == 1) return;
     plan.download(gpu::Phase::halos, words_.all(), staging_.from());
     plan.on_host(gpu::Phase::halos,
@@ -54,7 +54,7 @@ void Sums::add_clear(gpu::Plan& plan) const {
     plan.clear(gpu::Phase::output, words_.all());
 }
 
-std::vector<double> Sums::take(const Communicator& ranks) const {
+std::vector<double> Sums::take(const mpi::Communicator& ranks) const {
     std::vector<std::int64_t> words = words_.read();
     words_.write(std::vector<std::int64_t>(words.size()));
     combine(words, ranks);

@@ -4,9 +4,9 @@
 #include <span>
 #include <vector>
 
-#include "domain/communicator.h"
 #include "gpu/buffer.h"
 #include "model/simulation.h"
+#include "mpi/communicator.h"
 
 namespace tessera::domain {
 
@@ -19,11 +19,11 @@ public:
     const std::shared_ptr<gpu::Memory>& memory() const { return words_.memory(); }
 
     /// Leaves the total over all ranks on each of them. It adds nothing for one rank.
-    void add_across_ranks(gpu::Plan& plan, const Communicator& ranks) const;
+    void add_across_ranks(gpu::Plan& plan, const mpi::Communicator& ranks) const;
     void add_clear(gpu::Plan& plan) const;
 
     /// Waits, returns the totals over all ranks, and clears the sums.
-    std::vector<double> take(const Communicator& ranks) const;
+    std::vector<double> take(const mpi::Communicator& ranks) const;
 
 private:
     int count_;

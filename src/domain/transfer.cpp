@@ -16,8 +16,8 @@ Vec3 near_box(const Box& box, Vec3 position) {
     return is_near ? position : box.wrapped(position);
 }
 
-std::vector<Identity> owned_identities(const Domain& domain) {
-    return domain.atoms.identities.read(0, domain.atoms.owned_slots);
+std::vector<AtomInfo> owned_atom_info(const Domain& domain) {
+    return domain.atoms.atom_info.read(0, domain.atoms.owned_slots);
 }
 
 }  // namespace
@@ -46,17 +46,17 @@ void upload(const Domain& domain, std::span<const AtomRecord> records) {
     std::vector<float4> positions(atoms.slots,
                                   {PADDING_POSITION, PADDING_POSITION, PADDING_POSITION, 0});
     std::vector<float4> velocities(atoms.slots);
-    std::vector<Identity> identities(atoms.slots, {NO_ATOM});
+    std::vector<AtomInfo> atom_info(atoms.slots, {NO_ATOM});
     std::vector<int> slot_of_atom(domain.system_atoms, NO_SLOT);
     for (int slot = 0; slot < size_of(records); ++slot) {
         positions.at(slot) = records[slot].position;
         velocities[slot] = records[slot].velocity;
-        identities[slot] = records[slot].identity;
-        slot_of_atom[records[slot].identity.atom] = slot;
+        atom_info[slot] = records[slot].info;
+        slot_of_atom[records[slot].info.atom] = slot;
     }
     atoms.positions.write(positions);
     atoms.velocities.write(velocities);
-    atoms.identities.write(identities);
+    atoms.atom_info.write(atom_info);
     atoms.slot_of_atom.write(slot_of_atom);
 }
 
@@ -67,27 +67,27 @@ void upload(const Domain& domain, const System& system, const State& state) {
 }
 
 std::vector<AtomRecord> download(const Domain& domain) {
-    const std::vector<Identity> identities = owned_identities(domain);
-    const std::vector<float4> positions = domain.atoms.positions.read(0, identities.size());
-    const std::vector<float4> velocities = domain.atoms.velocities.read(0, identities.size());
+    const std::vector<AtomInfo> atom_info = owned_atom_info(domain);
+    const std::vector<float4> positions = domain.atoms.positions.read(0, atom_info.size());
+    const std::vector<float4> velocities = domain.atoms.velocities.read(0, atom_info.size());
     std::vector<AtomRecord> records;
-    for (int slot = 0; slot < size_of(identities); ++slot) {
-        if (identities[slot].atom == NO_ATOM) continue;
-        records.push_back({positions[slot], velocities[slot], identities[slot]});
+    for (int slot = 0; slot < size_of(atom_info); ++slot) {
+        if (atom_info[slot].atom == NO_ATOM) continue;
+        records.push_back({positions[slot], velocities[slot], atom_info[slot]});
     }
     return records;
 }
 
 std::vector<Vec3> collect(const Domain& domain, std::span<const float4> values,
-                          std::span<const Identity> identities) {
+                          std::span<const AtomInfo> atom_info) {
     struct Labelled {
         float x, y, z;
         int atom;
     };
     std::vector<Labelled> mine;
-    mine.reserve(identities.size());
-    for (int slot = 0; slot < size_of(identities); ++slot) {
-        const int atom = identities[slot].atom;
+    mine.reserve(atom_info.size());
+    for (int slot = 0; slot < size_of(atom_info); ++slot) {
+        const int atom = atom_info[slot].atom;
         if (atom != NO_ATOM) mine.push_back({values[slot].x, values[slot].y, values[slot].z, atom});
     }
     std::vector<Vec3> by_atom(domain.ranks.is_root() ? domain.system_atoms : 0);
@@ -103,11 +103,11 @@ std::vector<Vec3> collect(const Domain& domain, std::span<const float4> values,
 }
 
 std::vector<Vec3> collect(const Domain& domain, const gpu::Buffer<float4>& values) {
-    return collect(domain, values.read(0, domain.atoms.owned_slots), owned_identities(domain));
+    return collect(domain, values.read(0, domain.atoms.owned_slots), owned_atom_info(domain));
 }
 
 std::vector<Vec3> collect_forces(const Domain& domain) {
-    return collect(domain, domain.take_forces(), owned_identities(domain));
+    return collect(domain, domain.take_forces(), owned_atom_info(domain));
 }
 
 }  // namespace tessera::domain

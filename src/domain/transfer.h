@@ -21,7 +21,7 @@ std::vector<AtomRecord> download(const Domain& domain);
 
 /// Turns values by owned slot into values by atom, on the first rank.
 std::vector<Vec3> collect(const Domain& domain, std::span<const float4> values,
-                          std::span<const Identity> identities);
+                          std::span<const AtomInfo> atom_info);
 std::vector<Vec3> collect(const Domain& domain, const gpu::Buffer<float4>& values);
 
 /// The forces by atom, on the first rank. They are cleared on the device.

@@ -1,1 +1,1 @@
-tessera_component(dynamics tessera_search)
+tessera_component(dynamics tessera_domain)

@@ -65,7 +65,7 @@ void GroupList::add_after_sort(gpu::Plan& plan) const {
     plan.copy(gpu::Phase::sort, list_starts_.all(), list_ends_.all());
     const domain::LocalAtoms& atoms = domain_.atoms;
     plan.launch(gpu::Phase::sort, program_->kernel("list_groups"), atoms.owned_slots,
-                {{"identities", atoms.identities},
+                {{"atom_info", atoms.atom_info},
                  {"slot_of_atom", atoms.slot_of_atom},
                  {"templates", templates_},
                  {"list_ends", list_ends_},
@@ -82,7 +82,7 @@ void GroupList::add_constrain(gpu::Plan& plan, const ConstraintPass& pass) const
                  {"lengths", lengths_},
                  {"positions", domain_.atoms.positions},
                  {"rates", pass.rates},
-                 {"identities", domain_.atoms.identities},
+                 {"atom_info", domain_.atoms.atom_info},
                  {"box", domain_.box},
                  {"status", pass.status},
                  {"time", static_cast<float>(pass.time)},

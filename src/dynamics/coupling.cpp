@@ -71,10 +71,10 @@ CouplingParameters describe(const System& system, const Settings& settings,
     CouplingParameters parameters{seed, ticks_in(settings.time_at_step_zero, settings)};
     describe_baths(system, settings, parameters);
 
-    parameters.bodies = system.motion_groups.count();
-    parameters.moving_body = -1;
-    for (int body = 0; body < parameters.bodies; ++body) {
-        if (!removes_motion(system, settings, body)) parameters.moving_body = body;
+    parameters.com_groups = system.motion_groups.count();
+    parameters.moving_com_group = -1;
+    for (int com_group = 0; com_group < parameters.com_groups; ++com_group) {
+        if (!removes_motion(system, settings, com_group)) parameters.moving_com_group = com_group;
     }
     parameters.removes_rotation = settings.motion_removal == MotionRemoval::angular;
 
@@ -99,8 +99,8 @@ Coupling::Coupling(const domain::Domain& domain, const System& system, const Set
       parameters_(describe(system, settings, corrections_, seed)),
       // A lone work-item adds to the sums by itself, so it should cover many slots.
       slots_per_item_(domain.device.capabilities().team_size == 1 ? 256 : 4),
-      sums_(domain.device,
-            SUM_BATHS + parameters_.baths * SUMS_PER_BATH + parameters_.bodies * SUMS_PER_BODY),
+      sums_(domain.device, SUM_BATHS + parameters_.baths * SUMS_PER_BATH +
+                               parameters_.com_groups * SUMS_PER_COM_GROUP),
       device_parameters_(domain.device, std::vector{parameters_}),
       annealing_(domain.device, annealing_points(settings)),
       totals_(domain.device, sums_.count() + domain.potential_sums.count()),
@@ -122,13 +122,13 @@ void Coupling::add_measure(gpu::Plan& plan, double sample_weight, Duties duties)
     plan.launch(gpu::Phase::update, measuring_->kernel("measure"), items,
                 {{"positions", atoms.positions},
                  {"velocities", atoms.velocities},
-                 {"identities", atoms.identities},
+                 {"atom_info", atoms.atom_info},
                  {"box", domain_.box},
                  {"status", domain_.status},
                  {"sums", sums_},
                  {"owned_slots", atoms.owned_slots},
                  {"baths", parameters_.baths},
-                 {"bodies", parameters_.bodies},
+                 {"com_groups", parameters_.com_groups},
                  {"with_rotation", parameters_.removes_rotation},
                  {"sample_weight", static_cast<float>(sample_weight)},
                  {"duties", duty_bits(duties)}});
@@ -163,7 +163,7 @@ void Coupling::add_couple(gpu::Plan& plan, Duties duties, int step_offset) const
                 {{"adjustments", adjustments_},
                  {"positions", atoms.positions},
                  {"velocities", atoms.velocities},
-                 {"identities", atoms.identities},
+                 {"atom_info", atoms.atom_info},
                  {"status", domain_.status},
                  {"owned_slots", atoms.owned_slots},
                  {"with_rotation", parameters_.removes_rotation},

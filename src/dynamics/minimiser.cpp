@@ -10,18 +10,18 @@ using Outcome = Descent::Outcome;
 
 /// Above this force (kJ/mol/nm) atoms overlap, and the surface is too steep for a line search.
 constexpr double overlap_force = 1e6;
-constexpr double longest_stride = 0.3;  // nm
+constexpr double longest_displacement = 0.3;  // nm
 constexpr int most_line_trials = 12;
 
-double energy_of(const Survey& survey) {
-    return survey.potential.energies.potential();
+double energy_of(const ForceNorms& norms) {
+    return norms.potential.energies.potential();
 }
 
-bool is_finite(const Survey& survey) {
-    return std::isfinite(energy_of(survey)) && std::isfinite(survey.largest_force);
+bool is_finite(const ForceNorms& norms) {
+    return std::isfinite(energy_of(norms)) && std::isfinite(norms.largest_force);
 }
 
-/// A point of a line search, in units of the first trial stride.
+/// A point of a line search, in units of the first trial displacement.
 struct LinePoint {
     double distance = 0;
     double pull = 0;  // the force along the line
@@ -29,16 +29,16 @@ struct LinePoint {
 
 class Minimiser {
 public:
-    Minimiser(Landscape& landscape, const Settings& settings)
-        : landscape_(landscape), settings_(settings), reach_(settings.minimiser.first_step) {}
+    Minimiser(MinimiserBackend& backend, const Settings& settings)
+        : backend_(backend), settings_(settings), reach_(settings.minimiser.first_step) {}
 
     Descent run(const DescentObserver& observe) {
-        landscape_.rescale_stride(0);
-        lowest_.survey = landscape_.survey();
-        if (!is_finite(lowest_.survey)) return {Outcome::not_finite, 0, lowest_.survey};
+        backend_.rescale_displacement(0);
+        lowest_.norms = backend_.evaluate();
+        if (!is_finite(lowest_.norms)) return {Outcome::not_finite, 0, lowest_.norms};
         for (;;) {
             const bool goes_on = observe(lowest_);
-            if (lowest_.survey.largest_force < settings_.minimiser.force_tolerance) {
+            if (lowest_.norms.largest_force < settings_.minimiser.force_tolerance) {
                 return finish(Outcome::converged);
             }
             if (!goes_on) return finish(Outcome::interrupted);
@@ -50,51 +50,51 @@ private:
     bool has_steps() const { return settings_.steps < 0 || lowest_.steps < settings_.steps; }
 
     Descent finish(Outcome outcome) {
-        if (at_lowest_) landscape_.stride(0, 0);
-        landscape_.rescale_stride(0);
+        if (at_lowest_) backend_.displace(0, 0);
+        backend_.rescale_displacement(0);
         lowest_.outcome = outcome;
         return lowest_;
     }
 
     bool descend() {
-        if (!has_steps() || lowest_.survey.largest_force == 0) return false;
+        if (!has_steps() || lowest_.norms.largest_force == 0) return false;
         if (settings_.integrator == Integrator::conjugate_gradient &&
-            lowest_.survey.largest_force < overlap_force) {
+            lowest_.norms.largest_force < overlap_force) {
             if (conjugate_step()) return true;
-            landscape_.rescale_stride(0);
-            lowest_.survey = landscape_.survey();
+            backend_.rescale_displacement(0);
+            lowest_.norms = backend_.evaluate();
         }
         earlier_force_squared_ = 0;
         return steepest_step();
     }
 
-    std::optional<Survey> survey_if(bool moved) {
+    std::optional<ForceNorms> evaluate_if(bool moved) {
         at_lowest_ = false;
         if (!moved) return {};
-        Survey survey = landscape_.survey();
-        if (!is_finite(survey)) return {};
-        return survey;
+        ForceNorms norms = backend_.evaluate();
+        if (!is_finite(norms)) return {};
+        return norms;
     }
 
-    bool accept(const Survey& survey) {
-        lowest_.survey = survey;
+    bool accept(const ForceNorms& norms) {
+        lowest_.norms = norms;
         at_lowest_ = true;
         return true;
     }
 
     /// As in GROMACS, every trial counts as a step, and the reach grows by a fifth or halves.
     bool steepest_step() {
-        bool moved = landscape_.stride(reach_ / lowest_.survey.largest_force, 0);
+        bool moved = backend_.displace(reach_ / lowest_.norms.largest_force, 0);
         for (;;) {
             ++lowest_.steps;
-            const std::optional<Survey> trial = survey_if(moved);
-            if (trial && energy_of(*trial) < energy_of(lowest_.survey)) {
-                reach_ = std::min(1.2 * reach_, longest_stride);
+            const std::optional<ForceNorms> trial = evaluate_if(moved);
+            if (trial && energy_of(*trial) < energy_of(lowest_.norms)) {
+                reach_ = std::min(1.2 * reach_, longest_displacement);
                 return accept(*trial);
             }
             reach_ /= 2;
-            if (reach_ < 10 * landscape_.resolution() || !has_steps()) return false;
-            moved = landscape_.rescale_stride(0.5);
+            if (reach_ < 10 * backend_.resolution() || !has_steps()) return false;
+            moved = backend_.rescale_displacement(0.5);
         }
     }
 
@@ -102,44 +102,46 @@ private:
     double conjugacy() const {
         if (earlier_force_squared_ == 0) return 0;
         if (falls_on(lowest_.steps, settings_.minimiser.steepest_interval)) return 0;
-        const Survey& here = lowest_.survey;
+        const ForceNorms& here = lowest_.norms;
         return std::max(0.0, here.force_squared - here.force_along_earlier_force) /
                earlier_force_squared_;
     }
 
     /// One search along force + conjugacy * the last direction.
     bool conjugate_step() {
-        const Survey& here = lowest_.survey;
-        double memory = conjugacy() / stride_per_direction_;
-        if (here.force_squared + memory * here.force_along_stride <= 0) memory = 0;
-        const double longest = here.largest_force + memory * here.stride_length;
-        const double pull = here.force_squared + memory * here.force_along_stride;
-        const double weight = earlier_force_squared_ == 0
-                                  ? reach_ / longest
-                                  : std::min(stride_per_direction_, longest_stride / longest);
+        const ForceNorms& here = lowest_.norms;
+        double memory = conjugacy() / displacement_per_direction_;
+        if (here.force_squared + memory * here.force_along_displacement <= 0) memory = 0;
+        const double longest = here.largest_force + memory * here.displacement_length;
+        const double pull = here.force_squared + memory * here.force_along_displacement;
+        const double weight =
+            earlier_force_squared_ == 0
+                ? reach_ / longest
+                : std::min(displacement_per_direction_, longest_displacement / longest);
         earlier_force_squared_ = here.force_squared;
 
-        const bool moved = landscape_.stride(weight, weight * memory);
+        const bool moved = backend_.displace(weight, weight * memory);
         const double distance =
-            search_line(moved, weight * pull, longest_stride / (weight * longest));
+            search_line(moved, weight * pull, longest_displacement / (weight * longest));
         if (distance == 0) return false;
         ++lowest_.steps;
-        stride_per_direction_ = weight * distance;
-        reach_ = lowest_.survey.stride_length;
+        displacement_per_direction_ = weight * distance;
+        reach_ = lowest_.norms.displacement_length;
         return true;
     }
 
-    /// Looks for where the force along the stride vanishes, which is known far more precisely than
-    /// the energy. Returns the distance that it accepted, or zero.
+    /// Looks for where the force along the displacement vanishes, which is known far more precisely
+    /// than the energy. Returns the distance that it accepted, or zero.
     double search_line(bool moved, double first_pull, double furthest) {
-        const double start = energy_of(lowest_.survey);
-        const double ceiling = start + landscape_.resolution() * std::abs(start);
+        const double start = energy_of(lowest_.norms);
+        const double ceiling = start + backend_.resolution() * std::abs(start);
         LinePoint near = {0, first_pull};
         std::optional<LinePoint> far;
         double distance = 1;
         for (int trials = 1; trials <= most_line_trials; ++trials) {
-            const std::optional<Survey> trial = survey_if(moved);
-            const LinePoint point = {distance, trial ? trial->force_along_stride / distance : 0};
+            const std::optional<ForceNorms> trial = evaluate_if(moved);
+            const LinePoint point = {distance,
+                                     trial ? trial->force_along_displacement / distance : 0};
             const bool is_lower = trial && energy_of(*trial) <= ceiling;
             const bool is_flat = std::abs(point.pull) < 0.2 * first_pull;
             const bool is_last = trials > most_line_trials / 2 || (!far && distance >= furthest);
@@ -155,7 +157,7 @@ private:
             }
             const double next =
                 far ? between(near, *far) : std::min(beyond(before, near), furthest);
-            moved = landscape_.rescale_stride(next / distance);
+            moved = backend_.rescale_displacement(next / distance);
             distance = next;
         }
         return 0;
@@ -173,19 +175,20 @@ private:
         return std::lerp(first.distance, second.distance, share);
     }
 
-    Landscape& landscape_;
+    MinimiserBackend& backend_;
     const Settings& settings_;
     Descent lowest_;
     bool at_lowest_ = true;
     double reach_;  // how far the next steepest step moves the atom with the largest force
     double earlier_force_squared_ = 0;  // zero if the last step was not conjugate
-    double stride_per_direction_ = 1;
+    double displacement_per_direction_ = 1;
 };
 
 }  // namespace
 
-Descent minimise(Landscape& landscape, const Settings& settings, const DescentObserver& observe) {
-    return Minimiser(landscape, settings).run(observe);
+Descent minimise(MinimiserBackend& backend, const Settings& settings,
+                 const DescentObserver& observe) {
+    return Minimiser(backend, settings).run(observe);
 }
 
 }  // namespace tessera::dynamics

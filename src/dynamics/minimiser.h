@@ -21,15 +21,17 @@ struct Descent {
 
     Outcome outcome = Outcome::descending;
     std::int64_t steps = 0;
-    Survey survey;  // with the potential, the largest force and its atom
+    ForceNorms norms;  // with the potential, the largest force and its atom
 };
 
 /// Told of the start and of every step that lowers the energy, while the simulation is at that
 /// structure. It returns false to interrupt.
 using DescentObserver = std::function<bool(const Descent&)>;
 
-/// Steepest descent or conjugate gradients, as the settings say, on Simulation::landscape(). It
-/// leaves the simulation at the lowest structure, with zero velocities.
-Descent minimise(Landscape& landscape, const Settings& settings, const DescentObserver& observe);
+/// Steepest descent or conjugate gradients, as the settings say, on
+/// Simulation::minimiser_backend(). It leaves the simulation at the lowest structure, with zero
+/// velocities.
+Descent minimise(MinimiserBackend& backend, const Settings& settings,
+                 const DescentObserver& observe);
 
 }  // namespace tessera::dynamics

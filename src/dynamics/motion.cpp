@@ -25,13 +25,13 @@ std::shared_ptr<gpu::Program> Motion::compile(bool with_virial) const {
 }
 
 void Motion::restart_from(const State& state) {
-    level_step_ = state.step;
+    velocity_sync_step_ = state.step;
     coupling_.write_state(state.coupling);
 }
 
 Needs Motion::needs(std::int64_t step, bool measured) const {
     Needs needs{.duties = duties_at(settings_, step),
-                .completes_velocities = is_velocity_verlet() && step != level_step_};
+                .completes_velocities = is_velocity_verlet() && step != velocity_sync_step_};
     needs.duties.sample |= measured;
     if (needs.duties.barostat) needs.outputs = domain::Outputs::virial;
     if (needs.duties.sample) needs.outputs = domain::Outputs::energies;
@@ -91,7 +91,7 @@ void Motion::add_update(gpu::Plan& plan, bool with_virial, double kick_time,
                  {"positions", atoms.positions},
                  {"velocities", atoms.velocities},
                  {"forces", atoms.forces},
-                 {"identities", atoms.identities},
+                 {"atom_info", atoms.atom_info},
                  {"box", domain_.box},
                  {"coupling", coupling_.parameters()},
                  {"annealing", coupling_.annealing()},
@@ -114,11 +114,11 @@ void Motion::add_coupled_update(gpu::Plan& plan, double virial_factor, int step_
     constraints_.lincs.add_constrain(
         plan, {atoms.velocities, domain_.status, time, step_offset, virial_factor});
     if (settings_.integrator == Integrator::langevin) {
-        plan.launch(Phase::update, plain_->kernel("agitate_coupled"), groups.size() - first,
+        plan.launch(Phase::update, plain_->kernel("langevin_coupled"), groups.size() - first,
                     {{"entries", groups.entries()},
                      {"velocities", atoms.velocities},
                      {"means", scratch_},
-                     {"identities", atoms.identities},
+                     {"atom_info", atoms.atom_info},
                      {"coupling", coupling_.parameters()},
                      {"annealing", coupling_.annealing()},
                      {"status", domain_.status},
@@ -152,7 +152,7 @@ void Motion::complete_velocities(gpu::Plan& plan, std::int64_t step) {
     add_half_kick(plan);
     plan.clear(Phase::update, domain_.atoms.forces.all());
     domain_.potential_sums.add_clear(plan);
-    level_step_ = step;
+    velocity_sync_step_ = step;
 }
 
 void Motion::add_constrain_start(gpu::Plan& plan) const {

@@ -47,7 +47,7 @@ public:
     void restart_from(const State& state);
 
     /// The last step at which velocity Verlet's velocities were complete.
-    std::int64_t level_step() const { return level_step_; }
+    std::int64_t velocity_sync_step() const { return velocity_sync_step_; }
 
     const Constraints& constraints() const { return constraints_; }
 
@@ -64,7 +64,8 @@ private:
     Settings settings_;
     Constraints constraints_;
     Coupling coupling_;
-    std::int64_t level_step_ = 0;  // at which velocity Verlet's velocities are already complete
+    std::int64_t velocity_sync_step_ =
+        0;  // at which velocity Verlet's velocities are already complete
     gpu::Buffer<float4> scratch_;
     std::shared_ptr<gpu::Program> plain_, with_virial_;
 };

@@ -1,1 +1,1 @@
-tessera_component(engine tessera_forces tessera_mesh tessera_dynamics tessera_reference tessera_output tessera_tuning)
+tessera_component(engine tessera_forces tessera_mesh tessera_dynamics)

@@ -6,9 +6,9 @@
 namespace tessera::engine {
 namespace {
 
-void describe_forces(Description& description, const Blueprint& blueprint) {
-    const search::ListSchedule& lists = blueprint.schedule;
-    const Settings& settings = blueprint.settings;
+void describe_forces(Description& description, const RunSetup& setup) {
+    const search::ListSchedule& lists = setup.schedule;
+    const Settings& settings = setup.settings;
     auto& choices = description.choices;
     choices.emplace_back("Outer pair list", format("{:.3f} nm, searched every {} steps",
                                                    lists.outer_radius, lists.search_interval));
@@ -26,30 +26,30 @@ void describe_forces(Description& description, const Blueprint& blueprint) {
     }
 }
 
-void describe_ranks(Description& description, const Blueprint& blueprint, const Stages& stages,
+void describe_ranks(Description& description, const RunSetup& setup, const Stages& stages,
                     double imbalance) {
-    const domain::RankHalo& halo = stages.partition->halo();
-    const auto [x, y, z] = blueprint.rank_grid;
+    const domain::RankHalo& halo = stages.repartitioner->halo();
+    const auto [x, y, z] = setup.rank_grid;
     auto& choices = description.choices;
     choices.emplace_back("Domains",
                          format("{} x {} x {}, {}", x, y, z,
-                                blueprint.deterministic ? "fixed" : "balanced by measured time"));
+                                setup.deterministic ? "fixed" : "balanced by measured time"));
     choices.emplace_back("Halo transport", halo.route().transport());
-    if (blueprint.settings.uses_mesh()) {
-        choices.emplace_back("PME ranks", format("{} ({})",
-                                                 blueprint.mesh_ranks > 0
-                                                     ? format("{} dedicated", blueprint.mesh_ranks)
-                                                     : "all, transposed",
-                                                 blueprint.mesh_reason));
+    if (setup.settings.uses_mesh()) {
+        choices.emplace_back("PME ranks",
+                             format("{} ({})",
+                                    setup.mesh_ranks > 0 ? format("{} dedicated", setup.mesh_ranks)
+                                                         : "all, transposed",
+                                    setup.mesh_reason));
     }
 
-    domain::Traffic halos;
+    mpi::Traffic halos;
     halo.route().count(halos);
-    const domain::Traffic mesh = stages.mesh.traffic();
+    const mpi::Traffic mesh = stages.mesh.traffic();
     std::array<double, 4> traffic = {
         static_cast<double>(halos.bytes), static_cast<double>(halos.messages),
         static_cast<double>(mesh.bytes), static_cast<double>(mesh.messages)};
-    blueprint.ranks.sum(traffic);
+    setup.ranks.sum(traffic);
     description.figures.insert(description.figures.end(), {{"halo_bytes_per_step", traffic[0]},
                                                            {"halo_messages_per_step", traffic[1]},
                                                            {"mesh_bytes_per_step", traffic[2]},
@@ -58,7 +58,7 @@ void describe_ranks(Description& description, const Blueprint& blueprint, const 
 }
 
 /// The amount of work in a step and the time it takes, for rooflines and scaling.
-void describe_work(Description& description, const Blueprint& blueprint, const Stages& stages,
+void describe_work(Description& description, const RunSetup& setup, const Stages& stages,
                    const Profile& profile) {
     double outer = 0, inner = 0, charge_only = 0;
     const auto count_entries = [&](const search::PairList& list) {
@@ -72,17 +72,17 @@ void describe_work(Description& description, const Blueprint& blueprint, const S
     count_entries(stages.list);
     if (stages.halo_list) count_entries(*stages.halo_list);
     std::array<double, 3> entries = {outer, inner, charge_only};
-    blueprint.ranks.sum(entries);
+    setup.ranks.sum(entries);
 
-    const Settings& settings = blueprint.settings;
+    const Settings& settings = setup.settings;
     const auto [x, y, z] = settings.mesh.grid;
     auto& figures = description.figures;
     figures.insert(figures.end(), {{"outer_entries", entries[0]},
                                    {"inner_entries", entries[1]},
                                    {"charge_only_entries", entries[2]},
-                                   {"outer_radius", blueprint.schedule.outer_radius},
-                                   {"search_interval", blueprint.schedule.search_interval},
-                                   {"prune_interval", blueprint.schedule.prune_interval},
+                                   {"outer_radius", setup.schedule.outer_radius},
+                                   {"search_interval", setup.schedule.search_interval},
+                                   {"prune_interval", setup.schedule.prune_interval},
                                    {"listed_terms", stages.listed.system_total()},
                                    {"mesh_points", settings.uses_mesh() ? 1.0 * x * y * z : 0},
                                    {"mesh_order", settings.uses_mesh() ? settings.mesh.order : 0}});
@@ -92,21 +92,20 @@ void describe_work(Description& description, const Blueprint& blueprint, const S
 
 }  // namespace
 
-Description describe(const Blueprint& blueprint, const Stages& stages, const Profile* profile) {
+Description describe(const RunSetup& setup, const Stages& stages, const Profile* profile) {
     const gpu::DeviceInfo& device = stages.domain.device.info();
     Description description = {device.backend, device.name};
     description.choices.emplace_back("Platform",
                                      format("{}, driver {}", device.platform, device.driver));
     description.choices.emplace_back("Team size", std::to_string(device.capabilities.team_size));
-    describe_forces(description, blueprint);
+    describe_forces(description, setup);
 
     auto peak_bytes = static_cast<std::int64_t>(stages.domain.device.peak_bytes());
-    blueprint.ranks.maximum({&peak_bytes, 1});
+    setup.ranks.maximum({&peak_bytes, 1});
     description.figures.emplace_back("peak_device_bytes", static_cast<double>(peak_bytes));
-    if (blueprint.has_several_ranks())
-        describe_ranks(description, blueprint, stages,
-                       profile != nullptr ? profile->imbalance() : 0);
-    if (profile != nullptr) describe_work(description, blueprint, stages, *profile);
+    if (setup.has_several_ranks())
+        describe_ranks(description, setup, stages, profile != nullptr ? profile->imbalance() : 0);
+    if (profile != nullptr) describe_work(description, setup, stages, *profile);
     return description;
 }
 

@@ -6,32 +6,31 @@
 namespace tessera::engine {
 namespace {
 
-class WorkspaceLandscape : public dynamics::DeviceLandscape {
+class ContextMinimiserBackend : public dynamics::DeviceMinimiserBackend {
 public:
-    explicit WorkspaceLandscape(Workspace& workspace) : workspace_(workspace) {}
+    explicit ContextMinimiserBackend(StepContext& context) : context_(context) {}
 
 private:
-    dynamics::Strides& strides() override { return workspace_.stages().strides.value(); }
-    void note_new_positions() override { workspace_.note_new_positions(); }
+    dynamics::MinimiserKernels& minimiser() override { return context_.stages().minimiser.value(); }
+    void note_new_positions() override { context_.note_new_positions(); }
 
     Potential compute_forces() override {
-        workspace_.compute_forces(domain::Outputs::energies);
-        return workspace_.take_potential();
+        context_.compute_forces(domain::Outputs::energies);
+        return context_.take_potential();
     }
 
-    Workspace& workspace_;
+    StepContext& context_;
 };
 
 }  // namespace
 
 DeviceSimulation::DeviceSimulation(gpu::Device& device, const System& system,
                                    const Settings& settings, const State& start,
-                                   const SimulationOptions& options,
-                                   const domain::Communicator& ranks)
+                                   const SimulationOptions& options, const mpi::Communicator& ranks)
     : device_(device),
-      blueprint_(system, settings, start, options, ranks, device_.info()),
-      workspace_(device_, blueprint_, start) {
-    if (!options.single_point && !settings.minimises()) stepper_.emplace(workspace_, blueprint_);
+      setup_(system, settings, start, options, ranks, device_.info()),
+      context_(device_, setup_, start) {
+    if (!options.single_point && !settings.minimises()) stepper_.emplace(context_, setup_);
 }
 
 Stepper& DeviceSimulation::stepper() {
@@ -40,44 +39,43 @@ Stepper& DeviceSimulation::stepper() {
 }
 
 Potential DeviceSimulation::potential() {
-    workspace_.compute_forces(domain::Outputs::energies);
+    context_.compute_forces(domain::Outputs::energies);
     gpu::Plan plan;
-    plan.clear(gpu::Phase::output, workspace_.stages().domain.atoms.forces.all());
+    plan.clear(gpu::Phase::output, context_.stages().domain.atoms.forces.all());
     device_.run(plan);
-    return workspace_.take_potential();
+    return context_.take_potential();
 }
 
 std::vector<Vec3> DeviceSimulation::forces() {
-    workspace_.compute_forces(domain::Outputs::forces);
-    return collect_forces(workspace_.stages().domain);
+    context_.compute_forces(domain::Outputs::forces);
+    return collect_forces(context_.stages().domain);
 }
 
 void DeviceSimulation::constrain_start() {
     gpu::Plan plan;
-    workspace_.stages().motion.add_constrain_start(plan);
+    context_.stages().motion.add_constrain_start(plan);
     device_.run(plan);
-    workspace_.settle();
-    workspace_.note_new_positions();
+    context_.synchronise();
+    context_.note_new_positions();
 }
 
 State DeviceSimulation::state() {
-    const dynamics::Needs needs = workspace_.stages().motion.needs(workspace_.step());
+    const dynamics::Needs needs = context_.stages().motion.needs(context_.step());
     if (needs.completes_velocities) {
-        workspace_.compute_forces(needs.outputs);
+        context_.compute_forces(needs.outputs);
         gpu::Plan plan;
-        workspace_.stages().motion.complete_velocities(plan, workspace_.step());
+        context_.stages().motion.complete_velocities(plan, context_.step());
         device_.run(plan);
     }
-    return workspace_.state();
+    return context_.state();
 }
 
-std::unique_ptr<Landscape> DeviceSimulation::landscape() {
-    return std::make_unique<WorkspaceLandscape>(workspace_);
+std::unique_ptr<MinimiserBackend> DeviceSimulation::minimiser_backend() {
+    return std::make_unique<ContextMinimiserBackend>(context_);
 }
 
 Description DeviceSimulation::describe() const {
-    return engine::describe(blueprint_, workspace_.stages(),
-                            stepper_ ? &stepper_->profile() : nullptr);
+    return engine::describe(setup_, context_.stages(), stepper_ ? &stepper_->profile() : nullptr);
 }
 
 std::vector<PhaseTime> DeviceSimulation::phase_times() {

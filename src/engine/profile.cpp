@@ -2,8 +2,8 @@
 
 #include <numeric>
 
-#include "domain/every_rank.h"
 #include "domain/loads.h"
+#include "mpi/every_rank.h"
 
 namespace tessera::engine {
 namespace {
@@ -43,31 +43,30 @@ gpu::PhaseSeconds with_mesh_copies_in_halos(gpu::PhaseSeconds seconds) {
 
 }  // namespace
 
-Profile::Profile(const Blueprint& blueprint, const gpu::DeviceInfo& device)
-    : blueprint_(blueprint),
-      on_gpu_(blueprint.ranks.any(device.capabilities.is_gpu)),
-      cards_(from_every_rank(blueprint.ranks, card_of(device))),
-      window_start_(blueprint.schedule.search_interval),
-      is_balancing_(blueprint.domains() > 1),
-      recent_loads_(blueprint.domains()) {}
+Profile::Profile(const RunSetup& setup, const gpu::DeviceInfo& device)
+    : setup_(setup),
+      on_gpu_(setup.ranks.any(device.capabilities.is_gpu)),
+      cards_(from_every_rank(setup.ranks, card_of(device))),
+      window_start_(setup.schedule.search_interval),
+      is_balancing_(setup.domains() > 1),
+      recent_loads_(setup.domains()) {}
 
 bool Profile::wants_timing() const {
     if (!on_gpu_) return true;
-    if (!blueprint_.has_several_ranks())
-        return steps_ < first_steps_timed || steps_ >= window_start_;
+    if (!setup_.has_several_ranks()) return steps_ < first_steps_timed || steps_ >= window_start_;
     return steps_ % (is_balancing_ ? timed_step_interval : timed_step_interval_in_balance) == 0;
 }
 
 void Profile::run_timed(gpu::Executable& executable, int steps) {
-    const int lifetime = blueprint_.schedule.search_interval;
-    const bool has_windows = on_gpu_ && !blueprint_.has_several_ranks();
+    const int lifetime = setup_.schedule.search_interval;
+    const bool has_windows = on_gpu_ && !setup_.has_several_ranks();
     if (has_windows && steps_ >= lifetime && !has_whole_lifetime_) {
         sampled_ = {};
         timed_steps_ = 0;
         has_whole_lifetime_ = true;
     }
     gpu::PhaseSeconds seconds{};
-    const domain::MessageClock clock(messages_);
+    const mpi::MessageClock clock(messages_);
     executable.run_timed(seconds);
     add_steps(steps);
     timed_steps_ += steps;
@@ -95,9 +94,8 @@ std::vector<PhaseTime> Profile::phase_times() const {
 std::vector<PhaseTime> Profile::step_times() const {
     std::vector<PhaseTime> times;
     const auto add = [&](std::string_view name, double seconds, std::int64_t steps) {
-        double share =
-            steps > 0 ? seconds / static_cast<double>(steps * blueprint_.ranks.size()) : 0;
-        blueprint_.ranks.sum({&share, 1});
+        double share = steps > 0 ? seconds / static_cast<double>(steps * setup_.ranks.size()) : 0;
+        setup_.ranks.sum({&share, 1});
         times.push_back({std::string(name), share});
     };
     const gpu::PhaseSeconds rows = with_mesh_copies_in_halos(sampled_);
@@ -111,16 +109,16 @@ std::vector<PhaseTime> Profile::step_times() const {
 }
 
 void Profile::balance(domain::Decomposition& decomposition) {
-    if (blueprint_.domains() == 1 || load_steps_ < steps_per_balance) return;
-    std::vector<double> loads(blueprint_.ranks.size());
-    loads[blueprint_.ranks.rank()] = load_ / load_steps_;
-    blueprint_.ranks.sum(loads);
-    loads = domain::pooled_by_card(std::span(loads).first(blueprint_.domains()), cards_);
+    if (setup_.domains() == 1 || load_steps_ < steps_per_balance) return;
+    std::vector<double> loads(setup_.ranks.size());
+    loads[setup_.ranks.rank()] = load_ / load_steps_;
+    setup_.ranks.sum(loads);
+    loads = domain::pooled_by_card(std::span(loads).first(setup_.domains()), cards_);
     load_ = 0;
     load_steps_ = 0;
-    for (int rank = 0; rank < blueprint_.domains(); ++rank)
+    for (int rank = 0; rank < setup_.domains(); ++rank)
         recent_loads_[rank] = load_memory * recent_loads_[rank] + loads[rank];
-    is_balancing_ = !blueprint_.deterministic && imbalance_of(loads) > tolerated_imbalance;
+    is_balancing_ = !setup_.deterministic && imbalance_of(loads) > tolerated_imbalance;
     if (is_balancing_) decomposition.balance(loads);
 }
 

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "domain/decomposition.h"
-#include "domain/message_clock.h"
-#include "engine/blueprint.h"
+#include "engine/run_setup.h"
 #include "model/simulation.h"
+#include "mpi/message_clock.h"
 
 namespace tessera::engine {
 
@@ -14,7 +14,7 @@ namespace tessera::engine {
 /// several microseconds a launch, so it times few; on a CPU it is free.
 class Profile {
 public:
-    Profile(const Blueprint& blueprint, const gpu::DeviceInfo& device);
+    Profile(const RunSetup& setup, const gpu::DeviceInfo& device);
 
     bool wants_timing() const;
     void add_steps(int steps) { steps_ += steps; }
@@ -38,7 +38,7 @@ public:
     double imbalance() const;
 
 private:
-    const Blueprint& blueprint_;
+    const RunSetup& setup_;
     bool on_gpu_;
     std::vector<std::size_t> cards_;  // by rank
     std::int64_t steps_ = 0;
@@ -46,7 +46,7 @@ private:
     bool has_whole_lifetime_ = false;
     std::int64_t timed_steps_ = 0;
     gpu::PhaseSeconds sampled_{};
-    domain::MessageSeconds messages_;
+    mpi::MessageSeconds messages_;
     double search_seconds_ = 0, wall_seconds_ = 0;
 
     bool is_balancing_;

@@ -9,48 +9,49 @@ namespace {
 /// atoms 14. In a CUDA graph they save 9 and 13 us.
 constexpr int fewest_atoms_to_overlap_in_opencl = 45000;
 
-Overlap choose_overlap(const gpu::DeviceInfo& device, const Blueprint& blueprint) {
+Overlap choose_overlap(const gpu::DeviceInfo& device, const RunSetup& setup) {
     const bool lanes_have_priorities = device.backend == "cuda";
-    if (blueprint.has_several_ranks())
+    if (setup.has_several_ranks())
         return lanes_have_priorities ? Overlap::side_lane : Overlap::slices;
-    if (!device.capabilities.is_gpu || !blueprint.settings.uses_mesh()) return Overlap::none;
-    const bool pays = blueprint.tuning.lanes > 0
-                          ? blueprint.tuning.lanes > 1
+    if (!device.capabilities.is_gpu || !setup.settings.uses_mesh()) return Overlap::none;
+    const bool pays = setup.tuning.lanes > 0
+                          ? setup.tuning.lanes > 1
                           : device.backend == "cuda" ||
-                                blueprint.system.atom_count() >= fewest_atoms_to_overlap_in_opencl;
+                                setup.system.atom_count() >= fewest_atoms_to_overlap_in_opencl;
     return pays ? Overlap::side_lane : Overlap::none;
 }
 
-std::optional<Partition> make_partition(domain::Domain& domain, search::CellSort& sort,
-                                        const Blueprint& blueprint,
-                                        const domain::Decomposition& decomposition,
-                                        const Room& room, int atoms) {
-    if (!blueprint.has_several_ranks()) return std::nullopt;
-    return std::make_optional<Partition>(domain, sort, blueprint, decomposition, room, atoms);
+std::optional<Repartitioner> make_repartitioner(domain::Domain& domain, search::CellSort& sort,
+                                                const RunSetup& setup,
+                                                const domain::Decomposition& decomposition,
+                                                const Capacities& capacities, int atoms) {
+    if (!setup.has_several_ranks()) return std::nullopt;
+    return std::make_optional<Repartitioner>(domain, sort, setup, decomposition, capacities, atoms);
 }
 
 }  // namespace
 
-Stages::Stages(gpu::Device& device, const Blueprint& blueprint,
-               const domain::Decomposition& decomposition, const Room& room, const State& start,
-               std::span<const AtomRecord> atoms)
-    : domain(device, blueprint.system, {room.owned_slots, room.near_slots + room.link_slots},
-             blueprint.deterministic, blueprint.ranks),
-      sort(domain, 0, domain.atoms.owned_slots, owned_grid(blueprint, decomposition)),
-      partition(make_partition(domain, sort, blueprint, decomposition, room, size_of(atoms))),
-      topology(domain, blueprint.system, blueprint.tuning),
-      list(domain, topology, sort, sort, blueprint.schedule, room.rows, blueprint.tuning),
-      pairs(domain, topology, blueprint.system, blueprint.settings, blueprint.tuning),
-      listed(domain, blueprint.system, blueprint.settings),
-      sites(domain, blueprint.system),
-      mesh(domain, blueprint.system, blueprint.settings, blueprint.mesh_ranks),
-      motion(domain, blueprint.system, blueprint.settings, start),
-      overlap_(choose_overlap(device.info(), blueprint)) {
-    if (partition)
-        halo_list.emplace(domain, topology, sort, partition->halo_sort(), blueprint.schedule,
-                          room.halo_rows, blueprint.tuning);
-    if (blueprint.settings.minimises())
-        strides.emplace(domain, motion.constraints(), blueprint.settings);
+Stages::Stages(gpu::Device& device, const RunSetup& setup,
+               const domain::Decomposition& decomposition, const Capacities& capacities,
+               const State& start, std::span<const AtomRecord> atoms)
+    : domain(device, setup.system,
+             {capacities.owned_slots, capacities.near_slots + capacities.link_slots},
+             setup.deterministic, setup.ranks),
+      sort(domain, 0, domain.atoms.owned_slots, owned_grid(setup, decomposition)),
+      repartitioner(
+          make_repartitioner(domain, sort, setup, decomposition, capacities, size_of(atoms))),
+      topology(domain, setup.system, setup.tuning),
+      list(domain, topology, sort, sort, setup.schedule, capacities.rows, setup.tuning),
+      pairs(domain, topology, setup.system, setup.settings, setup.tuning),
+      listed(domain, setup.system, setup.settings),
+      sites(domain, setup.system),
+      mesh(domain, setup.system, setup.settings, setup.mesh_ranks),
+      motion(domain, setup.system, setup.settings, start),
+      overlap_(choose_overlap(device.info(), setup)) {
+    if (repartitioner)
+        halo_list.emplace(domain, topology, sort, repartitioner->halo_sort(), setup.schedule,
+                          capacities.halo_rows, setup.tuning);
+    if (setup.settings.minimises()) minimiser.emplace(domain, motion.constraints(), setup.settings);
     upload(domain, atoms);
     domain.write_box(start.box);
 }
@@ -91,14 +92,14 @@ void Stages::postpone_local_pairs(gpu::Plan& plan, domain::Outputs outputs, bool
 void Stages::add_forces(gpu::Plan& plan, domain::Outputs outputs, bool prunes,
                         int step_offset) const {
     const auto add_local_work = [&] {
-        if (!partition) listed.add_forces(plan, outputs, step_offset);
+        if (!repartitioner) listed.add_forces(plan, outputs, step_offset);
         add_pairs(plan, list, outputs, prunes);
     };
     if (overlap_ == Overlap::side_lane) plan.alongside(add_local_work);
     if (overlap_ == Overlap::slices) postpone_local_pairs(plan, outputs, prunes);
     mesh.add_start(plan);
     domain.halo->add_round_trip(plan, [&] {
-        if (partition) {
+        if (repartitioner) {
             add_pairs(plan, *halo_list, outputs, prunes);
             listed.add_forces(plan, outputs, step_offset);
         }

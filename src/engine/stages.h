@@ -3,9 +3,9 @@
 #include <optional>
 #include <span>
 
+#include "dynamics/minimiser_kernels.h"
 #include "dynamics/motion.h"
-#include "dynamics/strides.h"
-#include "engine/partition.h"
+#include "engine/repartitioner.h"
 #include "forces/listed_forces.h"
 #include "forces/pair_forces.h"
 #include "forces/virtual_sites.h"
@@ -23,11 +23,10 @@ enum class Overlap {
 /// A rank's atoms with all that works on them, and the order in which it does.
 struct Stages {
     /// Of `start` it uses all but the positions and velocities.
-    Stages(gpu::Device& device, const Blueprint& blueprint,
-           const domain::Decomposition& decomposition, const Room& room, const State& start,
-           std::span<const AtomRecord> atoms);
+    Stages(gpu::Device& device, const RunSetup& setup, const domain::Decomposition& decomposition,
+           const Capacities& capacities, const State& start, std::span<const AtomRecord> atoms);
 
-    /// Only for a single rank; several need Partition::renew().
+    /// Only for a single rank; several need Repartitioner::renew().
     void add_sort(gpu::Plan& plan) const;
 
     /// After a sort. The inner lists are void until they are pruned.
@@ -39,7 +38,7 @@ struct Stages {
 
     domain::Domain domain;
     search::CellSort sort;
-    std::optional<Partition> partition;
+    std::optional<Repartitioner> repartitioner;
     search::PairTopology topology;
     search::PairList list;
     std::optional<search::PairList> halo_list;
@@ -48,7 +47,7 @@ struct Stages {
     forces::VirtualSites sites;
     mesh::Mesh mesh;
     dynamics::Motion motion;
-    std::optional<dynamics::Strides> strides;  // only for a minimiser
+    std::optional<dynamics::MinimiserKernels> minimiser;  // only for a minimiser
 
 private:
     void add_pairs(gpu::Plan& plan, const search::PairList& of, domain::Outputs outputs,

@@ -8,12 +8,12 @@
 namespace tessera::engine {
 namespace {
 
-constexpr int longest_stretch = 200;
+constexpr int longest_batch = 200;
 
 /// Bounds the queue, and the work that is lost when the device halts.
 constexpr int steps_between_checks = 4000;
 
-/// Intervals without a common rhythm make ever new stretches.
+/// Intervals without a common rhythm make ever new batches.
 constexpr std::size_t most_executables = 64;
 
 /// Far enough to meet every kind of step in ordinary decks.
@@ -21,31 +21,28 @@ constexpr int steps_compiled_ahead = 1000;
 
 }  // namespace
 
-Stepper::Stepper(Workspace& workspace, const Blueprint& blueprint)
-    : workspace_(workspace),
-      blueprint_(blueprint),
-      profile_(blueprint, workspace.stages().domain.device.info()) {
+Stepper::Stepper(StepContext& context, const RunSetup& setup)
+    : context_(context), setup_(setup), profile_(setup, context.stages().domain.device.info()) {
     compile_ahead();
 }
 
 // Recording a step compiles its kernels, which is set-up and not stepping.
 void Stepper::compile_ahead() const {
-    const Stages& stages = workspace_.stages();
-    std::set<dynamics::Needs> kinds = {stages.motion.needs(workspace_.step(), true)};
+    const Stages& stages = context_.stages();
+    std::set<dynamics::Needs> kinds = {stages.motion.needs(context_.step(), true)};
     for (int ahead = 0; ahead < steps_compiled_ahead; ++ahead)
-        kinds.insert(stages.motion.needs(workspace_.step() + ahead));
+        kinds.insert(stages.motion.needs(context_.step() + ahead));
     gpu::Plan unused;
     for (const dynamics::Needs& needs : kinds) stages.add_step(unused, needs, false, 0);
 }
 
 void Stepper::advance(std::int64_t steps, bool measures_all) {
     const Stopwatch wall;
-    const std::int64_t end = workspace_.step() + steps;
-    while (workspace_.step() < end) {
-        const std::int64_t check = std::min(end, workspace_.step() + steps_between_checks);
-        while (workspace_.step() < check && search_apart())
-            submit(next_stretch(check, measures_all));
-        workspace_.settle();
+    const std::int64_t end = context_.step() + steps;
+    while (context_.step() < end) {
+        const std::int64_t check = std::min(end, context_.step() + steps_between_checks);
+        while (context_.step() < check && search_apart()) submit(next_batch(check, measures_all));
+        context_.synchronise();
     }
     profile_.add_wall_time(wall.seconds());
 }
@@ -53,72 +50,72 @@ void Stepper::advance(std::int64_t steps, bool measures_all) {
 /// Does the search that is due, if it needs the host and so cannot be part of a plan. Returns false
 /// if the steps before it have to be taken again.
 bool Stepper::search_apart() {
-    const bool needs_host = blueprint_.has_several_ranks() ||
-                            (blueprint_.deterministic && !workspace_.stages().sites.empty());
-    if (!needs_host || !workspace_.needs_search()) return true;
-    if (!workspace_.settle()) return false;
+    const bool needs_host =
+        setup_.has_several_ranks() || (setup_.deterministic && !context_.stages().sites.empty());
+    if (!needs_host || !context_.needs_search()) return true;
+    if (!context_.synchronise()) return false;
     const Stopwatch watch;
-    profile_.balance(workspace_.decomposition());
-    workspace_.search();
+    profile_.balance(context_.decomposition());
+    context_.search();
     profile_.add_search(watch.seconds());
     return true;
 }
 
-Stepper::Stretch Stepper::next_stretch(std::int64_t end, bool measures_all) const {
-    const search::ListSchedule& schedule = blueprint_.schedule;
-    const dynamics::Motion& motion = workspace_.stages().motion;
-    const std::int64_t first = workspace_.step();
+Stepper::StepBatch Stepper::next_batch(std::int64_t end, bool measures_all) const {
+    const search::ListSchedule& schedule = setup_.schedule;
+    const dynamics::Motion& motion = context_.stages().motion;
+    const std::int64_t first = context_.step();
 
     // Several ranks record their plans anew after every search, and single steps recur most.
-    end = std::min(end, first + (blueprint_.has_several_ranks() ? 1 : longest_stretch));
-    Stretch stretch = {workspace_.needs_search()};
-    stretch.steps.push_back(
-        {motion.needs(first, measures_all), stretch.searches || workspace_.needs_prune()});
+    end = std::min(end, first + (setup_.has_several_ranks() ? 1 : longest_batch));
+    StepBatch batch = {context_.needs_search()};
+    batch.steps.push_back(
+        {motion.needs(first, measures_all), batch.searches || context_.needs_prune()});
     for (std::int64_t step = first + 1; step < end && !falls_on(step, schedule.search_interval);
          ++step) {
-        stretch.steps.push_back(
+        batch.steps.push_back(
             {motion.needs(step, measures_all), falls_on(step, schedule.prune_interval)});
     }
-    return stretch;
+    return batch;
 }
 
-gpu::Executable& Stepper::executable_for(const Stretch& stretch) {
-    const Stages& stages = workspace_.stages();
-    if (revision_ != workspace_.revision() || executables_.size() >= most_executables) {
+gpu::Executable& Stepper::executable_for(const StepBatch& batch) {
+    const Stages& stages = context_.stages();
+    if (revision_ != context_.revision() || executables_.size() >= most_executables) {
         stages.domain.device.finish();
         executables_.clear();
-        revision_ = workspace_.revision();
+        revision_ = context_.revision();
     }
-    std::unique_ptr<gpu::Executable>& executable = executables_[stretch];
+    std::unique_ptr<gpu::Executable>& executable = executables_[batch];
     if (executable) return *executable;
 
     gpu::Plan plan;
-    if (stretch.searches) {
+    if (batch.searches) {
         stages.add_sort(plan);
         stages.add_search(plan);
     }
-    for (int offset = 0; offset < size_of(stretch.steps); ++offset) {
-        stages.add_step(plan, stretch.steps[offset].needs, stretch.steps[offset].prunes, offset);
+    for (int offset = 0; offset < size_of(batch.steps); ++offset) {
+        stages.add_step(plan, batch.steps[offset].needs, batch.steps[offset].prunes, offset);
     }
-    stages.domain.add_count_steps(plan, size_of(stretch.steps));
+    stages.domain.add_count_steps(plan, size_of(batch.steps));
     executable = stages.domain.device.prepare(plan);
     return *executable;
 }
 
-void Stepper::submit(const Stretch& stretch) {
+void Stepper::submit(const StepBatch& batch) {
     const auto samples = std::ranges::count_if(
-        stretch.steps, [](const Step& step) { return step.needs.duties.sample; });
-    if (!workspace_.expect_samples(static_cast<int>(samples))) return;
+        batch.steps, [](const Step& step) { return step.needs.duties.sample; });
+    if (!context_.expect_samples(static_cast<int>(samples))) return;
 
-    const int steps = size_of(stretch.steps);
+    const int steps = size_of(batch.steps);
     if (profile_.wants_timing()) {
-        profile_.run_timed(executable_for(stretch), steps);
+        profile_.run_timed(executable_for(batch), steps);
     } else {
-        executable_for(stretch).run();
+        executable_for(batch).run();
         profile_.add_steps(steps);
     }
-    if (stretch.searches) workspace_.note_search();
-    workspace_.note_steps(steps);
+    if (batch.searches) context_.note_search();
+    context_.note_steps(steps);
 }
 
 }  // namespace tessera::engine

@@ -5,14 +5,14 @@
 #include <vector>
 
 #include "engine/profile.h"
-#include "engine/workspace.h"
+#include "engine/step_context.h"
 
 namespace tessera::engine {
 
 /// Submits steps to the device, as plans that are recorded once and replayed.
 class Stepper {
 public:
-    Stepper(Workspace& workspace, const Blueprint& blueprint);
+    Stepper(StepContext& context, const RunSetup& setup);
 
     /// Returns when the steps are done.
     void advance(std::int64_t steps, bool measures_all);
@@ -27,22 +27,22 @@ private:
     };
 
     /// What one plan does. On a single rank it spans up to a list's lifetime.
-    struct Stretch {
+    struct StepBatch {
         bool searches = false;
         std::vector<Step> steps;
-        auto operator<=>(const Stretch&) const = default;
+        auto operator<=>(const StepBatch&) const = default;
     };
 
     void compile_ahead() const;
     bool search_apart();
-    Stretch next_stretch(std::int64_t end, bool measures_all) const;
-    gpu::Executable& executable_for(const Stretch& stretch);
-    void submit(const Stretch& stretch);
+    StepBatch next_batch(std::int64_t end, bool measures_all) const;
+    gpu::Executable& executable_for(const StepBatch& batch);
+    void submit(const StepBatch& batch);
 
-    Workspace& workspace_;
-    const Blueprint& blueprint_;
+    StepContext& context_;
+    const RunSetup& setup_;
     Profile profile_;
-    std::map<Stretch, std::unique_ptr<gpu::Executable>> executables_;
+    std::map<StepBatch, std::unique_ptr<gpu::Executable>> executables_;
     int revision_ = 0;
 };
 

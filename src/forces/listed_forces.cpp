@@ -14,7 +14,7 @@ ListedForces::ListedForces(const domain::Domain& domain, const System& system,
                            const Settings& settings)
     : domain_(domain) {
     gpu::Device& device = domain.device;
-    const BundleTables tables(system, settings);
+    const FusedTermTables tables(system, settings);
     lists_ = size_of(tables.lists);
     rows_per_list_ = tables.rows_per_list;
     extra_owner_count_ = size_of(tables.extra_owners);
@@ -42,11 +42,11 @@ ListedForces::ListedForces(const domain::Domain& domain, const System& system,
     }
 }
 
-void ListedForces::allocate_lists(const BundleTables& tables) {
+void ListedForces::allocate_lists(const FusedTermTables& tables) {
     gpu::Device& device = domain_.device;
     const int owned_slots = domain_.atoms.owned_slots, team_size = device.capabilities().team_size;
     std::vector<int> starts;
-    for (const BundleTables::List& list : tables.lists) {
+    for (const FusedTermTables::List& list : tables.lists) {
         const std::int64_t capacity =
             std::min(list.in_system, list.most_per_atom * owned_slots + list.intermolecular);
         starts.push_back(entries_);
@@ -59,21 +59,21 @@ void ListedForces::allocate_lists(const BundleTables& tables) {
     list_starts_ = make_table(device, starts);
     list_sizes_ = {device, at_least_one(lists_)};
     chunk_starts_ = {device, at_least_one(domain_.deterministic ? lists_ * chunks_ : 0)};
-    recipes_ = {device, at_least_one(entries_)};
+    layouts_ = {device, at_least_one(entries_)};
     entry_slots_ = {device, at_least_one(entries_)};
     fifth_slots_ = {device, at_least_one(tables.most_atoms == 5 ? entries_ : 0)};
 }
 
-gpu::Constants ListedForces::constants(const BundleTables& tables, int energy_groups) const {
+gpu::Constants ListedForces::constants(const FusedTermTables& tables, int energy_groups) const {
     std::array<int, term_kind_count> energy_of_kind{};
     for (int kind = 0; kind < term_kind_count; ++kind) {
         energy_of_kind[kind] = static_cast<int>(shape_of(static_cast<TermKind>(kind)).energy);
     }
     return domain_.constants()
         .set("MAIN_KINDS", tables.main_kinds)
-        .set("RIDERS", tables.riders)
-        .set("ANGLE_KIND", static_cast<int>(tables.rider_kinds.angle))
-        .set("BOND_KIND", static_cast<int>(tables.rider_kinds.bond))
+        .set("ATTACHED_TERMS", tables.attached)
+        .set("ANGLE_KIND", static_cast<int>(tables.attached_kinds.angle))
+        .set("BOND_KIND", static_cast<int>(tables.attached_kinds.bond))
         .set("MOST_ATOMS", tables.most_atoms)
         .set("MOST_COEFFICIENTS", tables.most_coefficients)
         .set("HAS_RESTRAINTS", restraint_count_ > 0)
@@ -96,7 +96,7 @@ void ListedForces::add_after_sort(gpu::Plan& plan) const {
                      {"owned_slots", atoms.owned_slots},
                      {"extra_owner_count", extra_owner_count_},
                      {"rows_per_list", rows_per_list_},
-                     {"identities", atoms.identities},
+                     {"atom_info", atoms.atom_info},
                      {"slot_of_atom", atoms.slot_of_atom},
                      {"extra_owners", extra_owners_},
                      {"template_starts", template_starts_},
@@ -104,7 +104,7 @@ void ListedForces::add_after_sort(gpu::Plan& plan) const {
                      {"list_starts", list_starts_},
                      {"list_sizes", list_sizes_},
                      {"chunk_starts", chunk_starts_},
-                     {"recipes", recipes_},
+                     {"layouts", layouts_},
                      {"entry_slots", entry_slots_},
                      {"fifth_slots", fifth_slots_},
                      {"status", domain_.status}});
@@ -116,7 +116,7 @@ void ListedForces::add_after_sort(gpu::Plan& plan) const {
     } else {
         plan.clear(Phase::sort, list_sizes_.all());
     }
-    plan.clear(Phase::sort, recipes_.all());
+    plan.clear(Phase::sort, layouts_.all());
     plan.clear(Phase::sort, {domain_.status.memory(), offsetof(Status, listed_terms), sizeof(int)});
     add_fill(false);
 }
@@ -140,7 +140,7 @@ void ListedForces::add_forces(gpu::Plan& plan, domain::Outputs outputs, int step
 
     plan.launch(Phase::bonded, program_for(outputs).kernel("listed_forces"), work_items,
                 {{"entries", entries_},
-                 {"recipes", recipes_},
+                 {"layouts", layouts_},
                  {"entry_slots", entry_slots_},
                  {"fifth_slots", fifth_slots_},
                  {"coefficient_rows", coefficient_rows_},
@@ -151,7 +151,7 @@ void ListedForces::add_forces(gpu::Plan& plan, domain::Outputs outputs, int step
                  {"step_offset", step_offset},
                  {"owned_slots", atoms.owned_slots},
                  {"slot_of_atom", atoms.slot_of_atom},
-                 {"identities", atoms.identities},
+                 {"atom_info", atoms.atom_info},
                  {"positions", atoms.positions},
                  {"box", domain_.box},
                  {"status", domain_.status},

@@ -9,7 +9,7 @@
 
 namespace tessera::forces {
 
-struct BundleTables;
+struct FusedTermTables;
 
 /// Bonded terms, 1-4 pairs, position restraints and the electric field, in one launch.
 /// The domain must outlive it.
@@ -17,7 +17,7 @@ class ListedForces {
 public:
     ListedForces(const domain::Domain& domain, const System& system, const Settings& settings);
 
-    /// Lists the bundles of terms that this rank owns, and sets Status::listed_terms.
+    /// Lists the fused terms of terms that this rank owns, and sets Status::listed_terms.
     void add_after_sort(gpu::Plan& plan) const;
 
     /// Adds to the forces of owned and halo slots, and to the potential's sums.
@@ -28,8 +28,8 @@ public:
 
 private:
     gpu::Program& program_for(domain::Outputs outputs) const;
-    void allocate_lists(const BundleTables& tables);
-    gpu::Constants constants(const BundleTables& tables, int energy_groups) const;
+    void allocate_lists(const FusedTermTables& tables);
+    gpu::Constants constants(const FusedTermTables& tables, int energy_groups) const;
 
     const domain::Domain& domain_;
     std::int64_t system_total_ = 0;
@@ -38,7 +38,7 @@ private:
     bool has_field_ = false;
 
     gpu::Buffer<int> template_starts_, extra_owners_;
-    gpu::Buffer<BundleTemplate> templates_;
+    gpu::Buffer<FusedTermTemplate> templates_;
     gpu::Buffer<float4> coefficient_rows_;
     gpu::Buffer<float> cmap_patches_;
     gpu::Buffer<RestraintRecord> restraints_;
@@ -46,7 +46,7 @@ private:
 
     // This rank's entries, list after list.
     gpu::Buffer<int> list_starts_, list_sizes_, chunk_starts_;
-    gpu::Buffer<Recipe> recipes_;
+    gpu::Buffer<TermLayout> layouts_;
     gpu::Buffer<int4> entry_slots_;
     gpu::Buffer<int> fifth_slots_;
 

@@ -10,25 +10,26 @@
 namespace tessera::forces {
 namespace {
 
-/// A Recipe counts rows in a byte, and the kernel unrolls the series.
+/// A TermLayout counts rows in a byte, and the kernel unrolls the series.
 constexpr int highest_multiplicity = 100;
 
 class TableBuilder {
 public:
-    explicit TableBuilder(BundleTables& tables) : tables_(tables) {}
+    explicit TableBuilder(FusedTermTables& tables) : tables_(tables) {}
 
-    /// `copies` is zero for an intermolecular bundle.
-    void add(const Bundle& bundle, int row, int copies) {
-        BundleTemplate record{.recipe = recipe_of(bundle)};
+    /// `copies` is zero for an intermolecular fused term.
+    void add(const FusedTerm& fused, int row, int copies) {
+        FusedTermTemplate record{.layout = layout_of(fused)};
         const auto offset = [&](int k) {
-            return k < bundle.atom_count ? bundle.atoms[k] - bundle.owner() : 0;
+            return k < fused.atom_count ? fused.atoms[k] - fused.owner() : 0;
         };
         record.offsets = {offset(0), offset(1), offset(2), offset(3)};
         record.fifth_offset = offset(4);
 
         // The longest chains come first: they take the longest.
-        Draft& draft = drafts_[{-bundle.atom_count, record.recipe.kind, lone_rider(record.recipe)}];
-        std::vector<BundleTemplate>& owned = draft.by_row[row];
+        Draft& draft =
+            drafts_[{-fused.atom_count, record.layout.kind, lone_attached(record.layout)}];
+        std::vector<FusedTermTemplate>& owned = draft.by_row[row];
         owned.push_back(record);
         draft.list.in_system += std::max(copies, 1);
         if (copies == 0) {
@@ -39,7 +40,7 @@ public:
     }
 
     void finish() {
-        std::vector<BundleTemplate>& records = tables_.templates.values;
+        std::vector<FusedTermTemplate>& records = tables_.templates.values;
         for (const auto& [shape, draft] : drafts_) {
             tables_.lists.push_back(draft.list);
             for (int row = 0; row < tables_.rows_per_list; ++row) {
@@ -53,13 +54,13 @@ public:
 
 private:
     struct Draft {
-        BundleTables::List list;
-        std::map<int, std::vector<BundleTemplate>> by_row;
+        FusedTermTables::List list;
+        std::map<int, std::vector<FusedTermTemplate>> by_row;
     };
 
-    static int lone_rider(Recipe recipe) { return recipe.atoms == 2 ? recipe.riders : 0; }
+    static int lone_attached(TermLayout layout) { return layout.atoms == 2 ? layout.attached : 0; }
 
-    Recipe recipe_of(const Bundle& bundle) {
+    TermLayout layout_of(const FusedTerm& fused) {
         std::vector<float> values;
         const auto append = [&](const PreparedTerm* term) {
             if (!term) return false;
@@ -67,28 +68,28 @@ private:
             values.resize(round_up<std::size_t>(values.size(), 4));
             return true;
         };
-        Recipe recipe{.atoms = static_cast<uchar>(bundle.atom_count),
-                      .kind = static_cast<uchar>(TermKind::connection)};
-        if (append(bundle.main)) {
-            const int count = size_of(bundle.main->coefficients);
+        TermLayout layout{.atoms = static_cast<uchar>(fused.atom_count),
+                          .kind = static_cast<uchar>(TermKind::connection)};
+        if (append(fused.main)) {
+            const int count = size_of(fused.main->coefficients);
             if (count > 2 * highest_multiplicity + 1) {
                 throw InputError("a dihedral's multiplicity above 100 is not supported on devices");
             }
-            recipe.kind = static_cast<uchar>(bundle.main->kind);
-            recipe.main_rows = static_cast<uchar>(values.size() / 4);
-            tables_.main_kinds |= 1 << recipe.kind;
+            layout.kind = static_cast<uchar>(fused.main->kind);
+            layout.main_rows = static_cast<uchar>(values.size() / 4);
+            tables_.main_kinds |= 1 << layout.kind;
             tables_.most_coefficients = std::max(tables_.most_coefficients, count);
         }
-        if (append(bundle.angle)) recipe.riders |= RIDING_ANGLE;
-        if (append(bundle.bond)) recipe.riders |= RIDING_BOND;
-        if (append(bundle.pair)) recipe.riders |= RIDING_PAIR;
-        tables_.riders |= recipe.riders;
-        tables_.most_atoms = std::max(tables_.most_atoms, bundle.atom_count);
-        recipe.first_row = first_row_of(values);
-        return recipe;
+        if (append(fused.angle)) layout.attached |= ATTACHED_ANGLE;
+        if (append(fused.bond)) layout.attached |= ATTACHED_BOND;
+        if (append(fused.pair)) layout.attached |= ATTACHED_PAIR;
+        tables_.attached |= layout.attached;
+        tables_.most_atoms = std::max(tables_.most_atoms, fused.atom_count);
+        layout.first_row = first_row_of(values);
+        return layout;
     }
 
-    /// Bundles with equal coefficients share them, which keeps the table in cache.
+    /// FusedTerms with equal coefficients share them, which keeps the table in cache.
     int first_row_of(const std::vector<float>& values) {
         std::vector<float4>& rows = tables_.coefficient_rows;
         const auto [known, is_new] = first_rows_.try_emplace(values, size_of(rows));
@@ -98,7 +99,7 @@ private:
         return known->second;
     }
 
-    BundleTables& tables_;
+    FusedTermTables& tables_;
     std::map<std::array<int, 3>, Draft> drafts_;
     std::map<std::vector<float>, int> first_rows_;
 };
@@ -111,8 +112,8 @@ ulong phase_units(double radians) {
 
 }  // namespace
 
-BundleTables::BundleTables(const System& system, const Settings& settings)
-    : rider_kinds(choose_rider_kinds(system)) {
+FusedTermTables::FusedTermTables(const System& system, const Settings& settings)
+    : attached_kinds(choose_attached_kinds(system)) {
     TableBuilder builder(*this);
     const std::vector<int> first_rows = domain::first_template_atoms(system);
     std::vector<int> copies(system.molecule_types.size());
@@ -120,19 +121,19 @@ BundleTables::BundleTables(const System& system, const Settings& settings)
     for (int type = 0; type < size_of(copies); ++type) {
         if (copies[type] == 0) continue;
         const auto terms = prepare_chain_terms(system.molecule_types[type].terms, system, settings);
-        for (const Bundle& bundle : make_bundles(terms, rider_kinds)) {
-            builder.add(bundle, first_rows[type] + bundle.owner(), copies[type]);
+        for (const FusedTerm& fused : fuse_terms(terms, attached_kinds)) {
+            builder.add(fused, first_rows[type] + fused.owner(), copies[type]);
         }
     }
 
     const auto terms = prepare_chain_terms(system.intermolecular_terms, system, settings);
-    std::vector<Bundle> intermolecular = make_bundles(terms, rider_kinds);
-    std::ranges::stable_sort(intermolecular, {}, &Bundle::owner);
-    for (const Bundle& bundle : intermolecular) {
-        if (extra_owners.empty() || extra_owners.back() != bundle.owner()) {
-            extra_owners.push_back(bundle.owner());
+    std::vector<FusedTerm> intermolecular = fuse_terms(terms, attached_kinds);
+    std::ranges::stable_sort(intermolecular, {}, &FusedTerm::owner);
+    for (const FusedTerm& fused : intermolecular) {
+        if (extra_owners.empty() || extra_owners.back() != fused.owner()) {
+            extra_owners.push_back(fused.owner());
         }
-        builder.add(bundle, first_rows.back() + size_of(extra_owners) - 1, 0);
+        builder.add(fused, first_rows.back() + size_of(extra_owners) - 1, 0);
     }
     rows_per_list = first_rows.back() + size_of(extra_owners);
     builder.finish();

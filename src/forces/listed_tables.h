@@ -4,14 +4,14 @@
 #include <vector>
 
 #include "domain/templates.h"
-#include "forces/bundles.h"
+#include "forces/fused_terms.h"
 #include "forces/records.h"
 
 namespace tessera::forces {
 
-/// A system's bundles as the kernels read them. There is a list for each shape of bundle.
-struct BundleTables {
-    BundleTables(const System& system, const Settings& settings);
+/// A system's fused terms as the kernels read them. There is a list for each shape of fused term.
+struct FusedTermTables {
+    FusedTermTables(const System& system, const Settings& settings);
 
     struct List {
         std::int64_t in_system = 0;
@@ -21,14 +21,14 @@ struct BundleTables {
     std::vector<List> lists;
 
     /// For each list, a row for each template atom and then for each of the extra owners.
-    domain::PackedRows<BundleTemplate> templates;
+    domain::PackedRows<FusedTermTemplate> templates;
     int rows_per_list = 0;
-    std::vector<int> extra_owners;  // the atoms that own intermolecular bundles, ascending
+    std::vector<int> extra_owners;  // the atoms that own intermolecular fused terms, ascending
     std::vector<float4> coefficient_rows;
 
     // What the kernel must be able to do.
-    RiderKinds rider_kinds;
-    int riders = 0;
+    AttachedKinds attached_kinds;
+    int attached = 0;
     int main_kinds = 0;  // a bit for each
     int most_atoms = 2;
     int most_coefficients = 1;  // of a main term

@@ -217,7 +217,7 @@ void PairForces::add_forces(gpu::Plan& plan, const search::PairList& list, domai
     if (outputs != domain::Outputs::energies || !group_energies_ || slice.index > 0) return;
     arguments = arguments_for(list, list.clusters());
     arguments.insert(arguments.end(),
-                     {{"identities", domain_.atoms.identities}, {"groups", energy_groups_}});
+                     {{"atom_info", domain_.atoms.atom_info}, {"groups", energy_groups_}});
     plan.launch(gpu::Phase::pairs, group_energies_, list.work_items(), arguments);
 }
 

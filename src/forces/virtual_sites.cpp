@@ -43,7 +43,7 @@ std::vector<gpu::Argument> VirtualSites::arguments_for(int level) const {
     const domain::LocalAtoms& atoms = domain_.atoms;
     return {{"level", level},
             {"owned_slots", atoms.owned_slots},
-            {"identities", atoms.identities},
+            {"atom_info", atoms.atom_info},
             {"slot_of_atom", atoms.slot_of_atom},
             {"templates", templates_},
             {"parents", parents_},

@@ -30,7 +30,7 @@ typedef struct {
     int template_atom;  // its row in the tables that are kept per molecule type
     int thermostat_group;
     uchar motion_group, energy_group, unused[2];
-} Identity;
+} AtomInfo;
 
 /// Why the device stopped advancing.
 enum {

@@ -1,1 +1,1 @@
-tessera_component(mesh tessera_search)
+tessera_component(mesh tessera_domain)

@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "domain/domain.h"
-#include "mesh/field.h"
+#include "mesh/grid_source.h"
 #include "mesh/partition.h"
 #include "mesh/shapes.h"
 
@@ -29,7 +29,7 @@ public:
     virtual void add_backward(gpu::Plan& plan, const Grid& planes, const Grid& potential) const = 0;
 };
 
-/// Whether spreading leaves integers on the grid, in the field's fixed-point unit.
+/// Whether spreading leaves integers on the grid, in the grid source's fixed-point unit.
 inline bool has_fixed_point_grid(const domain::Domain& domain) {
     const gpu::Capabilities& device = domain.device.capabilities();
     return runs_gpu_shapes(device) && (domain.deterministic || !device.float_atomics);
@@ -40,18 +40,20 @@ inline int row_multiple(const domain::Domain& domain, const TransformShape& shap
     return runs_gpu_shapes(domain.device.capabilities()) ? shape.radices[1][2] : 1;
 }
 
-std::unique_ptr<Convolution> make_gpu_convolution(const domain::Domain& domain, const Field& field,
+std::unique_ptr<Convolution> make_gpu_convolution(const domain::Domain& domain,
+                                                  const GridSource& grid_source,
                                                   const TransformShape& shape);
-std::unique_ptr<Convolution> make_cpu_convolution(const domain::Domain& domain, const Field& field,
+std::unique_ptr<Convolution> make_cpu_convolution(const domain::Domain& domain,
+                                                  const GridSource& grid_source,
                                                   const TransformShape& shape, int rows);
 
 /// For a rank whose middle part takes so many rows.
 inline std::unique_ptr<Convolution> make_convolution(const domain::Domain& domain,
-                                                     const Field& field,
+                                                     const GridSource& grid_source,
                                                      const TransformShape& shape, int rows) {
     return runs_gpu_shapes(domain.device.capabilities())
-               ? make_gpu_convolution(domain, field, shape)
-               : make_cpu_convolution(domain, field, shape, rows);
+               ? make_gpu_convolution(domain, grid_source, shape)
+               : make_cpu_convolution(domain, grid_source, shape, rows);
 }
 
 }  // namespace tessera::mesh

@@ -8,20 +8,20 @@ using gpu::Phase;
 
 class CpuConvolution : public Convolution {
 public:
-    CpuConvolution(const domain::Domain& domain, const Field& field, const TransformShape& shape,
-                   std::size_t rows)
+    CpuConvolution(const domain::Domain& domain, const GridSource& grid_source,
+                   const TransformShape& shape, std::size_t rows)
         : domain_(domain),
-          field_(field),
-          program_(
-              domain.device.compile("mesh/cpu/convolution.cl", transform_constants(field, shape))),
+          grid_source_(grid_source),
+          program_(domain.device.compile("mesh/cpu/convolution.cl",
+                                         transform_constants(grid_source, shape))),
           twiddles_(domain.device, twiddles_of(shape)),
-          modes_(domain.device, modes_of(field, shape)),
-          influences_(domain.device, rows * field.grid.pitch() * field.grid.points[2]),
+          modes_(domain.device, modes_of(grid_source, shape)),
+          influences_(domain.device, rows * grid_source.grid.pitch() * grid_source.grid.points[2]),
           influence_boxes_(domain.device, 3 * rows) {}
 
     void add_forward(gpu::Plan& plan, const Grid& planes) const override {
         plan.launch(Phase::fft, program_->kernel("forward_planes"),
-                    planes.size() / field_.grid.plane_floats(),
+                    planes.size() / grid_source_.grid.plane_floats(),
                     {{"grid", planes}, {"twiddles", twiddles_}});
     }
 
@@ -36,15 +36,15 @@ public:
                      {"box", domain_.box},
                      {"sums", domain_.potential_sums},
                      {"first_row", rows.first},
-                     {"beta", static_cast<float>(field_.beta)},
-                     {"prefactor", static_cast<float>(field_.prefactor)},
+                     {"beta", static_cast<float>(grid_source_.beta)},
+                     {"prefactor", static_cast<float>(grid_source_.prefactor)},
                      {"with_virial", int{outputs != domain::Outputs::forces}},
                      {"with_energy", int{outputs == domain::Outputs::energies}}});
     }
 
     void add_backward(gpu::Plan& plan, const Grid& planes, const Grid& potential) const override {
         plan.launch(Phase::fft, program_->kernel("backward_planes"),
-                    planes.size() / field_.grid.plane_floats(),
+                    planes.size() / grid_source_.grid.plane_floats(),
                     {{"grid", planes},
                      {"potential", potential},
                      {"twiddles", twiddles_},
@@ -53,7 +53,7 @@ public:
 
 private:
     const domain::Domain& domain_;
-    Field field_;
+    GridSource grid_source_;
     std::shared_ptr<gpu::Program> program_;
     gpu::Buffer<float2> twiddles_, modes_;
     gpu::Buffer<float> influences_;
@@ -62,9 +62,10 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Convolution> make_cpu_convolution(const domain::Domain& domain, const Field& field,
+std::unique_ptr<Convolution> make_cpu_convolution(const domain::Domain& domain,
+                                                  const GridSource& grid_source,
                                                   const TransformShape& shape, int rows) {
-    return std::make_unique<CpuConvolution>(domain, field, shape, rows);
+    return std::make_unique<CpuConvolution>(domain, grid_source, shape, rows);
 }
 
 }  // namespace tessera::mesh

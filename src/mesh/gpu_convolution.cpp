@@ -7,9 +7,9 @@ namespace {
 
 using gpu::Phase;
 
-gpu::Constants constants_of(const domain::Domain& domain, const Field& field,
+gpu::Constants constants_of(const domain::Domain& domain, const GridSource& grid_source,
                             const TransformShape& shape) {
-    return transform_constants(field, shape)
+    return transform_constants(grid_source, shape)
         .set("COLUMNS", shape.columns)
         .set("ROW_THREADS", shape.row_threads)
         .set("ROW_GROUPS", resident_groups(shape.row_threads, shape.row_registers))
@@ -20,20 +20,21 @@ gpu::Constants constants_of(const domain::Domain& domain, const Field& field,
 
 class GpuConvolution : public Convolution {
 public:
-    GpuConvolution(const domain::Domain& domain, const Field& field, const TransformShape& shape)
+    GpuConvolution(const domain::Domain& domain, const GridSource& grid_source,
+                   const TransformShape& shape)
         : domain_(domain),
-          field_(field),
+          grid_source_(grid_source),
           shape_(shape),
-          program_(
-              domain.device.compile("mesh/convolution.cl", constants_of(domain, field, shape))),
+          program_(domain.device.compile("mesh/convolution.cl",
+                                         constants_of(domain, grid_source, shape))),
           twiddles_(domain.device, twiddles_of(shape)),
-          modes_(domain.device, modes_of(field, shape)) {}
+          modes_(domain.device, modes_of(grid_source, shape)) {}
 
     void add_forward(gpu::Plan& plan, const Grid& planes) const override {
         plan.launch(Phase::fft, program_->kernel("forward_rows"), row_work_items(planes),
                     {{"grid", planes},
                      {"twiddles", twiddles_},
-                     {"fixed_point_unit", field_.fixed_point_unit}});
+                     {"fixed_point_unit", grid_source_.fixed_point_unit}});
         add_middle_of_y(plan, "forward_middle", planes);
     }
 
@@ -46,8 +47,8 @@ public:
             {"box", domain_.box},
             {"first_row", rows.first},
             {"rows", rows.count},
-            {"beta", static_cast<float>(field_.beta)},
-            {"prefactor", static_cast<float>(field_.prefactor)}};
+            {"beta", static_cast<float>(grid_source_.beta)},
+            {"prefactor", static_cast<float>(grid_source_.prefactor)}};
         const bool with_sums = outputs != domain::Outputs::forces;
         if (with_sums) {
             arguments.emplace_back("sums", domain_.potential_sums);
@@ -55,7 +56,7 @@ public:
         }
         const auto kernel =
             program_->kernel(with_sums ? "convolve_columns_with_sums" : "convolve_columns");
-        const std::size_t along_x = divide_up(field_.grid.points[0] / 2 + 1, shape_.columns);
+        const std::size_t along_x = divide_up(grid_source_.grid.points[0] / 2 + 1, shape_.columns);
         const std::size_t groups = along_x * (rows.count / shape_.radices[1][2]);
         plan.launch(Phase::solve, kernel, groups * kernel->group_size, arguments);
     }
@@ -71,19 +72,20 @@ public:
 
 private:
     std::size_t row_work_items(const Grid& planes) const {
-        return planes.size() / field_.grid.row_floats() / shape_.radices[1][0] * shape_.row_threads;
+        return planes.size() / grid_source_.grid.row_floats() / shape_.radices[1][0] *
+               shape_.row_threads;
     }
 
     void add_middle_of_y(gpu::Plan& plan, std::string_view kernel, const Grid& planes) const {
         const int radix = shape_.radices[1][1];
         if (radix == 1) return;
-        const auto count = static_cast<int>(planes.size() / field_.grid.plane_floats());
+        const auto count = static_cast<int>(planes.size() / grid_source_.grid.plane_floats());
         plan.launch(Phase::fft, program_->kernel(kernel), planes.size() / 2 / radix,
                     {{"grid", planes}, {"twiddles", twiddles_}, {"planes", count}});
     }
 
     const domain::Domain& domain_;
-    Field field_;
+    GridSource grid_source_;
     TransformShape shape_;
     std::shared_ptr<gpu::Program> program_;
     gpu::Buffer<float2> twiddles_, modes_;
@@ -91,9 +93,10 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Convolution> make_gpu_convolution(const domain::Domain& domain, const Field& field,
+std::unique_ptr<Convolution> make_gpu_convolution(const domain::Domain& domain,
+                                                  const GridSource& grid_source,
                                                   const TransformShape& shape) {
-    return std::make_unique<GpuConvolution>(domain, field, shape);
+    return std::make_unique<GpuConvolution>(domain, grid_source, shape);
 }
 
 }  // namespace tessera::mesh

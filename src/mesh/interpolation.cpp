@@ -27,16 +27,16 @@ int brick_count(const Patch& patch) {
     return patch.bricks[0] * patch.bricks[1] * patch.bricks[2];
 }
 
-gpu::Constants constants_of(const domain::Domain& domain, const Field& field,
+gpu::Constants constants_of(const domain::Domain& domain, const GridSource& grid_source,
                             const BrickShape& shape, const Patch& whole) {
-    gpu::Constants constants = field.constants();
+    gpu::Constants constants = grid_source.constants();
     for (int axis = 0; axis < 3; ++axis) {
         const std::string name(1, "XYZ"[axis]);
         constants.set("BRICK_" + name, shape.cells[axis])
             .set("TILE_" + name, shape.tile[axis])
             .set("BRICKS_" + name, whole.bricks[axis]);
     }
-    return constants.set("ORDER", field.order)
+    return constants.set("ORDER", grid_source.order)
         .set("DETERMINISTIC", domain.deterministic)
         .set("FIXED_POINT_GRID", has_fixed_point_grid(domain))
         .set("WHOLE_GRID", domain.ranks.size() == 1)
@@ -46,17 +46,17 @@ gpu::Constants constants_of(const domain::Domain& domain, const Field& field,
 
 }  // namespace
 
-Interpolation::Interpolation(const domain::Domain& domain, const Field& field,
+Interpolation::Interpolation(const domain::Domain& domain, const GridSource& grid_source,
                              const BrickShape& shape)
     : domain_(domain),
       in_bricks_(runs_gpu_shapes(domain.device.capabilities())),
       shape_(shape),
-      fixed_point_unit_(field.fixed_point_unit),
-      patch_(patch_of({}, field.grid.points, shape)),
+      fixed_point_unit_(grid_source.fixed_point_unit),
+      patch_(patch_of({}, grid_source.grid.points, shape)),
       program_(domain.device.compile(in_bricks_ ? "mesh/bricks.cl" : "mesh/cpu/layers.cl",
-                                     constants_of(domain, field, shape, patch_))),
+                                     constants_of(domain, grid_source, shape, patch_))),
       patch_record_(domain.device, 1),
-      strengths_(domain.device, field.strengths),
+      strengths_(domain.device, grid_source.strengths),
       escaped_(domain.device, 1) {
     if (!in_bricks_) return;
     const auto bricks = static_cast<std::size_t>(brick_count(patch_));
@@ -70,7 +70,7 @@ Interpolation::Interpolation(const domain::Domain& domain, const Field& field,
 std::vector<gpu::Argument> Interpolation::with_atoms(
     std::initializer_list<gpu::Argument> own) const {
     std::vector<gpu::Argument> arguments = {{"positions", domain_.atoms.positions},
-                                            {"identities", domain_.atoms.identities},
+                                            {"atom_info", domain_.atoms.atom_info},
                                             {"dispersion_charges", strengths_},
                                             {"box", domain_.box},
                                             {"patch_record", patch_record_}};

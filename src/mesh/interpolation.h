@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "domain/domain.h"
-#include "mesh/field.h"
+#include "mesh/grid_source.h"
 #include "mesh/shapes.h"
 
 namespace tessera::mesh {
@@ -15,7 +15,8 @@ namespace tessera::mesh {
 /// back to their forces. On a single rank the patch is the whole grid.
 class Interpolation {
 public:
-    Interpolation(const domain::Domain& domain, const Field& field, const BrickShape& shape);
+    Interpolation(const domain::Domain& domain, const GridSource& grid_source,
+                  const BrickShape& shape);
 
     /// Sets, along each axis, a flag for every cell that holds an atom: x's, then y's, then z's.
     void add_mark_cells(gpu::Plan& plan, const gpu::Buffer<int>& marks) const;

@@ -13,16 +13,17 @@ Mesh::Mesh(const domain::Domain& domain, const System& system, const Settings& s
             format("--pme-ranks {} must be from 0 to {}, to leave a rank for the atoms",
                    dedicated_ranks, ranks - 1));
     }
-    const std::vector<Field> fields = fields_of(system, settings);
-    if (dedicated_ranks == 1 && !fields.empty()) {
-        pipelines_.push_back(make_mesh_rank_pipeline(domain, fields));
+    const std::vector<GridSource> grid_sources = grid_sources_of(system, settings);
+    if (dedicated_ranks == 1 && !grid_sources.empty()) {
+        pipelines_.push_back(make_mesh_rank_pipeline(domain, grid_sources));
         return;
     }
     const int transforming = dedicated_ranks > 0 ? dedicated_ranks : ranks;
-    for (const Field& field : fields) {
-        const Shapes shapes = choose_shapes(field, domain.device.capabilities());
-        pipelines_.push_back(ranks == 1 ? make_whole_pipeline(domain, field, shapes)
-                                        : make_slab_pipeline(domain, field, shapes, transforming));
+    for (const GridSource& grid_source : grid_sources) {
+        const Shapes shapes = choose_shapes(grid_source, domain.device.capabilities());
+        pipelines_.push_back(ranks == 1
+                                 ? make_whole_pipeline(domain, grid_source, shapes)
+                                 : make_slab_pipeline(domain, grid_source, shapes, transforming));
     }
 }
 

@@ -1,17 +1,17 @@
 // The mesh on a rank of its own, the last. It gets a copy of every rank's owned slots, works on
 // them as a single rank would, and returns the forces.
 
-#include "domain/every_rank.h"
 #include "mesh/pipeline.h"
+#include "mpi/every_rank.h"
 
 namespace tessera::mesh {
 namespace {
 
-using domain::Route;
 using gpu::Phase;
+using mpi::Route;
 
-// Positions, identities and forces travel by one route.
-static_assert(sizeof(Identity) == sizeof(float4));
+// Positions, atom info and forces travel by one route.
+static_assert(sizeof(AtomInfo) == sizeof(float4));
 
 /// Shares the box and the sums with `domain`.
 domain::Domain domain_of_copies(const domain::Domain& domain, std::size_t slots) {
@@ -20,7 +20,7 @@ domain::Domain domain_of_copies(const domain::Domain& domain, std::size_t slots)
     copies.atoms = {.owned_slots = static_cast<int>(slots),
                     .slots = static_cast<int>(slots),
                     .positions = {domain.device, slots},
-                    .identities = {domain.device, slots},
+                    .atom_info = {domain.device, slots},
                     .forces = {domain.device, slots * domain.atoms.force_bytes()}};
     return copies;
 }
@@ -42,7 +42,7 @@ Route route_to_last_rank(const domain::Domain& domain) {
 
 class MeshRankPipeline : public Pipeline {
 public:
-    MeshRankPipeline(const domain::Domain& domain, const std::vector<Field>& fields)
+    MeshRankPipeline(const domain::Domain& domain, const std::vector<GridSource>& grid_sources)
         : domain_(domain),
           route_(route_to_last_rank(domain)),
           copies_(domain_of_copies(domain, route_.far_size())),
@@ -50,15 +50,15 @@ public:
           own_forces_(domain.device, domain.atoms.owned_slots),
           all_forces_(domain.device, copies_.atoms.slots) {
         if (copies_.atoms.slots == 0) return;
-        for (const Field& field : fields) {
-            const Shapes shapes = choose_shapes(field, domain.device.capabilities());
-            pipelines_.push_back(make_whole_pipeline(copies_, field, shapes));
+        for (const GridSource& grid_source : grid_sources) {
+            const Shapes shapes = choose_shapes(grid_source, domain.device.capabilities());
+            pipelines_.push_back(make_whole_pipeline(copies_, grid_source, shapes));
         }
     }
 
     void add_after_sort(gpu::Plan& plan) override {
-        route_.add_delivery(plan, domain_.atoms.identities.memory(),
-                            copies_.atoms.identities.memory());
+        route_.add_delivery(plan, domain_.atoms.atom_info.memory(),
+                            copies_.atoms.atom_info.memory());
         route_.add_delivery(plan, domain_.atoms.positions.memory(),
                             copies_.atoms.positions.memory());
         for (const auto& pipeline : pipelines_) pipeline->add_after_sort(plan);
@@ -105,8 +105,8 @@ private:
 }  // namespace
 
 std::unique_ptr<Pipeline> make_mesh_rank_pipeline(const domain::Domain& domain,
-                                                  const std::vector<Field>& fields) {
-    return std::make_unique<MeshRankPipeline>(domain, fields);
+                                                  const std::vector<GridSource>& grid_sources) {
+    return std::make_unique<MeshRankPipeline>(domain, grid_sources);
 }
 
 }  // namespace tessera::mesh

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "mesh/field.h"
+#include "mesh/grid_source.h"
 
 // Which rank has which part of the grid.
 namespace tessera::mesh {

@@ -4,13 +4,13 @@
 #include <vector>
 
 #include "domain/domain.h"
-#include "domain/route.h"
-#include "mesh/field.h"
+#include "mesh/grid_source.h"
 #include "mesh/shapes.h"
+#include "mpi/route.h"
 
 namespace tessera::mesh {
 
-using domain::Traffic;
+using mpi::Traffic;
 
 /// Takes strengths from the atoms to the grid and back to their forces.
 class Pipeline {
@@ -25,15 +25,16 @@ public:
 };
 
 /// For a single rank.
-std::unique_ptr<Pipeline> make_whole_pipeline(const domain::Domain& domain, const Field& field,
-                                              const Shapes& shapes);
+std::unique_ptr<Pipeline> make_whole_pipeline(const domain::Domain& domain,
+                                              const GridSource& grid_source, const Shapes& shapes);
 
 /// For several ranks, of which the last `transforming_ranks` share the transform.
-std::unique_ptr<Pipeline> make_slab_pipeline(const domain::Domain& domain, const Field& field,
-                                             const Shapes& shapes, int transforming_ranks);
+std::unique_ptr<Pipeline> make_slab_pipeline(const domain::Domain& domain,
+                                             const GridSource& grid_source, const Shapes& shapes,
+                                             int transforming_ranks);
 
 /// For several ranks, of which the last spreads, transforms and gathers for all.
 std::unique_ptr<Pipeline> make_mesh_rank_pipeline(const domain::Domain& domain,
-                                                  const std::vector<Field>& fields);
+                                                  const std::vector<GridSource>& grid_sources);
 
 }  // namespace tessera::mesh

@@ -105,13 +105,13 @@ TransformShape choose_transform(const GridLayout& grid, const gpu::Capabilities&
 }
 
 /// The largest bricks that divide the grid evenly and fit such a tile, and the tile that they need.
-BrickShape bricks_within(Extent largest_tile, const Field& field, int threads) {
+BrickShape bricks_within(Extent largest_tile, const GridSource& grid_source, int threads) {
     // One cell of drift on either side holds all but a few atoms in a thousand.
-    const int border = field.order - 1 + 2;
+    const int border = grid_source.order - 1 + 2;
     constexpr Extent cell_multiple = {4, 1, 1}, tile_multiple = {8, 4, 2};
     BrickShape shape{.threads = threads};
     for (int axis = 0; axis < 3; ++axis) {
-        const int points = field.grid.points[axis], multiple = cell_multiple[axis];
+        const int points = grid_source.grid.points[axis], multiple = cell_multiple[axis];
         const int bricks = divide_up(points, (largest_tile[axis] - border) / multiple * multiple);
         shape.cells[axis] = round_up(divide_up(points, bricks), multiple);
         shape.tile[axis] = round_up(shape.cells[axis] + border, tile_multiple[axis]);
@@ -125,16 +125,17 @@ BrickShape bricks_within(Extent largest_tile, const Field& field, int threads) {
 ///     23,000 atoms       7.3            8.7
 ///     96,000            15.8           15.2           14.6
 ///  1,150,000                            110            103
-BrickShape choose_bricks(const Field& field, const gpu::Capabilities& device) {
+BrickShape choose_bricks(const GridSource& grid_source, const gpu::Capabilities& device) {
     const auto within = [&](Extent tile, int threads) {
-        BrickShape shape = bricks_within(tile, field, std::min(threads, device.max_group_size));
-        if (field.order > 4) shape.registers = 128;
+        BrickShape shape =
+            bricks_within(tile, grid_source, std::min(threads, device.max_group_size));
+        if (grid_source.order > 4) shape.registers = 128;
         return shape;
     };
     const auto bricks_per_unit = [&](const BrickShape& shape) {
         double bricks = 1;
         for (int axis = 0; axis < 3; ++axis)
-            bricks *= divide_up(field.grid.points[axis], shape.cells[axis]);
+            bricks *= divide_up(grid_source.grid.points[axis], shape.cells[axis]);
         return bricks / device.compute_units;
     };
     const BrickShape large = within({24, 20, 20}, 256), middling = within({24, 16, 16}, 256);
@@ -157,14 +158,14 @@ std::size_t TransformShape::column_tile_bytes() const {
     return sizeof(float2) * radices[1][2] * columns * (first * middle * last | 1);
 }
 
-Shapes choose_shapes(const Field& field, const gpu::Capabilities& device) {
+Shapes choose_shapes(const GridSource& grid_source, const gpu::Capabilities& device) {
     if (!runs_gpu_shapes(device)) {
-        const auto [x, y, z] = field.grid.points;
+        const auto [x, y, z] = grid_source.grid.points;
         const TransformShape transform{
             {shortest_radices(x), shortest_radices(y), shortest_radices(z)}};
-        return {transform, {field.grid.points, field.grid.points}};
+        return {transform, {grid_source.grid.points, grid_source.grid.points}};
     }
-    return {choose_transform(field.grid, device), choose_bricks(field, device)};
+    return {choose_transform(grid_source.grid, device), choose_bricks(grid_source, device)};
 }
 
 }  // namespace tessera::mesh

@@ -5,7 +5,7 @@
 #include <cstddef>
 
 #include "gpu/shapes.h"
-#include "mesh/field.h"
+#include "mesh/grid_source.h"
 
 // How the kernels divide their work. Any valid shape gives the same answer.
 namespace tessera::mesh {
@@ -45,6 +45,6 @@ struct Shapes {
 };
 
 /// Throws InputError if a line of the grid does not fit the device's local memory.
-Shapes choose_shapes(const Field& field, const gpu::Capabilities& device);
+Shapes choose_shapes(const GridSource& grid_source, const gpu::Capabilities& device);
 
 }  // namespace tessera::mesh

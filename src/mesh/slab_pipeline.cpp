@@ -4,19 +4,19 @@
 #include <algorithm>
 #include <cmath>
 
-#include "domain/every_rank.h"
-#include "domain/poll.h"
-#include "domain/room.h"
+#include "gpu/growth.h"
 #include "mesh/convolution.h"
 #include "mesh/interpolation.h"
 #include "mesh/pipeline.h"
+#include "mpi/every_rank.h"
+#include "mpi/poll.h"
 #include "support/arithmetic.h"
 
 namespace tessera::mesh {
 namespace {
 
-using domain::Route;
 using gpu::Phase;
+using mpi::Route;
 using Grid = gpu::Buffer<float>;
 
 /// How far, in nm, an atom may drift before it forces a search. Each nm more adds about 17 points
@@ -39,28 +39,30 @@ std::size_t plane_floats(const Patch& patch) {
 
 class SlabPipeline : public Pipeline {
 public:
-    SlabPipeline(const domain::Domain& domain, const Field& field, const Shapes& shapes, int takers)
+    SlabPipeline(const domain::Domain& domain, const GridSource& grid_source, const Shapes& shapes,
+                 int takers)
         : domain_(domain),
-          field_(field),
-          slabs_(share_out(field.grid.points[2], 1, domain.ranks.size(), takers)),
-          shares_(share_out(field.grid.points[1], row_multiple(domain, shapes.transform),
+          grid_source_(grid_source),
+          slabs_(share_out(grid_source.grid.points[2], 1, domain.ranks.size(), takers)),
+          shares_(share_out(grid_source.grid.points[1], row_multiple(domain, shapes.transform),
                             domain.ranks.size(), takers)),
           slab_(slabs_[domain.ranks.rank()]),
           share_(shares_[domain.ranks.rank()]),
-          interpolation_(domain, field, shapes.brick),
+          interpolation_(domain, grid_source, shapes.brick),
           program_(domain.device.compile(
               "mesh/slabs.cl",
-              field.constants().set("FIXED_POINT_GRID", has_fixed_point_grid(domain)))),
+              grid_source.constants().set("FIXED_POINT_GRID", has_fixed_point_grid(domain)))),
           patch_route_(domain.device, domain.ranks, Route::Purpose::mesh),
           transpose_route_(domain.device, domain.ranks, Route::Purpose::mesh),
           escaped_(domain.device, 1),
           any_escaped_(domain.ranks),
-          marks_(domain.device, field.grid.points[0] + field.grid.points[1] + field.grid.points[2]),
+          marks_(domain.device, grid_source.grid.points[0] + grid_source.grid.points[1] +
+                                    grid_source.grid.points[2]),
           pieces_(domain.device, 2 * slabs_.size()) {
         if (slab_.count + share_.count == 0) return;
-        convolution_ = make_convolution(domain, field, shapes.transform, share_.count);
+        convolution_ = make_convolution(domain, grid_source, shapes.transform, share_.count);
         if (slab_.count > 0) {
-            planes_ = {domain.device, field.grid.plane_floats() * slab_.count};
+            planes_ = {domain.device, grid_source.grid.plane_floats() * slab_.count};
             potential_ = {domain.device, planes_.size()};
         }
         connect_transpose();
@@ -117,7 +119,7 @@ public:
 
 private:
     void connect_transpose() {
-        const std::size_t row = field_.grid.row_floats();
+        const std::size_t row = grid_source_.grid.row_floats();
         const std::size_t of_slab = row * slab_.count, of_share = row * share_.count;
         Route::Parts near, far;
         std::vector<int2> share_of_row;
@@ -138,10 +140,10 @@ private:
         std::span<const int> rest = marks;
         Extent origin{}, size{};
         for (int axis = 0; axis < 3; ++axis) {
-            const int points = field_.grid.points[axis];
+            const int points = grid_source_.grid.points[axis];
             const double share_of_box = std::fmax(std::fmin(longest_drift / heights[axis], 1), 0);
             const auto margin = static_cast<int>(std::ceil(share_of_box * points));
-            const Range range = covering_range(rest.first(points), field_.order, margin);
+            const Range range = covering_range(rest.first(points), grid_source_.order, margin);
             origin[axis] = range.first;
             size[axis] = range.count;
             rest = rest.subspan(points);
@@ -150,7 +152,7 @@ private:
     }
 
     void connect_patches(const std::vector<Patch>& patches) {
-        const int period = field_.grid.points[2];
+        const int period = grid_source_.grid.points[2];
         const Patch& own = patches[domain_.ranks.rank()];
         Route::Parts near, far;
         std::vector<Piece> pieces;
@@ -170,12 +172,12 @@ private:
         patch_route_.connect(near, far, sizeof(float));
         piece_count_ = size_of(pieces);
         if (!pieces.empty()) pieces_.write(pieces);
-        domain::make_room(domain_.device, patch_, patch_route_.near_size());
-        domain::make_room(domain_.device, messages_, patch_route_.far_size());
+        gpu::make_room(domain_.device, patch_, patch_route_.near_size());
+        gpu::make_room(domain_.device, messages_, patch_route_.far_size());
     }
 
     std::size_t row_work_items() const {
-        return static_cast<std::size_t>(slab_.count) * field_.grid.points[1] *
+        return static_cast<std::size_t>(slab_.count) * grid_source_.grid.points[1] *
                domain_.device.capabilities().team_size;
     }
 
@@ -186,7 +188,7 @@ private:
                      {"messages", messages_},
                      {"pieces", pieces_},
                      {"piece_count", piece_count_},
-                     {"rows", slab_.count * field_.grid.points[1]}});
+                     {"rows", slab_.count * grid_source_.grid.points[1]}});
     }
 
     /// The potential's array is free meanwhile, and holds the messages.
@@ -208,7 +210,7 @@ private:
     }
 
     const domain::Domain& domain_;
-    Field field_;
+    GridSource grid_source_;
     std::vector<Range> slabs_, shares_;  // by rank: planes, and rows
     Range slab_, share_;                 // this rank's
 
@@ -218,7 +220,7 @@ private:
     Route patch_route_, transpose_route_;
 
     gpu::PinnedBuffer<int> escaped_;
-    mutable domain::Poll any_escaped_;
+    mutable mpi::Poll any_escaped_;
     gpu::Buffer<int> marks_;
     gpu::Buffer<Piece> pieces_;
     int piece_count_ = 0;
@@ -228,9 +230,10 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Pipeline> make_slab_pipeline(const domain::Domain& domain, const Field& field,
-                                             const Shapes& shapes, int transforming_ranks) {
-    return std::make_unique<SlabPipeline>(domain, field, shapes, transforming_ranks);
+std::unique_ptr<Pipeline> make_slab_pipeline(const domain::Domain& domain,
+                                             const GridSource& grid_source, const Shapes& shapes,
+                                             int transforming_ranks) {
+    return std::make_unique<SlabPipeline>(domain, grid_source, shapes, transforming_ranks);
 }
 
 }  // namespace tessera::mesh

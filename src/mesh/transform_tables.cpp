@@ -43,8 +43,8 @@ void append_modes(std::vector<float2>& modes, int places, int points, int order,
 
 }  // namespace
 
-gpu::Constants transform_constants(const Field& field, const TransformShape& shape) {
-    gpu::Constants constants = field.constants();
+gpu::Constants transform_constants(const GridSource& grid_source, const TransformShape& shape) {
+    gpu::Constants constants = grid_source.constants();
     int largest_radix = 8;
     for (int axis = 0; axis < 3; ++axis) {
         const std::string name(1, "XYZ"[axis]);
@@ -55,9 +55,9 @@ gpu::Constants transform_constants(const Field& field, const TransformShape& sha
         largest_radix = std::max({largest_radix, first, middle, last});
     }
     const EnergyTerm term =
-        field.is_dispersion ? EnergyTerm::lj_reciprocal : EnergyTerm::coulomb_reciprocal;
+        grid_source.is_dispersion ? EnergyTerm::lj_reciprocal : EnergyTerm::coulomb_reciprocal;
     return constants.set("LARGEST_RADIX", largest_radix)
-        .set("ROOTS", roots_of_unity(field.grid.points))
+        .set("ROOTS", roots_of_unity(grid_source.grid.points))
         .set("ENERGY_TERM", static_cast<int>(term));
 }
 
@@ -77,13 +77,13 @@ std::vector<float2> twiddles_of(const TransformShape& shape) {
     return twiddles;
 }
 
-std::vector<float2> modes_of(const Field& field, const TransformShape& shape) {
-    const auto [x, y, z] = field.grid.points;
+std::vector<float2> modes_of(const GridSource& grid_source, const TransformShape& shape) {
+    const auto [x, y, z] = grid_source.grid.points;
     std::vector<float2> modes;
-    append_modes(modes, x / 2 + 1, x, field.order, {x, 1, 1});
-    modes.resize(field.grid.pitch());
-    append_modes(modes, y, y, field.order, shape.radices[1]);
-    append_modes(modes, z, z, field.order, shape.radices[2]);
+    append_modes(modes, x / 2 + 1, x, grid_source.order, {x, 1, 1});
+    modes.resize(grid_source.grid.pitch());
+    append_modes(modes, y, y, grid_source.order, shape.radices[1]);
+    append_modes(modes, z, z, grid_source.order, shape.radices[2]);
     return modes;
 }
 

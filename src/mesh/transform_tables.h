@@ -9,12 +9,12 @@
 namespace tessera::mesh {
 
 /// For kernels/mesh/butterflies.h and kernels/mesh/solve.h.
-gpu::Constants transform_constants(const Field& field, const TransformShape& shape);
+gpu::Constants transform_constants(const GridSource& grid_source, const TransformShape& shape);
 
 /// For the first two stages of each axis, with neighbouring butterflies side by side.
 std::vector<float2> twiddles_of(const TransformShape& shape);
 
 /// The table of kernels/mesh/solve.h.
-std::vector<float2> modes_of(const Field& field, const TransformShape& shape);
+std::vector<float2> modes_of(const GridSource& grid_source, const TransformShape& shape);
 
 }  // namespace tessera::mesh

@@ -7,11 +7,11 @@ namespace {
 
 class WholePipeline : public Pipeline {
 public:
-    WholePipeline(const domain::Domain& domain, const Field& field, const Shapes& shapes)
-        : rows_{0, field.grid.points[1]},
-          interpolation_(domain, field, shapes.brick),
-          convolution_(make_convolution(domain, field, shapes.transform, rows_.count)),
-          grid_(domain.device, field.grid.plane_floats() * field.grid.points[2]),
+    WholePipeline(const domain::Domain& domain, const GridSource& grid_source, const Shapes& shapes)
+        : rows_{0, grid_source.grid.points[1]},
+          interpolation_(domain, grid_source, shapes.brick),
+          convolution_(make_convolution(domain, grid_source, shapes.transform, rows_.count)),
+          grid_(domain.device, grid_source.grid.plane_floats() * grid_source.grid.points[2]),
           potential_(is_in_place() ? grid_ : gpu::Buffer<float>(domain.device, grid_.size())) {}
 
     void add_after_sort(gpu::Plan& plan) override { interpolation_.add_sort(plan); }
@@ -45,9 +45,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Pipeline> make_whole_pipeline(const domain::Domain& domain, const Field& field,
-                                              const Shapes& shapes) {
-    return std::make_unique<WholePipeline>(domain, field, shapes);
+std::unique_ptr<Pipeline> make_whole_pipeline(const domain::Domain& domain,
+                                              const GridSource& grid_source, const Shapes& shapes) {
+    return std::make_unique<WholePipeline>(domain, grid_source, shapes);
 }
 
 }  // namespace tessera::mesh

@@ -67,33 +67,34 @@ struct PhaseTime {
 
 /// The potential around the present positions. Forces are those left after constraints, and a
 /// product of two per-atom vectors is summed over all atoms.
-struct Survey {
+struct ForceNorms {
     Potential potential;
     double largest_force = 0;
     int atom = 0;  // that has it
     double force_squared = 0;
-    double force_along_stride = 0;
-    double force_along_earlier_force = 0;  // the force where the stride began
-    double stride_length = 0;              // the furthest that it moved an atom
+    double force_along_displacement = 0;
+    double force_along_earlier_force = 0;  // the force where the displacement began
+    double displacement_length = 0;        // the furthest that it moved an atom
 };
 
-/// The per-atom work of a minimiser: it moves a simulation's positions in strides, and keeps the
-/// last stride in place of the velocities. A stride that breaks a constraint is remembered but not
-/// taken, and returns false.
-class Landscape {
+/// The per-atom work of a minimiser: it moves a simulation's positions in displacements, and keeps
+/// the last displacement in place of the velocities. A displacement that breaks a constraint is
+/// remembered but not taken, and returns false.
+class MinimiserBackend {
 public:
-    virtual ~Landscape() = default;
+    virtual ~MinimiserBackend() = default;
 
     /// The relative rounding error of a position or an energy.
     virtual double resolution() const = 0;
 
-    virtual Survey survey() = 0;
+    virtual ForceNorms evaluate() = 0;
 
-    /// Right after a survey: moves on by force_weight * force + stride_weight * the last stride.
-    virtual bool stride(double force_weight, double stride_weight) = 0;
+    /// Right after evaluate(): moves on by force_weight * force + displacement_weight * the last
+    /// displacement.
+    virtual bool displace(double force_weight, double displacement_weight) = 0;
 
-    /// Takes the last stride back, and takes `factor` times it instead.
-    virtual bool rescale_stride(double factor) = 0;
+    /// Takes the last displacement back, and takes `factor` times it instead.
+    virtual bool rescale_displacement(double factor) = 0;
 };
 
 /// A system in motion, on a device or on the reference backend. With several ranks every call is
@@ -125,7 +126,7 @@ public:
     virtual State state() = 0;
 
     /// For a minimiser. It must not outlive the simulation.
-    virtual std::unique_ptr<Landscape> landscape() {
+    virtual std::unique_ptr<MinimiserBackend> minimiser_backend() {
         throw std::runtime_error("this backend cannot minimise");
     }
 

@@ -55,29 +55,29 @@ std::vector<double> degrees_of_freedom(const System& system, const Settings& set
     for (const MoleculeType& type : system.molecule_types) by_type.push_back(degrees_by_atom(type));
 
     const int baths = system.thermostat_groups.count();
-    const int bodies = system.motion_groups.count();
+    const int com_groups = system.motion_groups.count();
     std::vector<double> of_bath(baths);
-    std::vector<double> of_body(bodies);
-    std::vector<std::vector<double>> shared_atoms(baths, std::vector<double>(bodies));
+    std::vector<double> of_com_group(com_groups);
+    std::vector<std::vector<double>> shared_atoms(baths, std::vector<double>(com_groups));
     system.for_each_molecule([&](const MoleculeType& type, int atom) {
         for (const double degrees : by_type[&type - system.molecule_types.data()]) {
             of_bath[system.thermostat_groups[atom]] += degrees;
-            of_body[system.motion_groups[atom]] += degrees;
+            of_com_group[system.motion_groups[atom]] += degrees;
             shared_atoms[system.thermostat_groups[atom]][system.motion_groups[atom]] += 1;
             ++atom;
         }
     });
 
     // A motion group's loss is shared among the thermostat groups by their numbers of its atoms.
-    const double per_body = settings.motion_removal == MotionRemoval::angular ? 6 : 3;
+    const double per_com_group = settings.motion_removal == MotionRemoval::angular ? 6 : 3;
     for (int bath = 0; bath < baths; ++bath) {
         double atoms = 0;
         double kept = 0;
-        for (int body = 0; body < bodies; ++body) {
-            const double removed = removes_motion(system, settings, body) ? per_body : 0;
-            atoms += shared_atoms[bath][body];
-            if (of_body[body] > removed) {
-                kept += shared_atoms[bath][body] * (1 - removed / of_body[body]);
+        for (int com_group = 0; com_group < com_groups; ++com_group) {
+            const double removed = removes_motion(system, settings, com_group) ? per_com_group : 0;
+            atoms += shared_atoms[bath][com_group];
+            if (of_com_group[com_group] > removed) {
+                kept += shared_atoms[bath][com_group] * (1 - removed / of_com_group[com_group]);
             }
         }
         if (atoms > 0) of_bath[bath] *= kept / atoms;

@@ -158,38 +158,38 @@ Fingerprint read_fingerprint(const Object& group) {
     return fingerprint;
 }
 
-void write_bookmarks(const Object& outputs, const std::vector<Bookmark>& bookmarks) {
+void write_positions(const Object& outputs, const std::vector<OutputPosition>& positions) {
     static_assert(sizeof(ByteRange) == 2 * sizeof(std::int64_t));
-    for (const Bookmark& mark : bookmarks) {
-        const Object group = outputs.create_group(mark.suffix.substr(1));
-        group.write_scalar("length", mark.length);
-        group.write_scalar<std::int64_t>("tail_crc32", mark.tail_checksum);
+    for (const OutputPosition& position : positions) {
+        const Object group = outputs.create_group(position.suffix.substr(1));
+        group.write_scalar("length", position.length);
+        group.write_scalar<std::int64_t>("tail_crc32", position.tail_checksum);
         group.write("mutable_ranges",
-                    reinterpret_cast<const std::int64_t*>(mark.mutable_ranges.data()),
-                    {mark.mutable_ranges.size(), 2});
+                    reinterpret_cast<const std::int64_t*>(position.mutable_ranges.data()),
+                    {position.mutable_ranges.size(), 2});
         group.write("mutable_bytes",
-                    reinterpret_cast<const std::uint8_t*>(mark.mutable_bytes.data()),
-                    {mark.mutable_bytes.size()});
+                    reinterpret_cast<const std::uint8_t*>(position.mutable_bytes.data()),
+                    {position.mutable_bytes.size()});
     }
 }
 
-std::vector<Bookmark> read_bookmarks(const Object& outputs) {
-    std::vector<Bookmark> bookmarks;
+std::vector<OutputPosition> read_positions(const Object& outputs) {
+    std::vector<OutputPosition> positions;
     for (const std::string& name : outputs.members()) {
         const Object group = outputs.open(name);
         const auto ranges = group.read<std::int64_t>("mutable_ranges");
         const auto bytes = group.read<std::uint8_t>("mutable_bytes");
-        Bookmark mark{.suffix = "." + name,
-                      .length = group.read_scalar<std::int64_t>("length"),
-                      .tail_checksum =
-                          static_cast<std::uint32_t>(group.read_scalar<std::int64_t>("tail_crc32")),
-                      .mutable_bytes = {bytes.begin(), bytes.end()}};
+        OutputPosition position{.suffix = "." + name,
+                                .length = group.read_scalar<std::int64_t>("length"),
+                                .tail_checksum = static_cast<std::uint32_t>(
+                                    group.read_scalar<std::int64_t>("tail_crc32")),
+                                .mutable_bytes = {bytes.begin(), bytes.end()}};
         for (std::size_t start = 0; start + 1 < ranges.size(); start += 2) {
-            mark.mutable_ranges.push_back({ranges[start], ranges[start + 1]});
+            position.mutable_ranges.push_back({ranges[start], ranges[start + 1]});
         }
-        bookmarks.push_back(std::move(mark));
+        positions.push_back(std::move(position));
     }
-    return bookmarks;
+    return positions;
 }
 
 std::string image_of(const Checkpoint& checkpoint) {
@@ -201,7 +201,7 @@ std::string image_of(const Checkpoint& checkpoint) {
     write_box(root, "first_box", checkpoint.first_box);
     write_fingerprint(root.create_group("fingerprint"), checkpoint.fingerprint);
     write_statistics(root.create_group("statistics"), checkpoint.statistics);
-    write_bookmarks(root.create_group("outputs"), checkpoint.outputs);
+    write_positions(root.create_group("outputs"), checkpoint.outputs);
     return root.image();
 }
 
@@ -227,7 +227,7 @@ Checkpoint read_checkpoint(const std::filesystem::path& path) {
                           .first_box = read_rows<Box>(root, "first_box"),
                           .fingerprint = read_fingerprint(root.open("fingerprint")),
                           .statistics = read_statistics(root.open("statistics")),
-                          .outputs = read_bookmarks(root.open("outputs"))};
+                          .outputs = read_positions(root.open("outputs"))};
     if (root.has("anchor")) checkpoint.anchor = read_state(root.open("anchor"));
     return checkpoint;
 }

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "model/state.h"
-#include "output/bookmark.h"
 #include "output/fingerprint.h"
+#include "output/output_position.h"
 #include "output/prefix.h"
 #include "output/statistics.h"
 #include "support/errors.h"
@@ -21,7 +21,7 @@ struct Checkpoint {
     Box first_box;                // the PME grid follows from it
     Fingerprint fingerprint;
     Statistics statistics;
-    std::vector<Bookmark> outputs;
+    std::vector<OutputPosition> outputs;
 };
 
 /// The file is not as it was written.

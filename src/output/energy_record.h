@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "output/bookmark.h"
+#include "output/output_position.h"
 #include "output/prefix.h"
 #include "output/quantities.h"
 #include "output/statistics.h"
@@ -20,7 +20,7 @@ public:
     void add(const Sample& sample, bool is_last);
 
     const Statistics& statistics() const { return statistics_; }
-    Bookmark bookmark() const { return bookmark_of(edr_); }
+    OutputPosition output_position() const { return position_of(edr_); }
 
 private:
     void write_frame(std::int64_t step, std::vector<double> values);

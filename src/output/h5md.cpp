@@ -56,13 +56,14 @@ std::runtime_error write_failure(const std::filesystem::path& path, const std::e
 
 }  // namespace
 
-H5md::H5md(const std::filesystem::path& path, const Contents& contents, const Bookmark* bookmark)
+H5md::H5md(const std::filesystem::path& path, const Contents& contents,
+           const OutputPosition* position)
     : file_(path, File::Mode::write), contents_(contents) {
     try {
-        if (bookmark) {
+        if (position) {
             root_ = hdf5::Object::open_file(path, true);
-            mutable_ranges_ = bookmark->mutable_ranges;
-            sorted_bytes_ = bookmark->length;
+            mutable_ranges_ = position->mutable_ranges;
+            sorted_bytes_ = position->length;
         } else {
             root_ = hdf5::Object::create_file(path);
             lay_out(*root_, contents);
@@ -106,9 +107,9 @@ void H5md::count_as_mutable_up_to(std::int64_t end) {
     sorted_bytes_ = end;
 }
 
-Bookmark H5md::bookmark() {
+OutputPosition H5md::output_position() {
     count_as_mutable_up_to(file_.size());
-    return bookmark_of(file_, mutable_ranges_);
+    return position_of(file_, mutable_ranges_);
 }
 
 }  // namespace tessera::output

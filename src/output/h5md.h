@@ -3,16 +3,17 @@
 #include <optional>
 #include <vector>
 
-#include "output/bookmark.h"
 #include "output/frame.h"
 #include "output/hdf5_file.h"
+#include "output/output_position.h"
 
 namespace tessera::output {
 
 /// An H5MD 1.1 trajectory. Its frames all hold the same things.
 ///
 /// A kill or a full disk can catch HDF5 halfway through rewriting its indices. Per-atom data is
-/// never rewritten, so a bookmark keeps a copy of everything else, and rewinding repairs the file.
+/// never rewritten, so an output position keeps a copy of everything else, and rewinding repairs
+/// the file.
 class H5md {
 public:
     struct Contents {
@@ -21,11 +22,12 @@ public:
         bool forces = false;
     };
 
-    /// With a bookmark, goes on with a file that has been rewound to it.
-    H5md(const std::filesystem::path& path, const Contents& contents, const Bookmark* bookmark);
+    /// With an output position, goes on with a file that has been rewound to it.
+    H5md(const std::filesystem::path& path, const Contents& contents,
+         const OutputPosition* position);
 
     void append(const Frame& frame);
-    Bookmark bookmark();
+    OutputPosition output_position();
 
 private:
     void append_per_atom(const char* element, std::span<const Vec3> vectors);

@@ -14,8 +14,8 @@ int most_waiting_tasks(int atoms) {
 }
 
 /// A lost or edited log is no reason to lose a run: it gets a new one.
-bool is_dispensable(const Bookmark& bookmark) {
-    return bookmark.suffix == ".log";
+bool is_dispensable(const OutputPosition& position) {
+    return position.suffix == ".log";
 }
 
 /// Clears the way for a run, and returns the path of its log.
@@ -25,12 +25,12 @@ std::filesystem::path prepare_files(const Settings& settings, const RecorderOpti
     // In this order, a kill at any point leaves something that can be resumed or started afresh.
     back_up(prefix.final_structure());
     if (resumed) {
-        for (const Bookmark& bookmark : resumed->outputs) {
-            const std::filesystem::path path = prefix.with(bookmark.suffix);
-            if (is_dispensable(bookmark) && !obstacle_to_rewinding(path, bookmark).empty()) {
+        for (const OutputPosition& position : resumed->outputs) {
+            const std::filesystem::path path = prefix.with(position.suffix);
+            if (is_dispensable(position) && !obstacle_to_rewinding(path, position).empty()) {
                 back_up(path);
             } else {
-                rewind_to(path, bookmark);
+                rewind_to(path, position);
             }
         }
     } else {
@@ -57,7 +57,8 @@ std::filesystem::path prepare_files(const Settings& settings, const RecorderOpti
 void check_resumable(const System& system, const Settings& settings, const RecorderOptions& options,
                      const Checkpoint& checkpoint) {
     auto causes = differences(checkpoint.fingerprint, fingerprint_of(system, settings));
-    const bool had_h5md = std::ranges::count(checkpoint.outputs, ".h5md", &Bookmark::suffix) > 0;
+    const bool had_h5md =
+        std::ranges::count(checkpoint.outputs, ".h5md", &OutputPosition::suffix) > 0;
     if (had_h5md != options.h5md) {
         causes.push_back(format("it was started {} --h5md", had_h5md ? "with" : "without"));
     }
@@ -67,10 +68,10 @@ void check_resumable(const System& system, const Settings& settings, const Recor
     }
     if (!causes.empty()) refuse("it is not the same run", causes, options.prefix);
 
-    for (const Bookmark& bookmark : checkpoint.outputs) {
-        if (is_dispensable(bookmark)) continue;
+    for (const OutputPosition& position : checkpoint.outputs) {
+        if (is_dispensable(position)) continue;
         std::string obstacle =
-            obstacle_to_rewinding(options.prefix.with(bookmark.suffix), bookmark);
+            obstacle_to_rewinding(options.prefix.with(position.suffix), position);
         if (!obstacle.empty()) causes.push_back(std::move(obstacle));
     }
     if (!causes.empty()) refuse("its outputs do not match the checkpoint", causes, options.prefix);
@@ -88,7 +89,7 @@ Recorder::Recorder(const System& system, const Settings& settings, const Recorde
       log_(prepare_files(settings, options, resumed), File::Mode::write),
       energies_(system, settings, options.prefix, log_, resumed ? &resumed->statistics : nullptr),
       trajectories_(system, settings.output, options.prefix, options.h5md,
-                    resumed ? resumed->outputs : std::vector<Bookmark>{}),
+                    resumed ? resumed->outputs : std::vector<OutputPosition>{}),
       background_(most_waiting_tasks(system.atom_count())) {}
 
 void Recorder::begin(const Report& report) {
@@ -131,11 +132,11 @@ void Recorder::add_to_log(std::string text) {
     background_.post([this, text = std::move(text)] { log_.append(text); });
 }
 
-std::vector<Bookmark> Recorder::sync_outputs() {
-    std::vector<Bookmark> bookmarks = trajectories_.bookmarks();
-    bookmarks.push_back(energies_.bookmark());
-    bookmarks.push_back(bookmark_of(log_));
-    return bookmarks;
+std::vector<OutputPosition> Recorder::sync_outputs() {
+    std::vector<OutputPosition> positions = trajectories_.output_positions();
+    positions.push_back(energies_.output_position());
+    positions.push_back(position_of(log_));
+    return positions;
 }
 
 void Recorder::write_checkpoint(State state, std::optional<State> anchor) {

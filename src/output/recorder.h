@@ -53,7 +53,7 @@ public:
 
 private:
     Frame whole_frame(State& state) const;
-    std::vector<Bookmark> sync_outputs();
+    std::vector<OutputPosition> sync_outputs();
     Summary summarise(const Report& report) const;
 
     const System& system_;

@@ -54,7 +54,7 @@ std::vector<std::string> Trajectories::suffixes(const OutputSettings& output, bo
 }
 
 Trajectories::Trajectories(const System& system, const OutputSettings& output, const Prefix& prefix,
-                           bool h5md, const std::vector<Bookmark>& bookmarks)
+                           bool h5md, const std::vector<OutputPosition>& positions)
     : system_(system), output_(output) {
     if (output.compressed_interval > 0) xtc_.emplace(prefix.with(".xtc"), File::Mode::write);
     if (has_trr(output)) trr_.emplace(prefix.with(".trr"), File::Mode::write);
@@ -64,9 +64,9 @@ Trajectories::Trajectories(const System& system, const OutputSettings& output, c
     const H5md::Contents contents{.atoms = system.atom_count(),
                                   .velocities = falls_on(interval, output.velocity_interval),
                                   .forces = falls_on(interval, output.force_interval)};
-    const auto bookmark = std::ranges::find(bookmarks, ".h5md", &Bookmark::suffix);
+    const auto position = std::ranges::find(positions, ".h5md", &OutputPosition::suffix);
     h5md_.emplace(prefix.with(".h5md"), contents,
-                  bookmark == bookmarks.end() ? nullptr : &*bookmark);
+                  position == positions.end() ? nullptr : &*position);
 }
 
 void Trajectories::append(const Frame& frame) {
@@ -88,11 +88,11 @@ void Trajectories::append_compressed(Frame frame) {
     xtc_->append(encode_xtc(frame, output_.compressed_precision));
 }
 
-std::vector<Bookmark> Trajectories::bookmarks() {
-    std::vector<Bookmark> list;
-    if (xtc_) list.push_back(bookmark_of(*xtc_));
-    if (trr_) list.push_back(bookmark_of(*trr_));
-    if (h5md_) list.push_back(h5md_->bookmark());
+std::vector<OutputPosition> Trajectories::output_positions() {
+    std::vector<OutputPosition> list;
+    if (xtc_) list.push_back(position_of(*xtc_));
+    if (trr_) list.push_back(position_of(*trr_));
+    if (h5md_) list.push_back(h5md_->output_position());
     return list;
 }
 

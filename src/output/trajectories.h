@@ -26,14 +26,14 @@ class Trajectories {
 public:
     static std::vector<std::string> suffixes(const OutputSettings& output, bool h5md);
 
-    /// Appends to files that have been rewound to `bookmarks`, or starts new ones.
+    /// Appends to files that have been rewound to `output positions`, or starts new ones.
     Trajectories(const System& system, const OutputSettings& output, const Prefix& prefix,
-                 bool h5md, const std::vector<Bookmark>& bookmarks);
+                 bool h5md, const std::vector<OutputPosition>& positions);
 
     /// Gives each file what is due to it at the frame's step.
     void append(const Frame& frame);
 
-    std::vector<Bookmark> bookmarks();
+    std::vector<OutputPosition> output_positions();
 
 private:
     void append_compressed(Frame frame);

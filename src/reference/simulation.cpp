@@ -6,7 +6,7 @@
 
 #include "kernels/host_dialect.h"
 #include "reference/coupling.h"
-#include "reference/landscape.h"
+#include "reference/minimiser_backend.h"
 #include "support/arithmetic.h"
 #include "support/format.h"
 
@@ -81,9 +81,9 @@ public:
         return copy;
     }
 
-    std::unique_ptr<Landscape> landscape() override {
+    std::unique_ptr<MinimiserBackend> minimiser_backend() override {
         caches_evaluation_ = false;
-        return std::make_unique<HostLandscape>(force_field_, constraints_, state_);
+        return std::make_unique<HostMinimiserBackend>(force_field_, constraints_, state_);
     }
 
     int restart_interval() const override { return 1; }
@@ -219,7 +219,7 @@ private:
     Coupling coupling_;
     State state_, last_good_;
     std::optional<Evaluation> evaluation_;  // at the present positions
-    bool caches_evaluation_ = true;         // not once a landscape moves them
+    bool caches_evaluation_ = true;         // not once a minimiser backend moves them
     std::vector<Sample> samples_;
     Seconds force_time_{}, update_time_{};
 };

@@ -60,7 +60,7 @@ CellSort::CellSort(const domain::Domain& domain, int first_slot, int slots, cons
       lifted_positions_(domain.device, slots),
       lifted_velocities_(domain.device, slots),
       lifted_box_(domain.device, 3),
-      lifted_identities_(domain.device, slots),
+      lifted_atom_info_(domain.device, slots),
       places_(domain.device, slots),
       keys_(domain.device, slots) {
     set_grid(grid);
@@ -90,10 +90,10 @@ void CellSort::add_sort(gpu::Plan& plan) const {
                  {"slots", slots_},
                  {"positions", atoms.positions},
                  {"velocities", atoms.velocities},
-                 {"identities", atoms.identities},
+                 {"atom_info", atoms.atom_info},
                  {"lifted_positions", lifted_positions_},
                  {"lifted_velocities", lifted_velocities_},
-                 {"lifted_identities", lifted_identities_},
+                 {"lifted_atom_info", lifted_atom_info_},
                  {"lifted_box", lifted_box_},
                  {"cell_counts", cell_counts_},
                  {"places", places_}});
@@ -115,7 +115,7 @@ void CellSort::add_sort(gpu::Plan& plan) const {
                  {"first_slot", first_slot_},
                  {"slots", slots_},
                  {"lifted_positions", lifted_positions_},
-                 {"lifted_identities", lifted_identities_},
+                 {"lifted_atom_info", lifted_atom_info_},
                  {"places", places_},
                  {"cell_starts", cell_starts_},
                  {"keys", keys_}});
@@ -125,24 +125,24 @@ void CellSort::add_sort(gpu::Plan& plan) const {
                  {"slots", slots_},
                  {"lifted_positions", lifted_positions_},
                  {"lifted_velocities", lifted_velocities_},
-                 {"lifted_identities", lifted_identities_},
+                 {"lifted_atom_info", lifted_atom_info_},
                  {"places", places_},
                  {"cell_starts", cell_starts_},
                  {"keys", keys_},
                  {"positions", atoms.positions},
                  {"velocities", atoms.velocities},
-                 {"identities", atoms.identities},
+                 {"atom_info", atoms.atom_info},
                  {"destinations", destinations_},
                  {"slot_of_atom", atoms.slot_of_atom}});
 }
 
 State CellSort::last_sorted() const {
     const std::vector<float4> box = lifted_box_.read();
-    const std::vector<Identity> identities = lifted_identities_.read();
+    const std::vector<AtomInfo> atom_info = lifted_atom_info_.read();
     State state;
     state.box = {to_vec3(box[0]), to_vec3(box[1]), to_vec3(box[2])};
-    state.positions = domain::collect(domain_, lifted_positions_.read(), identities);
-    state.velocities = domain::collect(domain_, lifted_velocities_.read(), identities);
+    state.positions = domain::collect(domain_, lifted_positions_.read(), atom_info);
+    state.velocities = domain::collect(domain_, lifted_velocities_.read(), atom_info);
     return state;
 }
 

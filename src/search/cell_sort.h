@@ -47,7 +47,7 @@ private:
     gpu::Buffer<CellGrid> grid_;
     gpu::Buffer<int> cell_counts_, cell_starts_, column_clusters_, cluster_columns_, destinations_;
     gpu::Buffer<float4> lifted_positions_, lifted_velocities_, lifted_box_;
-    gpu::Buffer<Identity> lifted_identities_;
+    gpu::Buffer<AtomInfo> lifted_atom_info_;
     gpu::Buffer<int2> places_, keys_;
 };
 

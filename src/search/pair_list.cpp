@@ -92,7 +92,7 @@ void PairList::add_search(gpu::Plan& plan) const {
                  {"cell_starts", partners_.cell_starts()},
                  {"cluster_columns", owned_.cluster_columns()},
                  {"positions", domain_.atoms.positions},
-                 {"identities", domain_.atoms.identities},
+                 {"atom_info", domain_.atoms.atom_info},
                  {"lj_types", topology_.lj_types},
                  {"exclusion_starts", topology_.exclusion_starts},
                  {"exclusion_offsets", topology_.exclusion_offsets},

@@ -23,11 +23,11 @@ constexpr std::array hot_kernels = {"pair_forces", "spread_bricks", "gather_bric
 void compile_step(gpu::Device& device, const std::vector<std::string>& overrides,
                   bool deterministic = false) {
     const deck::Deck deck = load_moving("peptide", overrides);
-    const engine::Blueprint blueprint(deck.system, deck.settings, deck.state,
-                                      {.deterministic = deterministic}, {}, device.info());
+    const engine::RunSetup setup(deck.system, deck.settings, deck.state,
+                                 {.deterministic = deterministic}, {}, device.info());
     const domain::Decomposition whole({1, 1, 1});
-    const engine::Stages stages(device, blueprint, whole,
-                                expected_room(blueprint, whole, deck.system.atom_count()),
+    const engine::Stages stages(device, setup, whole,
+                                expected_capacities(setup, whole, deck.system.atom_count()),
                                 deck.state, {});
     gpu::Plan plan;
     stages.add_forces(plan, domain::Outputs::forces, false, 0);
@@ -39,8 +39,8 @@ void compile_the_rest(gpu::Device& device) {
     deck::Deck deck = load_moving("peptide");
     const domain::Domain domain(device, deck.system, {8, 8}, false);
     const domain::Migration migration(domain, deck.system);
-    const domain::HaloChoice choice(domain, domain::Links(deck.system, deck.settings), 8);
-    const std::vector<mesh::Field> fields = mesh::fields_of(deck.system, deck.settings);
+    const domain::HaloChoice choice(domain, domain::BondedReach(deck.system, deck.settings), 8);
+    const std::vector<mesh::GridSource> fields = mesh::grid_sources_of(deck.system, deck.settings);
     mesh::make_slab_pipeline(domain, fields[0], choose_shapes(fields[0], device.capabilities()), 1);
     mesh::make_mesh_rank_pipeline(domain, fields);
 

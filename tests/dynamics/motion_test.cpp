@@ -3,9 +3,9 @@
 
 #include "dynamics/lincs_blocks.h"
 #include "dynamics/minimiser.h"
+#include "dynamics/minimiser_kernels.h"
 #include "dynamics/motion.h"
 #include "dynamics/rig.h"
-#include "dynamics/strides.h"
 #include "dynamics/systems.h"
 #include "model/thermodynamics.h"
 #include "support/arithmetic.h"
@@ -202,9 +202,9 @@ TEST_P(Motion, ABlowUpNamesItsCauseAndAtom) {
 
 Descent minimise(Simulation& simulation, const Fluid& fluid) {
     double lowest = std::numeric_limits<double>::infinity();
-    const Descent descent =
-        dynamics::minimise(*simulation.landscape(), fluid.settings, [&](const Descent& lower) {
-            lowest = std::min(lowest, lower.survey.potential.energies.potential());
+    const Descent descent = dynamics::minimise(
+        *simulation.minimiser_backend(), fluid.settings, [&](const Descent& lower) {
+            lowest = std::min(lowest, lower.norms.potential.energies.potential());
             return true;
         });
     EXPECT_NEAR(simulation.potential().energies.potential(), lowest,
@@ -227,8 +227,8 @@ TEST_P(Motion, ConjugateGradientsGoFurtherThanSteepestDescent) {
     fluid.settings.minimiser.force_tolerance = 2;
     const Descent conjugate = minimise(*start(fluid), fluid);
     EXPECT_EQ(conjugate.outcome, Descent::Outcome::converged);
-    EXPECT_LT(conjugate.survey.potential.energies.potential(),
-              steepest.survey.potential.energies.potential() - 10);
+    EXPECT_LT(conjugate.norms.potential.energies.potential(),
+              steepest.norms.potential.energies.potential() - 10);
 }
 
 TEST_P(Motion, MinimisersSeparateOverlappingAtoms) {
@@ -240,9 +240,8 @@ TEST_P(Motion, MinimisersSeparateOverlappingAtoms) {
         fluid.state.positions[111] = fluid.state.positions[2] + Vec3{0, 0.01, 0};
 
         const Descent first = minimise(*start(fluid), fluid);
-        EXPECT_GT(first.survey.largest_force, 1e20);
-        EXPECT_TRUE(first.survey.atom == 110 || first.survey.atom == 111 ||
-                    first.survey.atom == 30);
+        EXPECT_GT(first.norms.largest_force, 1e20);
+        EXPECT_TRUE(first.norms.atom == 110 || first.norms.atom == 111 || first.norms.atom == 30);
         fluid.settings.steps = 500;
         EXPECT_EQ(minimise(*start(fluid), fluid).outcome, Descent::Outcome::converged);
     }
@@ -278,7 +277,7 @@ TEST(DynamicsKernels, CompileForCuda) {
         const domain::Domain domain(*cuda_compiler(), fluid.system, {fluid.system.atom_count()},
                                     variant);
         const dynamics::Motion motion(domain, fluid.system, fluid.settings, fluid.state);
-        const dynamics::Strides strides(domain, motion.constraints(), fluid.settings);
+        const dynamics::MinimiserKernels minimiser(domain, motion.constraints(), fluid.settings);
         gpu::Plan plan;
         motion.add_step(plan, motion.needs(1), 0);
         EXPECT_FALSE(plan.nodes().empty());

@@ -4,8 +4,8 @@
 #include <random>
 
 #include "domain/transfer.h"
+#include "dynamics/minimiser_kernels.h"
 #include "dynamics/motion.h"
-#include "dynamics/strides.h"
 #include "reference/force_field.h"
 #include "reference/simulation.h"
 #include "support/arithmetic.h"
@@ -28,7 +28,7 @@ public:
         std::vector<AtomRecord> records = domain::download(domain_);
         std::ranges::shuffle(records, std::mt19937(1));
         domain::upload(domain_, records);
-        for (const AtomRecord& record : records) atom_in_slot_.push_back(record.identity.atom);
+        for (const AtomRecord& record : records) atom_in_slot_.push_back(record.info.atom);
         run([&](gpu::Plan& plan) { motion_.add_after_sort(plan); });
     }
 
@@ -62,8 +62,8 @@ public:
         return state_;
     }
 
-    std::unique_ptr<Landscape> landscape() override {
-        strides_.emplace(domain_, motion_.constraints(), settings_);
+    std::unique_ptr<MinimiserBackend> minimiser_backend() override {
+        minimiser_.emplace(domain_, motion_.constraints(), settings_);
         return std::make_unique<Slopes>(*this);
     }
 
@@ -72,9 +72,9 @@ public:
     std::vector<PhaseTime> phase_times() override { return {}; }
 
 private:
-    struct Slopes : dynamics::DeviceLandscape {
+    struct Slopes : dynamics::DeviceMinimiserBackend {
         explicit Slopes(Rig& of) : rig(of) {}
-        dynamics::Strides& strides() override { return *rig.strides_; }
+        dynamics::MinimiserKernels& minimiser() override { return *rig.minimiser_; }
         Potential compute_forces() override { return rig.supply_forces(false); }
         void note_new_positions() override {}
         Rig& rig;
@@ -153,7 +153,7 @@ private:
     State state_;
     domain::Domain domain_;
     dynamics::Motion motion_;
-    std::optional<dynamics::Strides> strides_;
+    std::optional<dynamics::MinimiserKernels> minimiser_;
     std::vector<int> atom_in_slot_;
     std::vector<Sample> samples_;
 };

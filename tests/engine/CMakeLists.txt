@@ -1,7 +1,7 @@
-tessera_tests(engine tessera_engine tessera_deck)
+tessera_tests(engine tessera_run tessera_deck)
 
 add_executable(engine_on_ranks on_ranks/decomposed_test.cpp)
-target_link_libraries(engine_on_ranks PRIVATE tessera_testing tessera_engine tessera_deck)
+target_link_libraries(engine_on_ranks PRIVATE tessera_testing tessera_run tessera_deck)
 set_target_properties(engine_on_ranks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 add_dependencies(engine_tests tessera engine_on_ranks)

@@ -1,7 +1,7 @@
 #include "engine/device_simulation.h"
 
+#include "check/comparison.h"
 #include "domain/transfer.h"
-#include "engine/comparison.h"
 #include "engine/droplet.h"
 #include "model/pair_potential.h"
 #include "model/units.h"
@@ -19,7 +19,7 @@ using engine::DeviceSimulation;
 std::vector<bool> listed_pairs(const engine::Stages& stages, double cutoff) {
     const domain::Domain& domain = stages.domain;
     const std::vector<float4> positions = domain.atoms.positions.read();
-    const std::vector<Identity> identities = domain.atoms.identities.read();
+    const std::vector<AtomInfo> atom_info = domain.atoms.atom_info.read();
     const std::vector<uint> entries = stages.list.entries().read();
     const std::vector<RowSizes> sizes = stages.list.sizes().read();
     const DeviceBox box = domain.box.read_one();
@@ -33,7 +33,7 @@ std::vector<bool> listed_pairs(const engine::Stages& stages, double cutoff) {
                                  to_vec3(box.image_shifts[entry >> ENTRY_SLOT_BITS]);
             if (length(partner - to_vec3(positions[slot])) > 1.0001 * cutoff) continue;
             const auto [low, high] =
-                std::minmax(identities[slot].atom, identities[entry & ENTRY_SLOT_MASK].atom);
+                std::minmax(atom_info[slot].atom, atom_info[entry & ENTRY_SLOT_MASK].atom);
             listed[low * atoms + high] = true;
         }
     }
@@ -81,11 +81,11 @@ protected:
 
     static void expect_as_reference(Simulation& simulation, const System& system,
                                     const Settings& settings, const State& state, int steps) {
-        const engine::Comparison comparison =
-            engine::compare(system, settings,
-                            {engine::try_out(simulation, settings, steps),
-                             engine::try_out(*reference::make_simulation(system, settings, state),
-                                             settings, steps)});
+        const check::Comparison comparison =
+            check::compare(system, settings,
+                           {check::try_out(simulation, settings, steps),
+                            check::try_out(*reference::make_simulation(system, settings, state),
+                                           settings, steps)});
         EXPECT_EQ(comparison.disagreements, 0) << comparison.table;
     }
 };
@@ -100,7 +100,7 @@ TEST_P(Engine, MissedPairsStayWithinTheContractAtEveryAge) {
         water.settings.thermostat = {
             .method = Thermostat::v_rescale, .interval = 1, .baths = {{300, 0.005}}};
         DeviceSimulation simulation = simulate(water.system, water.settings, water.state);
-        const search::ListSchedule schedule = simulation.blueprint().schedule;
+        const search::ListSchedule schedule = simulation.setup().schedule;
         ASSERT_GT(schedule.prune_interval, 1);
         simulation.constrain_start();
         simulation.advance(schedule.search_interval);
@@ -110,7 +110,7 @@ TEST_P(Engine, MissedPairsStayWithinTheContractAtEveryAge) {
                                       water.settings.time_step;
         for (int age = 0; age < schedule.search_interval; ++age) {
             simulation.forces();  // searches and prunes as this step will
-            const Missed missed = missed_by_brute_force(simulation.workspace().stages(), water);
+            const Missed missed = missed_by_brute_force(simulation.context().stages(), water);
             EXPECT_TRUE(age > 0 || missed.pairs == 0);
             EXPECT_LT(missed.energy, allowed_energy) << "at age " << age;
             EXPECT_LT(std::abs(missed.pressure), 0.5) << "at age " << age;
@@ -129,9 +129,9 @@ TEST_P(Engine, RedoesTheStepsAfterAnOverflow) {
         gas.state.velocities[atom] = 8 * (Vec3{4, 4, 4} - gas.state.positions[atom - atom % 3]);
     }
     DeviceSimulation simulation = simulate(gas.system, gas.settings, gas.state);
-    const int capacity = simulation.workspace().stages().list.capacity().entries;
+    const int capacity = simulation.context().stages().list.capacity().entries;
     expect_as_reference(simulation, gas.system, gas.settings, gas.state, 40);
-    EXPECT_GT(simulation.workspace().stages().list.capacity().entries, capacity);
+    EXPECT_GT(simulation.context().stages().list.capacity().entries, capacity);
 }
 
 TEST_P(Engine, FollowsTheReferenceForASolvatedPeptide) {
@@ -209,9 +209,9 @@ TEST(Backends, CudaAgreesWithOpenCl) {
     const deck::Deck deck = load_moving("peptide", {"tcoupl=no"});
     const auto trial = [&](gpu::Device& device) {
         DeviceSimulation simulation(device, deck.system, deck.settings, deck.state, {});
-        return engine::try_out(simulation, deck.settings, 20);
+        return check::try_out(simulation, deck.settings, 20);
     };
-    const engine::Comparison comparison = engine::compare(
+    const check::Comparison comparison = check::compare(
         deck.system, deck.settings, {trial(*device_for(Target::cuda)), trial(*opencl)});
     EXPECT_EQ(comparison.disagreements, 0) << comparison.table;
 }
@@ -222,7 +222,7 @@ TEST(Backends, CudaCompilesTheKernelsOfSeveralRanks) {
     for (const bool deterministic : {false, true}) {
         const domain::Domain domain(*cuda_compiler(), deck.system, {8, 8}, deterministic);
         const domain::Migration migration(domain, deck.system);
-        const domain::HaloChoice choice(domain, domain::Links(deck.system, deck.settings), 8);
+        const domain::HaloChoice choice(domain, domain::BondedReach(deck.system, deck.settings), 8);
         gpu::Plan plan;
         choice.add_drop(plan);
         EXPECT_EQ(plan.nodes().size(), 1u);
@@ -233,12 +233,11 @@ TEST(Backends, CudaCompilesAWholeStep) {
     SKIP_WITHOUT_CUDA_COMPILER();
     const deck::Deck deck = load_moving("peptide");
     for (const bool deterministic : {false, true}) {
-        const engine::Blueprint blueprint(deck.system, deck.settings, deck.state,
-                                          {.deterministic = deterministic}, {},
-                                          cuda_compiler()->info());
+        const engine::RunSetup setup(deck.system, deck.settings, deck.state,
+                                     {.deterministic = deterministic}, {}, cuda_compiler()->info());
         const domain::Decomposition whole({1, 1, 1});
-        const engine::Stages stages(*cuda_compiler(), blueprint, whole,
-                                    expected_room(blueprint, whole, deck.system.atom_count()),
+        const engine::Stages stages(*cuda_compiler(), setup, whole,
+                                    expected_capacities(setup, whole, deck.system.atom_count()),
                                     deck.state, {});
         gpu::Plan plain, measured;
         stages.add_step(plain, stages.motion.needs(1), false, 0);

@@ -1,4 +1,4 @@
-#include "engine/self_check.h"
+#include "check/self_check.h"
 
 #include "gpu/kernel_source.h"
 #include "gpu/restrictions.h"
@@ -68,14 +68,14 @@ const Fault strong_listed_forces = {"forces/listed.cl", "apply_gradients(",
 class SelfCheck : public DeviceTest {
 protected:
     /// On a device with one fault in its usual kernels, and another in the plain ones.
-    static domain::Placement place(const Fault& usual, const Fault& plain,
-                                   const engine::PassedChecks& passed,
-                                   const gpu::DeviceOptions& asked = {}) {
+    static mpi::Placement place(const Fault& usual, const Fault& plain,
+                                const check::PassedChecks& passed,
+                                const gpu::DeviceOptions& asked = {}) {
         const auto open = [&](const gpu::DeviceOptions& options) {
             const Fault& fault = options.subgroup_size == 0 ? plain : usual;
-            return domain::Placement{std::make_unique<FaultyDevice>(device(), fault, options)};
+            return mpi::Placement{std::make_unique<FaultyDevice>(device(), fault, options)};
         };
-        return engine::place_checked(open, asked, {}, passed);
+        return check::place_checked(open, asked, {}, passed);
     }
 };
 ON_EVERY_BACKEND(SelfCheck);
@@ -83,32 +83,32 @@ ON_EVERY_BACKEND(SelfCheck);
 // One test, since each is a process of its own that would load or compile all the kernels.
 TEST_P(SelfCheck, CatchesASpoiltKernelThenFallsBackOrRefuses) {
     FaultyDevice spoilt(device(), strong_listed_forces);
-    const engine::Verdict verdict = engine::check_device(spoilt);
+    const check::Verdict verdict = check::check_device(spoilt);
     EXPECT_FALSE(verdict.passed);
     EXPECT_NE(verdict.report.find("DIFFERS"), std::string::npos) << verdict.report;
 
     const ScratchFolder folder;
-    const engine::PassedChecks passed(folder.path());
+    const check::PassedChecks passed(folder.path());
     EXPECT_THROW(place(strong_listed_forces, syntax_error, passed), std::runtime_error);
 
-    const domain::Placement fallen = place(strong_listed_forces, no_fault, passed);
+    const mpi::Placement fallen = place(strong_listed_forces, no_fault, passed);
     EXPECT_TRUE(fallen.device->info().name.ends_with("plain"));
     EXPECT_NE(fallen.advice.find("failed the self-check"), std::string::npos);
     EXPECT_FALSE(passed.has(device().info()));
 
-    EXPECT_EQ(place(no_fault, no_fault, engine::PassedChecks("/proc/unwritable")).advice, "");
+    EXPECT_EQ(place(no_fault, no_fault, check::PassedChecks("/proc/unwritable")).advice, "");
     EXPECT_EQ(place(no_fault, no_fault, passed).advice, "");
     EXPECT_EQ(place(syntax_error, syntax_error, passed).advice, "") << "a pass is remembered";
 }
 
 TEST_P(SelfCheck, CanBeSkipped) {
-    const engine::PassedChecks none("");
+    const check::PassedChecks none("");
     EXPECT_EQ(place(syntax_error, syntax_error, none, {.skips_self_check = true}).advice, "");
 }
 
 TEST(PassedChecks, HoldForOneDriverAndItsOptions) {
     const ScratchFolder folder;
-    const engine::PassedChecks passed(folder.path() / "missing");
+    const check::PassedChecks passed(folder.path() / "missing");
     gpu::DeviceInfo device{.name = "card", .driver = "1", .capabilities = {.float_atomics = true}};
     passed.record(device, true);
     device.capabilities.compute_units = 2;

@@ -17,22 +17,22 @@ using reference::Evaluation;
 
 /// Every kind of term and site, terms between molecules, energy groups and a field. The cut-off
 /// is too short for any pair of charges.
-Specimen everything() {
-    Specimen specimen;
-    specimen.add(peptide_like_molecule(), 9);
+SampleSystem everything() {
+    SampleSystem sample;
+    sample.add(peptide_like_molecule(), 9);
     for (int kind = 0; kind < term_kind_count; ++kind) {
-        specimen.add(molecule_with(static_cast<TermKind>(kind)), 3);
+        sample.add(molecule_with(static_cast<TermKind>(kind)), 3);
     }
-    specimen.add(molecule_with_sites(), 3);
-    specimen.place_restraints();
+    sample.add(molecule_with_sites(), 3);
+    sample.place_restraints();
 
-    System& system = specimen.system;
+    System& system = sample.system;
     for (const TermKind kind : {TermKind::g96_bond, TermKind::harmonic_angle, TermKind::cmap}) {
         system.intermolecular_terms.push_back(sample_term(kind, 7));
     }
     const int unbound = 58;  // the last atom of a molecule with one bond
     system.intermolecular_terms.push_back({TermKind::harmonic_bond, {unbound, 2}, {0.5, 100}});
-    specimen.state.positions[unbound] = specimen.state.positions[2] + Vec3{0.3, 0.3, 0.1};
+    sample.state.positions[unbound] = sample.state.positions[2] + Vec3{0.3, 0.3, 0.1};
     system.energy_groups.names = {"first", "second", "rest"};
     for (int atom = 0; atom < system.atom_count(); ++atom) {
         system.energy_groups.of_atom.push_back(static_cast<std::uint8_t>(atom / 2 % 3));
@@ -40,17 +40,17 @@ Specimen everything() {
     system.molecule_types.front().atoms[1].charge = 0.5;
     system.molecule_types.back().atoms[9].charge = -0.3;
 
-    Settings& settings = specimen.settings;
+    Settings& settings = sample.settings;
     settings.coulomb = {.modifier = Modifier::none, .cutoff = 1e-3};
     settings.barostat.restraint_scaling = RestraintScaling::centre_of_mass;
-    specimen.state.step = (std::int64_t{1} << 32) + 11;
-    const double now = settings.time_at(specimen.state.step);
+    sample.state.step = (std::int64_t{1} << 32) + 11;
+    const double now = settings.time_at(sample.state.step);
     settings.electric_field = {{{0.3}, {0.5, 150}, {-0.8, 40, now + 0.05, 0.1}}};
-    return specimen;
+    return sample;
 }
 
-Evaluation expected_for(const Specimen& specimen) {
-    return reference::ForceField(specimen.system, specimen.settings).compute(specimen.state);
+Evaluation expected_for(const SampleSystem& sample) {
+    return reference::ForceField(sample.system, sample.settings).compute(sample.state);
 }
 
 void expect_close(double value, double expected, std::string_view what) {
@@ -83,17 +83,17 @@ void expect_agreement(const Evaluation& result, const Evaluation& expected, Outp
 
 /// Both stages on one rank, with the atoms in shuffled slots.
 struct Stages {
-    Stages(gpu::Device& device, Specimen& specimen, bool deterministic, int halo_slots = 0)
-        : domain(device, specimen.system,
-                 {round_up(specimen.system.atom_count() + 20, 8), halo_slots}, deterministic),
-          listed(domain, specimen.system, specimen.settings),
-          sites(domain, specimen.system) {
+    Stages(gpu::Device& device, SampleSystem& sample, bool deterministic, int halo_slots = 0)
+        : domain(device, sample.system, {round_up(sample.system.atom_count() + 20, 8), halo_slots},
+                 deterministic),
+          listed(domain, sample.system, sample.settings),
+          sites(domain, sample.system) {
         // The step is reached through the offset.
-        State earlier = specimen.state;
+        State earlier = sample.state;
         earlier.step -= step_offset;
-        domain::upload(domain, specimen.system, earlier);
-        records = domain::make_records(specimen.system, earlier);
-        std::ranges::shuffle(records, specimen.random);
+        domain::upload(domain, sample.system, earlier);
+        records = domain::make_records(sample.system, earlier);
+        std::ranges::shuffle(records, sample.random);
         domain::upload(domain, records);
     }
 
@@ -119,18 +119,18 @@ class ListedForces : public DeviceTest {};
 ON_EVERY_DEVICE(ListedForces);
 
 TEST_P(ListedForces, MatchTheReferenceForEveryKind) {
-    Specimen specimen = everything();
+    SampleSystem sample = everything();
     // Deterministic lists take the most from teams, so the emulated ones try those.
-    const Stages stages(device(), specimen, GetParam() == Target::cpu_teams);
-    expect_agreement(stages.compute(Outputs::energies), expected_for(specimen), Outputs::energies);
+    const Stages stages(device(), sample, GetParam() == Target::cpu_teams);
+    expect_agreement(stages.compute(Outputs::energies), expected_for(sample), Outputs::energies);
     EXPECT_EQ(stages.domain.status.read_one().listed_terms, stages.listed.system_total());
 }
 
 TEST(ListedKernels, CompileForCuda) {
     SKIP_WITHOUT_CUDA_COMPILER();
-    Specimen specimen = everything();
+    SampleSystem sample = everything();
     for (const bool deterministic : {false, true}) {
-        const Stages stages(*cuda_compiler(), specimen, deterministic);
+        const Stages stages(*cuda_compiler(), sample, deterministic);
         for (const Outputs outputs : {Outputs::forces, Outputs::virial, Outputs::energies}) {
             EXPECT_NO_THROW(stages.compute(outputs));
         }
@@ -141,25 +141,25 @@ class ListedVariants : public DeviceTest {};
 ON_EVERY_BACKEND(ListedVariants);
 
 TEST_P(ListedVariants, WithoutEnergiesMatchTheReference) {
-    Specimen specimen;
-    specimen.add(peptide_like_molecule(), 40);
-    const Stages stages(device(), specimen, false);
+    SampleSystem sample;
+    sample.add(peptide_like_molecule(), 40);
+    const Stages stages(device(), sample, false);
     for (const Outputs outputs : {Outputs::forces, Outputs::virial}) {
-        expect_agreement(stages.compute(outputs), expected_for(specimen), outputs);
+        expect_agreement(stages.compute(outputs), expected_for(sample), outputs);
     }
 }
 
 TEST_P(ListedVariants, SitesKeepTheirImage) {
-    Specimen specimen = everything();
-    State& state = specimen.state;
-    reference::ForceField(specimen.system, specimen.settings)
+    SampleSystem sample = everything();
+    State& state = sample.state;
+    reference::ForceField(sample.system, sample.settings)
         .construct_sites(state.box, state.positions);
-    const int site = specimen.system.atom_count() - 2;
+    const int site = sample.system.atom_count() - 2;
     state.positions[site] += state.box.c - state.box.a;
     const std::vector<Vec3> expected = state.positions;
     state.positions[site].x += 0.05;
 
-    const Stages stages(device(), specimen, false);
+    const Stages stages(device(), sample, false);
     gpu::Plan plan;
     stages.sites.add_construct(plan);
     device().run(plan);
@@ -174,20 +174,20 @@ void keep_every_other_atom(const Stages& stages, int parity) {
     const domain::LocalAtoms& atoms = stages.domain.atoms;
     std::vector<AtomRecord> owned, others;
     for (const AtomRecord& record : stages.records) {
-        (record.identity.atom % 2 == parity ? owned : others).push_back(record);
+        (record.info.atom % 2 == parity ? owned : others).push_back(record);
     }
     domain::upload(stages.domain, owned);
     for (int k = 0; k < size_of(others) && atoms.slots > atoms.owned_slots; ++k) {
         atoms.positions.write_one(others[k].position, atoms.owned_slots + k);
-        atoms.identities.write_one(others[k].identity, atoms.owned_slots + k);
-        atoms.slot_of_atom.write_one(atoms.owned_slots + k, others[k].identity.atom);
+        atoms.atom_info.write_one(others[k].info, atoms.owned_slots + k);
+        atoms.slot_of_atom.write_one(atoms.owned_slots + k, others[k].info.atom);
     }
 }
 
 TEST_P(ListedVariants, TwoRanksComputeEachTermOnceAndMissingAtomsShow) {
-    Specimen specimen = everything();
-    State& state = specimen.state;
-    reference::ForceField(specimen.system, specimen.settings)
+    SampleSystem sample = everything();
+    State& state = sample.state;
+    reference::ForceField(sample.system, sample.settings)
         .construct_sites(state.box, state.positions);
     const auto run_both_halves = [](const Stages& stages) {
         std::int64_t count = 0;
@@ -202,17 +202,17 @@ TEST_P(ListedVariants, TwoRanksComputeEachTermOnceAndMissingAtomsShow) {
         return count;
     };
 
-    const Stages with_halo(device(), specimen, false, round_up(specimen.system.atom_count(), 8));
+    const Stages with_halo(device(), sample, false, round_up(sample.system.atom_count(), 8));
     EXPECT_EQ(run_both_halves(with_halo), with_halo.listed.system_total());
     const domain::Domain& domain = with_halo.domain;
     const Energies got =
         domain::potential_from_sums(domain.potential_sums.take(domain.ranks)).energies;
-    const Energies wanted = expected_for(specimen).potential.energies;
+    const Energies wanted = expected_for(sample).potential.energies;
     for (int term = 0; term < energy_term_count; ++term) {
         expect_close(got.values[term], wanted.values[term], name_of(static_cast<EnergyTerm>(term)));
     }
 
-    const Stages without_halo(device(), specimen, false);
+    const Stages without_halo(device(), sample, false);
     EXPECT_LT(run_both_halves(without_halo), without_halo.listed.system_total());
 }
 

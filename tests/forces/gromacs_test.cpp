@@ -68,7 +68,7 @@ std::string as_gro(const std::vector<Vec3>& positions, const Box& box) {
 }
 
 /// A deck of one kind of molecule: a chain of 12 atoms, charged in all.
-struct Recipe {
+struct TermLayout {
     std::string name;
     std::string options;
     std::string terms;
@@ -77,13 +77,13 @@ struct Recipe {
     bool compares_forces = true;
 };
 
-void PrintTo(const Recipe& recipe, std::ostream* stream) {
-    *stream << recipe.name;
+void PrintTo(const TermLayout& layout, std::ostream* stream) {
+    *stream << layout.name;
 }
 
 constexpr int chain_length = 12, molecules = 5;
 
-std::string topology_of(const Recipe& recipe) {
+std::string topology_of(const TermLayout& layout) {
     std::string text =
         "[ defaults ]\n1 2 yes 0.5 0.8\n[ atomtypes ]\nA 6 12 0 A 0.12 0.9\nB 6 12 0 A 0.08 2.0\n"
         "[ cmaptypes ]\nA B A B A 1 24 24";
@@ -93,27 +93,27 @@ std::string topology_of(const Recipe& recipe) {
     text += "\n[ moleculetype ]\nchain 3\n[ atoms ]\n";
     for (int atom = 1; atom <= chain_length; ++atom) {
         text += format("{0} {1} 1 MOL C {0} {2} {3}\n", atom, atom % 2 == 1 ? "A" : "B",
-                       atom % 2 == 1 ? 0.3 : -0.27, atom < recipe.first_site ? 10 + atom : 0);
+                       atom % 2 == 1 ? 0.3 : -0.27, atom < layout.first_site ? 10 + atom : 0);
     }
     text += "[ bonds ]\n";
     for (int atom = 1; atom < chain_length; ++atom) text += format("{} {} 5\n", atom, atom + 1);
-    return text + format("{}\n[ system ]\nsample\n[ molecules ]\nchain {}\n{}\n", recipe.terms,
-                         molecules, recipe.after_molecules);
+    return text + format("{}\n[ system ]\nsample\n[ molecules ]\nchain {}\n{}\n", layout.terms,
+                         molecules, layout.after_molecules);
 }
 
-void write_deck(const Recipe& recipe, const ScratchFolder& folder) {
-    Specimen specimen;
-    specimen.add(chain_molecule(chain_length), molecules);
-    specimen.place_restraints();
-    Box box = specimen.state.box;
-    folder.write("conf.gro", as_gro(specimen.state.positions, box));
+void write_deck(const TermLayout& layout, const ScratchFolder& folder) {
+    SampleSystem sample;
+    sample.add(chain_molecule(chain_length), molecules);
+    sample.place_restraints();
+    Box box = sample.state.box;
+    folder.write("conf.gro", as_gro(sample.state.positions, box));
     box.c *= 1.02;
-    folder.write("restraint.gro", as_gro(specimen.system.restraint_positions, box));
-    folder.write("topol.top", topology_of(recipe));
+    folder.write("restraint.gro", as_gro(sample.system.restraint_positions, box));
+    folder.write("topol.top", topology_of(layout));
     folder.write("run.mdp",
                  "continuation = yes\nnstfout = 1\nverlet-buffer-tolerance = -1\n"
                  "rlist = 1.15\nnstlist = 1\n" +
-                     recipe.options + "\n");
+                     layout.options + "\n");
     std::string index = "[ System ]\n";
     for (int atom = 1; atom <= chain_length * molecules; ++atom) index += format("{}\n", atom);
     folder.write("index.ndx", index + "[ one ]\n1 2 3 16 17\n[ two ]\n4 5 13 14 30\n");
@@ -151,7 +151,7 @@ void expect_groups(const Answer& answer, const System& system, const Potential& 
     }
 }
 
-class AgainstGromacs : public ::testing::TestWithParam<Recipe> {};
+class AgainstGromacs : public ::testing::TestWithParam<TermLayout> {};
 
 TEST_P(AgainstGromacs, EnergiesForcesAndVirialAgree) {
     if (std::system("command -v gmx_d > /dev/null") != 0) GTEST_SKIP() << "needs gmx_d";
@@ -279,37 +279,41 @@ const std::string pme = "coulombtype = PME\n";
 INSTANTIATE_TEST_SUITE_P(
     , AgainstGromacs,
     ::testing::Values(
-        Recipe{"bonds", "coulomb-modifier = none\nvdw-modifier = none\nDispCorr = AllEnerPres",
-               bonds},
-        Recipe{"angles", "coulombtype = reaction-field\nepsilon-r = 2\nepsilon-rf = 30", angles},
-        Recipe{"dihedrals", "epsilon-r = 0\nDispCorr = AllEner", dihedrals},
-        Recipe{"pairs_in_groups", "energygrps = one two\nepsilon-r = 3\nDispCorr = Ener", pairs},
-        Recipe{"fixed_restraints", "", restraints},
-        Recipe{"scaled_restraints", "refcoord-scaling = all", restraints},
-        Recipe{"centred_restraints", "refcoord-scaling = com", restraints},
-        Recipe{"sites_as_means", "", means, "", 7},
+        TermLayout{"bonds", "coulomb-modifier = none\nvdw-modifier = none\nDispCorr = AllEnerPres",
+                   bonds},
+        TermLayout{"angles", "coulombtype = reaction-field\nepsilon-r = 2\nepsilon-rf = 30",
+                   angles},
+        TermLayout{"dihedrals", "epsilon-r = 0\nDispCorr = AllEner", dihedrals},
+        TermLayout{"pairs_in_groups", "energygrps = one two\nepsilon-r = 3\nDispCorr = Ener",
+                   pairs},
+        TermLayout{"fixed_restraints", "", restraints},
+        TermLayout{"scaled_restraints", "refcoord-scaling = all", restraints},
+        TermLayout{"centred_restraints", "refcoord-scaling = com", restraints},
+        TermLayout{"sites_as_means", "", means, "", 7},
         // GROMACS 2022.5 loses the force on this kind of site: its forces do not sum to zero.
-        Recipe{.name = "site_on_an_atom",
-               .terms = "[ virtual_sites1 ]\n12 10 1",
-               .first_site = 12,
-               .compares_forces = false},
-        Recipe{"sites_in_frames", "electric-field-y = 0.5 0 0 0", frames, "", 7},
-        Recipe{"intermolecular", "", "",
-               "[ intermolecular_interactions ]\n[ bonds ]\n2 40 6 0.5 100\n[ angles ]\n1 2 40 1 "
-               "90 50"},
-        Recipe{"pulsed_field",
-               "tinit = 0.7\nelectric-field-x = 2 30 0.5 0.3\nelectric-field-z = 1 8 0 0"},
-        Recipe{"force_switch",
-               pme +
-                   "pme-order = 5\nrcoulomb = 1.1\nvdw-modifier = force-switch\nrvdw-switch = 0.7\n"
-                   "DispCorr = AllEnerPres"},
-        Recipe{"potential_switch",
-               pme + "pme-order = 6\ncoulomb-modifier = none\nvdw-modifier = potential-switch\n"
-                     "rvdw-switch = 0.5\nDispCorr = AllEnerPres"},
-        Recipe{"shift_at_odd_cutoff", "rcoulomb = 0.9337\nrvdw = 0.9337\nDispCorr = EnerPres"},
-        Recipe{"shift_at_long_cutoff", "rcoulomb = 1.1\nrvdw = 1.1\nDispCorr = EnerPres"},
-        Recipe{"lj_pme", pme + "vdwtype = PME\nDispCorr = EnerPres\nenergygrps = one two", pairs},
-        Recipe{"lj_pme_alone", "vdwtype = PME\nvdw-modifier = none\nDispCorr = AllEnerPres"}),
+        TermLayout{.name = "site_on_an_atom",
+                   .terms = "[ virtual_sites1 ]\n12 10 1",
+                   .first_site = 12,
+                   .compares_forces = false},
+        TermLayout{"sites_in_frames", "electric-field-y = 0.5 0 0 0", frames, "", 7},
+        TermLayout{
+            "intermolecular", "", "",
+            "[ intermolecular_interactions ]\n[ bonds ]\n2 40 6 0.5 100\n[ angles ]\n1 2 40 1 "
+            "90 50"},
+        TermLayout{"pulsed_field",
+                   "tinit = 0.7\nelectric-field-x = 2 30 0.5 0.3\nelectric-field-z = 1 8 0 0"},
+        TermLayout{
+            "force_switch",
+            pme + "pme-order = 5\nrcoulomb = 1.1\nvdw-modifier = force-switch\nrvdw-switch = 0.7\n"
+                  "DispCorr = AllEnerPres"},
+        TermLayout{"potential_switch",
+                   pme + "pme-order = 6\ncoulomb-modifier = none\nvdw-modifier = potential-switch\n"
+                         "rvdw-switch = 0.5\nDispCorr = AllEnerPres"},
+        TermLayout{"shift_at_odd_cutoff", "rcoulomb = 0.9337\nrvdw = 0.9337\nDispCorr = EnerPres"},
+        TermLayout{"shift_at_long_cutoff", "rcoulomb = 1.1\nrvdw = 1.1\nDispCorr = EnerPres"},
+        TermLayout{"lj_pme", pme + "vdwtype = PME\nDispCorr = EnerPres\nenergygrps = one two",
+                   pairs},
+        TermLayout{"lj_pme_alone", "vdwtype = PME\nvdw-modifier = none\nDispCorr = AllEnerPres"}),
     [](const auto& test) { return test.param.name; });
 
 }  // namespace

@@ -31,16 +31,16 @@ double slope_of_energy(ForceField& field, const State& state, Change change) {
     return (energy_at(step) - energy_at(-step)) / (2 * step);
 }
 
-void expect_forces_match_energy(const Specimen& specimen, int atoms) {
-    ForceField field(specimen.system, specimen.settings);
-    const std::vector<Vec3> forces = field.compute(specimen.state).forces;
+void expect_forces_match_energy(const SampleSystem& sample, int atoms) {
+    ForceField field(sample.system, sample.settings);
+    const std::vector<Vec3> forces = field.compute(sample.state).forces;
     double largest = 0;
     for (int atom = 0; atom < atoms; ++atom) {
         largest = std::max(largest, length(forces[atom]));
         for (int axis = 0; axis < 3; ++axis) {
-            const double slope = slope_of_energy(
-                field, specimen.state,
-                [&](State& state, double by) { state.positions[atom][axis] += by; });
+            const double slope = slope_of_energy(field, sample.state, [&](State& state, double by) {
+                state.positions[atom][axis] += by;
+            });
             EXPECT_NEAR(forces[atom][axis], -slope, 1e-4 + 1e-6 * length(forces[atom]))
                 << "atom " << atom << ", axis " << axis;
         }
@@ -51,18 +51,17 @@ void expect_forces_match_energy(const Specimen& specimen, int atoms) {
 enum class Elements { all, diagonal };
 
 /// The strains that keep the box triangular give six elements, and symmetry the others.
-void expect_virial_matches_strain(const Specimen& specimen, Elements elements = Elements::all) {
-    ForceField field(specimen.system, specimen.settings);
-    const Matrix3 virial = field.compute(specimen.state).potential.virial;
+void expect_virial_matches_strain(const SampleSystem& sample, Elements elements = Elements::all) {
+    ForceField field(sample.system, sample.settings);
+    const Matrix3 virial = field.compute(sample.state).potential.virial;
     for (int from = 0; from < 3; ++from) {
         for (int to = elements == Elements::all ? 0 : from; to <= from; ++to) {
-            const double slope =
-                slope_of_energy(field, specimen.state, [&](State& state, double by) {
-                    for (Vec3* side : {&state.box.a, &state.box.b, &state.box.c}) {
-                        (*side)[to] += by * (*side)[from];
-                    }
-                    for (Vec3& position : state.positions) position[to] += by * position[from];
-                });
+            const double slope = slope_of_energy(field, sample.state, [&](State& state, double by) {
+                for (Vec3* side : {&state.box.a, &state.box.b, &state.box.c}) {
+                    (*side)[to] += by * (*side)[from];
+                }
+                for (Vec3& position : state.positions) position[to] += by * position[from];
+            });
             const double allowed = 1e-4 + 1e-6 * std::abs(slope);
             EXPECT_NEAR(virial[from][to], 0.5 * slope, allowed) << from << ", " << to;
             EXPECT_NEAR(virial[to][from], 0.5 * slope, allowed) << to << ", " << from;
@@ -75,45 +74,43 @@ TEST(ReferenceTerms, ForcesAndVirialAreDerivativesOfTheEnergy) {
         const auto kind = static_cast<TermKind>(index);
         if (kind == TermKind::connection) continue;
         SCOPED_TRACE(name_of(shape_of(kind).energy));
-        Specimen specimen;
-        specimen.add(molecule_with(kind), 8);
-        specimen.place_restraints();
-        expect_forces_match_energy(specimen, specimen.system.atom_count());
-        if (shape_of(kind).atoms > 1) expect_virial_matches_strain(specimen);
+        SampleSystem sample;
+        sample.add(molecule_with(kind), 8);
+        sample.place_restraints();
+        expect_forces_match_energy(sample, sample.system.atom_count());
+        if (shape_of(kind).atoms > 1) expect_virial_matches_strain(sample);
     }
 }
 
 TEST(ReferenceTerms, RestraintVirialFollowsTheScalingOfTheReference) {
     using enum RestraintScaling;
     for (const RestraintScaling scaling : {none, all, centre_of_mass}) {
-        Specimen specimen;
-        specimen.settings.barostat.restraint_scaling = scaling;
-        specimen.add(molecule_with(TermKind::position_restraint), 3);
-        specimen.add(molecule_with(TermKind::flat_bottomed_restraint), 3);
-        specimen.place_restraints();
-        for (Vec3& position : specimen.state.positions)
-            position = specimen.state.box.wrapped(position);
-        expect_virial_matches_strain(specimen, Elements::diagonal);
+        SampleSystem sample;
+        sample.settings.barostat.restraint_scaling = scaling;
+        sample.add(molecule_with(TermKind::position_restraint), 3);
+        sample.add(molecule_with(TermKind::flat_bottomed_restraint), 3);
+        sample.place_restraints();
+        for (Vec3& position : sample.state.positions) position = sample.state.box.wrapped(position);
+        expect_virial_matches_strain(sample, Elements::diagonal);
     }
 }
 
 TEST(ReferenceTerms, StraightChainsGiveFiniteForces) {
-    Specimen specimen;
-    specimen.add(peptide_like_molecule(), 1);
-    for (int atom = 0; atom < 6; ++atom) specimen.state.positions[atom] = {0.125 * atom, 1, 1};
-    const Evaluation result =
-        ForceField(specimen.system, specimen.settings).compute(specimen.state);
+    SampleSystem sample;
+    sample.add(peptide_like_molecule(), 1);
+    for (int atom = 0; atom < 6; ++atom) sample.state.positions[atom] = {0.125 * atom, 1, 1};
+    const Evaluation result = ForceField(sample.system, sample.settings).compute(sample.state);
     EXPECT_NEAR(result.potential.energies[EnergyTerm::angle],
                 4 * 0.5 * 90 * square(std::numbers::pi - 1.7), 1e-9);
     for (const Vec3 force : result.forces) EXPECT_LT(length(force), 1e4);
 }
 
 TEST(ReferenceTerms, PairsAreBookedUnderTheGroupsOfTheirAtoms) {
-    Specimen specimen;
-    specimen.add(molecule_with(TermKind::pair), 1);
-    specimen.system.energy_groups = {{"a", "b", "c"}, {2, 0, 0, 1, 0}};
+    SampleSystem sample;
+    sample.add(molecule_with(TermKind::pair), 1);
+    sample.system.energy_groups = {{"a", "b", "c"}, {2, 0, 0, 1, 0}};
     const Potential potential =
-        ForceField(specimen.system, specimen.settings).compute(specimen.state).potential;
+        ForceField(sample.system, sample.settings).compute(sample.state).potential;
     const GroupPairEnergies& b_with_c = potential.group_pairs.at(4);
     EXPECT_GT(b_with_c.coulomb_14, 1);
     EXPECT_EQ(b_with_c.coulomb_14, potential.energies[EnergyTerm::coulomb_14]);
@@ -121,32 +118,32 @@ TEST(ReferenceTerms, PairsAreBookedUnderTheGroupsOfTheirAtoms) {
 }
 
 TEST(ReferenceSites, PassOnForcesAndVirial) {
-    Specimen specimen;
-    specimen.add(molecule_with_sites(), 3);
-    expect_forces_match_energy(specimen, specimen.system.atom_count());
-    expect_virial_matches_strain(specimen);
+    SampleSystem sample;
+    sample.add(molecule_with_sites(), 3);
+    expect_forces_match_energy(sample, sample.system.atom_count());
+    expect_virial_matches_strain(sample);
 }
 
 /// Charged molecules that do not overlap, with a net charge.
-Specimen fluid() {
-    Specimen specimen;
-    specimen.system.lennard_jones.pairs = {{2e-3, 2e-6}, {3e-3, 1e-6}, {3e-3, 1e-6}, {1e-3, 3e-6}};
+SampleSystem fluid() {
+    SampleSystem sample;
+    sample.system.lennard_jones.pairs = {{2e-3, 2e-6}, {3e-3, 1e-6}, {3e-3, 1e-6}, {1e-3, 3e-6}};
     MoleculeType type = chain_molecule(3);
     type.atoms[0].charge = 0.4;
     type.atoms[1].charge = -0.7;
     type.atoms[2].charge = 0.35;
-    specimen.add(type, 27);
-    const Box& box = specimen.state.box;
+    sample.add(type, 27);
+    const Box& box = sample.state.box;
     for (int molecule = 0; molecule < 27; ++molecule) {
         const int x = molecule % 3, y = molecule / 3 % 3, z = molecule / 9;
-        const std::span atoms = std::span(specimen.state.positions).subspan(3L * molecule, 3);
+        const std::span atoms = std::span(sample.state.positions).subspan(3L * molecule, 3);
         const Vec3 move = box.cartesian(Vec3{1.0 * x, 1.0 * y, 1.0 * z} / 3) - atoms[1];
         for (Vec3& position : atoms) position += move;
     }
-    specimen.settings.coulomb.cutoff = 1.1;
-    specimen.settings.van_der_waals.switch_start = 0.6;
-    specimen.settings.mesh.grid = {20, 21, 24};
-    return specimen;
+    sample.settings.coulomb.cutoff = 1.1;
+    sample.settings.van_der_waals.switch_start = 0.6;
+    sample.settings.mesh.grid = {20, 21, 24};
+    return sample;
 }
 
 TEST(ReferencePotential, ForcesAndVirialAreDerivativesWithEveryMethod) {
@@ -162,64 +159,62 @@ TEST(ReferencePotential, ForcesAndVirialAreDerivativesWithEveryMethod) {
           Case{Electrostatics::pme, Modifier::potential_switch, false, 5},
           Case{Electrostatics::pme, Modifier::potential_shift, true, 6}}) {
         SCOPED_TRACE(static_cast<int>(method.modifier) + 10 * method.order);
-        Specimen specimen = fluid();
-        Settings& settings = specimen.settings;
+        SampleSystem sample = fluid();
+        Settings& settings = sample.settings;
         settings.coulomb.method = method.coulomb;
         settings.van_der_waals.modifier = method.modifier;
         settings.van_der_waals.pme = method.lj_pme;
         settings.van_der_waals.dispersion_correction =
             DispersionCorrection::all_energy_and_pressure;
         settings.mesh.order = method.order;
-        expect_forces_match_energy(specimen, 3);
-        expect_virial_matches_strain(specimen);
+        expect_forces_match_energy(sample, 3);
+        expect_virial_matches_strain(sample);
     }
 }
 
 TEST(ReferencePotential, RockSaltHasItsMadelungEnergy) {
-    Specimen specimen;
+    SampleSystem sample;
     MoleculeType ions = chain_molecule(8);
     ions.exclusions.assign(8, {});
-    specimen.add(ions, 1);
-    specimen.state.box = Box::rectangular(2, 2, 2);
+    sample.add(ions, 1);
+    sample.state.box = Box::rectangular(2, 2, 2);
     for (int ion = 0; ion < 8; ++ion) {
         const int x = ion & 1, y = ion >> 1 & 1, z = ion >> 2;
-        specimen.system.molecule_types[0].atoms[ion].charge = (x + y + z) % 2 == 0 ? 1 : -1;
-        specimen.state.positions[ion] = {0.3 + x, 0.1 + y, 0.7 + z};
+        sample.system.molecule_types[0].atoms[ion].charge = (x + y + z) % 2 == 0 ? 1 : -1;
+        sample.state.positions[ion] = {0.3 + x, 0.1 + y, 0.7 + z};
     }
-    specimen.settings.coulomb = {
+    sample.settings.coulomb = {
         .method = Electrostatics::pme, .cutoff = 0.95, .ewald_tolerance = 1e-7};
-    specimen.settings.mesh = {{48, 48, 48}, 6};
-    const Evaluation result =
-        ForceField(specimen.system, specimen.settings).compute(specimen.state);
+    sample.settings.mesh = {{48, 48, 48}, 6};
+    const Evaluation result = ForceField(sample.system, sample.settings).compute(sample.state);
     EXPECT_NEAR(result.potential.energies.potential() / (4 * units::coulomb), -1.7475646, 1e-5);
 }
 
 TEST(ReferencePotential, NamesTheInteractionBehindALargeForce) {
-    Specimen specimen = fluid();
-    specimen.system.intermolecular_terms = {{TermKind::harmonic_potential, {0, 3}, {0.1, 1e5}}};
-    specimen.state.positions[30] = specimen.state.positions[7] + Vec3{0, 0.02, 0};
-    const ForceField field(specimen.system, specimen.settings);
-    const reference::StrongestForce clash = field.strongest_force_on(7, specimen.state);
+    SampleSystem sample = fluid();
+    sample.system.intermolecular_terms = {{TermKind::harmonic_potential, {0, 3}, {0.1, 1e5}}};
+    sample.state.positions[30] = sample.state.positions[7] + Vec3{0, 0.02, 0};
+    const ForceField field(sample.system, sample.settings);
+    const reference::StrongestForce clash = field.strongest_force_on(7, sample.state);
     EXPECT_EQ(clash.term, EnergyTerm::lj_short_range);
     EXPECT_EQ(clash.atoms, (std::vector{7, 30}));
-    const reference::StrongestForce spring = field.strongest_force_on(3, specimen.state);
+    const reference::StrongestForce spring = field.strongest_force_on(3, sample.state);
     EXPECT_EQ(spring.term, EnergyTerm::harmonic_potential);
     EXPECT_EQ(spring.atoms, (std::vector{0, 3}));
 }
 
 TEST(ReferencePotential, IsNotANumberAtPositionsThatAreNot) {
-    Specimen specimen = fluid();
-    specimen.settings.coulomb.method = Electrostatics::pme;
-    specimen.state.positions[4].y = std::nan("");
-    const Evaluation result =
-        ForceField(specimen.system, specimen.settings).compute(specimen.state);
+    SampleSystem sample = fluid();
+    sample.settings.coulomb.method = Electrostatics::pme;
+    sample.state.positions[4].y = std::nan("");
+    const Evaluation result = ForceField(sample.system, sample.settings).compute(sample.state);
     EXPECT_TRUE(std::isnan(result.potential.energies.potential()));
 }
 
 TEST(CellList, FindsEachPairOnce) {
-    Specimen specimen;
-    specimen.add(chain_molecule(5), 80);
-    const State& state = specimen.state;
+    SampleSystem sample;
+    sample.add(chain_molecule(5), 80);
+    const State& state = sample.state;
     for (const double radius : {0.3, 1.24}) {
         const reference::CellList cells(state.box, state.positions, radius);
         std::vector<std::pair<int, int>> found, expected;

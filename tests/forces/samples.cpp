@@ -64,14 +64,14 @@ std::array<double, max_term_parameters> sample_parameters(TermKind kind) {
 
 }  // namespace
 
-Specimen::Specimen() {
+SampleSystem::SampleSystem() {
     state.box = {{2.6, 0, 0}, {0.7, 2.5, 0}, {-0.8, 0.4, 2.7}};
     system.restraint_box = {state.box.a, state.box.b, state.box.c};
     system.lennard_jones = {2, std::vector<LennardJones>(4)};
     system.cmaps = {wavy_map(12), wavy_map(24)};
 }
 
-void Specimen::add(const MoleculeType& type, int copies) {
+void SampleSystem::add(const MoleculeType& type, int copies) {
     system.blocks.push_back({size_of(system.molecule_types), copies});
     system.molecule_types.push_back(type);
     std::uniform_real_distribution<double> unit;
@@ -92,7 +92,7 @@ void Specimen::add(const MoleculeType& type, int copies) {
     }
 }
 
-void Specimen::place_restraints() {
+void SampleSystem::place_restraints() {
     system.restraint_positions.clear();
     for (const Vec3 position : state.positions) {
         system.restraint_positions.push_back(position + 0.1 * random_direction(random));

@@ -10,8 +10,8 @@
 namespace tessera::testing {
 
 /// A small system in a triclinic box. It starts empty, with no non-bonded interactions.
-struct Specimen {
-    Specimen();
+struct SampleSystem {
+    SampleSystem();
 
     /// Adds molecules as random chains. The first lies across a corner of the box, and every atom
     /// is in an image of its own.

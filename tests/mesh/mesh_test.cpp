@@ -140,7 +140,7 @@ TEST(MeshKernels, CompileForCuda) {
     Mesh(domain, scene.system, scene.settings).add_forces(plan, Outputs::energies);
     EXPECT_EQ(plan.nodes().size(), 2 * 5);
 
-    const Field field = fields_of(scene.system, scene.settings).front();
+    const GridSource field = grid_sources_of(scene.system, scene.settings).front();
     gpu::Plan in_slabs;
     const domain::Domain exact(*testing::cuda_compiler(), scene.system, {600}, true);
     make_slab_pipeline(exact, field, choose_shapes(field, exact.device.capabilities()), 1)
@@ -153,7 +153,7 @@ TEST(MeshShapes, FitEveryGridOnEveryGpu) {
         const gpu::Capabilities device{
             .is_gpu = true, .max_group_size = 256, .local_memory = local_memory, .team_size = 64};
         for (int side = 6; side <= 1200; ++side) {
-            const Field field{{{side, side, side}}, 4 + side % 3};
+            const GridSource field{{{side, side, side}}, 4 + side % 3};
             const auto [transform, brick] = choose_shapes(field, device);
             for (const auto& [first, middle, last] : transform.radices) {
                 ASSERT_EQ(first * middle * last, side);
@@ -173,7 +173,7 @@ TEST(MeshFields, RefuseWhatTheKernelsCannotTake) {
          {MeshSettings{{20, 20, 20}, 7}, {{20, 3, 20}, 4}, {{2000, 2000, 2000}, 4}}) {
         Scene scene = usual_scene();
         scene.settings.mesh = mesh;
-        EXPECT_THROW(fields_of(scene.system, scene.settings), InputError);
+        EXPECT_THROW(grid_sources_of(scene.system, scene.settings), InputError);
     }
 }
 

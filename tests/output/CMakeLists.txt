@@ -1,4 +1,4 @@
-tessera_tests(output tessera_engine)
+tessera_tests(output tessera_run)
 
 # The built program, as GROMACS's tools and MDAnalysis see it. Debian's Python has Debian's MDAnalysis.
 set(TESSERA_PYTHON /usr/bin/python3 CACHE FILEPATH "The Python for tests; building needs none")

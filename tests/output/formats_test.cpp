@@ -101,22 +101,22 @@ TEST(H5md, RewindingRepairsAFileWhoseIndicesAreDestroyed) {
             file.append({step, 0, state.box, state.positions});
         }
     };
-    Bookmark bookmark;
+    OutputPosition position;
     {
         H5md file(path, {36}, nullptr);
         append(file, 0, 300);
-        bookmark = file.bookmark();
+        position = file.output_position();
         append(file, 1000, 1300);
     }
-    // Positions stay out of the bookmark, but for the odd frame that fills a hole.
-    EXPECT_GE(bookmark.length - std::ssize(bookmark.mutable_bytes), 295 * 36 * 12);
-    for (const ByteRange& range : bookmark.mutable_ranges) {
+    // Positions stay out of the output position, but for the odd frame that fills a hole.
+    EXPECT_GE(position.length - std::ssize(position.mutable_bytes), 295 * 36 * 12);
+    for (const ByteRange& range : position.mutable_ranges) {
         File(path, File::Mode::write).write(range.offset, std::string(range.length, 'x'));
     }
-    ASSERT_EQ(obstacle_to_rewinding(path, bookmark), "");
-    rewind_to(path, bookmark);
+    ASSERT_EQ(obstacle_to_rewinding(path, position), "");
+    rewind_to(path, position);
     {
-        H5md file(path, {36}, &bookmark);
+        H5md file(path, {36}, &position);
         append(file, 300, 400);
     }
     const auto positions = hdf5::Object::open_file(path, false).open("particles/system/position");

@@ -1,11 +1,11 @@
-#include "engine/run.h"
+#include "run/run.h"
 
 #include <gtest/gtest.h>
 #include <sys/resource.h>
 
 #include <csignal>
 
-#include "engine/comparison.h"
+#include "check/comparison.h"
 #include "output/edr.h"
 #include "output/plot.h"
 #include "output/toy.h"
@@ -56,7 +56,7 @@ protected:
         options.files.prefix = output::Prefix(path(name));
         State state = testing::toy_state();
         state.step = settings.first_step;
-        return engine::Run(options, {}).simulate(system, settings, state, [&](State start) {
+        return run::Run(options, {}).simulate(system, settings, state, [&](State start) {
             given = start;
             for (Vec3& position : start.positions) position.x += rounding;
             return std::make_unique<ToySimulation>(settings, std::move(start), before_step);

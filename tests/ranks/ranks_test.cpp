@@ -6,8 +6,8 @@
 #include <array>
 #include <csignal>
 
-#include "domain/cores.h"
-#include "domain/placement.h"
+#include "mpi/cores.h"
+#include "mpi/placement.h"
 #include "testing/commands.h"
 #include "testing/devices.h"
 

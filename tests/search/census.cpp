@@ -46,7 +46,7 @@ std::map<PairKey, PairFacts> census(const domain::Domain& domain, const search::
         }
     }
 
-    const std::vector<Identity> identities = domain.atoms.identities.read();
+    const std::vector<AtomInfo> atom_info = domain.atoms.atom_info.read();
     const std::vector<uint> entries = list.entries().read(), masks = list.masks().read();
     const std::vector<RowSizes> sizes = list.sizes().read();
     constexpr int along_a = 2 * IMAGES_X + 1, along_b = 2 * IMAGES_Y + 1;
@@ -58,8 +58,8 @@ std::map<PairKey, PairFacts> census(const domain::Domain& domain, const search::
             const int image = static_cast<int>(entry >> ENTRY_SLOT_BITS);
             for (int i = 0; i < CLUSTER_SIZE; ++i) {
                 const auto found = pairs.find(
-                    key_of(identities[cluster * CLUSTER_SIZE + i].atom,
-                           identities[entry & ENTRY_SLOT_MASK].atom, image % along_a - IMAGES_X,
+                    key_of(atom_info[cluster * CLUSTER_SIZE + i].atom,
+                           atom_info[entry & ENTRY_SLOT_MASK].atom, image % along_a - IMAGES_X,
                            image / along_a % along_b - IMAGES_Y, image / (along_a * along_b)));
                 if (found == pairs.end() || (mask & (MASK_ABSENT << i)) != 0) continue;
                 ++found->second.times_listed;

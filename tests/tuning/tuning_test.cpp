@@ -7,13 +7,13 @@
 #include <set>
 #include <thread>
 
-#include "engine/test_track.h"
 #include "gpu/kernel_cache.h"
 #include "support/format.h"
 #include "testing/commands.h"
 #include "testing/decks.h"
 #include "testing/devices.h"
 #include "testing/folders.h"
+#include "tuning/benchmark.h"
 #include "tuning/store.h"
 #include "tuning/tuner.h"
 
@@ -177,7 +177,7 @@ ON_EVERY_BACKEND(Track);
 
 TEST_P(Track, RejectsForcesThatDifferFromThoseOfTheDefaults) {
     deck::Deck water = load_input("water");
-    const engine::TestTrack track(device(), water.system, water.settings, water.state);
+    const tuning::Benchmark track(device(), water.system, water.settings, water.state);
     EXPECT_GT(track.time({.prune_interval = 4, .search_interval = 20}), 0);
 
     // The track refers to the system, so this stands in for a kernel that is slightly wrong.
@@ -245,9 +245,9 @@ TEST(TuneCommand, RefusesWhatItCannotTune) {
 }
 
 TEST(StoredTuning, IsNotForDeterministicRunsOrSeveralRanks) {
-    EXPECT_EQ(engine::why_untuned({}, 1), "");
-    EXPECT_NE(engine::why_untuned({.deterministic = true}, 1), "");
-    EXPECT_NE(engine::why_untuned({}, 2), "");
+    EXPECT_EQ(run::why_untuned({}, 1), "");
+    EXPECT_NE(run::why_untuned({.deterministic = true}, 1), "");
+    EXPECT_NE(run::why_untuned({}, 2), "");
 }
 
 }  // namespace

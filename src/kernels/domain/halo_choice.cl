@@ -8,22 +8,22 @@
 
 KERNEL(GROUP_SIZE)
 void drop_halo(int first_slot, int slots, GLOBAL float4* positions, GLOBAL float4* velocities,
-               GLOBAL Identity* identities, GLOBAL int* slot_of_atom) {
+               GLOBAL AtomInfo* atom_info, GLOBAL int* slot_of_atom) {
     const int slot = first_slot + global_id();
-    if (slot >= slots || identities[slot].atom == NO_ATOM) return;
-    const Slots atoms = {positions, velocities, identities};
-    atomic_cas_int(&slot_of_atom[identities[slot].atom], slot, NO_SLOT);
+    if (slot >= slots || atom_info[slot].atom == NO_ATOM) return;
+    const Slots atoms = {positions, velocities, atom_info};
+    atomic_cas_int(&slot_of_atom[atom_info[slot].atom], slot, NO_SLOT);
     make_padding(atoms, slot);
 }
 
 /// The greatest of x, y, z, -x, -y and -z. A work-item takes several slots, to spare atomics.
 KERNEL(GROUP_SIZE)
 void measure_extent(GLOBAL const float4* RESTRICT positions,
-                    GLOBAL const Identity* RESTRICT identities, int slots, GLOBAL int* extent) {
+                    GLOBAL const AtomInfo* RESTRICT atom_info, int slots, GLOBAL int* extent) {
     float greatest[6];
     for (int k = 0; k < 6; ++k) greatest[k] = -(float)PADDING_POSITION;
     for (int slot = global_id(); slot < slots; slot += global_size()) {
-        if (identities[slot].atom == NO_ATOM) continue;
+        if (atom_info[slot].atom == NO_ATOM) continue;
         const float4 at = positions[slot];
         const float signed_coordinates[6] = {at.x, at.y, at.z, -at.x, -at.y, -at.z};
         for (int k = 0; k < 6; ++k) greatest[k] = fmax(greatest[k], signed_coordinates[k]);
@@ -39,11 +39,11 @@ INLINE float gap(float coordinate, float lower, float upper) {
 /// Runs twice: to count by peer, and with `cursors` at each peer's first place, to fill.
 KERNEL(GROUP_SIZE)
 void select_exports(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* RESTRICT positions,
-                    GLOBAL const Identity* RESTRICT identities, int slots,
+                    GLOBAL const AtomInfo* RESTRICT atom_info, int slots,
                     GLOBAL const Zone* RESTRICT zones, int zone_count, int periodic_axes,
                     float radius, int fill, GLOBAL int* cursors, GLOBAL Export* RESTRICT exports) {
     const int slot = global_id();
-    if (slot >= slots || identities[slot].atom == NO_ATOM) return;
+    if (slot >= slots || atom_info[slot].atom == NO_ATOM) return;
     const Cell cell = load_cell(box);
     const float3 position = xyz(positions[slot]);
     for (int index = 0; index < zone_count; ++index) {
@@ -67,10 +67,10 @@ void select_exports(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* R
 KERNEL(GROUP_SIZE)
 void pack_records(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const Export* RESTRICT exports,
                   int first, int count, GLOBAL float4* positions, GLOBAL float4* velocities,
-                  GLOBAL Identity* identities, GLOBAL AtomRecord* RESTRICT outbox) {
+                  GLOBAL AtomInfo* atom_info, GLOBAL AtomRecord* RESTRICT outbox) {
     const int index = global_id();
     if (index >= count) return;
-    const Slots atoms = {positions, velocities, identities};
+    const Slots atoms = {positions, velocities, atom_info};
     const Export chosen = exports[first + index];
     AtomRecord record = read_record(atoms, chosen.slot);
     record.position = exported_position(load_cell(box), chosen, record.position);
@@ -80,18 +80,18 @@ void pack_records(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const Export* RES
 KERNEL(GROUP_SIZE)
 void unpack_records(GLOBAL const AtomRecord* RESTRICT inbox, int count, int first_slot,
                     GLOBAL float4* positions, GLOBAL float4* velocities,
-                    GLOBAL Identity* identities) {
-    const Slots atoms = {positions, velocities, identities};
+                    GLOBAL AtomInfo* atom_info) {
+    const Slots atoms = {positions, velocities, atom_info};
     if (global_id() < count) write_record(atoms, first_slot + global_id(), inbox[global_id()]);
 }
 
 /// An owned atom keeps its owned slot; of several images in the halo, the last is named.
 KERNEL(GROUP_SIZE)
 void register_halo(GLOBAL const int* RESTRICT import_slots, int first, int count, int owned_slots,
-                   GLOBAL const Identity* RESTRICT identities, GLOBAL int* slot_of_atom) {
+                   GLOBAL const AtomInfo* RESTRICT atom_info, GLOBAL int* slot_of_atom) {
     if (global_id() >= count) return;
     const int slot = import_slots[first + global_id()];
-    GLOBAL int* named = &slot_of_atom[identities[slot].atom];
+    GLOBAL int* named = &slot_of_atom[atom_info[slot].atom];
     const int before = atomic_or_int(named, 0);
     if (before < 0 || before >= owned_slots) atomic_max_int(named, slot);
 }
@@ -104,16 +104,16 @@ INLINE void request(int atom, GLOBAL int* slot_of_atom, GLOBAL int* requests, in
 
 /// Lists, after their number, the atoms that owned atoms are linked to and that are not here.
 KERNEL(GROUP_SIZE)
-void request_links(GLOBAL const Identity* RESTRICT identities, int slots,
+void request_links(GLOBAL const AtomInfo* RESTRICT atom_info, int slots,
                    GLOBAL const int* RESTRICT link_starts, GLOBAL const int* RESTRICT link_offsets,
                    GLOBAL const int2* RESTRICT extra_links, int extra_count,
                    GLOBAL int* slot_of_atom, GLOBAL int* requests, int capacity) {
     const int slot = global_id();
-    if (slot < slots && identities[slot].atom != NO_ATOM) {
-        const Identity identity = identities[slot];
-        for (int k = link_starts[identity.template_atom];
-             k < link_starts[identity.template_atom + 1]; ++k) {
-            request(identity.atom + link_offsets[k], slot_of_atom, requests, capacity);
+    if (slot < slots && atom_info[slot].atom != NO_ATOM) {
+        const AtomInfo info = atom_info[slot];
+        for (int k = link_starts[info.template_atom]; k < link_starts[info.template_atom + 1];
+             ++k) {
+            request(info.atom + link_offsets[k], slot_of_atom, requests, capacity);
         }
     }
     for (int k = global_id(); k < extra_count; k += global_size()) {

@@ -7,7 +7,7 @@
 typedef struct {
     float4 position;
     float4 velocity;
-    Identity identity;
+    AtomInfo info;
 } AtomRecord;
 
 /// The place where a peer wants one periodic image of this rank's atoms.

@@ -26,17 +26,16 @@ INLINE int owner_of(float3 fraction, GLOBAL const float4* uppers, int along_x, i
 /// counted by rank.
 KERNEL(GROUP_SIZE)
 void route_atoms(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* RESTRICT positions,
-                 GLOBAL const Identity* RESTRICT identities,
-                 GLOBAL const int* RESTRICT slot_of_atom, GLOBAL const int* RESTRICT leader_offsets,
-                 GLOBAL const float4* RESTRICT uppers, int along_x, int along_y, int along_z,
-                 int rank, int slots, GLOBAL float4* RESTRICT routes, GLOBAL int* counts) {
+                 GLOBAL const AtomInfo* RESTRICT atom_info, GLOBAL const int* RESTRICT slot_of_atom,
+                 GLOBAL const int* RESTRICT leader_offsets, GLOBAL const float4* RESTRICT uppers,
+                 int along_x, int along_y, int along_z, int rank, int slots,
+                 GLOBAL float4* RESTRICT routes, GLOBAL int* counts) {
     const int slot = global_id();
-    if (slot >= slots || identities[slot].atom == NO_ATOM) return;
-    const Identity identity = identities[slot];
+    if (slot >= slots || atom_info[slot].atom == NO_ATOM) return;
+    const AtomInfo info = atom_info[slot];
     const Cell cell = load_cell(box);
     const float3 position = xyz(positions[slot]);
-    float3 leader =
-        xyz(positions[slot_of_atom[identity.atom + leader_offsets[identity.template_atom]]]);
+    float3 leader = xyz(positions[slot_of_atom[info.atom + leader_offsets[info.template_atom]]]);
     if (!is_in_brick(leader * cell.inverse)) {
         leader =
             shifted(cell, leader, image_in_brick(cell, leader, make_float3(0.0f, 0.0f, 0.0f), 3));
@@ -53,11 +52,11 @@ void route_atoms(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* REST
 KERNEL(GROUP_SIZE)
 void evict_atoms(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* RESTRICT routes,
                  int rank, int slots, int periodic_axes, GLOBAL float4* positions,
-                 GLOBAL float4* velocities, GLOBAL Identity* identities, GLOBAL int* slot_of_atom,
+                 GLOBAL float4* velocities, GLOBAL AtomInfo* atom_info, GLOBAL int* slot_of_atom,
                  GLOBAL int* cursors, GLOBAL AtomRecord* RESTRICT outbox) {
     const int slot = global_id();
-    if (slot >= slots || identities[slot].atom == NO_ATOM) return;
-    const Slots atoms = {positions, velocities, identities};
+    if (slot >= slots || atom_info[slot].atom == NO_ATOM) return;
+    const Slots atoms = {positions, velocities, atom_info};
     const float4 route = routes[slot];
 
     // The sort wraps the periodic axes atom by atom; undoing that here would add rounding each
@@ -72,18 +71,18 @@ void evict_atoms(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* REST
         return;
     }
     outbox[atomic_add_int(&cursors[(int)route.w], 1)] = record;
-    slot_of_atom[record.identity.atom] = NO_SLOT;
+    slot_of_atom[record.info.atom] = NO_SLOT;
     make_padding(atoms, slot);
 }
 
 /// Arrivals take any free slots; the sort that follows puts them in their place.
 KERNEL(GROUP_SIZE)
 void admit_atoms(GLOBAL const AtomRecord* RESTRICT inbox, int arrivals, int slots,
-                 GLOBAL float4* positions, GLOBAL float4* velocities, GLOBAL Identity* identities,
+                 GLOBAL float4* positions, GLOBAL float4* velocities, GLOBAL AtomInfo* atom_info,
                  GLOBAL int* tickets) {
     const int slot = global_id();
-    if (slot >= slots || identities[slot].atom != NO_ATOM) return;
-    const Slots atoms = {positions, velocities, identities};
+    if (slot >= slots || atom_info[slot].atom != NO_ATOM) return;
+    const Slots atoms = {positions, velocities, atom_info};
     const int ticket = atomic_add_int(tickets, 1);
     if (ticket < arrivals) write_record(atoms, slot, inbox[ticket]);
 }

@@ -7,19 +7,19 @@
 typedef struct {
     GLOBAL float4* positions;
     GLOBAL float4* velocities;
-    GLOBAL Identity* identities;
+    GLOBAL AtomInfo* atom_info;
 } Slots;
 
 INLINE AtomRecord read_record(Slots slots, int slot) {
     const AtomRecord record = {slots.positions[slot], slots.velocities[slot],
-                               slots.identities[slot]};
+                               slots.atom_info[slot]};
     return record;
 }
 
 INLINE void write_record(Slots slots, int slot, AtomRecord record) {
     slots.positions[slot] = record.position;
     slots.velocities[slot] = record.velocity;
-    slots.identities[slot] = record.identity;
+    slots.atom_info[slot] = record.info;
 }
 
 INLINE void make_padding(Slots slots, int slot) {

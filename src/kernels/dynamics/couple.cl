@@ -29,12 +29,12 @@ INLINE float thermal_energy_of(const Coupler* coupler, int bath) {
 INLINE void remove_motion(const Coupler* coupler) {
     GLOBAL const CouplingParameters* parameters = coupler->parameters;
     GLOBAL const float2* totals = coupler->totals + SUM_BATHS + parameters->baths * SUMS_PER_BATH;
-    for (int body = 0; body < parameters->bodies; ++body) {
-        if (body == parameters->moving_body) continue;
-        const RigidMotion motion =
-            rigid_motion(total_motion(totals + body * SUMS_PER_BODY), parameters->removes_rotation);
-        coupler->adjustments->drift[body] = with_w(motion.drift, 0.0f);
-        coupler->adjustments->spin[body] = with_w(motion.spin, 0.0f);
+    for (int com_group = 0; com_group < parameters->com_groups; ++com_group) {
+        if (com_group == parameters->moving_com_group) continue;
+        const RigidMotion motion = rigid_motion(
+            total_motion(totals + com_group * SUMS_PER_COM_GROUP), parameters->removes_rotation);
+        coupler->adjustments->drift[com_group] = with_w(motion.drift, 0.0f);
+        coupler->adjustments->spin[com_group] = with_w(motion.spin, 0.0f);
         book_energy(coupler, motion.energy);
     }
 }
@@ -141,26 +141,26 @@ void couple(GLOBAL const CouplingParameters* parameters, GLOBAL const AnnealingP
 
 KERNEL(128)
 void adjust(GLOBAL const Adjustments* RESTRICT adjustments, GLOBAL float4* RESTRICT positions,
-            GLOBAL float4* RESTRICT velocities, GLOBAL const Identity* RESTRICT identities,
+            GLOBAL float4* RESTRICT velocities, GLOBAL const AtomInfo* RESTRICT atom_info,
             GLOBAL const Status* RESTRICT status, int owned_slots, int with_rotation, int duties) {
     const int slot = global_id();
     if (slot >= owned_slots || is_halted(status)) return;
-    const Identity identity = identities[slot];
+    const AtomInfo info = atom_info[slot];
     const float4 stored = velocities[slot];
-    if (identity.atom == NO_ATOM) return;
+    if (info.atom == NO_ATOM) return;
 
     // Changes are added, not multiplied in: rounding a factor near one would bias every atom alike.
     float3 velocity = xyz(stored);
     if (duties & DUTY_MOTION_REMOVAL) {
-        velocity -= xyz(adjustments->drift[identity.motion_group]);
+        velocity -= xyz(adjustments->drift[info.motion_group]);
         if (with_rotation) {
             velocity -=
-                cross(xyz(adjustments->spin[identity.motion_group]),
+                cross(xyz(adjustments->spin[info.motion_group]),
                       from_box_centre(xyz(positions[slot]), load_triangle(adjustments->old_box)));
         }
     }
     if (duties & DUTY_THERMOSTAT) {
-        velocity += adjustments->speed_gain[identity.thermostat_group] * velocity;
+        velocity += adjustments->speed_gain[info.thermostat_group] * velocity;
     }
     if (duties & DUTY_STRAIN) {
         velocity += times_lower(velocity, load_triangle(adjustments->velocity_strain));

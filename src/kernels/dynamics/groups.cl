@@ -9,15 +9,14 @@ INLINE int member_slot(GLOBAL const int* slot_of_atom, int leader, int offset) {
 /// Appends each leader's group to its list. A team's entries stay together and in the order of
 /// their slots, so neighbours in the list are neighbours in memory.
 KERNEL(TEAM_GROUP(128))
-void list_groups(GLOBAL const Identity* RESTRICT identities,
-                 GLOBAL const int* RESTRICT slot_of_atom,
+void list_groups(GLOBAL const AtomInfo* RESTRICT atom_info, GLOBAL const int* RESTRICT slot_of_atom,
                  GLOBAL const GroupTemplate* RESTRICT templates, GLOBAL int* RESTRICT list_ends,
                  GLOBAL int4* RESTRICT entries, GLOBAL float4* RESTRICT lengths, int owned_slots) {
     DECLARE_TEAM(team);
     const int slot = global_id();
-    const int atom = slot < owned_slots ? identities[slot].atom : NO_ATOM;
+    const int atom = slot < owned_slots ? atom_info[slot].atom : NO_ATOM;
     GLOBAL const GroupTemplate* led =
-        templates + (atom == NO_ATOM ? 0 : identities[slot].template_atom);
+        templates + (atom == NO_ATOM ? 0 : atom_info[slot].template_atom);
     const int own_list = atom == NO_ATOM ? NO_LIST : led->list;
 
     int place = 0;
@@ -45,7 +44,7 @@ void list_groups(GLOBAL const Identity* RESTRICT identities,
 KERNEL(128)
 void constrain_groups(GLOBAL const int4* RESTRICT entries, GLOBAL const float4* RESTRICT lengths,
                       GLOBAL const float4* RESTRICT positions, GLOBAL float4* RESTRICT rates,
-                      GLOBAL const Identity* RESTRICT identities,
+                      GLOBAL const AtomInfo* RESTRICT atom_info,
                       GLOBAL const DeviceBox* RESTRICT box, GLOBAL Status* status, float time,
                       int must_hold, int step_offset) {
     const int4 entry = entries[global_id()];
@@ -56,7 +55,7 @@ void constrain_groups(GLOBAL const int4* RESTRICT entries, GLOBAL const float4* 
     if (time == 0.0f) {
         project_group(&group.rigid, group.rate);
     } else if (!constrain_group(&group.rigid, time, group.rate)) {
-        if (must_hold) halt(status, HALT_CONSTRAINT_FAILURE, step_offset, identities[entry.x].atom);
+        if (must_hold) halt(status, HALT_CONSTRAINT_FAILURE, step_offset, atom_info[entry.x].atom);
         return;
     }
     store_rates(&group, rates);

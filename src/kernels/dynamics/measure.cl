@@ -9,7 +9,7 @@
 /// The slots of a work-item: from `first` to `end`, a team's width apart.
 typedef struct {
     GLOBAL const float4* velocities;
-    GLOBAL const Identity* identities;
+    GLOBAL const AtomInfo* atom_info;
     int first, end;
 } Share;
 
@@ -20,19 +20,19 @@ INLINE float mass_of(float4 velocity) {
 INLINE Triangle kinetic_tensor(Share share, int bath, int baths) {
     Triangle tensor = zero_triangle();
     for (int slot = share.first; slot < share.end; slot += TEAM_SIZE) {
-        if (baths > 1 && share.identities[slot].thermostat_group != bath) continue;
+        if (baths > 1 && share.atom_info[slot].thermostat_group != bath) continue;
         const float4 velocity = share.velocities[slot];
         add_outer_product(&tensor, xyz(velocity), 0.5f * mass_of(velocity) * xyz(velocity));
     }
     return tensor;
 }
 
-INLINE MotionSums motion_of(Share share, int body, GLOBAL const float4* positions, Triangle box,
-                            bool with_rotation) {
+INLINE MotionSums motion_of(Share share, int com_group, GLOBAL const float4* positions,
+                            Triangle box, bool with_rotation) {
     MotionSums sums = no_motion();
     for (int slot = share.first; slot < share.end; slot += TEAM_SIZE) {
         const float4 velocity = share.velocities[slot];
-        if (velocity.w == 0.0f || share.identities[slot].motion_group != body) continue;
+        if (velocity.w == 0.0f || share.atom_info[slot].motion_group != com_group) continue;
         add_translation(&sums, mass_of(velocity), xyz(velocity));
         if (with_rotation) {
             add_rotation(&sums, mass_of(velocity), from_box_centre(xyz(positions[slot]), box),
@@ -52,14 +52,14 @@ INLINE void team_add_values(Team team, GLOBAL long* sums, int first, const float
 /// Adds `sample_weight` times the kinetic energies to those of the sample, and what `duties` need.
 KERNEL(TEAM_GROUP(128))
 void measure(GLOBAL const float4* RESTRICT positions, GLOBAL const float4* RESTRICT velocities,
-             GLOBAL const Identity* RESTRICT identities, GLOBAL const DeviceBox* RESTRICT box,
+             GLOBAL const AtomInfo* RESTRICT atom_info, GLOBAL const DeviceBox* RESTRICT box,
              GLOBAL const Status* RESTRICT status, GLOBAL long* sums, int owned_slots, int baths,
-             int bodies, int with_rotation, float sample_weight, int duties) {
+             int com_groups, int with_rotation, float sample_weight, int duties) {
     DECLARE_TEAM(team);
     const int team_start = team_id() * TEAM_SIZE * SLOTS_PER_ITEM;
     const int end =
         is_halted(status) ? 0 : min(team_start + TEAM_SIZE * SLOTS_PER_ITEM, owned_slots);
-    const Share share = {velocities, identities, team_start + team_lane(), end};
+    const Share share = {velocities, atom_info, team_start + team_lane(), end};
 
     Triangle sampled = zero_triangle();
     for (int bath = 0; bath < baths; ++bath) {
@@ -74,11 +74,13 @@ void measure(GLOBAL const float4* RESTRICT positions, GLOBAL const float4* RESTR
     }
     team_add_values(team, sums, SUM_KINETIC, sampled.at, TRIANGLE_SIZE);
 
-    const int measured_bodies = duties & DUTY_MOTION_REMOVAL ? bodies : 0;
-    for (int body = 0; body < measured_bodies; ++body) {
-        float values[SUMS_PER_BODY];
-        store_motion(motion_of(share, body, positions, box_triangle(box), with_rotation), values);
-        team_add_values(team, sums, SUM_BATHS + baths * SUMS_PER_BATH + body * SUMS_PER_BODY,
-                        values, with_rotation ? SUMS_PER_BODY : BODY_FIRST_MOMENT);
+    const int measured_com_groups = duties & DUTY_MOTION_REMOVAL ? com_groups : 0;
+    for (int com_group = 0; com_group < measured_com_groups; ++com_group) {
+        float values[SUMS_PER_COM_GROUP];
+        store_motion(motion_of(share, com_group, positions, box_triangle(box), with_rotation),
+                     values);
+        team_add_values(team, sums,
+                        SUM_BATHS + baths * SUMS_PER_BATH + com_group * SUMS_PER_COM_GROUP, values,
+                        with_rotation ? SUMS_PER_COM_GROUP : COM_FIRST_MOMENT);
     }
 }

@@ -32,13 +32,13 @@ INLINE void store_vector(float* to, float3 vector) {
 }
 
 INLINE void store_motion(MotionSums sums, float* values) {
-    values[BODY_MASS] = sums.mass;
-    store_vector(values + BODY_MOMENTUM, sums.momentum);
-    store_vector(values + BODY_FIRST_MOMENT, sums.first_moment);
-    store_vector(values + BODY_ANGULAR_MOMENTUM, sums.angular_momentum);
+    values[COM_MASS] = sums.mass;
+    store_vector(values + COM_MOMENTUM, sums.momentum);
+    store_vector(values + COM_FIRST_MOMENT, sums.first_moment);
+    store_vector(values + COM_ANGULAR_MOMENTUM, sums.angular_momentum);
     UNROLL
     for (int i = 0; i < TRIANGLE_SIZE; ++i)
-        values[BODY_SECOND_MOMENT + i] = sums.second_moment.at[i];
+        values[COM_SECOND_MOMENT + i] = sums.second_moment.at[i];
 }
 
 // Totals are pairs from take_sum(), whose leading parts are enough for coupling.
@@ -55,9 +55,9 @@ INLINE Triangle total_triangle(GLOBAL const float2* totals) {
 }
 
 INLINE MotionSums total_motion(GLOBAL const float2* totals) {
-    const MotionSums sums = {totals[BODY_MASS].x, total_vector(totals + BODY_MOMENTUM),
-                             total_vector(totals + BODY_FIRST_MOMENT),
-                             total_vector(totals + BODY_ANGULAR_MOMENTUM),
-                             total_triangle(totals + BODY_SECOND_MOMENT)};
+    const MotionSums sums = {totals[COM_MASS].x, total_vector(totals + COM_MOMENTUM),
+                             total_vector(totals + COM_FIRST_MOMENT),
+                             total_vector(totals + COM_ANGULAR_MOMENTUM),
+                             total_triangle(totals + COM_SECOND_MOMENT)};
     return sums;
 }

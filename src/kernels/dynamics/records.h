@@ -51,8 +51,8 @@ typedef struct {
 typedef struct {
     ulong seed;
     long tick_of_step_zero;
-    int baths, bodies;  // the numbers of thermostat groups and motion groups
-    int moving_body;    // the motion group that is left alone, or -1
+    int baths, com_groups;  // the numbers of thermostat groups and motion groups
+    int moving_com_group;   // the motion group that is left alone, or -1
     int removes_rotation;
     int thermostat, chain_length;
     int barostat, box_coupling;
@@ -85,16 +85,17 @@ enum {
     DUTY_MOTION_REMOVAL = 16,
 };
 
-/// The sums over velocities: the kinetic tensor, then those of each bath, then of each body.
+/// The sums over velocities: the kinetic tensor, then those of each bath, then of each
+/// centre-of-mass group.
 enum { SUM_KINETIC = 0, SUM_BATHS = 6 };
 enum { BATH_SAMPLED, BATH_PRESENT, SUMS_PER_BATH };
 enum {
-    BODY_MASS = 0,
-    BODY_MOMENTUM = 1,
-    BODY_FIRST_MOMENT = 4,
-    BODY_ANGULAR_MOMENTUM = 7,
-    BODY_SECOND_MOMENT = 10,
-    SUMS_PER_BODY = 16,
+    COM_MASS = 0,
+    COM_MOMENTUM = 1,
+    COM_FIRST_MOMENT = 4,
+    COM_ANGULAR_MOMENTUM = 7,
+    COM_SECOND_MOMENT = 10,
+    SUMS_PER_COM_GROUP = 16,
 };
 
 enum { SAMPLE_CAPACITY = 512 };
@@ -106,10 +107,10 @@ typedef struct {
     float box[6];
 } SampleHeader;
 
-enum { SUM_FORCE_SQUARED, SUM_ALONG_STRIDE, SUM_ALONG_EARLIER_FORCE, SURVEY_SUMS };
+enum { SUM_FORCE_SQUARED, SUM_ALONG_DISPLACEMENT, SUM_ALONG_EARLIER_FORCE, FORCE_NORM_SUMS };
 
 /// The bits of floats that are not negative order as integers do, with NaN above all others.
 typedef struct {
-    int force_bits, stride_bits;
+    int force_bits, displacement_bits;
     int atom;
 } Extremes;

@@ -11,7 +11,7 @@
 typedef struct {
     GLOBAL float4* positions;
     GLOBAL float4* velocities;
-    GLOBAL const Identity* identities;
+    GLOBAL const AtomInfo* atom_info;
     GLOBAL const CouplingParameters* coupling;
     GLOBAL const AnnealingPoint* annealing;
     GLOBAL Status* status;
@@ -20,7 +20,7 @@ typedef struct {
 } Stepper;
 
 INLINE void stop(const Stepper* stepper, int cause, int slot) {
-    halt(stepper->status, cause, stepper->step_offset, stepper->identities[slot].atom);
+    halt(stepper->status, cause, stepper->step_offset, stepper->atom_info[slot].atom);
 }
 
 INLINE bool has_run_away(const Stepper* stepper, float3 velocity, int slot) {
@@ -33,10 +33,11 @@ INLINE bool has_run_away(const Stepper* stepper, float3 velocity, int slot) {
 }
 
 /// Friction and noise act in the middle of the drift, so the atom moves at this mean velocity.
-INLINE float3 agitated(const Stepper* stepper, float3 velocity, float inverse_mass, int slot) {
+INLINE float3 langevin_mean_velocity(const Stepper* stepper, float3 velocity, float inverse_mass,
+                                     int slot) {
     if (inverse_mass == 0.0f) return velocity;
-    const Identity identity = stepper->identities[slot];
-    const int bath = identity.thermostat_group;
+    const AtomInfo info = stepper->atom_info[slot];
+    const int bath = info.thermostat_group;
     const long step = stepper->status->step + stepper->step_offset;
     const float loss =
         langevin_loss(stepper->time_step, stepper->coupling->bath[bath].coupling_time);
@@ -44,7 +45,7 @@ INLINE float3 agitated(const Stepper* stepper, float3 velocity, float inverse_ma
            0.5f * langevin_change(
                       velocity, inverse_mass, loss,
                       bath_thermal_energy(stepper->coupling, stepper->annealing, bath, step),
-                      random_stream(stepper->coupling->seed, step, RANDOM_FOR_ATOM, identity.atom));
+                      random_stream(stepper->coupling->seed, step, RANDOM_FOR_ATOM, info.atom));
 }
 
 INLINE float4 drifted(float4 position, float time, float3 rate) {
@@ -90,9 +91,10 @@ INLINE void move_group(const Stepper* stepper, int list, int4 entry, float4 leng
     float3 mean[GROUP_ATOMS];
     UNROLL
     for (int member = 0; member < GROUP_ATOMS; ++member) {
-        mean[member] = LANGEVIN ? agitated(stepper, group.rate[member], rigid->inverse_mass[member],
-                                           group.slot[member])
-                                : group.rate[member];
+        mean[member] = LANGEVIN
+                           ? langevin_mean_velocity(stepper, group.rate[member],
+                                                    rigid->inverse_mass[member], group.slot[member])
+                           : group.rate[member];
     }
     if (LANGEVIN) solved = constrain_group(rigid, stepper->time_step, mean) && solved;
     if (!solved) {
@@ -113,15 +115,15 @@ INLINE void move_group(const Stepper* stepper, int list, int4 entry, float4 leng
 KERNEL(TEAM_GROUP(64))
 void update(GLOBAL const int4* RESTRICT entries, GLOBAL const float4* RESTRICT lengths,
             GLOBAL float4* RESTRICT positions, GLOBAL float4* RESTRICT velocities,
-            GLOBAL Force* RESTRICT forces, GLOBAL const Identity* RESTRICT identities,
+            GLOBAL Force* RESTRICT forces, GLOBAL const AtomInfo* RESTRICT atom_info,
             GLOBAL const DeviceBox* RESTRICT box,
             GLOBAL const CouplingParameters* RESTRICT coupling,
             GLOBAL const AnnealingPoint* RESTRICT annealing, GLOBAL Status* status,
             GLOBAL long* potential_sums, int count, float time_step, float kick_time,
             int step_offset) {
     DECLARE_TEAM(team);
-    const Stepper stepper = {positions, velocities, identities, coupling,
-                             annealing, status,     time_step,  step_offset};
+    const Stepper stepper = {positions, velocities, atom_info, coupling,
+                             annealing, status,     time_step, step_offset};
     const int item = min(global_id(), count - 1);
     const int4 entry = HAS_CONSTRAINTS ? entries[item] : make_int4(item, NO_SLOT, NO_SLOT, NO_SLOT);
     const float4 arms = HAS_CONSTRAINTS ? lengths[item] : make_float4(0.0f, 0.0f, 0.0f, 0.0f);
@@ -151,17 +153,18 @@ void update(GLOBAL const int4* RESTRICT entries, GLOBAL const float4* RESTRICT l
 
 /// Between the two passes of LINCS in a Langevin step. `first` is where the coupled atoms start.
 KERNEL(LIST_ALIGNMENT)
-void agitate_coupled(GLOBAL const int4* RESTRICT entries, GLOBAL float4* RESTRICT velocities,
-                     GLOBAL float4* RESTRICT means, GLOBAL const Identity* RESTRICT identities,
-                     GLOBAL const CouplingParameters* RESTRICT coupling,
-                     GLOBAL const AnnealingPoint* RESTRICT annealing, GLOBAL Status* status,
-                     int first, float time_step, int step_offset) {
-    const Stepper stepper = {0,         velocities, identities, coupling,
-                             annealing, status,     time_step,  step_offset};
+void langevin_coupled(GLOBAL const int4* RESTRICT entries, GLOBAL float4* RESTRICT velocities,
+                      GLOBAL float4* RESTRICT means, GLOBAL const AtomInfo* RESTRICT atom_info,
+                      GLOBAL const CouplingParameters* RESTRICT coupling,
+                      GLOBAL const AnnealingPoint* RESTRICT annealing, GLOBAL Status* status,
+                      int first, float time_step, int step_offset) {
+    const Stepper stepper = {0,         velocities, atom_info, coupling,
+                             annealing, status,     time_step, step_offset};
     const int4 entry = entries[first + global_id()];
     if (list_of(entry) == NO_LIST) return;
     const float4 velocity = velocities[entry.x];
-    means[entry.x] = with_w(agitated(&stepper, xyz(velocity), velocity.w, entry.x), velocity.w);
+    means[entry.x] =
+        with_w(langevin_mean_velocity(&stepper, xyz(velocity), velocity.w, entry.x), velocity.w);
 }
 
 /// Ends the step of the coupled atoms. Only a Langevin step has `means`.

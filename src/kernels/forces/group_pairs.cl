@@ -13,8 +13,7 @@ void group_pair_energies(GLOBAL const DeviceBox* RESTRICT box,
                          GLOBAL const float* RESTRICT grid_charges, int clusters, int capacity,
                          int mask_capacity, GLOBAL const RowSizes* RESTRICT sizes,
                          GLOBAL const uint* RESTRICT entries, GLOBAL const uint* RESTRICT masks,
-                         GLOBAL const Identity* RESTRICT identities, int groups,
-                         GLOBAL long* sums) {
+                         GLOBAL const AtomInfo* RESTRICT atom_info, int groups, GLOBAL long* sums) {
     DECLARE_TEAM(team);
     SHARED Tile tiles[GROUP_SIZE / TEAM_SIZE];
     const int cluster = team_id();
@@ -31,7 +30,7 @@ void group_pair_energies(GLOBAL const DeviceBox* RESTRICT box,
         for (int at = team_lane(); at < size_of_row(row); at += TEAM_SIZE) {
             const Partner partner =
                 load_partner(inputs, entries[(long)cluster * capacity + at], true);
-            if (identities[partner.slot].energy_group != group) continue;
+            if (atom_info[partner.slot].energy_group != group) continue;
             const uint mask = at < row.masked ? masks[(long)cluster * mask_capacity + at] : 0;
             UNROLL
             for (int i = 0; i < CLUSTER_SIZE; ++i) {
@@ -46,7 +45,7 @@ void group_pair_energies(GLOBAL const DeviceBox* RESTRICT box,
         NO_UNROLL
         for (int i = 0; i < CLUSTER_SIZE; ++i) {
             const int first =
-                group_pair_sums(identities[cluster * CLUSTER_SIZE + i].energy_group, group, groups);
+                group_pair_sums(atom_info[cluster * CLUSTER_SIZE + i].energy_group, group, groups);
             team_add_to_sum(team, sums, first + GROUP_COULOMB, energies[i].x);
             team_add_to_sum(team, sums, first + GROUP_LJ, energies[i].y);
         }

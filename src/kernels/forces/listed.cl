@@ -1,43 +1,43 @@
 // Every listed force in one launch. Work-item n takes entry n, restraint n and, in an electric
 // field, slot n, as far as each exists.
-#include "kernels/forces/bundle.h"
 #include "kernels/forces/external.h"
+#include "kernels/forces/fused_term.h"
 
 #define GROUP_SIZE TEAM_GROUP(128)
 
 /// For each kind of term, its place among the energies.
 CONSTANT int energy_of_kind[] = {ENERGY_OF_KIND};
 
-INLINE void team_add_energies(Team team, GLOBAL long* sums, int main_kind, BundleEnergies bundle,
+INLINE void team_add_energies(Team team, GLOBAL long* sums, int main_kind, FusedEnergies fused,
                               int restraint_kind, float restraint_energy) {
     NO_UNROLL
     for (int kind = 0; kind < TERM_KIND_COUNT; ++kind) {
-        float energy = kind == main_kind ? bundle.main : 0.0f;
-        energy = kind == ANGLE_KIND ? bundle.angle : energy;
-        energy = kind == BOND_KIND ? bundle.bond : energy;
-        energy = kind == TERM_PAIR ? bundle.lj_14 : energy;
+        float energy = kind == main_kind ? fused.main : 0.0f;
+        energy = kind == ANGLE_KIND ? fused.angle : energy;
+        energy = kind == BOND_KIND ? fused.bond : energy;
+        energy = kind == TERM_PAIR ? fused.lj_14 : energy;
         energy = kind == restraint_kind ? restraint_energy : energy;
         team_add_to_sum(team, sums, SUM_ENERGIES + energy_of_kind[kind], energy);
     }
-    team_add_to_sum(team, sums, SUM_ENERGIES + COULOMB_14_ENERGY, bundle.coulomb_14);
+    team_add_to_sum(team, sums, SUM_ENERGIES + COULOMB_14_ENERGY, fused.coulomb_14);
 }
 
-INLINE void add_group_energies(GLOBAL long* sums, Identity first, Identity last,
-                               BundleEnergies energies) {
+INLINE void add_group_energies(GLOBAL long* sums, AtomInfo first, AtomInfo last,
+                               FusedEnergies energies) {
     const int pair = group_pair_sums(first.energy_group, last.energy_group, ENERGY_GROUPS);
     add_to_sum(sums, pair + GROUP_LJ_14, energies.lj_14);
     add_to_sum(sums, pair + GROUP_COULOMB_14, energies.coulomb_14);
 }
 
 KERNEL(GROUP_SIZE)
-void listed_forces(int entries, GLOBAL const Recipe* RESTRICT recipes,
+void listed_forces(int entries, GLOBAL const TermLayout* RESTRICT layouts,
                    GLOBAL const int4* RESTRICT entry_slots, GLOBAL const int* RESTRICT fifth_slots,
                    GLOBAL const float4* RESTRICT coefficient_rows,
                    GLOBAL const float* RESTRICT cmap_patches, int restraint_count,
                    GLOBAL const RestraintRecord* RESTRICT restraints,
                    GLOBAL const FieldRecord* RESTRICT field, int step_offset, int owned_slots,
                    GLOBAL const int* RESTRICT slot_of_atom,
-                   GLOBAL const Identity* RESTRICT identities,
+                   GLOBAL const AtomInfo* RESTRICT atom_info,
                    GLOBAL const float4* RESTRICT positions, GLOBAL const DeviceBox* RESTRICT box,
                    GLOBAL const Status* RESTRICT status, GLOBAL Force* RESTRICT forces,
                    GLOBAL long* RESTRICT sums) {
@@ -46,25 +46,25 @@ void listed_forces(int entries, GLOBAL const Recipe* RESTRICT recipes,
     const Cell cell = load_cell(box);
     Virial virial = no_virial();
 
-    Recipe recipe = {0, 0, TERM_CONNECTION, 0, 0};
+    TermLayout layout = {0, 0, TERM_CONNECTION, 0, 0};
     int4 four_slots = make_int4(0, 0, 0, 0);
     if (index < entries) {
-        recipe = recipes[index];
+        layout = layouts[index];
         four_slots = entry_slots[index];
     }
-    BundleEnergies energies = {0.0f, 0.0f, 0.0f, 0.0f, 0.0f};
-    if (recipe.atoms != 0) {
-        const int fifth = MOST_ATOMS == 5 && recipe.atoms == 5 ? fifth_slots[index] : 0;
+    FusedEnergies energies = {0.0f, 0.0f, 0.0f, 0.0f, 0.0f};
+    if (layout.atoms != 0) {
+        const int fifth = MOST_ATOMS == 5 && layout.atoms == 5 ? fifth_slots[index] : 0;
         const int slots[] = {four_slots.x, four_slots.y, four_slots.z, four_slots.w, fifth};
         float3 link[MAX_LINKS], gradient[MAX_LINKS];
         UNROLL
         for (int k = 0; k < MAX_LINKS; ++k) gradient[k] = make_float3(0.0f, 0.0f, 0.0f);
-        load_links(recipe.atoms, slots, positions, cell, link);
-        energies = bundle_terms(recipe, coefficient_rows, cmap_patches, link, gradient);
-        apply_gradients(recipe.atoms, slots, link, gradient, forces, &virial);
-        if (WITH_ENERGIES && ENERGY_GROUPS > 1 && (recipe.riders & RIDING_PAIR)) {
-            const int last = recipe.atoms == 4 ? slots[3] : slots[1];
-            add_group_energies(sums, identities[slots[0]], identities[last], energies);
+        load_links(layout.atoms, slots, positions, cell, link);
+        energies = compute_fused_term(layout, coefficient_rows, cmap_patches, link, gradient);
+        apply_gradients(layout.atoms, slots, link, gradient, forces, &virial);
+        if (WITH_ENERGIES && ENERGY_GROUPS > 1 && (layout.attached & ATTACHED_PAIR)) {
+            const int last = layout.atoms == 4 ? slots[3] : slots[1];
+            add_group_energies(sums, atom_info[slots[0]], atom_info[last], energies);
         }
     }
 
@@ -84,5 +84,5 @@ void listed_forces(int entries, GLOBAL const Recipe* RESTRICT recipes,
 
     if (WITH_VIRIAL) team_add_virial(team, sums, virial);
     if (WITH_ENERGIES)
-        team_add_energies(team, sums, recipe.kind, energies, restraint_kind, restraint_energy);
+        team_add_energies(team, sums, layout.kind, energies, restraint_kind, restraint_energy);
 }

@@ -1,30 +1,30 @@
 // The records behind listed forces and virtual sites, as the host writes them.
 #pragma once
 
-/// The terms that a bundle may carry beside its main one.
+/// The terms that a fused term may carry beside its main one.
 enum {
-    RIDING_ANGLE = 1,  // on its first three atoms
-    RIDING_BOND = 2,   // on its first two
-    RIDING_PAIR = 4,   // between its ends
+    ATTACHED_ANGLE = 1,  // on its first three atoms
+    ATTACHED_BOND = 2,   // on its first two
+    ATTACHED_PAIR = 4,   // between its ends
 };
 
 /// What to compute on a chain of atoms. Coefficients lie in rows of four: the main term's, and then
-/// one row for each rider.
+/// one row for each attached term.
 typedef struct {
     int first_row;
     uchar atoms;  // zero in an unused entry
     uchar kind;   // of the main term; TERM_CONNECTION for none
     uchar main_rows;
-    uchar riders;
-} Recipe;
+    uchar attached;
+} TermLayout;
 
-/// A bundle in a molecule type. Its atoms count from the one whose rank computes it.
+/// A fused term in a molecule type. Its atoms count from the one whose rank computes it.
 typedef struct {
     int4 offsets;
-    Recipe recipe;
+    TermLayout layout;
     int fifth_offset;
     int unused;
-} BundleTemplate;
+} FusedTermTemplate;
 
 /// The reference position is box x fraction + fixed_offset.
 typedef struct {

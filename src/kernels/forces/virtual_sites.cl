@@ -19,22 +19,22 @@ INLINE int parent_slot(Site site, int parent) {
 }
 
 /// A site whose parent is not on this rank was left behind by atoms that ran away.
-INLINE Site find_site(int slot, int owned_slots, int level, GLOBAL const Identity* identities,
+INLINE Site find_site(int slot, int owned_slots, int level, GLOBAL const AtomInfo* atom_info,
                       GLOBAL const int* slot_of_atom, GLOBAL const SiteTemplate* templates,
                       GLOBAL const SiteParent* parents, GLOBAL Status* status) {
     Site site = {SITE_WEIGHTED, 0, parents, slot_of_atom};
     if (slot >= owned_slots) return site;
-    const Identity identity = identities[slot];
-    if (identity.atom == NO_ATOM) return site;
-    const SiteTemplate shape = templates[identity.template_atom];
+    const AtomInfo info = atom_info[slot];
+    if (info.atom == NO_ATOM) return site;
+    const SiteTemplate shape = templates[info.template_atom];
     if (shape.level != level) return site;
 
     site.kind = shape.kind;
     site.parents += shape.first_parent;
-    site.slot_at += identity.atom;
+    site.slot_at += info.atom;
     for (int parent = 0; parent < shape.parent_count; ++parent) {
         if (parent_slot(site, parent) != NO_SLOT) continue;
-        halt(status, HALT_RUNAWAY_ATOM, 0, identity.atom);
+        halt(status, HALT_RUNAWAY_ATOM, 0, info.atom);
         return site;
     }
     site.parent_count = shape.parent_count;
@@ -64,7 +64,7 @@ INLINE void load_frame(Site site, GLOBAL const float4* positions, Cell cell, flo
 }
 
 KERNEL(GROUP_SIZE)
-void construct_sites(int level, int owned_slots, GLOBAL const Identity* RESTRICT identities,
+void construct_sites(int level, int owned_slots, GLOBAL const AtomInfo* RESTRICT atom_info,
                      GLOBAL const int* RESTRICT slot_of_atom,
                      GLOBAL const SiteTemplate* RESTRICT templates,
                      GLOBAL const SiteParent* RESTRICT parents,
@@ -72,7 +72,7 @@ void construct_sites(int level, int owned_slots, GLOBAL const Identity* RESTRICT
                      GLOBAL float4* positions) {
     const int slot = global_id();
     const Site site =
-        find_site(slot, owned_slots, level, identities, slot_of_atom, templates, parents, status);
+        find_site(slot, owned_slots, level, atom_info, slot_of_atom, templates, parents, status);
     if (site.parent_count == 0 || is_halted(status)) return;
 
     const Cell cell = load_cell(box);
@@ -113,7 +113,7 @@ INLINE void spread_through_frame(Site site, float3 force, GLOBAL const float4* p
 }
 
 KERNEL(GROUP_SIZE)
-void spread_sites(int level, int owned_slots, GLOBAL const Identity* RESTRICT identities,
+void spread_sites(int level, int owned_slots, GLOBAL const AtomInfo* RESTRICT atom_info,
                   GLOBAL const int* RESTRICT slot_of_atom,
                   GLOBAL const SiteTemplate* RESTRICT templates,
                   GLOBAL const SiteParent* RESTRICT parents, GLOBAL const DeviceBox* RESTRICT box,
@@ -122,7 +122,7 @@ void spread_sites(int level, int owned_slots, GLOBAL const Identity* RESTRICT id
     DECLARE_TEAM(team);
     const int slot = global_id();
     const Site site =
-        find_site(slot, owned_slots, level, identities, slot_of_atom, templates, parents, status);
+        find_site(slot, owned_slots, level, atom_info, slot_of_atom, templates, parents, status);
     Virial virial = no_virial();
     if (site.parent_count > 0) {
         const float3 force = take_force(forces, slot);

@@ -8,14 +8,14 @@
 /// Gives each atom that has a strength its brick, and its rank there.
 KERNEL(128)
 void count_bricks(GLOBAL const float4* RESTRICT positions,
-                  GLOBAL const Identity* RESTRICT identities,
+                  GLOBAL const AtomInfo* RESTRICT atom_info,
                   GLOBAL const float* RESTRICT dispersion_charges,
                   GLOBAL const DeviceBox* RESTRICT box, GLOBAL const Patch* RESTRICT patch_record,
                   GLOBAL int* RESTRICT counts, GLOBAL int2* RESTRICT seats, int slots) {
     const int slot = global_id();
     if (slot >= slots) return;
     int2 seat = make_int2(-1, 0);
-    if (strength_of(slot, positions[slot], identities, dispersion_charges) != 0.0f) {
+    if (strength_of(slot, positions[slot], atom_info, dispersion_charges) != 0.0f) {
         const Patch patch = load_patch(patch_record);
         seat.x = brick_of(place_of(positions[slot], load_cell(box), patch), patch);
         seat.y = atomic_add_int(&counts[seat.x * COUNT_STRIDE], 1);
@@ -142,7 +142,7 @@ INLINE void flush_tile(LOCAL const int4* tile, Corner corner, Patch patch, GLOBA
 /// Only atoms within the patch reach the tile, so its points beyond the patch stay zero.
 KERNEL_RESIDENT(BRICK_THREADS, BRICK_GROUPS)
 void spread_bricks(GLOBAL const float4* RESTRICT positions,
-                   GLOBAL const Identity* RESTRICT identities,
+                   GLOBAL const AtomInfo* RESTRICT atom_info,
                    GLOBAL const float* RESTRICT dispersion_charges,
                    GLOBAL const DeviceBox* RESTRICT box, GLOBAL const Patch* RESTRICT patch_record,
                    GLOBAL float* RESTRICT grid, GLOBAL int* escaped,
@@ -166,7 +166,7 @@ void spread_bricks(GLOBAL const float4* RESTRICT positions,
         next = load_member(index + BRICK_THREADS, end, members, positions);
         const Place place = place_of(member.position, cell, patch);
         const float units =
-            per_unit * strength_of(member.slot, member.position, identities, dispersion_charges);
+            per_unit * strength_of(member.slot, member.position, atom_info, dispersion_charges);
         if (!is_within_patch(place, patch)) {
             atomic_or_int(escaped, 1);
         } else if (is_within_tile(place, corner)) {
@@ -206,7 +206,7 @@ INLINE void fetch_strand(LOCAL float4* tile, Strand strand, Patch patch,
 
 KERNEL_RESIDENT(BRICK_THREADS, BRICK_GROUPS)
 void gather_bricks(GLOBAL const float4* RESTRICT positions,
-                   GLOBAL const Identity* RESTRICT identities,
+                   GLOBAL const AtomInfo* RESTRICT atom_info,
                    GLOBAL const float* RESTRICT dispersion_charges,
                    GLOBAL const DeviceBox* RESTRICT box, GLOBAL const Patch* RESTRICT patch_record,
                    GLOBAL const float* RESTRICT potential, GLOBAL Force* forces,
@@ -238,7 +238,7 @@ void gather_bricks(GLOBAL const float4* RESTRICT positions,
                                        (LOCAL const uchar*)tile, potential)
                 : gradient_on_patch(place, patch, potential);
         const float strength =
-            strength_of(member.slot, member.position, identities, dispersion_charges);
+            strength_of(member.slot, member.position, atom_info, dispersion_charges);
         add_force(forces, member.slot, force_from(gradient, strength, cell));
     }
 }

@@ -33,11 +33,11 @@ INLINE int patch_step(Patch patch, int axis) {
 }
 
 /// What an atom puts on this grid. It is zero for padding.
-INLINE float strength_of(int slot, float4 position, GLOBAL const Identity* identities,
+INLINE float strength_of(int slot, float4 position, GLOBAL const AtomInfo* atom_info,
                          GLOBAL const float* dispersion_charges) {
     if (!DISPERSION) return position.w;
-    if (identities[slot].atom == NO_ATOM) return 0.0f;
-    return dispersion_charges[identities[slot].template_atom];
+    if (atom_info[slot].atom == NO_ATOM) return 0.0f;
+    return dispersion_charges[atom_info[slot].template_atom];
 }
 
 typedef struct {
@@ -77,13 +77,13 @@ INLINE float3 force_from(float3 gradient, float strength, Cell cell) {
 
 /// Shows the host where the next patch must lie. A mark is only ever set.
 KERNEL(128)
-void mark_cells(GLOBAL const float4* RESTRICT positions, GLOBAL const Identity* RESTRICT identities,
+void mark_cells(GLOBAL const float4* RESTRICT positions, GLOBAL const AtomInfo* RESTRICT atom_info,
                 GLOBAL const float* RESTRICT dispersion_charges,
                 GLOBAL const DeviceBox* RESTRICT box, GLOBAL const Patch* RESTRICT patch_record,
                 GLOBAL int* marks, int slots) {
     const int slot = global_id();
     if (slot >= slots) return;
-    if (strength_of(slot, positions[slot], identities, dispersion_charges) == 0.0f) return;
+    if (strength_of(slot, positions[slot], atom_info, dispersion_charges) == 0.0f) return;
     const Patch patch = load_patch(patch_record);
     const Place place = place_of(positions[slot], load_cell(box), patch);
     UNROLL

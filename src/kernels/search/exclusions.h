@@ -10,28 +10,27 @@ typedef struct {
 } ExclusionRange;
 
 typedef struct {
-    GLOBAL const Identity* identities;
+    GLOBAL const AtomInfo* atom_info;
     GLOBAL const int* starts;   // by template atom
     GLOBAL const int* offsets;  // ascending
 } ExclusionTables;
 
 INLINE ExclusionRange exclusion_range(ExclusionTables tables, int slot) {
-    const Identity identity = tables.identities[slot];
-    const int first = tables.starts[identity.template_atom],
-              end = tables.starts[identity.template_atom + 1];
+    const AtomInfo info = tables.atom_info[slot];
+    const int first = tables.starts[info.template_atom],
+              end = tables.starts[info.template_atom + 1];
     ExclusionRange range = {NO_ATOM, 0};
-    if (identity.atom != NO_ATOM && first < end) {
-        range.lowest = identity.atom + tables.offsets[first];
+    if (info.atom != NO_ATOM && first < end) {
+        range.lowest = info.atom + tables.offsets[first];
         range.span = (uint)(tables.offsets[end - 1] - tables.offsets[first]);
     }
     return range;
 }
 
 INLINE bool excludes(ExclusionTables tables, int slot, int other_atom) {
-    const Identity identity = tables.identities[slot];
-    const int wanted = other_atom - identity.atom;
-    int low = tables.starts[identity.template_atom],
-        high = tables.starts[identity.template_atom + 1] - 1;
+    const AtomInfo info = tables.atom_info[slot];
+    const int wanted = other_atom - info.atom;
+    int low = tables.starts[info.template_atom], high = tables.starts[info.template_atom + 1] - 1;
     while (low < high) {
         const int middle = (low + high) / 2;
         if (tables.offsets[middle] < wanted) {

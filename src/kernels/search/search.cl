@@ -70,7 +70,7 @@ INLINE void consider(Team team, const Search* search, const Probe* probe, Row* r
     bool near = false, lennard_jones = false;
     uint mask = 0;
     if (has_candidate) {
-        const int atom = search->exclusions.identities[slot].atom;
+        const int atom = search->exclusions.atom_info[slot].atom;
         lennard_jones = search->lj_types[slot] != NO_LENNARD_JONES;
         near = reaches(probe, xyz(entry_position(entry, search->positions, search->box)));
         mask = mask_of(search, slot, image, atom, near);
@@ -224,7 +224,7 @@ void search_pairs(GLOBAL Status* status, GLOBAL const DeviceBox* RESTRICT box,
                   GLOBAL const CellGrid* RESTRICT grid, GLOBAL const int* RESTRICT cell_starts,
                   GLOBAL const int* RESTRICT cluster_columns,
                   GLOBAL const float4* RESTRICT positions,
-                  GLOBAL const Identity* RESTRICT identities, GLOBAL const int* RESTRICT lj_types,
+                  GLOBAL const AtomInfo* RESTRICT atom_info, GLOBAL const int* RESTRICT lj_types,
                   GLOBAL const int* RESTRICT exclusion_starts,
                   GLOBAL const int* RESTRICT exclusion_offsets, int clusters, int among_owned,
                   int periodic_axes, float cutoff, float radius, int capacity, int mask_capacity,
@@ -242,7 +242,7 @@ void search_pairs(GLOBAL Status* status, GLOBAL const DeviceBox* RESTRICT box,
     const long first = (long)cluster * capacity;
     Row row = {outer + first, inner + first, masks + (long)cluster * mask_capacity,
                capacity,      mask_capacity, {0, 0, 0, 0}};
-    if (identities[cluster * CLUSTER_SIZE].atom != NO_ATOM) {
+    if (atom_info[cluster * CLUSTER_SIZE].atom != NO_ATOM) {
         const int column = among_owned ? cluster_columns[cluster] : 0;
         const Search search = {cluster,
                                column % grid->cells_y,
@@ -255,7 +255,7 @@ void search_pairs(GLOBAL Status* status, GLOBAL const DeviceBox* RESTRICT box,
                                positions,
                                lj_types,
                                box,
-                               {identities, exclusion_starts, exclusion_offsets},
+                               {atom_info, exclusion_starts, exclusion_offsets},
                                &memory[team_in_group()]};
         for (int i = team_lane(); i < CLUSTER_SIZE; i += TEAM_SIZE) {
             search.memory->exclusions[i] =
@@ -274,12 +274,11 @@ void search_pairs(GLOBAL Status* status, GLOBAL const DeviceBox* RESTRICT box,
 
 /// Lennard-Jones types by slot, so that the loops over pairs need no second look-up.
 KERNEL(128)
-void label_types(GLOBAL const Identity* RESTRICT identities,
+void label_types(GLOBAL const AtomInfo* RESTRICT atom_info,
                  GLOBAL const int* RESTRICT template_types, int slots,
                  GLOBAL int* RESTRICT lj_types) {
     const int slot = global_id();
     if (slot >= slots) return;
-    const Identity identity = identities[slot];
-    lj_types[slot] =
-        identity.atom == NO_ATOM ? NO_LENNARD_JONES : template_types[identity.template_atom];
+    const AtomInfo info = atom_info[slot];
+    lj_types[slot] = info.atom == NO_ATOM ? NO_LENNARD_JONES : template_types[info.template_atom];
 }

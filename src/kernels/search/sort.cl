@@ -38,9 +38,9 @@ KERNEL(GROUP_SIZE)
 void lift_atoms(GLOBAL const Status* status, GLOBAL const DeviceBox* RESTRICT box,
                 GLOBAL const CellGrid* RESTRICT grid, int first_slot, int slots,
                 GLOBAL float4* RESTRICT positions, GLOBAL float4* RESTRICT velocities,
-                GLOBAL Identity* RESTRICT identities, GLOBAL float4* RESTRICT lifted_positions,
+                GLOBAL AtomInfo* RESTRICT atom_info, GLOBAL float4* RESTRICT lifted_positions,
                 GLOBAL float4* RESTRICT lifted_velocities,
-                GLOBAL Identity* RESTRICT lifted_identities, GLOBAL float4* RESTRICT lifted_box,
+                GLOBAL AtomInfo* RESTRICT lifted_atom_info, GLOBAL float4* RESTRICT lifted_box,
                 GLOBAL int* RESTRICT cell_counts, GLOBAL int2* RESTRICT places) {
     const int index = global_id(), slot = first_slot + index;
     if (index >= slots || is_halted(status)) return;
@@ -49,9 +49,9 @@ void lift_atoms(GLOBAL const Status* status, GLOBAL const DeviceBox* RESTRICT bo
         lifted_box[1] = box->b;
         lifted_box[2] = box->c;
     }
-    const Identity identity = identities[slot];
-    lifted_identities[index] = identity;
-    if (identity.atom != NO_ATOM) {
+    const AtomInfo info = atom_info[slot];
+    lifted_atom_info[index] = info;
+    if (info.atom != NO_ATOM) {
         const Cell cell = load_cell(box);
         const CellMap map = cell_map(*grid, cell);
         const float4 atom = positions[slot];
@@ -64,7 +64,7 @@ void lift_atoms(GLOBAL const Status* status, GLOBAL const DeviceBox* RESTRICT bo
         lifted_positions[index] = with_w(position, atom.w);
         lifted_velocities[index] = velocities[slot];
     }
-    const Slots atoms = {positions, velocities, identities};
+    const Slots atoms = {positions, velocities, atom_info};
     make_padding(atoms, slot);
 }
 
@@ -115,14 +115,14 @@ void stack_columns(GLOBAL const Status* status, GLOBAL const CellGrid* RESTRICT 
 KERNEL(GROUP_SIZE)
 void list_cells(GLOBAL const Status* status, int first_slot, int slots,
                 GLOBAL const float4* RESTRICT lifted_positions,
-                GLOBAL const Identity* RESTRICT lifted_identities,
+                GLOBAL const AtomInfo* RESTRICT lifted_atom_info,
                 GLOBAL const int2* RESTRICT places, GLOBAL const int* RESTRICT cell_starts,
                 GLOBAL int2* RESTRICT keys) {
     const int index = global_id();
-    if (index >= slots || is_halted(status) || lifted_identities[index].atom == NO_ATOM) return;
+    if (index >= slots || is_halted(status) || lifted_atom_info[index].atom == NO_ATOM) return;
     const int2 place = places[index];
     keys[cell_starts[place.x] + place.y - first_slot] =
-        make_int2(as_int(lifted_positions[index].x), lifted_identities[index].atom);
+        make_int2(as_int(lifted_positions[index].x), lifted_atom_info[index].atom);
 }
 
 /// Puts each atom behind those of its cell that have a smaller key.
@@ -130,15 +130,15 @@ KERNEL(GROUP_SIZE)
 void settle_atoms(GLOBAL const Status* status, int first_slot, int slots,
                   GLOBAL const float4* RESTRICT lifted_positions,
                   GLOBAL const float4* RESTRICT lifted_velocities,
-                  GLOBAL const Identity* RESTRICT lifted_identities,
+                  GLOBAL const AtomInfo* RESTRICT lifted_atom_info,
                   GLOBAL const int2* RESTRICT places, GLOBAL const int* RESTRICT cell_starts,
                   GLOBAL const int2* RESTRICT keys, GLOBAL float4* RESTRICT positions,
-                  GLOBAL float4* RESTRICT velocities, GLOBAL Identity* RESTRICT identities,
+                  GLOBAL float4* RESTRICT velocities, GLOBAL AtomInfo* RESTRICT atom_info,
                   GLOBAL int* RESTRICT destinations, GLOBAL int* slot_of_atom) {
     const int index = global_id();
     if (index >= slots || is_halted(status)) return;
-    const Identity identity = lifted_identities[index];
-    if (identity.atom == NO_ATOM) return;
+    const AtomInfo info = lifted_atom_info[index];
+    if (info.atom == NO_ATOM) return;
     const float4 position = lifted_positions[index];
     const int2 place = places[index];
     const int start = cell_starts[place.x], end = cell_starts[place.x + 1];
@@ -146,12 +146,12 @@ void settle_atoms(GLOBAL const Status* status, int first_slot, int slots,
     for (int other = start; other < end; ++other) {
         const int2 key = keys[other - first_slot];
         const bool tie_goes_first =
-            key.y != identity.atom ? key.y < identity.atom : other < start + place.y;
+            key.y != info.atom ? key.y < info.atom : other < start + place.y;
         slot += key.x != as_int(position.x) ? key.x < as_int(position.x) : tie_goes_first;
     }
     positions[slot] = position;
     velocities[slot] = lifted_velocities[index];
-    identities[slot] = identity;
+    atom_info[slot] = info;
     destinations[index] = slot;
-    if (first_slot == 0) slot_of_atom[identity.atom] = slot;
+    if (first_slot == 0) slot_of_atom[info.atom] = slot;
 }

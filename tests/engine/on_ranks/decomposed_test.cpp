@@ -2,12 +2,12 @@
 // [GTEST_OPTION...]
 #include <gtest/gtest.h>
 
-#include "domain/placement.h"
-#include "domain/session.h"
 #include "domain/transfer.h"
 #include "engine/device_simulation.h"
 #include "engine/droplet.h"
 #include "model/thermodynamics.h"
+#include "mpi/placement.h"
+#include "mpi/session.h"
 #include "testing/decks.h"
 #include "testing/folders.h"
 
@@ -19,8 +19,8 @@ using engine::SimulationOptions;
 
 gpu::Device* device = nullptr;
 
-const domain::Communicator& world() {
-    return domain::Session::world();
+const mpi::Communicator& world() {
+    return mpi::Session::world();
 }
 
 struct Ending {
@@ -30,16 +30,16 @@ struct Ending {
 };
 
 Ending run(const deck::Deck& deck, int steps, const SimulationOptions& options,
-           const domain::Communicator& ranks) {
+           const mpi::Communicator& ranks) {
     DeviceSimulation simulation(*device, deck.system, deck.settings, deck.state, options, ranks);
     std::vector<bool> owned_at_start(deck.system.atom_count());
-    for (const AtomRecord& record : download(simulation.workspace().stages().domain))
-        owned_at_start[record.identity.atom] = true;
+    for (const AtomRecord& record : download(simulation.context().stages().domain))
+        owned_at_start[record.info.atom] = true;
     simulation.constrain_start();
     simulation.advance(steps);
     Ending ending = {simulation.state()};
-    for (const AtomRecord& record : download(simulation.workspace().stages().domain))
-        ending.newcomers += !owned_at_start[record.identity.atom];
+    for (const AtomRecord& record : download(simulation.context().stages().domain))
+        ending.newcomers += !owned_at_start[record.info.atom];
     simulation.advance_measured();
     ending.sample = simulation.take_samples().back();
     return ending;
@@ -158,10 +158,10 @@ TEST(SharedDecks, DhfrFollowsOneRank) {
 
 int main(int argc, char** argv) {
     using namespace tessera;
-    const domain::Session session;
+    const mpi::Session session;
     ::testing::InitGoogleTest(&argc, argv);
-    const domain::Placement placement =
-        domain::place({argc > 1 ? argv[1] : "opencl"}, domain::Session::world());
+    const mpi::Placement placement =
+        mpi::place({argc > 1 ? argv[1] : "opencl"}, mpi::Session::world());
     tessera::testing::device = placement.device.get();
     return RUN_ALL_TESTS();
 }

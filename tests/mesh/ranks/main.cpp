@@ -3,14 +3,14 @@
 #include <algorithm>
 
 #include "../scene.h"
-#include "domain/session.h"
+#include "mpi/session.h"
 #include "testing/devices.h"
 
 namespace tessera::mesh {
 namespace {
 
-const domain::Communicator& world() {
-    return domain::Session::world();
+const mpi::Communicator& world() {
+    return mpi::Session::world();
 }
 
 /// A scene in slices along one axis. The second rank's is empty, if there are more than two.
@@ -42,7 +42,7 @@ struct Slices {
     void upload_own_atoms() const {
         std::vector<AtomRecord> records = domain::make_records(scene.system, scene.state);
         std::erase_if(records, [&](const AtomRecord& record) {
-            return owners[record.identity.atom] != world().rank();
+            return owners[record.info.atom] != world().rank();
         });
         domain.write_box(scene.state.box);
         upload(domain, records);
@@ -126,7 +126,7 @@ TEST_P(MeshOnRanksWithoutTeams, TwoFieldsOnFewerPlanesThanRanksRepeatExactly) {
 }  // namespace tessera::mesh
 
 int main(int count, char** arguments) {
-    const tessera::domain::Session session;
+    const tessera::mpi::Session session;
     ::testing::InitGoogleTest(&count, arguments);
     return RUN_ALL_TESTS();
 }

@@ -7,15 +7,15 @@
 #include <numeric>
 #include <stdexcept>
 
-#include "domain/placement.h"
-#include "domain/session.h"
 #include "gpu/buffer.h"
+#include "mpi/placement.h"
+#include "mpi/session.h"
 #include "support/errors.h"
 
 namespace {
 
 using namespace tessera;
-using domain::Communicator;
+using mpi::Communicator;
 
 void expect(bool holds, const char* what) {
     if (!holds) throw std::runtime_error(std::string("wrong: ") + what);
@@ -77,7 +77,7 @@ void communicate(const Communicator& world) {
 }
 
 void compute_on_own_device(const Communicator& world) {
-    const domain::Placement placement = domain::place({.backend = "opencl"}, world);
+    const mpi::Placement placement = mpi::place({.backend = "opencl"}, world);
     gpu::Device& device = *placement.device;
     const char* text = "KERNEL(8) void count(GLOBAL int* out) { out[global_id()] = global_id(); }";
     std::vector<int> expected(4096);
@@ -98,7 +98,7 @@ void wait_for_everyone(const Communicator& world) {
 
 /// The first rank meets its fate while the others go on using their devices.
 void lose_first_rank(const Communicator& world, void (*fate)()) {
-    const domain::Placement placement = domain::place({.backend = "opencl"}, world);
+    const mpi::Placement placement = mpi::place({.backend = "opencl"}, world);
     if (world.is_root()) fate();
     for (;;) placement.device->finish();
 }
@@ -131,9 +131,9 @@ const std::map<std::string, void (*)(const Communicator&)> scenarios = {
 }  // namespace
 
 int main(int /*count*/, char** arguments) {
-    domain::Session session;
+    mpi::Session session;
     try {
-        scenarios.at(arguments[1])(domain::Session::world());
+        scenarios.at(arguments[1])(mpi::Session::world());
         return 0;
     } catch (const std::exception& error) {
         const int status = dynamic_cast<const InputError*>(&error) != nullptr ? 2 : 1;

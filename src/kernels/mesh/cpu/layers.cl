@@ -38,7 +38,7 @@ INLINE bool reaches_layer(GLOBAL const float4* cluster, Cell cell, Patch patch, 
 /// its terms in the order of the slots.
 KERNEL(1)
 void spread_layers(GLOBAL const float4* RESTRICT positions,
-                   GLOBAL const Identity* RESTRICT identities,
+                   GLOBAL const AtomInfo* RESTRICT atom_info,
                    GLOBAL const float* RESTRICT dispersion_charges,
                    GLOBAL const DeviceBox* RESTRICT box, GLOBAL const Patch* RESTRICT patch_record,
                    GLOBAL float* RESTRICT grid, GLOBAL int* escaped, int slots) {
@@ -47,7 +47,7 @@ void spread_layers(GLOBAL const float4* RESTRICT positions,
     const Layer layer = {patch.size[2] * global_id() / global_size(),
                          patch.size[2] * (global_id() + 1) / global_size()};
     for (int first = 0; first < slots; first += CLUSTER_SIZE) {
-        if (identities[first].atom == NO_ATOM) continue;
+        if (atom_info[first].atom == NO_ATOM) continue;
         if (!reaches_layer(positions + first, cell, patch, layer)) continue;
         Batch batch;
         make_batch(&batch, positions + first, cell, patch);
@@ -55,7 +55,7 @@ void spread_layers(GLOBAL const float4* RESTRICT positions,
         for (int lane = 0; lane < CLUSTER_SIZE; ++lane) {
             const int slot = first + lane;
             const float strength =
-                strength_of(slot, positions[slot], identities, dispersion_charges);
+                strength_of(slot, positions[slot], atom_info, dispersion_charges);
             const Place place = place_of_lane(&batch, lane);
             if (strength == 0.0f) continue;
             if (!is_within_patch(place, patch)) {
@@ -103,7 +103,7 @@ INLINE float3 gradient_of(GLOBAL float* potential, Patch patch, const Batch* bat
 
 KERNEL(1)
 void gather_atoms(GLOBAL const float4* RESTRICT positions,
-                  GLOBAL const Identity* RESTRICT identities,
+                  GLOBAL const AtomInfo* RESTRICT atom_info,
                   GLOBAL const float* RESTRICT dispersion_charges,
                   GLOBAL const DeviceBox* RESTRICT box, GLOBAL const Patch* RESTRICT patch_record,
                   GLOBAL float* RESTRICT potential, GLOBAL Force* RESTRICT forces, int slots) {
@@ -112,14 +112,14 @@ void gather_atoms(GLOBAL const float4* RESTRICT positions,
     const int share = (slots / CLUSTER_SIZE + global_size() - 1) / global_size() * CLUSTER_SIZE;
     const int end = min(share * (global_id() + 1), slots);
     for (int first = share * global_id(); first < end; first += CLUSTER_SIZE) {
-        if (identities[first].atom == NO_ATOM) continue;
+        if (atom_info[first].atom == NO_ATOM) continue;
         Batch batch;
         make_batch(&batch, positions + first, cell, patch);
         NO_UNROLL
         for (int lane = 0; lane < CLUSTER_SIZE; ++lane) {
             const int slot = first + lane;
             const float strength =
-                strength_of(slot, positions[slot], identities, dispersion_charges);
+                strength_of(slot, positions[slot], atom_info, dispersion_charges);
             const Place place = place_of_lane(&batch, lane);
             if (strength == 0.0f || !is_within_patch(place, patch)) continue;
             const float3 gradient = is_unbroken(place, patch)

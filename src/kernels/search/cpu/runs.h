@@ -18,8 +18,8 @@ INLINE int lowest_bit(uint bits) {
 
 /// The atoms that the cluster may exclude.
 INLINE uint suspects_among(const Search* search, int first_slot) {
-    GLOBAL const float4* identities = (GLOBAL const float4*)search->exclusions.identities;
-    const uint8 atoms = as_uint8(load_eight_atoms(identities + first_slot).x);
+    GLOBAL const float4* atom_info = (GLOBAL const float4*)search->exclusions.atom_info;
+    const uint8 atoms = as_uint8(load_eight_atoms(atom_info + first_slot).x);
     int8 suspect = (int8)(0);
     UNROLL
     for (int i = 0; i < CLUSTER_SIZE; ++i) {
@@ -36,7 +36,7 @@ INLINE uint append_masked(const Search* search, Row* row, uint suspects, int fir
     for (; suspects != 0; suspects &= suspects - 1) {
         const int lane = lowest_bit(suspects), slot = first_slot + lane;
         const uint mask =
-            mask_of(search, slot, image, search->exclusions.identities[slot].atom, true);
+            mask_of(search, slot, image, search->exclusions.atom_info[slot].atom, true);
         if (mask == 0) continue;
         if (row->sizes.masked < row->mask_capacity) {
             row->inner[row->sizes.masked] = make_entry(slot, image);

@@ -1,0 +1,1 @@
+tessera_component(check tessera_engine tessera_reference)

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string>
+
+#include "domain/decomposition.h"
+#include "engine/options.h"
+#include "mpi/communicator.h"
+#include "search/pair_list.h"
+
+namespace tessera::engine {
+
+/// What is decided once for a run on devices, and alike on every rank.
+struct RunSetup {
+    RunSetup(const System& of, const Settings& deck, const State& state,
+             const SimulationOptions& options, const mpi::Communicator& among,
+             const gpu::DeviceInfo& device);
+
+    bool has_several_ranks() const { return ranks.size() > 1; }
+    int domains() const { return ranks.size() - mesh_ranks; }
+
+    const System& system;
+    Settings settings;
+    mpi::Communicator ranks;
+    bool deterministic;
+    search::Tuning tuning;
+    StartConditions conditions;
+    search::ListSchedule schedule;
+
+    int mesh_ranks = 0;  // the last ranks, which transform the mesh and have no atoms
+    std::string mesh_reason;
+    domain::RankGrid rank_grid{};
+};
+
+/// What a rank has allocated, or needs.
+struct Capacities {
+    int owned_slots = 0;
+    int near_slots = 0;  // the halo, for pairs
+    int link_slots = 0;  // and for listed terms, sites and constraints
+    search::RowCapacity rows, halo_rows;
+};
+
+/// The cells in which a rank sorts its own atoms, and its halo.
+CellGrid owned_grid(const RunSetup& setup, const domain::Decomposition& decomposition);
+CellGrid halo_grid(const RunSetup& setup, const domain::Decomposition& decomposition);
+
+/// For a rank that starts with so many atoms.
+Capacities expected_capacities(const RunSetup& setup, const domain::Decomposition& decomposition,
+                               int atoms);
+
+}  // namespace tessera::engine

@@ -1,0 +1,219 @@
+#include "engine/step_context.h"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "domain/transfer.h"
+#include "mpi/every_rank.h"
+#include "support/format.h"
+
+namespace tessera::engine {
+namespace {
+
+constexpr double slot_growth = 1.25;
+
+int grown(int slots, int needed) {
+    return needed > slots ? round_up<int>(static_cast<int>(slot_growth * needed), CLUSTER_SIZE)
+                          : slots;
+}
+
+/// The status of the rank that stopped first; a failure counts before an overflow, which it may
+/// cause. Listed terms are summed.
+Status combined(const Status& own, const mpi::Communicator& ranks) {
+    const auto urgency = [](const Status& status) {
+        return std::tuple(status.halt == RUNNING, status.halt == HALT_LIST_OVERFLOW,
+                          status.step + status.halt_offset);
+    };
+    const std::vector<Status> all = mpi::from_every_rank(ranks, own);
+    Status first = *std::ranges::min_element(all, {}, urgency);
+    first.listed_terms = 0;
+    for (const Status& status : all) first.listed_terms += status.listed_terms;
+    return first;
+}
+
+}  // namespace
+
+StepContext::StepContext(gpu::Device& device, const RunSetup& setup, const State& start)
+    : device_(device),
+      setup_(setup),
+      corrections_(setup.system, setup.settings),
+      decomposition_(setup.rank_grid),
+      seed_(start.seed),
+      step_(start.step),
+      searched_step_(start.step),
+      last_checked_search_(start.step) {
+    if (!setup.deterministic) decomposition_.fit_to(start.box, start.positions);
+    const std::vector<AtomRecord> atoms =
+        domain::records_of_domain(setup.system, start, decomposition_, setup.ranks.rank());
+    build(expected_capacities(setup, decomposition_, size_of(atoms)), start, atoms);
+    note_new_positions();
+}
+
+void StepContext::build(const Capacities& capacities, const State& start,
+                        std::span<const AtomRecord> atoms) {
+    stages_.reset();
+    capacities_ = capacities;
+    stages_ = std::make_unique<Stages>(device_, setup_, decomposition_, capacities, start, atoms);
+    stages_->domain.status.write_one({step_});
+    ++revision_;
+}
+
+void StepContext::grow(const Repartitioner::Shortage& shortage) {
+    fetch_samples();
+    std::vector<AtomRecord> atoms = download(stages_->domain);
+    atoms.insert(atoms.end(), shortage.waiting.begin(), shortage.waiting.end());
+    State start = state_without_atoms();
+    start.step = stages_->motion.velocity_sync_step();
+    build({grown(capacities_.owned_slots, shortage.needed.owned_slots),
+           grown(capacities_.near_slots, shortage.needed.near_slots),
+           grown(capacities_.link_slots, shortage.needed.link_slots), stages_->list.capacity(),
+           stages_->halo_list->capacity()},
+          start, atoms);
+}
+
+void StepContext::note_search() {
+    searched_step_ = step_;
+    atoms_moved_ = false;
+}
+
+bool StepContext::synchronise() {
+    const domain::Domain& domain = stages_->domain;
+    const Status own = domain.status.read_one(), status = combined(own, setup_.ranks);
+    if (status.halt == RUNNING) {
+        if (!atoms_moved_ && status.listed_terms != stages_->listed.system_total()) {
+            throw std::logic_error(format("the ranks hold {} listed terms, and the system has {}",
+                                          status.listed_terms, stages_->listed.system_total()));
+        }
+        last_checked_search_ = searched_step_;
+        return true;
+    }
+    if (status.halt != HALT_LIST_OVERFLOW) fail(status);
+
+    stages_->list.grow(own);
+    if (stages_->halo_list) stages_->halo_list->grow(own);
+    ++revision_;
+    step_ = status.step + status.halt_offset;
+    atoms_moved_ = true;
+    domain.status.write_one({step_});
+    gpu::Plan plan;
+    plan.clear(gpu::Phase::search, domain.atoms.forces.all());
+    domain.potential_sums.add_clear(plan);
+    device_.run(plan);
+    return false;
+}
+
+void StepContext::fail(const Status& status) const {
+    const std::int64_t step = status.step + status.halt_offset;
+    if (status.halt == HALT_BOX_TOO_SMALL) {
+        const Vec3 edges = stages_->domain.read_box().diagonal();
+        throw std::runtime_error(format(
+            "at step {} the box, {:.3f} x {:.3f} x {:.3f} nm, is too small for a cut-off of {} nm "
+            "and a pair list of {:.3f} nm",
+            step, edges.x, edges.y, edges.z, setup_.schedule.cutoff, setup_.schedule.outer_radius));
+    }
+    State last_good = stages_->sort.last_sorted();
+    last_good.seed = seed_;
+    last_good.step =
+        searched_step_ <= step
+            ? searched_step_
+            : std::max(last_checked_search_, step - step % setup_.schedule.search_interval);
+    const BlowUp::Cause cause = status.halt == HALT_NOT_FINITE ? BlowUp::Cause::not_finite
+                                : status.halt == HALT_RUNAWAY_ATOM
+                                    ? BlowUp::Cause::runaway_atom
+                                    : BlowUp::Cause::constraint_failure;
+    throw BlowUp(cause, step,
+                 status.halt_atom == NO_ATOM ? std::vector<int>{} : std::vector{status.halt_atom},
+                 std::move(last_good));
+}
+
+void StepContext::sort() {
+    gpu::Plan plan;
+    if (!stages_->repartitioner) {
+        stages_->add_sort(plan);
+        device_.run(plan);
+        return;
+    }
+    stages_->motion.add_before_sort(plan);
+    device_.run(plan);
+    while (const auto shortage = stages_->repartitioner->renew(decomposition_)) grow(*shortage);
+    ++revision_;
+}
+
+void StepContext::search() {
+    do {
+        // A restart builds its virtual sites from wrapped parents, so an exact run must as well.
+        const bool rebuilds_sites =
+            !stages_->sites.empty() && (atoms_moved_ || setup_.deterministic);
+        if (rebuilds_sites) {
+            sort();
+            gpu::Plan plan;
+            stages_->sites.add_construct(plan);
+            device_.run(plan);
+        }
+        sort();
+        gpu::Plan plan;
+        stages_->add_search(plan);
+        device_.run(plan);
+        note_search();
+    } while (!synchronise());
+    if (stages_->halo_list) stages_->halo_list->narrow();
+}
+
+void StepContext::note_new_positions() {
+    atoms_moved_ = true;
+    search();
+}
+
+void StepContext::compute_forces(domain::Outputs outputs) {
+    do {
+        if (needs_search()) search();
+        gpu::Plan plan;
+        stages_->add_forces(plan, outputs, needs_prune(), 0);
+        device_.run(plan);
+    } while (!synchronise());
+}
+
+Potential StepContext::take_potential() const {
+    Potential potential =
+        domain::potential_from_sums(stages_->domain.potential_sums.take(setup_.ranks));
+    corrections_.add_to(potential, stages_->domain.read_box());
+    return potential;
+}
+
+void StepContext::fetch_samples() {
+    const std::vector<Sample> fetched = stages_->motion.take_samples();
+    samples_.insert(samples_.end(), fetched.begin(), fetched.end());
+    samples_on_device_ = 0;
+}
+
+bool StepContext::expect_samples(int count) {
+    if (samples_on_device_ + count > dynamics::Motion::sample_capacity) {
+        if (!synchronise()) return false;
+        fetch_samples();
+    }
+    samples_on_device_ += count;
+    return true;
+}
+
+std::vector<Sample> StepContext::take_samples() {
+    fetch_samples();
+    return std::exchange(samples_, {});
+}
+
+State StepContext::state_without_atoms() const {
+    return {.step = step_,
+            .seed = seed_,
+            .box = stages_->domain.read_box(),
+            .coupling = stages_->motion.coupling_state(),
+            .start = setup_.conditions};
+}
+
+State StepContext::state() const {
+    State state = state_without_atoms();
+    state.positions = collect(stages_->domain, stages_->domain.atoms.positions);
+    state.velocities = collect(stages_->domain, stages_->domain.atoms.velocities);
+    return state;
+}
+
+}  // namespace tessera::engine

@@ -1,0 +1,94 @@
+// One fused term: a main term and its attached terms on one chain of atoms, which share the loads
+// of positions and the atomic additions of forces.
+#pragma once
+
+#include "kernels/box.h"
+#include "kernels/force_array.h"
+#include "kernels/forces/records.h"
+#include "kernels/formulas/terms.h"
+#include "kernels/sums.h"
+
+/// At least the six coefficients that any formula may name.
+#define MAIN_ROWS (MOST_COEFFICIENTS > 8 ? (MOST_COEFFICIENTS + 3) / 4 : 2)
+
+typedef struct {
+    float main, angle, bond, lj_14, coulomb_14;
+} FusedEnergies;
+
+INLINE void unpack_row(float4 row, float* coefficients) {
+    coefficients[0] = row.x;
+    coefficients[1] = row.y;
+    coefficients[2] = row.z;
+    coefficients[3] = row.w;
+}
+
+INLINE float main_term(TermLayout layout, GLOBAL const float4* rows,
+                       GLOBAL const float* cmap_patches, const float3* link, float3* gradient) {
+    float coefficients[4 * MAIN_ROWS];
+    UNROLL
+    for (int row = 0; row < MAIN_ROWS; ++row) {
+        unpack_row(row < layout.main_rows ? rows[row] : make_float4(0.0f, 0.0f, 0.0f, 0.0f),
+                   coefficients + 4 * row);
+    }
+    return chain_term(MAIN_KINDS, layout.kind, coefficients, MOST_COEFFICIENTS, cmap_patches, link,
+                      gradient);
+}
+
+INLINE float attached_term(int kind, float4 row, const float3* link, float3* gradient) {
+    float coefficients[8] = {0.0f};
+    unpack_row(row, coefficients);
+    return chain_term(1 << kind, kind, coefficients, 4, 0, link, gradient);
+}
+
+/// Links past the end of the chain are zero, and so stay their gradients.
+INLINE FusedEnergies compute_fused_term(TermLayout layout, GLOBAL const float4* coefficient_rows,
+                                        GLOBAL const float* cmap_patches, const float3* link,
+                                        float3* gradient) {
+    FusedEnergies energies = {0.0f, 0.0f, 0.0f, 0.0f, 0.0f};
+    GLOBAL const float4* row = coefficient_rows + layout.first_row;
+    energies.main = main_term(layout, row, cmap_patches, link, gradient);
+    row += layout.main_rows;
+
+    const int attached = layout.attached & ATTACHED_TERMS;
+    if (attached & ATTACHED_ANGLE)
+        energies.angle = attached_term(ANGLE_KIND, *row++, link, gradient);
+    if (attached & ATTACHED_BOND) energies.bond = attached_term(BOND_KIND, *row++, link, gradient);
+    if (attached & ATTACHED_PAIR) {
+        const float4 pair = *row;
+        const float3 across = link[0] + link[1] + link[2];
+        float3 by_across = make_float3(0.0f, 0.0f, 0.0f);
+        energies.lj_14 = listed_pair(pair.x, pair.y, pair.z, across, &by_across);
+        energies.coulomb_14 = listed_coulomb_energy(pair.z, across);
+        gradient[0] += by_across;
+        if (layout.atoms == 4) {
+            gradient[1] += by_across;
+            gradient[2] += by_across;
+        }
+    }
+    return energies;
+}
+
+INLINE void load_links(int atoms, const int* slots, GLOBAL const float4* positions, Cell cell,
+                       float3* link) {
+    float3 previous = xyz(positions[slots[0]]);
+    UNROLL
+    for (int k = 0; k < MAX_LINKS; ++k) {
+        const bool exists = k + 1 < MOST_ATOMS && k + 1 < atoms;
+        const float3 next = exists ? xyz(positions[slots[k + 1]]) : previous;
+        link[k] = k + 1 < MOST_ATOMS ? nearest_image(cell, next - previous)
+                                     : make_float3(0.0f, 0.0f, 0.0f);
+        previous = next;
+    }
+}
+
+INLINE void apply_gradients(int atoms, const int* slots, const float3* link, const float3* gradient,
+                            GLOBAL Force* forces, Virial* virial) {
+    float3 from_before = make_float3(0.0f, 0.0f, 0.0f);
+    UNROLL
+    for (int k = 0; k + 1 < MOST_ATOMS; ++k) {
+        if (k < atoms) add_force(forces, slots[k], gradient[k] + from_before);
+        from_before = -gradient[k];
+        add_to_virial(virial, link[k], from_before);
+    }
+    if (atoms == MOST_ATOMS) add_force(forces, slots[MOST_ATOMS - 1], from_before);
+}

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "mpi/communicator.h"
+
+namespace tessera::mpi {
+
+/// The values of which a rank has sent the bytes.
+template <class T>
+std::vector<T> values_in(const std::vector<std::byte>& bytes) {
+    std::vector<T> values(bytes.size() / sizeof(T));
+    std::ranges::copy(bytes, std::as_writable_bytes(std::span(values)).begin());
+    return values;
+}
+
+/// Each rank's value, by rank and on all of them.
+template <class T>
+std::vector<T> from_every_rank(const Communicator& ranks, const T& own) {
+    std::vector<T> values;
+    for (const std::vector<std::byte>& bytes : ranks.all_gather(std::as_bytes(std::span(&own, 1))))
+        values.push_back(values_in<T>(bytes).front());
+    return values;
+}
+
+}  // namespace tessera::mpi

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "gpu/buffer.h"
+#include "mpi/route.h"
+
+namespace tessera::mpi {
+
+/// So many consecutive items of a buffer, to or from one rank.
+struct Parcel {
+    int peer = 0;
+    int items = 0;
+};
+
+using Parcels = std::vector<Parcel>;
+
+/// One parcel for each rank whose count is not zero.
+Parcels parcels_of(const std::vector<int>& counts);
+int items_in(const Parcels& parcels);
+
+/// Where each rank's items start, in a buffer that has them in order.
+std::vector<int> starts_of(const std::vector<int>& counts);
+
+/// The parcels side by side.
+Route::Parts parts_of(const Parcels& parcels);
+
+/// Device buffers for messages that are sent once.
+class Mailbox {
+public:
+    /// Every rank must make it.
+    Mailbox(gpu::Device& device, const Communicator& ranks);
+
+    /// Makes room for the parcels, together with their ranks. Earlier plans must not be used again.
+    void address(const Parcels& outgoing, const Parcels& incoming, std::size_t item_bytes);
+
+    const gpu::Buffer<std::byte>& outbox() const { return outbox_; }
+    const gpu::Buffer<std::byte>& inbox() const { return inbox_; }
+
+    void add_exchange(gpu::Plan& plan) const {
+        route_.add_delivery(plan, outbox_.memory(), inbox_.memory());
+    }
+
+private:
+    gpu::Device& device_;
+    Route route_;
+    gpu::Buffer<std::byte> outbox_, inbox_;
+};
+
+}  // namespace tessera::mpi

@@ -1,0 +1,111 @@
+#include "mpi/placement.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "mpi/cores.h"
+#include "mpi/every_rank.h"
+#include "mpi/hosting.h"
+#include "support/arithmetic.h"
+#include "support/errors.h"
+#include "support/format.h"
+
+namespace tessera::mpi {
+namespace {
+
+std::string host_name() {
+    std::array<char, 256> name{};
+    return gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "an unnamed host";
+}
+
+std::string joined_over(const Communicator& ranks, const std::string& text) {
+    std::string all;
+    for (const std::vector<std::byte>& part : ranks.all_gather(std::as_bytes(std::span(text)))) {
+        all.append(reinterpret_cast<const char*>(part.data()), part.size());
+    }
+    return all;
+}
+
+/// This rank's part of the cores that it may run on. Ranks that are bound alike share theirs.
+gpu::Share share_of_cores(const Cores& cores, const Communicator& node) {
+    const Communicator alike = node.split(cores.front());
+    return {alike.rank(), std::max(1, size_of(cores) / alike.size())};
+}
+
+std::unique_ptr<gpu::Device> open_cpu(const gpu::DeviceInfo& info,
+                                      const gpu::DeviceOptions& options, const Cores& cores,
+                                      gpu::Share share) {
+    run_on(cores);
+    std::unique_ptr<gpu::Device> device = gpu::open_device(info, options, share);
+    const bool was_split = device->capabilities().compute_units < info.capabilities.compute_units;
+    if (!was_split) {
+        const int first = share.index * share.compute_units % size_of(cores);
+        run_on({cores.begin() + first, cores.begin() + first + share.compute_units});
+    }
+    return device;
+}
+
+std::string describe(const gpu::Device* device, gpu::Share share, int host, int rank) {
+    if (device == nullptr) return "the reference backend";
+    const gpu::DeviceInfo& info = device->info();
+    const std::string name = format("{} device {}, {}", info.backend, info.id, info.name);
+    if (host != rank) return format("{}, as a guest of rank {}", name, host);
+    if (info.capabilities.is_gpu) return name;
+    const int cores = std::min(share.compute_units, info.capabilities.compute_units);
+    return format("{}, {} core{}", name, cores, cores == 1 ? "" : "s");
+}
+
+}  // namespace
+
+int device_of_rank(int rank, int rank_count, int device_count) {
+    return rank * std::min(device_count, rank_count) / rank_count;
+}
+
+Placement place(const gpu::DeviceOptions& options, const Communicator& ranks) {
+    const Communicator node = ranks.on_this_node();
+    const Cores cores = usable_cores();
+    const gpu::Share share = share_of_cores(cores, node);
+    if (share.compute_units < cores_of_machine()) gpu::expect_share_of_cpu(share);
+    const std::vector<gpu::DeviceInfo> devices = gpu::choose_devices(options);
+    const bool all_have_one = !ranks.any(devices.empty());
+    if (ranks.any(!devices.empty()) && !all_have_one) {
+        throw InputError("some ranks find no device; run `tessera devices` on each node");
+    }
+    const gpu::DeviceInfo* mine =
+        all_have_one ? &devices[device_of_rank(node.rank(), node.size(), size_of(devices))]
+                     : nullptr;
+
+    const bool works_on_cores = mine == nullptr || !mine->capabilities.is_gpu;
+    const Communicator party = party_of(mine, options, ranks);
+    const int host = from_every_rank(party, ranks.rank()).front();
+
+    Placement placement;
+    if (mine == nullptr) {
+        run_on(cores);
+    } else if (works_on_cores && party.size() == 1) {
+        placement.device = open_cpu(*mine, options, cores, share);
+    } else {
+        placement.device = open_for_party(*mine, options, party);
+    }
+    placement.map =
+        joined_over(ranks, format("rank {} on {}: {}\n", ranks.rank(), host_name(),
+                                  describe(placement.device.get(), share, host, ranks.rank())));
+    if (mine == nullptr && options.backend == "auto") {
+        placement.advice =
+            "No device was found, so the slow reference backend runs. Install your GPU's driver, "
+            "or pocl-opencl-icd for the CPU; `tessera devices` tells what is missing.";
+    } else if (!works_on_cores && party.size() > 1) {
+        placement.advice = "Ranks that share a GPU are slower than one. Start one for each GPU.";
+    } else if (mine != nullptr && works_on_cores && node.size() == 1 &&
+               size_of(cores) < cores_of_machine()) {
+        placement.advice = format(
+            "This process is bound to {} of the device's {} cores. With mpirun, `--bind-to none` "
+            "frees it.",
+            cores.size(), cores_of_machine());
+    }
+    return placement;
+}
+
+}  // namespace tessera::mpi

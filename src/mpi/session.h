@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+
+#include "mpi/communicator.h"
+
+namespace tessera::mpi {
+
+/// This process's part in a run, from start to exit. MPI is only started under a launcher with
+/// several ranks. A process has at most one session.
+class Session {
+public:
+    Session();
+    ~Session();
+    Session(const Session&) = delete;
+    Session& operator=(const Session&) = delete;
+
+    /// All ranks; without a session, this process alone.
+    static const Communicator& world();
+
+    /// Ends the run after an error on this rank. Of all ranks that fail, one calls `report`.
+    /// Returns the run's exit status if every rank fails; otherwise it ends them all, and itself.
+    int fail(int exit_status, const std::function<void()>& report);
+
+private:
+    /// Apart from the run's own messages, some of which a failure leaves half done.
+    Communicator failures_;
+};
+
+}  // namespace tessera::mpi

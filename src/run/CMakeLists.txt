@@ -1,0 +1,1 @@
+tessera_component(run tessera_check tessera_output tessera_tuning)

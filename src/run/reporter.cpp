@@ -1,0 +1,145 @@
+#include "run/reporter.h"
+
+#include <cstdio>
+
+#include "run/blow_up.h"
+#include "support/format.h"
+
+namespace tessera::run {
+
+using output::process_seconds;
+
+Reporter::Reporter(const RunContext& run, const LoopStart& start)
+    : run_(run),
+      first_step_(start.recorded_from),
+      report_{.steps = start.recorded_from - run.settings.first_step,
+              .ranks = run.ranks.size(),
+              .seed = start.seed,
+              .deterministic = run.options.deterministic} {}
+
+void Reporter::begin(Description description) {
+    report_.description = std::move(description);
+    if (!run_.recorder) return;
+    run_.recorder->begin(report_);
+    output::tell(
+        format("{} {} atoms on {} ({}{})", run_.settings.minimises() ? "Minimising" : "Running",
+               run_.system.atom_count(), report_.description.device, report_.description.backend,
+               report_.ranks > 1 ? format(", {} ranks", report_.ranks) : ""));
+}
+
+void Reporter::start_clock() {
+    clock_start_ = process_seconds();
+    report_.first_step_seconds = clock_start_;
+    if (run_.recorder) progress_.emplace();
+}
+
+void Reporter::reached(std::int64_t step) {
+    const double now = process_seconds();
+    if (report_.loop_steps == 0) report_.first_step_seconds = now;
+    report_.steps = step - run_.settings.first_step;
+    report_.loop_steps = step - first_step_;
+    report_.loop_seconds = now - clock_start_;
+    if (progress_ && progress_->is_due()) show_progress();
+}
+
+void Reporter::reached(std::int64_t step, const output::MinimisationReport& lowest) {
+    report_.minimisation = lowest;
+    reached(step);
+}
+
+void Reporter::show_progress() {
+    const auto done = static_cast<double>(report_.steps);
+    const auto all = static_cast<double>(run_.settings.steps);
+    std::string text = format("step {}", run_.settings.first_step + report_.steps);
+    if (const auto& lowest = report_.minimisation) {
+        progress_->show(-1, format("{}  potential {:.7g}  largest force {:.4g}", text,
+                                   lowest->potential, lowest->largest_force));
+        return;
+    }
+    text += format(
+        "  {:.1f} ns/day",
+        output::ns_per_day(report_.loop_steps, run_.settings.time_step, report_.loop_seconds));
+    if (all > done) {
+        const double seconds_per_step =
+            report_.loop_seconds / static_cast<double>(report_.loop_steps);
+        text += format("  {} left", output::duration_text((all - done) * seconds_per_step));
+    }
+    progress_->show(all > 0 ? done / all : -1, text);
+}
+
+void Reporter::measure(Simulation& simulation) {
+    report_.loop_seconds = process_seconds() - clock_start_;
+    report_.description = simulation.describe();
+    report_.phases = simulation.phase_times();
+    report_.phases.push_back({"output", output_seconds_});
+    report_.peak_host_bytes = output::peak_host_bytes();
+    run_.ranks.maximum(std::span(&report_.peak_host_bytes, 1));
+}
+
+void Reporter::write_summary(Simulation& simulation) {
+    measure(simulation);
+    if (run_.recorder) run_.recorder->write_summary(report_);
+}
+
+void Reporter::stop_clock(Simulation& simulation) {
+    if (run_.recorder) {
+        const OutputTimer timer(*this);
+        run_.recorder->wait();
+    }
+    measure(simulation);
+    if (progress_ && report_.loop_steps > 0) show_progress();
+    progress_.reset();
+}
+
+void Reporter::close_stopped(const std::string& reason) {
+    verdict_ = format("Stopped by {} at step {}; --resume goes on from there.", reason,
+                      run_.settings.first_step + report_.steps);
+    if (run_.recorder) summary_ = run_.recorder->end(report_, verdict_, nullptr);
+}
+
+void Reporter::close_finished(const std::string& verdict, State& final_state) {
+    verdict_ = verdict;
+    report_.finished = true;
+    if (!run_.recorder) return;
+    run_.recorder->wait();
+    report_.peak_host_bytes = std::max(report_.peak_host_bytes, output::peak_host_bytes());
+    summary_ = run_.recorder->end(report_, verdict_, &final_state);
+}
+
+void Reporter::announce() {
+    if (!run_.recorder) return;
+    run_.recorder->wait();
+    std::string text = verdict_ + '\n';
+    if (summary_.ns_per_day > 0)
+        text += format("Performance: {:.3f} ns/day\n", summary_.ns_per_day);
+    if (summary_.drift) text += format("Drift: {:.2e} kJ/mol/ps per atom\n", *summary_.drift);
+    // With a miniMD deck, standard output is its table alone.
+    std::fputs(text.c_str(), run_.settings.reduced_units ? stderr : stdout);
+}
+
+void Reporter::log_error(const std::string& message) try {
+    progress_.reset();
+    if (run_.recorder && !report_.finished)
+        run_.recorder->end(report_, "Error: " + message, nullptr);
+} catch (const std::runtime_error&) {
+    return;  // the first error is the one to tell
+}
+
+Outcome Reporter::fail(BlowUp& blow_up) {
+    progress_.reset();
+    if (run_.recorder) {
+        std::string message = explain(run_.system, run_.settings, blow_up);
+        const bool has_frame = !blow_up.last_good.positions.empty();
+        const std::filesystem::path path = run_.options.files.prefix.with(".last-good.gro");
+        if (has_frame)
+            message += format("\n  Last good frame: step {}, in {}", blow_up.last_good.step,
+                              path.string());
+        output::tell("tessera: error: " + message);
+        if (has_frame) run_.recorder->write_structure(path, std::move(blow_up.last_good));
+        run_.recorder->end(report_, "Error: " + message, nullptr);
+    }
+    run_.ranks.any(false);  // mpirun kills every rank once one has failed
+    return Outcome::failed;
+}
+
+}  // namespace tessera::run

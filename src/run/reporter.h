@@ -1,0 +1,64 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "output/process.h"
+#include "output/progress.h"
+#include "run/loop.h"
+
+namespace tessera::run {
+
+/// Times a run and tells the user how it goes. Every rank makes every call; the root speaks.
+class Reporter {
+public:
+    /// Books its lifetime as time that the loop spent on output.
+    class OutputTimer {
+    public:
+        explicit OutputTimer(Reporter& reporter) : total_(reporter.output_seconds_) {}
+        ~OutputTimer() { total_ += output::process_seconds() - start_; }
+
+    private:
+        double& total_;
+        double start_ = output::process_seconds();
+    };
+
+    Reporter(const RunContext& run, const LoopStart& start);
+
+    void begin(Description description);
+    void start_clock();
+    void reached(std::int64_t step);
+    void reached(std::int64_t step, const output::MinimisationReport& lowest);
+    void write_summary(Simulation& simulation);
+
+    /// Waits for the frames in flight first, since their cost belongs to the loop.
+    void stop_clock(Simulation& simulation);
+
+    // These end the log and the summary.
+    void close_stopped(const std::string& reason);
+    void close_finished(const std::string& verdict, State& final_state);
+
+    /// Waits for the files, and prints the result.
+    void announce();
+
+    /// Explains a blow-up, and writes the last good frame.
+    Outcome fail(BlowUp& blow_up);
+
+    /// Ends the log with any other error, if it can still be written.
+    void log_error(const std::string& message);
+
+private:
+    void measure(Simulation& simulation);
+    void show_progress();
+
+    const RunContext& run_;
+    std::int64_t first_step_;  // of this process
+    double clock_start_ = 0;
+    double output_seconds_ = 0;
+    output::Report report_;
+    std::optional<output::Progress> progress_;
+    std::string verdict_;
+    output::Summary summary_;
+};
+
+}  // namespace tessera::run
