@@ -37,7 +37,7 @@ double lightest_mass(const std::vector<Molecule>& molecules) {
     return lightest;
 }
 
-/// Numbers things in the order of their first use.
+/// Renumbers atom types or CMAP grids in the order of their first use.
 struct Renumbering {
     std::vector<int> old_numbers;
     std::map<int, int> new_numbers;
@@ -62,7 +62,7 @@ void keep_used_cmaps(const ForceField& force_field, System& system) {
     for (const int map : maps.old_numbers) system.cmaps.push_back(force_field.cmaps()[map]);
 }
 
-/// Force fields name many types that differ only in their bonded terms; those share a row.
+/// Drops unused atom types, and merges those that differ only in their bonded terms.
 void keep_used_types(const ForceField& force_field, Place place, System& system,
                      Problems& problems) {
     Renumbering used;

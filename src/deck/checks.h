@@ -7,7 +7,7 @@
 // Checks of one file against another.
 namespace tessera::deck {
 
-/// Whether the counts agree. Names that differ are a warning.
+/// Whether topology and coordinates have equally many atoms. Differing names are a warning.
 bool check_atoms(const System& system, const Coordinates& coordinates, Problems& problems);
 
 void check_cutoffs(const Mdp& mdp, const Settings& settings, const Box& box);

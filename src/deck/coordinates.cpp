@@ -15,7 +15,7 @@ std::string_view columns(std::string_view line, std::size_t first, std::size_t w
     return trimmed(line.substr(std::min(first, line.size()), width));
 }
 
-/// What both formats share: fields in fixed columns, and the checks of a box.
+/// What .gro and .pdb share: fields in fixed columns, and the checks of a box.
 class FrameReader {
 public:
     FrameReader(const TextFile& file, std::size_t name_width, Problems& problems)
@@ -73,7 +73,7 @@ public:
     Coordinates frame;
 
 private:
-    /// Picks an equivalent vector that leans by at most half of `base`, with GROMACS's margin.
+    /// Reduces a box vector's skew to at most half of `base`, with GROMACS's margin.
     static void straighten(Vec3& vector, Vec3 base, int axis) {
         constexpr double margin = 1.001;
         const double lean = vector[axis] / base[axis];

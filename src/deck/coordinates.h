@@ -23,7 +23,7 @@ struct Coordinates {
     Place box_place;
 };
 
-/// Each returns nothing if the file has errors.
+/// The readers return nothing if the file has errors.
 std::optional<Coordinates> read_gro(const TextFile& file, Problems& problems);
 std::optional<Coordinates> read_pdb(const TextFile& file, Problems& problems);
 

@@ -12,7 +12,7 @@ constexpr int usual_interval = 10;
 constexpr int first_order_steps = 5;
 constexpr int second_order_steps = 20;
 
-/// GROMACS's choice: the usual interval, or a divisor of it if the coupling is faster than that.
+/// GROMACS's default nsttcouple or nstpcouple, or a divisor of it for fast coupling.
 int interval_for(double coupling_time, double time_step, int fewest_steps) {
     if (usual_interval * time_step <= coupling_time) return usual_interval;
     int interval =
@@ -98,7 +98,7 @@ std::vector<HeatBath> read_baths(const Mdp& mdp, Thermostat method) {
     if (!has_one_for_each_group(mdp, "ref-t") || !has_times) return {};
     std::vector<HeatBath> baths;
     for (std::size_t group = 0; group < times.size(); ++group) {
-        // Only v-rescale can couple at once; elsewhere zero is an old spelling of "not coupled".
+        // Only v-rescale allows tau-t = 0; elsewhere zero is an old spelling of "not coupled".
         const bool coupled =
             times[group] > 0 || (times[group] == 0 && method == Thermostat::v_rescale);
         baths.push_back({temperatures[group], coupled ? times[group] : -1});
@@ -140,7 +140,7 @@ ThermostatSettings read_thermostat(const Mdp& mdp, const Settings& settings) {
     return thermostat;
 }
 
-/// As in GROMACS, values beyond those that the coupling needs are passed over.
+/// As in GROMACS, values beyond those that pcoupltype needs are ignored.
 Matrix3 read_tensor(const Mdp& mdp, std::string_view name, BoxCoupling coupling, Range range) {
     const std::vector<double> v = mdp.numbers(name, range);
     const int needed = coupling == BoxCoupling::isotropic        ? 1

@@ -39,7 +39,7 @@ Sources with_folder_files(Sources files) {
     return files;
 }
 
-/// A folder's name may hold spaces, so only " -I" starts the next.
+/// The mdp's `include` option. A folder's name may hold spaces, so only " -I" separates two.
 std::vector<fs::path> include_folders(const Mdp& mdp, const fs::path& mdp_folder) {
     std::vector<fs::path> folders;
     for (std::string_view rest = mdp.text("include"); !rest.empty();) {

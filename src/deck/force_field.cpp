@@ -11,7 +11,7 @@ namespace {
 
 constexpr int wildcard = -1;
 
-// Tables other than those of the terms, which are numbered by TermKind.
+// Parameter tables other than the bonded ones, which are numbered by TermKind.
 constexpr int nonbonded_table = -1;
 constexpr int pair_table = -2;
 constexpr int first_constraint_table = -4;
@@ -126,7 +126,7 @@ void ForceField::read_bonded_type(const Record& record, std::string_view directi
     const int named = names_two_of_four ? 2 : atoms;
     record.require(named + 1, format("{} atom types, the function type and its parameters", named));
     const Function& function = record.function(directive, named);
-    if (function.role == Function::Role::refused) return;  // it matters only if it is used
+    if (function.role == Function::Role::refused) return;  // an error only if a molecule uses it
     Key key{table_of(function)};
     for (int at = 0; at < named; ++at) {
         const std::string_view name = record.word(at);
@@ -248,7 +248,7 @@ const ForceField::Entry* ForceField::find(const Key& key) const {
     return found == entries_.end() ? nullptr : &found->second;
 }
 
-/// The entry with the fewest wildcards, and of those the first.
+/// The matching dihedral type with the fewest wildcards; the first defined wins a tie.
 const ForceField::Entry* ForceField::best_dihedral(const Key& key) const {
     const Entry* best = find(key);
     for (int wildcards = 1; wildcards <= 4 && !best; ++wildcards) {

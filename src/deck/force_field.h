@@ -39,7 +39,7 @@ public:
 private:
     enum class Rule { unknown, geometric_c6_c12, lorentz_berthelot, geometric_sigma_epsilon };
 
-    /// A table, and up to five types in it.
+    /// A parameter table's number, and up to five atom types.
     using Key = std::array<int, 1 + max_term_atoms>;
     struct KeyHash {
         std::size_t operator()(const Key& key) const;
@@ -72,7 +72,7 @@ private:
     NameMap<int> type_indices_;
     std::vector<std::string> bonded_names_;
     NameMap<int> bonded_indices_;
-    std::unordered_map<Key, Entry, KeyHash> entries_;  // each under both directions
+    std::unordered_map<Key, Entry, KeyHash> entries_;  // under both orders of the atom types
     std::unordered_map<Key, PairValues, KeyHash> pairs_;
     Key last_defined_{};
     std::vector<Cmap> cmaps_;

@@ -71,7 +71,7 @@ struct GroupFinder {
         }
     }
 
-    /// Empty for every atom.
+    /// The union of an option's groups; empty means every atom.
     std::vector<int> unite(std::string_view option) const {
         std::vector<int> atoms;
         for (const std::string_view name : mdp.words(option)) {

@@ -6,7 +6,7 @@ namespace tessera::deck {
 
 struct IndexGroup {
     std::string name;
-    std::vector<int> atoms;  // from zero
+    std::vector<int> atoms;  // zero-based
     Place place;
 };
 
@@ -18,7 +18,7 @@ public:
     /// The first residuetypes.dat in the folders replaces the built-in residue names.
     DefaultGroups(const System& system, const std::vector<std::filesystem::path>& folders);
 
-    /// Empty if there is no such group.
+    /// A default group's atoms; empty if there is no such group.
     std::vector<int> atoms_of(std::string_view name) const;
     std::vector<std::string> names() const;
 

@@ -13,7 +13,7 @@ struct OptionIndex {
     NameMap<const MdpOption*> by_name;
     std::vector<std::pair<std::string, const MdpOption*>> by_prefix;
     Words names;
-    Words switches;  // of methods that Tessera lacks
+    Words switches;  // options that turn on methods Tessera lacks
 
     OptionIndex() {
         for (const MdpOption& option : mdp_options()) {

@@ -19,9 +19,9 @@ inline constexpr Range positive{std::numeric_limits<double>::min(), "positive"};
 inline constexpr Range not_negative{0, "zero or more"};
 inline constexpr Range from_minus_one{-1, "-1 or more"};
 
-/// The options of a run. A value is checked when it is asked for, so that those of a method that
-/// is off do not matter. A bad one is reported, and the default stands in for it.
-/// Names are spelled as in the table of options.
+/// The mdp options. A value is checked only when it is read, so the options of a disabled method do
+/// not matter. A bad value is reported and replaced by the default. Names are spelled as in
+/// mdp_options().
 class Mdp {
 public:
     /// `overrides` are KEY=VALUE. Refuses unknown options and methods that Tessera lacks.
@@ -29,7 +29,7 @@ public:
 
     bool has(std::string_view name) const { return values_.contains(name); }
 
-    /// Where the option is set, or else the file.
+    /// The line that sets the option, or else the file.
     Place place(std::string_view name) const;
 
     std::string_view text(std::string_view name) const;
@@ -39,11 +39,11 @@ public:
     std::int64_t long_integer(std::string_view name, Range range = {}) const;
     int integer(std::string_view name, Range range = {}) const;
 
-    /// The value as the table spells it.
+    /// The option's keyword, as mdp_options() spells it.
     std::string_view keyword(std::string_view name) const;
     bool flag(std::string_view name) const { return keyword(name) == "yes"; }
 
-    /// The meaning of the keyword; that of the first if it is not among these.
+    /// Maps the option's keyword to a value; an unlisted keyword gives the first.
     template <class Meaning>
     Meaning choose(std::string_view name,
                    std::initializer_list<std::pair<std::string_view, Meaning>> meanings) const {

@@ -184,7 +184,7 @@ Settings settings_of(const Input& input) {
     settings.coulomb.cutoff = input.cutoff;
     settings.van_der_waals = {.modifier = Modifier::none, .cutoff = input.cutoff};
     settings.pair_list = {-1, -1, input.cutoff + input.skin, input.search_interval};
-    // The total momentum is zero and stays so. Removing it gives miniMD's 3N - 3 degrees of
+    // The total momentum stays zero. COM removal is on only to give miniMD's 3N - 3 degrees of
     // freedom.
     const int interval = input.table_interval > 0 ? input.table_interval : std::max(input.steps, 1);
     settings.motion_removal_interval = interval;

@@ -27,7 +27,7 @@ Neighbours neighbours_in(const std::vector<AtomPair>& pairs, std::size_t atom_co
     return neighbours;
 }
 
-/// The other atoms within so many bonds. `reached_from` marks them, and is never cleared.
+/// The atoms within `bonds` bonds of `start`. `reached_from` marks visits, and is never cleared.
 std::vector<int> atoms_within(int bonds, int start, const Neighbours& neighbours,
                               std::vector<int>& reached_from) {
     std::vector<int> found{start};

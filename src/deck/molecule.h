@@ -15,19 +15,19 @@ inline constexpr int unknown_type = -1;
 struct SiteRecord {
     const Function* function = nullptr;  // null for [ virtual_sitesn ]
     VirtualSite site;
-    bool derives = false;  // its parameters were left out
+    bool derives = false;  // the parameters must be derived from the geometry
     bool mirrored = false;
     Place place;
 };
 
-/// A [ moleculetype ] while it is read. Atom types are still those of the force field.
+/// A [ moleculetype ] being read. Atom types still index the force field's table.
 struct Molecule {
     MoleculeType type;
     Place place;
     int exclusion_depth = 0;
     bool is_misnumbered = false;
     std::vector<Place> atom_places;
-    std::vector<AtomPair> bonds;  // chemical ones, from which exclusions follow
+    std::vector<AtomPair> bonds;  // chemical bonds, which generate exclusions
     std::vector<AtomPair> excluded_pairs;
     std::vector<SiteRecord> sites;
     NameMap<Place> unsupported;  // features that are refused if the molecule is used
@@ -52,7 +52,7 @@ void resolve_sites(Molecule& molecule, const ForceField& force_field, Problems& 
 /// Fills type.exclusions.
 void generate_exclusions(Molecule& molecule, Problems& problems);
 
-/// Raises light atoms to `lightest` at the cost of the atom that each is bound to.
+/// Hydrogen mass repartitioning: raises masses to `lightest`, taking from the bonded atom.
 void repartition_masses(Molecule& molecule, double lightest, Problems& problems);
 
 /// Keeps one constraint for each pair of atoms; a second would make the equations singular.

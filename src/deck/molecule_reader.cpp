@@ -206,7 +206,7 @@ void add_constraint(const Interaction& line, double length, Molecule& molecule) 
     molecule.type.constraints.push_back({{line.indices[0], line.indices[1]}, length});
 }
 
-/// GROMACS knows a hydrogen by its name.
+/// Whether `constraints` turns this bond into one. GROMACS knows a hydrogen by its name.
 bool is_constrained(const Interaction& line, ConstrainedBonds bonds) {
     const auto is_hydrogen = [&](int at) { return to_lower(line.atoms[at]->name[0]) == 'h'; };
     if (line.function.role == Role::constraint) return true;

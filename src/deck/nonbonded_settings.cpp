@@ -120,7 +120,7 @@ ElectricField read_field(const Mdp& mdp, std::string_view name) {
     return field;
 }
 
-/// The smallest of GROMACS's sizes that has at least so many points.
+/// The smallest of GROMACS's PME grid sizes that is at least `points`.
 int grid_size_from(int points) {
     for (const int size : {6, 8, 10, 12, 14, 16, 20, 24, 25, 28, 32, 36, 40, 42, 44}) {
         if (size >= points) return size;

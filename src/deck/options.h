@@ -5,19 +5,19 @@
 
 namespace tessera::deck {
 
-/// A row of the table of mdp options. Lists within it are separated by spaces.
+/// One mdp option. Lists in its fields are separated by spaces.
 struct MdpOption {
     enum class Support {
         honoured,
         ignored,
-        off_only,  // it switches on a method that Tessera lacks
+        off_only,  // turns on a method that Tessera lacks
         renamed,
     };
 
     Support support{};
     std::string_view names;     // several only if ignored; a final * stands for any ending
     std::string_view fallback;  // the default; for a renamed option, its present name
-    std::string_view keywords;  // those accepted, if it takes keywords
+    std::string_view keywords;  // the accepted keywords, if any
     std::string_view refused;   // GROMACS's other keywords
     std::string_view remark;
 };

@@ -32,7 +32,7 @@ public:
     void undefine(std::string_view name) { values_.erase(std::string(name)); }
     bool defined(std::string_view name) const { return values_.contains(name); }
 
-    /// Empty if the expansion passes a limit.
+    /// The line with its macros expanded; nothing if that exceeds a limit.
     std::optional<std::string> expanded(std::string_view line) {
         std::string result;
         growth_ = 0;
@@ -111,9 +111,9 @@ public:
 
 private:
     struct Block {
-        bool inside;  // an active block
+        bool inside;  // the enclosing block is active
         bool holds;
-        bool turned;  // by #else
+        bool turned;  // #else has been seen
         Place place;
     };
     std::vector<Block> blocks_;

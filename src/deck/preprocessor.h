@@ -7,13 +7,13 @@
 namespace tessera::deck {
 
 struct PreprocessorOptions {
-    std::vector<std::filesystem::path> include_folders;  // after that of the including file
+    std::vector<std::filesystem::path> include_folders;  // searched after the including file's
     std::vector<std::pair<std::string, std::string>> macros;
 };
 
 using LineVisitor = std::function<void(std::string_view line, Place place)>;
 
-/// Visits each line that counts, with macros expanded, continuations joined and comments removed.
+/// Visits each active line, with macros expanded, continuations joined and comments removed.
 /// Returns false if a part of the topology could not be read.
 bool preprocess(const TextFile& file, const PreprocessorOptions& options, Problems& problems,
                 const LineVisitor& visit);

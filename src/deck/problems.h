@@ -11,13 +11,13 @@
 
 namespace tessera::deck {
 
-/// The file's name belongs to the Problems that gave it out.
+/// A file and line. The Problems that returned it owns the file's name.
 struct Place {
     std::string_view file;
     int line = 0;
 };
 
-/// Collects what the readers find. A problem that is reported twice is listed once.
+/// Collects errors, warnings and notes. A problem that is reported twice is listed once.
 class Problems {
 public:
     template <class... Arguments>
@@ -41,7 +41,7 @@ public:
         add(Problem::Severity::note, place, pattern, fmt::make_format_args(arguments...));
     }
 
-    /// Counts every report, so that a caller can tell whether a stage added any.
+    /// Includes unlisted repeats, so that a caller can tell whether a pass added errors.
     long error_count() const { return error_count_; }
     const std::vector<Problem>& list() const { return list_; }
 

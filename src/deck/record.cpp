@@ -41,7 +41,7 @@ std::vector<double> Record::numbers_from(int column) const {
     for (; column < size(); ++column) {
         const std::string_view text = words_[column];
         std::string_view rest = text;
-        // Numbers may touch where the second has a sign.
+        // Two numbers need no space between them if the second has a sign.
         do {
             const std::optional<double> value = take_number(rest);
             const bool is_word = !value || !rest.empty();  // "nan" is a number, "nanotube" is not

@@ -8,7 +8,7 @@ namespace tessera::deck {
 /// Why a line of a topology cannot be used. The reader reports it and goes on to the next.
 struct BadLine {
     std::string message;
-    bool is_lookup = false;  // the force field lacks something, so other lines will fail alike
+    bool is_lookup = false;  // a missing force-field entry, on which other lines fail too
 };
 
 /// One line of a topology. Its accessors throw BadLine.
@@ -21,17 +21,17 @@ public:
     Place place() const { return place_; }
     Problems& problems() const { return problems_; }
 
-    /// `fields` describes a whole line.
+    /// Throws unless there are `count` fields; `fields` names them for the message.
     void require(int count, std::string_view fields) const;
 
     std::string_view word(int column) const;
     double number(int column) const;
     int integer(int column) const;
 
-    /// The numbers from a column on. As in GROMACS, other text ends them.
+    /// The numbers from `column` on. As in GROMACS, the first non-number ends the list.
     std::vector<double> numbers_from(int column) const;
 
-    /// The function type in a column, or the first if the line ends before it.
+    /// The function type in `column`, or type 1 if the line is shorter.
     const Function& function(std::string_view directive, int column) const;
 
 private:

@@ -61,7 +61,7 @@ ConstraintSettings read_constraints(const Mdp& mdp) {
     return constraints;
 }
 
-/// As in grompp, energies are written only on steps that measure them.
+/// As in grompp, nstenergy must be a multiple of nstcalcenergy.
 void align_energy_intervals(const Mdp& mdp, int list_interval, OutputSettings& output) {
     int& measure = output.measure_interval;
     int& write = output.energy_interval;

@@ -4,10 +4,10 @@
 
 namespace tessera::deck {
 
-/// Everything but the mesh's grid, which needs the box.
+/// Reads all settings but the PME grid, which needs the box.
 Settings read_settings(const Mdp& mdp);
 
-/// The grid that the deck names, or GROMACS's choice for its spacing.
+/// The PME grid that the mdp names, or GROMACS's choice for fourierspacing.
 std::array<int, 3> choose_grid(const Mdp& mdp, const Box& box, int order);
 
 // The parts of read_settings().

@@ -80,7 +80,7 @@ std::vector<double> SiteGeometry::out_of_plane(const VirtualSite& site) const {
     const double first_arm = bond(centre, site.parents[1]);
     const double second_arm = bond(centre, site.parents[2]);
     const double opening = angle(site.parents[1], centre, site.parents[2]);
-    // The site's projections on the arms give its components along them.
+    // The site's projections on the two bonds give its coefficients.
     const double on_first = distance * std::cos(angle(site.site, centre, site.parents[1]));
     const double on_second = distance * std::cos(angle(site.site, centre, site.parents[2]));
     const double first = (on_first - on_second * std::cos(opening)) / square(std::sin(opening));

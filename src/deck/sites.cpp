@@ -21,7 +21,7 @@ void put_in_model_form(VirtualSite& site) {
     }
 }
 
-/// Each site after those that it is built from.
+/// Orders virtual sites so that each follows the sites that it is constructed from.
 std::vector<VirtualSite> in_building_order(const Molecule& molecule, const SiteOfAtom& site_of,
                                            Problems& problems) {
     std::vector<int> unbuilt_parents(site_of.size());
@@ -89,13 +89,13 @@ private:
                kind == SiteKind::four_fixed_distance_normal;
     }
 
-    /// The rules pass over [ virtual_sitesn ].
+    /// grompp's rules ignore [ virtual_sitesn ].
     const VirtualSite* site_at(int atom) const {
         return site_of_[atom] && site_of_[atom]->function ? &site_of_[atom]->site : nullptr;
     }
 
-    /// The parents that all sites among the atoms share, if they include all the other atoms.
-    /// In a dihedral, a site with another number of parents than the first is not compared.
+    /// The constructing atoms common to all sites in `atoms`, if they include every real atom
+    /// there. In a dihedral, only sites with as many constructing atoms as the first are compared.
     const std::vector<int>* common_frame(Atoms atoms, bool is_dihedral = false) const {
         const std::vector<int>* frame = nullptr;
         for (const int atom : atoms) {

@@ -31,7 +31,7 @@ struct TextFile {
     std::string text;
 };
 
-/// Reports a file that cannot be read at `named_at`.
+/// An unreadable file is reported at `named_at`, the line that refers to it.
 std::optional<TextFile> read_text(const std::filesystem::path& path, Problems& problems,
                                   Place named_at = {});
 
@@ -42,7 +42,7 @@ public:
 
     std::optional<std::string_view> next();
 
-    /// Of the line returned last.
+    /// The file and number of the line returned last.
     Place place() const { return place_; }
 
 private:
@@ -63,7 +63,7 @@ Words split(std::string_view text);
 std::string join(std::span<const std::string_view> words, std::string_view separator);
 std::string lower_case(std::string_view text);
 
-/// A name or keyword without what does not count in it: case, dashes and underscores.
+/// A name or keyword in lower case, without dashes and underscores.
 std::string folded(std::string_view text);
 
 /// Takes a number off the front of `text`. It may be infinite or NaN.

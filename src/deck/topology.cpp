@@ -51,7 +51,7 @@ private:
 
     bool has_errors() const { return problems_.error_count() > earlier_errors_; }
 
-    /// The lines under a directive that is refused here are passed over.
+    /// The lines under a refused directive are skipped.
     void open_directive(std::string_view line) {
         directive_ = nullptr;
         const std::string_view name = trimmed(line.substr(1, line.find(']') - 1));
@@ -67,7 +67,7 @@ private:
         directive_ = directive;
     }
 
-    /// Returns where the directive belongs if it is out of order.
+    /// For a directive that is out of order, returns where it belongs.
     const char* advance_to(const Directive& directive) {
         if (directive.is_force_field()) {
             return stage_ == Stage::force_field ? nullptr : "before the first [ moleculetype ]";
@@ -191,8 +191,8 @@ private:
     std::vector<Molecule> molecules_;
     NameMap<int> by_name_;
     NameMap<std::vector<int>> by_lower_case_name_;
-    std::vector<int> index_in_system_;  // of each molecule, or -1
-    std::vector<int> used_;             // the reverse
+    std::vector<int> index_in_system_;  // by molecule type; -1 if unused
+    std::vector<int> used_;             // the inverse of index_in_system_
     System system_;
     int atom_count_ = 0;
 };

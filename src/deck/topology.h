@@ -12,15 +12,15 @@ struct TopologyOptions {
 };
 
 struct Topology {
-    /// Without groups and restraint positions. After an error only names and counts hold.
+    /// Lacks groups and restraint positions. After an error only names and counts are valid.
     System system;
-    bool has_all_atoms = false;  // no error has left any out
+    bool has_all_atoms = false;  // no atom was lost to an error
 };
 
 Topology read_topology(const TextFile& file, const TopologyOptions& options, Problems& problems);
 
-/// Completes the molecules of a system, which holds only its blocks and intermolecular terms, and
-/// moves them into it with the parameters that they use.
+/// Finishes the molecule types and moves them, with the parameters that they use, into a system
+/// that so far has only its blocks and intermolecular terms.
 void assemble(std::vector<Molecule> molecules, const ForceField& force_field,
               double mass_repartition_factor, System& system, Problems& problems);
 

@@ -12,13 +12,13 @@
 namespace tessera::domain {
 namespace {
 
-/// Thinner domains would work, but with a halo of many times their own atoms. In cut-offs.
+/// The least domain width, in cut-offs. A thinner domain's halo has many times its own atoms.
 constexpr double thinnest_domain = 0.4;
 
-/// Timings are noisy and load is uneven within a domain, so a boundary goes only this far at once.
+/// Damps load balancing, since timings are noisy and load is uneven within a domain.
 constexpr double balance_step = 0.5;
 
-/// As a share of an even division.
+/// The least width that balancing leaves a domain, relative to an even division.
 constexpr double smallest_share = 0.1;
 
 int periodic_axes_of(const RankGrid& grid) {

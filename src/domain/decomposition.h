@@ -8,17 +8,17 @@
 
 namespace tessera::domain {
 
-/// Part of the brick that the box's diagonal spans, in fractions of it. That brick is a unit cell
-/// of a triclinic box too, so domains are always rectangular.
+/// A domain's bounds, as fractions of the brick that the box's diagonal spans. The brick is a unit
+/// cell of a triclinic box too, so domains are always rectangular.
 struct Region {
     Vec3 lower = {0, 0, 0};
     Vec3 upper = {1, 1, 1};
-    int periodic_axes = 3;  // so many axes, from x on, are whole and wrap around within a rank
+    int periodic_axes = 3;  // the first this many axes are undivided, and wrap within a rank
 };
 
 using RankGrid = std::array<int, 3>;
 
-/// Whether some grid of so many domains has none far thinner than the cut-off.
+/// Whether some grid of `domains` domains has none far thinner than the cut-off.
 bool can_divide(const Box& box, double cutoff, int domains);
 
 /// The grid with the smallest halos, for the ranks that are not `set_aside`. Throws InputError,
@@ -43,11 +43,10 @@ public:
     /// The domain that holds any image of a position.
     int owner_of(const Box& box, Vec3 position) const;
 
-    /// Moves the boundaries part of the way to where these loads, one for each domain, would be
-    /// equal.
+    /// Moves the boundaries part of the way towards equal `loads`, given by domain.
     void balance(std::span<const double> loads);
 
-    /// Gives each domain about as many of the positions.
+    /// Places the boundaries so that domains have about equally many atoms.
     void fit_to(const Box& box, std::span<const Vec3> positions);
 
 private:

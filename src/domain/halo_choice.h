@@ -10,14 +10,14 @@
 
 namespace tessera::domain {
 
-/// Fills the halo at a search, in two rounds. The first brings the atoms within the pair lists'
-/// radius, by geometry. The second brings the linked atoms that are still missing, by name.
+/// Fills the halo at a search, in two rounds: first the atoms within the pair-list radius, then, by
+/// global index, the bonded partners that are still missing.
 ///
-/// Every call but drop is collective. Each round first counts, so that the caller can check for
-/// room.
+/// Every call but add_drop() is collective. Each round first counts its atoms, so that the caller
+/// can check the halo's capacity.
 class HaloChoice {
 public:
-    /// Linked atoms go to the last `link_slots` slots, and the others before them.
+    /// The last `link_slots` halo slots are kept for the bonded partners.
     HaloChoice(const Domain& domain, const BondedReach& links, int link_slots);
 
     const std::shared_ptr<RankHalo>& halo() const { return halo_; }
@@ -26,7 +26,7 @@ public:
 
     int count_near_atoms(const Decomposition& decomposition, double radius);
 
-    /// Puts them in the first halo slots, in any order. Once they are sorted, adopt() learns where.
+    /// Imports into the first halo slots, unordered. add_adopt() finds them after the sort.
     void add_import_near_atoms(gpu::Plan& plan);
     void add_adopt(gpu::Plan& plan, const gpu::Buffer<int>& destinations) const;
 
@@ -39,7 +39,7 @@ private:
     void add_send_records(gpu::Plan& plan, const mpi::Parcels& outgoing,
                           const mpi::Parcels& incoming, int first_export, int first_slot);
 
-    /// What this rank exports to answer all requests; it counts them by the rank that asked.
+    /// The requested atoms that this rank owns. `counts` gets their number by requesting rank.
     std::vector<Export> answer_requests(std::vector<int>& counts);
     void add_register(gpu::Plan& plan, int first_import, int count) const;
 
@@ -54,7 +54,7 @@ private:
     gpu::Buffer<int> extent_, counts_, requests_, all_requests_;
     gpu::Buffer<Zone> zones_;
 
-    // Of the present search.
+    // State of the current search.
     int zone_count_ = 0, periodic_axes_ = 0, requested_ = 0;
     float radius_ = 0;
 };

@@ -9,7 +9,7 @@ namespace {
 
 using gpu::Phase;
 
-/// By template atom.
+/// Each template atom's index offset to the leader of its update group.
 std::vector<int> offsets_to_leaders(const System& system) {
     std::vector<int> offsets;
     for (const UpdateGroups& molecule : update_groups_of(system)) {

@@ -18,10 +18,10 @@ class Migration {
 public:
     Migration(const Domain& domain, const System& system);
 
-    /// Sends the leavers off and holds the arrivals. Returns the change in this rank's atoms.
+    /// Sends departing atoms and buffers arriving ones. Returns the change in the owned count.
     int exchange(const Decomposition& decomposition);
 
-    /// The arrivals go either into free slots, or to the host if there are too few.
+    /// Arriving atoms go into free slots, or are read by the host if the slots are too few.
     void add_admit(gpu::Plan& plan) const;
     std::vector<AtomRecord> read_arrivals() const;
 

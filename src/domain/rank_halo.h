@@ -7,7 +7,7 @@
 
 namespace tessera::domain {
 
-/// The halo of one of several ranks. HaloChoice fills it in at every search.
+/// One rank's halo exchange. HaloChoice chooses its atoms at every search.
 class RankHalo : public Halo {
 public:
     explicit RankHalo(const Domain& domain);
@@ -18,7 +18,7 @@ public:
     void add_return_forces(gpu::Plan& plan) const override;
     void add_round_trip(gpu::Plan& plan, const std::function<void()>& add_forces) const override;
 
-    /// Once the members below are filled in. Every rank must call.
+    /// Sets up the route once the members below are filled in. Collective.
     void connect();
     const mpi::Route& route() const { return route_; }
 
@@ -36,7 +36,7 @@ private:
     const Domain& domain_;
     std::shared_ptr<gpu::Program> program_;
     mpi::Route route_;
-    gpu::Buffer<float> exported_, imported_;  // its two ends
+    gpu::Buffer<float> exported_, imported_;  // the route's send and receive buffers
     int width_ = 3;                           // floats for each atom
 };
 

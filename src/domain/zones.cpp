@@ -13,8 +13,8 @@ std::array<int, 6> order_of(const RankGrid& place, const Image& image) {
     return {image[2], place[2], image[1], place[1], image[0], place[0]};
 }
 
-/// Along the axes that are divided. Each allows for one box more than a pair list does, since
-/// update groups reach out of the brick.
+/// Periodic shifts along the divided axes. They go one box further than a pair list's, since update
+/// groups reach out of the brick.
 std::vector<Image> candidate_images(int periodic_axes) {
     const int along_a = periodic_axes > 0 ? 0 : IMAGES_X + 1,
               along_b = periodic_axes > 1 ? 0 : IMAGES_Y + 1;

@@ -92,7 +92,7 @@ void GroupList::add_constrain(gpu::Plan& plan, const ConstraintPass& pass) const
 
 Lincs::Lincs(const domain::Domain& domain, const System& system, const ConstraintSettings& settings)
     : domain_(domain), effort_(lincs_effort(system, settings)) {
-    // Each sweep spoils one more layer at the edge of a block or a halo, and the check needs one.
+    // Each LINCS sweep invalidates one more layer at a block's or halo's edge; the check needs one.
     const int halo_depth = settings.lincs_order + 2;
     const LincsBlocks blocks = divide_into_blocks(system, halo_depth);
     if (blocks.members.empty()) return;

@@ -11,10 +11,10 @@ namespace tessera::dynamics {
 /// One application of the constraints, to velocities, displacements or forces.
 struct ConstraintPass {
     gpu::Buffer<float4> rates;   // by slot, halo included; w is the inverse mass
-    gpu::Buffer<Status> status;  // which a failure halts
+    gpu::Buffer<Status> status;  // halted if the constraints fail
     double time = 0;  // positions + time * rates meet the constraints; zero: no length changes
     int step_offset = 0;
-    double virial_factor = 0;  // what the sum of r (x) impulse of LINCS adds to the virial
+    double virial_factor = 0;  // scales LINCS's sum of r (x) impulse into the virial
     bool must_hold = true;     // otherwise a failure does not halt
 };
 
@@ -25,7 +25,7 @@ public:
 
     void add_after_sort(gpu::Plan& plan) const;
 
-    /// Waters and stars.
+    /// Constrains rigid waters (SETTLE) and stars, such as CH3.
     void add_constrain(gpu::Plan& plan, const ConstraintPass& pass) const;
 
     /// A system without constraints has no list.
@@ -45,7 +45,7 @@ private:
     std::shared_ptr<gpu::Program> program_;
 };
 
-/// The constraints that no update group holds.
+/// LINCS, for the coupled constraints outside update groups.
 class Lincs {
 public:
     Lincs(const domain::Domain& domain, const System& system, const ConstraintSettings& settings);
@@ -61,7 +61,7 @@ private:
     int launches_ = 0;
     gpu::Buffer<BlockMember> members_;
     gpu::Buffer<BlockLink> links_;
-    gpu::Buffer<float4> spare_;  // overlapping blocks write here and back; otherwise empty
+    gpu::Buffer<float4> spare_;  // second buffer for overlapping blocks; otherwise empty
     std::shared_ptr<const gpu::Kernel> kernel_;
 };
 

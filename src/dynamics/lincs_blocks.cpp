@@ -10,7 +10,7 @@
 namespace tessera::dynamics {
 namespace {
 
-/// A coupled atom. The partners of its links are nodes.
+/// An atom in the graph of coupled constraints. Its links' partners are node indices.
 struct Node {
     int atom = 0;
     std::vector<BlockLink> links;
@@ -75,7 +75,7 @@ public:
     }
 
 private:
-    /// The nodes within `depth`, and whether they are a whole network.
+    /// The nodes within `depth` constraints of `centre`, and whether they are a whole network.
     std::pair<std::vector<int>, bool> surroundings(int centre, int depth) {
         std::vector<int> found = {centre};
         visitor_[centre] = centre;
@@ -119,8 +119,8 @@ private:
     }
 
     const std::vector<Node>& nodes_;
-    std::vector<int> visitor_;  // the centre whose surroundings last held a node
-    std::vector<int> place_;    // in the open block
+    std::vector<int> visitor_;  // by node: the last centre that reached it
+    std::vector<int> place_;    // by node: its index in the open block
     std::vector<bool> is_core_;
     std::vector<int> open_;
     std::vector<std::vector<BlockLink>> links_;

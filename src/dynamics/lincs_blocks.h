@@ -17,7 +17,7 @@ struct LincsBlocks {
     int overlap = 0;  // how many constraints deep; zero if every network is whole in one block
 };
 
-/// The overlap is smaller than wanted where dense networks would leave too little room for cores.
+/// The overlap is reduced where a dense network would leave too few core atoms in a block.
 LincsBlocks divide_into_blocks(const System& system, int wanted_overlap);
 
 }  // namespace tessera::dynamics

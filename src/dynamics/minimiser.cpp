@@ -82,7 +82,7 @@ private:
         return true;
     }
 
-    /// As in GROMACS, every trial counts as a step, and the reach grows by a fifth or halves.
+    /// Steepest descent. As in GROMACS, each trial is a step, whose size grows 20% or halves.
     bool steepest_step() {
         bool moved = backend_.displace(reach_ / lowest_.norms.largest_force, 0);
         for (;;) {
@@ -98,7 +98,7 @@ private:
         }
     }
 
-    /// Polak and Ribiere's weight of the last direction, or zero to start afresh.
+    /// The Polak-Ribiere weight of the last direction, or zero to restart.
     double conjugacy() const {
         if (earlier_force_squared_ == 0) return 0;
         if (falls_on(lowest_.steps, settings_.minimiser.steepest_interval)) return 0;
@@ -107,7 +107,7 @@ private:
                earlier_force_squared_;
     }
 
-    /// One search along force + conjugacy * the last direction.
+    /// One line search along force + conjugacy * the last direction.
     bool conjugate_step() {
         const ForceNorms& here = lowest_.norms;
         double memory = conjugacy() / displacement_per_direction_;
@@ -130,8 +130,8 @@ private:
         return true;
     }
 
-    /// Looks for where the force along the displacement vanishes, which is known far more precisely
-    /// than the energy. Returns the distance that it accepted, or zero.
+    /// Finds the zero of the force along the line, which is known far more precisely than the
+    /// energy's minimum. Returns the accepted distance, or zero.
     double search_line(bool moved, double first_pull, double furthest) {
         const double start = energy_of(lowest_.norms);
         const double ceiling = start + backend_.resolution() * std::abs(start);
@@ -179,7 +179,7 @@ private:
     const Settings& settings_;
     Descent lowest_;
     bool at_lowest_ = true;
-    double reach_;  // how far the next steepest step moves the atom with the largest force
+    double reach_;  // steepest descent's step size, for the atom with the largest force
     double earlier_force_squared_ = 0;  // zero if the last step was not conjugate
     double displacement_per_direction_ = 1;
 };

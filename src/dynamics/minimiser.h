@@ -8,7 +8,7 @@
 
 namespace tessera::dynamics {
 
-/// The lowest point so far.
+/// A minimisation's progress: the lowest energy so far.
 struct Descent {
     enum class Outcome {
         descending,
@@ -16,7 +16,7 @@ struct Descent {
         stalled,    // no lower energy can be resolved
         out_of_steps,
         interrupted,
-        not_finite,  // the starting energy or forces are not
+        not_finite,  // the starting energy or forces are NaN or infinite
     };
 
     Outcome outcome = Outcome::descending;
@@ -24,13 +24,12 @@ struct Descent {
     ForceNorms norms;  // with the potential, the largest force and its atom
 };
 
-/// Told of the start and of every step that lowers the energy, while the simulation is at that
-/// structure. It returns false to interrupt.
+/// Called at the start and after each step that lowers the energy, while the simulation holds that
+/// structure. Returns false to interrupt.
 using DescentObserver = std::function<bool(const Descent&)>;
 
-/// Steepest descent or conjugate gradients, as the settings say, on
-/// Simulation::minimiser_backend(). It leaves the simulation at the lowest structure, with zero
-/// velocities.
+/// Minimises by steepest descent or conjugate gradients, as the settings say. Leaves the simulation
+/// at the lowest structure, with zero velocities.
 Descent minimise(MinimiserBackend& backend, const Settings& settings,
                  const DescentObserver& observe);
 

@@ -48,7 +48,7 @@ ForceNorms MinimiserKernels::evaluate(Potential potential) const {
                  {"owned_slots", atoms.owned_slots}});
     domain_.device.run(plan);
 
-    // The atom rides in the low word of its force, so that one maximum over the ranks finds both.
+    // The force and its atom's index share one word, so one maximum over the ranks finds both.
     const Extremes own = extremes_.read_one();
     std::array<std::int64_t, 2> highest = {
         std::int64_t{own.force_bits} << 32 | (last_atom - own.atom), own.displacement_bits};

@@ -6,17 +6,17 @@
 
 namespace tessera::dynamics {
 
-/// The per-atom work of a MinimiserBackend on the device. Its calls wait, and all ranks make them.
+/// The per-atom work of minimisation on the device. Every call blocks, and is collective.
 class MinimiserKernels {
 public:
     MinimiserKernels(const domain::Domain& domain, const Constraints& constraints,
                      const Settings& settings);
 
-    /// Takes the forces, which belong to `potential`.
+    /// Consumes the device's forces, which belong to `potential`, and returns their norms.
     ForceNorms evaluate(Potential potential) const;
 
-    /// Takes the last displacement back if it `retreats`, and then moves by force_weight * force +
-    /// displacement_weight * the last displacement. A force has weight only right after evaluate().
+    /// Undoes the last displacement if `retreats`, then moves by force_weight * force +
+    /// displacement_weight * the last displacement. force_weight must be 0 except after evaluate().
     bool move(bool retreats, double force_weight, double displacement_weight);
 
 private:
@@ -30,7 +30,7 @@ private:
     std::shared_ptr<gpu::Program> program_;
 };
 
-/// It reaches the device through its owner, which may build new stages whenever it sorts.
+/// Minimisation on a device. The subclass supplies the kernels, since a sort may rebuild them.
 class DeviceMinimiserBackend : public MinimiserBackend {
 public:
     double resolution() const final { return std::numeric_limits<float>::epsilon(); }
@@ -52,7 +52,7 @@ private:
     /// Leaves the forces on the device.
     virtual Potential compute_forces() = 0;
 
-    /// The only time at which slots may change.
+    /// Called after each move: the only time at which atoms may change slots.
     virtual void note_new_positions() = 0;
 
     bool move(bool retreats, double force_weight, double displacement_weight) {

@@ -9,8 +9,8 @@
 
 namespace tessera::output {
 
-/// Does tasks in order on one other thread. After a task throws, the rest are dropped and every
-/// later call throws the same.
+/// Runs tasks in order on a worker thread. After a task throws, the rest are dropped and every
+/// later call rethrows.
 class Background {
 public:
     explicit Background(int most_waiting);
@@ -30,7 +30,7 @@ private:
     int most_waiting_;
     std::mutex mutex_;
     std::condition_variable changed_;
-    std::deque<std::function<void()>> tasks_;  // the first is being done
+    std::deque<std::function<void()>> tasks_;  // the front one is running
     std::exception_ptr failure_;
     bool closing_ = false;
     std::thread worker_;

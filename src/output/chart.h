@@ -6,7 +6,7 @@
 
 namespace tessera::output {
 
-/// Text as it must be written in HTML to stay text.
+/// Escapes the characters that HTML would take for markup.
 std::string escape_html(std::string_view text);
 
 /// An SVG line chart. `x` ascends. A long series keeps the extremes of each column of pixels.

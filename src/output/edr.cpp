@@ -12,11 +12,11 @@ constexpr int format_version = 5;
 constexpr int header_magic = -55555;
 constexpr int frame_magic = -7777777;
 
-// Readers tell float from double by these.
+// Readers detect single or double precision from these magic numbers.
 constexpr float precision_probe = -2e10F;
 constexpr int nominal_bytes_per_value = 4 * sizeof(float);
 
-/// The frame's time and values are added only if all of it is there.
+/// Appends a frame's time and values to the table, unless the frame is truncated.
 bool read_frame(XdrReader& in, EnergyTable& table) {
     if (in.get_float() != precision_probe || in.get_int() != frame_magic) return false;
     if (in.get_int() != format_version) return false;

@@ -34,7 +34,7 @@ struct EnergyTable {
     std::vector<double> times;
     std::vector<EnergySeries> series;
 
-    /// Null if there is none.
+    /// The series of that name, or null.
     const EnergySeries* find(const std::string& name) const;
 };
 

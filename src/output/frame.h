@@ -7,7 +7,7 @@
 
 namespace tessera::output {
 
-/// One frame of a trajectory. What it does not hold is empty.
+/// One frame of a trajectory. Arrays that it lacks are empty.
 struct Frame {
     std::int64_t step = 0;
     double time = 0;

@@ -9,11 +9,10 @@
 
 namespace tessera::output {
 
-/// An H5MD 1.1 trajectory. Its frames all hold the same things.
+/// An H5MD 1.1 trajectory. All its frames have the same fields.
 ///
 /// A kill or a full disk can catch HDF5 halfway through rewriting its indices. Per-atom data is
-/// never rewritten, so an output position keeps a copy of everything else, and rewinding repairs
-/// the file.
+/// never rewritten, so an OutputPosition keeps a copy of all else, and rewinding repairs the file.
 class H5md {
 public:
     struct Contents {
@@ -22,7 +21,7 @@ public:
         bool forces = false;
     };
 
-    /// With an output position, goes on with a file that has been rewound to it.
+    /// Given an OutputPosition, appends to a file that has been rewound to it.
     H5md(const std::filesystem::path& path, const Contents& contents,
          const OutputPosition* position);
 
@@ -37,7 +36,7 @@ private:
     Contents contents_;
     std::optional<hdf5::Object> root_;
     std::vector<ByteRange> mutable_ranges_;
-    std::int64_t sorted_bytes_ = 0;  // how much of the file is known to be mutable or not
+    std::int64_t sorted_bytes_ = 0;  // bytes already classified as mutable or not
 };
 
 }  // namespace tessera::output

@@ -8,7 +8,7 @@
 namespace tessera::output::hdf5 {
 namespace {
 
-/// The innermost cause. For a failed system call, HDF5 buries it in a dump of its arguments.
+/// The innermost HDF5 error. For a failed system call, HDF5 buries it in a dump of arguments.
 std::string last_error() {
     std::string cause = "unknown error";
     const auto take_first = [](unsigned depth, const H5E_error2_t* error, void* text) -> herr_t {
@@ -37,7 +37,7 @@ void silence() {
     H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
 }
 
-/// A type, a space or a property list.
+/// Owns an HDF5 datatype, dataspace or property list.
 class Handle {
 public:
     explicit Handle(hid_t id) : id_(checked(id)) {}
@@ -83,7 +83,7 @@ Handle dataset_properties() {
     return properties;
 }
 
-/// Space is taken from the end of the file just when it is needed, and readers are not locked out.
+/// Allocates only at the end of the file and on demand, and does not lock readers out.
 Handle file_access() {
     silence();
     Handle properties(H5Pcreate(H5P_FILE_ACCESS));

@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
-/// The little of HDF5's C interface that checkpoints and H5MD need. Failures throw
+/// The part of HDF5's C interface that checkpoints and H5MD need. Failures throw
 /// std::runtime_error. Numbers may be std::uint8_t, std::int64_t, std::uint64_t, float or double.
 namespace tessera::output::hdf5 {
 
-/// No dimensions make a scalar.
+/// An empty shape is a scalar.
 using Shape = std::vector<std::size_t>;
 
 /// A file, group or dataset. Names may be paths, whose groups are made as they are needed.
@@ -54,7 +54,7 @@ public:
     template <class Number>
     void append(const Number* row) const;
 
-    // For files.
+    // Valid only for an Object that is a file.
     void flush() const;
     std::int64_t allocated_bytes() const;
     std::string image() const;

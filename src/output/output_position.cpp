@@ -7,7 +7,7 @@
 namespace tessera::output {
 namespace {
 
-// Reading a whole trajectory would take minutes, and its end is what a crash damages.
+// Only a file's tail is checksummed: all of it would take minutes, and a crash damages the end.
 constexpr std::int64_t checked_bytes = 1 << 20;
 
 /// Mutable ranges count as zeros.

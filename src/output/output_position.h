@@ -13,13 +13,13 @@ struct ByteRange {
     std::int64_t length = 0;
 };
 
-/// What it takes to recognise an output and put it back exactly as it was at a checkpoint.
+/// An output file's state at a checkpoint: enough to recognise the file and rewind it exactly.
 struct OutputPosition {
     std::string suffix;  // such as ".xtc"
     std::int64_t length = 0;
     std::uint32_t tail_checksum = 0;
 
-    /// The parts that are later rewritten in place, and their bytes end to end. Only H5MD has any.
+    /// The ranges that are later rewritten in place, and their concatenated bytes. H5MD only.
     std::vector<ByteRange> mutable_ranges;
     std::string mutable_bytes;
 };
@@ -27,7 +27,7 @@ struct OutputPosition {
 /// Syncs the file first: a checkpoint must not promise what the disk does not hold.
 OutputPosition position_of(const File& file, std::vector<ByteRange> mutable_ranges = {});
 
-/// Why the file cannot be rewound to the output position; empty if it can.
+/// Why the file cannot be rewound to this position; empty if it can.
 std::string obstacle_to_rewinding(const std::filesystem::path& path,
                                   const OutputPosition& position);
 

@@ -26,10 +26,10 @@ private:
     std::string text_;
 };
 
-/// The sole right to write a prefix. The system releases it when a process dies.
+/// An exclusive lock on a run's output files. The system releases it when the process dies.
 class PrefixLock {
 public:
-    /// Throws InputError if another run holds it, or if its folder cannot be written.
+    /// Throws InputError if another run holds the lock, or if the folder cannot be written.
     explicit PrefixLock(const Prefix& prefix);
     ~PrefixLock();
 

@@ -13,7 +13,7 @@ public:
 
     bool is_due() const;
 
-    /// `fraction` is negative if there is no end in sight.
+    /// `fraction` is negative for a run without a last step.
     void show(double fraction, const std::string& text);
 
 private:

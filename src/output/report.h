@@ -13,10 +13,10 @@ struct MinimisationReport {
     bool converged = false;
     double potential = 0;
     double largest_force = 0;
-    int atom = 0;  // that feels it
+    int atom = 0;  // the atom with the largest force
 };
 
-/// Where a run stands. Times are those of this process, not of the ones that it resumed.
+/// A run's progress and timings. Times cover this process only, not earlier parts of the run.
 struct Report {
     std::int64_t steps = 0;  // since the start of the run
     bool finished = false;
@@ -25,7 +25,7 @@ struct Report {
     bool deterministic = false;
     Description description;
 
-    double first_step_seconds = 0;  // from the start of the process until that step was done
+    double first_step_seconds = 0;  // from the start of the process to the end of its first step
     double loop_seconds = 0;
     std::int64_t loop_steps = 0;
     std::vector<PhaseTime> phases;

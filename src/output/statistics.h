@@ -50,7 +50,7 @@ struct Trend {
 struct Statistics {
     std::vector<std::string> names;
     std::vector<Moments> whole_run;
-    std::vector<Moments> since_frame;  // of the energy file
+    std::vector<Moments> since_frame;  // since the last .edr frame
     std::int64_t frame_step = 0;
     Trend conserved_energy;
 };

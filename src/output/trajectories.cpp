@@ -59,7 +59,7 @@ Trajectories::Trajectories(const System& system, const OutputSettings& output, c
     if (output.compressed_interval > 0) xtc_.emplace(prefix.with(".xtc"), File::Mode::write);
     if (has_trr(output)) trr_.emplace(prefix.with(".trr"), File::Mode::write);
     if (!h5md) return;
-    // Readers pair H5MD's data by row, so it holds only what every one of its frames has.
+    // Readers pair H5MD's datasets by row, so it holds only the fields that every frame has.
     const int interval = h5md_interval(output);
     const H5md::Contents contents{.atoms = system.atom_count(),
                                   .velocities = falls_on(interval, output.velocity_interval),

@@ -13,7 +13,7 @@ namespace tessera::output {
 
 bool has_frame(const OutputSettings& output, std::int64_t step);
 
-/// The first multiple of `interval` after `step`; the largest step there is for an interval of 0.
+/// The first multiple of `interval` after `step`; the greatest possible step for an interval of 0.
 std::int64_t next_multiple(std::int64_t step, int interval);
 
 std::int64_t next_frame_after(const OutputSettings& output, std::int64_t step);
@@ -26,11 +26,11 @@ class Trajectories {
 public:
     static std::vector<std::string> suffixes(const OutputSettings& output, bool h5md);
 
-    /// Appends to files that have been rewound to `output positions`, or starts new ones.
+    /// Appends to files that have been rewound to their OutputPosition, or starts new ones.
     Trajectories(const System& system, const OutputSettings& output, const Prefix& prefix,
                  bool h5md, const std::vector<OutputPosition>& positions);
 
-    /// Gives each file what is due to it at the frame's step.
+    /// Writes the frame to each file whose output interval divides its step.
     void append(const Frame& frame);
 
     std::vector<OutputPosition> output_positions();

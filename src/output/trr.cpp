@@ -16,14 +16,14 @@ constexpr int magic_number = 1993;
 constexpr std::string_view title = "GMX_trn_file";
 constexpr int longest_header = 128;
 
-/// A header gives the size in bytes of each of these, and they follow it in this order.
+/// The sections of a frame, in file order. The header gives each one's size in bytes.
 enum Section { input, energies, box, virial, pressure, topology, symbols, x, v, f, section_count };
 
 struct Header {
     std::array<std::int64_t, section_count> sizes{};
     int atoms = 0;
     int step = 0;
-    std::int64_t end = 0;  // of the header, in the file
+    std::int64_t end = 0;  // the file offset just past the header
 
     std::int64_t bytes_per_number() const { return sizes[box] / 9; }
 
@@ -42,7 +42,7 @@ struct Header {
     }
 };
 
-/// Nothing if no whole frame starts there.
+/// Returns nothing if no whole frame starts at `offset`.
 std::optional<Header> read_header(const File& file, std::int64_t offset) try {
     const std::string bytes = file.read(offset, longest_header);
     XdrReader in(bytes);

@@ -9,7 +9,7 @@ namespace {
 
 using Link = std::array<int, 2>;
 
-/// Restraints and pairs may span half the box, so they say nothing of which image is meant.
+/// Restraints and pairs may span half the box, so they cannot be used to make molecules whole.
 bool is_chemical_bond(TermKind kind) {
     return shape_of(kind).atoms == 2 && kind != TermKind::pair &&
            kind != TermKind::restraint_bond && kind != TermKind::harmonic_potential;
@@ -29,7 +29,7 @@ std::vector<Link> bonds_of(const MoleculeType& type) {
     return bonds;
 }
 
-/// A part that is bonded to nothing before it follows the atom before it.
+/// A fragment with no bond to earlier atoms is attached to the preceding atom.
 std::vector<Link> spanning_tree(int atoms, const std::vector<Link>& bonds) {
     std::vector<std::vector<int>> neighbours(atoms);
     for (const auto& [first, second] : bonds) {

@@ -14,15 +14,15 @@ class WholeMolecules {
 public:
     WholeMolecules(const System& system, bool periodic_molecules);
 
-    /// Puts each molecule's centre in the box. A molecule that is bonded to its own image cannot be
-    /// whole, and has each atom put there.
+    /// Makes molecules whole, with their centres in the box. A periodic molecule, which is bonded
+    /// to its own image, is wrapped atom by atom.
     void apply(const Box& box, std::span<Vec3> positions) const;
 
 private:
     using Link = std::array<int, 2>;
 
     struct Shape {
-        std::vector<Link> tree;   // from an atom that has its place to one that has not
+        std::vector<Link> tree;   // each leads from a placed atom to an unplaced one
         std::vector<Link> bonds;  // only if the molecule may be periodic
     };
 

@@ -112,7 +112,7 @@ int distance(const Point& a, const Point& b) {
     return std::max({std::abs(a[0] - b[0]), std::abs(a[1] - b[1]), std::abs(a[2] - b[2])});
 }
 
-/// The size of offset that saves the most, judging by each atom's two predecessors.
+/// The offset width in bits that compresses best, judging by each atom's two predecessors.
 int choose_offset_bits(const std::vector<Point>& points, int full_bits) {
     std::array<std::int64_t, offset_ranges.size() + 1> needing{};
     for (int atom = 2; atom < size_of(points); ++atom) {

@@ -9,8 +9,8 @@
 namespace tessera::search {
 namespace {
 
-/// Finer cells spare the search candidates; about two atoms share one. With 2, 4 and 8,
-/// an H200 sorts and searches 1.1 million atoms in 1975, 1923 and 1904 us, and the grid doubles.
+/// Finer cells mean fewer search candidates; about two atoms share a cell. With 2, 4 and 8, an H200
+/// sorts and searches 1.1 million atoms in 1975, 1923 and 1904 us, and the grid doubles.
 constexpr double cells_per_cluster = 4;
 
 /// Bounds the grid of a small system in a large box.

@@ -12,7 +12,7 @@ namespace tessera::search {
 /// A grid whose columns cut atoms of this density into near-cubic clusters.
 CellGrid make_cell_grid(const domain::Region& region, const Box& box, double density, int atoms);
 
-/// The slots that so many atoms may need, with the padding at the end of each column.
+/// The most slots that `atoms` atoms may need, with the padding at the end of each column.
 int slots_needed(const CellGrid& grid, int atoms);
 
 /// Sorts a range of a domain's slots in space, and wraps their atoms along the periodic axes.
@@ -20,7 +20,7 @@ class CellSort {
 public:
     CellSort(const domain::Domain& domain, int first_slot, int slots, const CellGrid& grid);
 
-    /// Plans that were recorded before must not be used again.
+    /// Invalidates the plans recorded so far.
     void set_grid(const CellGrid& grid);
 
     void add_sort(gpu::Plan& plan) const;

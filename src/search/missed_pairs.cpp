@@ -15,7 +15,7 @@ namespace {
 
 using std::numbers::pi;
 
-/// Atoms come no closer than about this share of the cut-off.
+/// The closest approach of two atoms, roughly, as a fraction of the cut-off.
 constexpr double deepest = 0.55;
 constexpr int profile_points = 256;
 
@@ -56,9 +56,9 @@ std::vector<Mobility> mobilities(const MoleculeType& molecule) {
     return result;
 }
 
-/// The share of pairs just beyond the radius that a list really lacks. The others are there because
-/// another atom of the cluster is nearer: only the surface of the union of its spheres counts, and
-/// the atoms that are within a typical displacement of being the nearest.
+/// The fraction of pairs just beyond the radius that a cluster list really lacks. The rest are
+/// listed because another atom of the cluster is nearer: only the surface of the union of its
+/// spheres counts, and the atoms within a typical displacement of being the nearest.
 double unlisted_share(double density, double radius, double sigma) {
     const double edge = std::cbrt(double{CLUSTER_SIZE} / density);
     const double surface = square(1 + cluster_reach(density) / radius) / double{CLUSTER_SIZE};
@@ -139,8 +139,8 @@ MissedPairs::MissedPairs(const System& system, const Settings& settings,
     for (const auto& [key, alike] : classes) classes_.push_back(alike);
 }
 
-/// Along one direction. A constrained atom moves with the pair's centre of mass and turns around
-/// it, which cannot take it further than across a sphere.
+/// The variance of displacement along one axis. A constrained atom moves with the pair's centre of
+/// mass and rotates about it, which keeps it on a sphere.
 double MissedPairs::variance(const AtomClass& atoms, double time) const {
     const double spread = units::boltzmann * conditions_.temperature * square(time);
     const double pair_mass = atoms.mass + atoms.partner_mass;

@@ -8,7 +8,7 @@
 
 namespace tessera::search {
 
-/// What is lost with the pairs that come within the cut-off without being in the list.
+/// The error from pairs that come within the cut-off without being in the list.
 struct ListError {
     double drift = 0;     // kJ/mol/ps per atom
     double pressure = 0;  // bar, from Lennard-Jones, when the list is oldest
@@ -24,7 +24,7 @@ class MissedPairs {
 public:
     MissedPairs(const System& system, const Settings& settings, const StartConditions& conditions);
 
-    /// For a list of this radius that is used for so many steps.
+    /// The error of a list with this radius and a lifetime of `steps`.
     ListError error(double radius, int steps) const;
     double smallest_radius(int steps, ListError allowed) const;
 
@@ -33,18 +33,18 @@ private:
     struct AtomClass {
         int type = 0;
         double mass = 0;          // of the atom
-        double partner_mass = 0;  // of the heaviest atom that it is constrained to, if any
+        double partner_mass = 0;  // of the heaviest constraint partner, if any
         double bond_length = 0;
         double count = 0;
-        double total_charge = 0;  // of magnitudes
+        double total_charge = 0;  // sum of |q|
     };
 
     /// A potential at evenly spaced depths inside its cut-off.
     struct Profile {
         Profile(double of_cutoff, const std::function<PairValue(double)>& at_r2);
 
-        /// The energy and the force, summed over the depths with the chance that a pair from beyond
-        /// the radius gets there.
+        /// The energy and force, summed over depths and weighted by the probability that a pair
+        /// from beyond `radius` gets that deep.
         PairValue weighted(double radius, double sigma) const;
 
         double cutoff;

@@ -13,7 +13,7 @@ namespace {
 /// Rows start on a cache line.
 constexpr int row_alignment = 32;
 
-/// The longest row over the average one.
+/// The ratio of the longest row to the average row.
 constexpr double row_spread = 1.45;
 constexpr double growth = 1.15;
 
@@ -58,7 +58,7 @@ PairList::PairList(const domain::Domain& domain, const PairTopology& topology,
 void PairList::allocate() {
     capacity_.entries = std::max(capacity_.entries, capacity_.masks);
     const auto rows = static_cast<std::size_t>(clusters());
-    outer_ = inner_ = masks_ = {};  // the old lists go first, so that both never coexist
+    outer_ = inner_ = masks_ = {};  // free the old lists before allocating the new
     outer_ = {domain_.device, rows * capacity_.entries};
     inner_ = {domain_.device, rows * capacity_.entries + read_ahead};
     masks_ = {domain_.device, rows * capacity_.masks};

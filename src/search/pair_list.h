@@ -8,17 +8,17 @@
 
 namespace tessera::search {
 
-/// The room in each row of a list.
+/// The capacity of each row of a pair list.
 struct RowCapacity {
     int entries = 0;
     int masks = 0;
 };
 
-/// Enough for most rows at this density.
+/// A capacity that suffices for most rows at this density.
 RowCapacity expected_capacity(double density, double radius);
 
-/// For each owned cluster, the atoms of one sorted range that are near it. A search fills the outer
-/// list; pruning copies what is near enough to matter soon into the inner one, which forces use.
+/// A dual pair list: for each owned cluster, its neighbours in one sorted range of slots. A search
+/// fills the outer list; pruning copies the nearer entries to the inner list, which forces use.
 class PairList {
 public:
     PairList(const domain::Domain& domain, const PairTopology& topology, const CellSort& owned,
@@ -29,17 +29,17 @@ public:
     void add_search(gpu::Plan& plan) const;
     void add_prune(gpu::Plan& plan) const;
 
-    /// Outside these clusters, rows are empty.
+    /// The range of clusters outside which all rows are empty.
     struct Clusters {
         int first = 0, end = 0;
     };
     Clusters busy_clusters() const { return busy_; }
 
-    /// Finds them for a halo, which few clusters are near. Once called, it must follow every
-    /// search.
+    /// Shrinks busy_clusters() to the non-empty rows, which are few in a halo's list. Once called,
+    /// it must be called after every search.
     void narrow();
 
-    /// Makes the room that the status asks for. Lists and plans from before are void.
+    /// Enlarges the rows after an overflow. Invalidates the lists and the recorded plans.
     void grow(const Status& status);
 
     int clusters() const { return domain_.atoms.owned_slots / CLUSTER_SIZE; }
@@ -62,8 +62,7 @@ private:
     std::shared_ptr<gpu::Program> prune_;
     gpu::Buffer<uint> outer_, inner_, masks_;
     gpu::Buffer<RowSizes> outer_sizes_, inner_sizes_;
-    gpu::Buffer<int2>
-        reach_of_rows_;  // how far from the end, and from the start, some have entries
+    gpu::Buffer<int2> reach_of_rows_;  // non-empty rows' reach from the end and start
     Clusters busy_;
 };
 

@@ -28,7 +28,7 @@ struct PairTopology {
 
     gpu::Buffer<int> lj_types;                             // by slot
     gpu::Buffer<int> template_types;                       // by template atom
-    gpu::Buffer<int> exclusion_starts, exclusion_offsets;  // likewise, packed
+    gpu::Buffer<int> exclusion_starts, exclusion_offsets;  // by template atom, packed
     std::shared_ptr<gpu::Program> search_program;
 };
 

@@ -6,8 +6,7 @@
 
 namespace tessera::search {
 
-/// Choices that change the speed of a run and not its accuracy. `tessera tune` searches them, and
-/// docs/tuning.md has the measurements behind the defaults.
+/// Choices that change the speed of a run and not its accuracy. `tessera tune` searches them.
 struct Tuning {
     // Work-items in a group, and the most registers that each may use. The times are an H200's for
     // 1.1 million atoms, in us.
@@ -20,7 +19,7 @@ struct Tuning {
     // In steps; zero leaves both to the cost model. The radii follow from the deck's tolerances.
     int prune_interval = 0, search_interval = 0;
 
-    int lanes = 0;  // with 2, a GPU works on the pairs beside the mesh; zero chooses by size
+    int lanes = 0;  // 2 runs the pair kernel concurrently with PME; zero chooses by size
 
     bool operator==(const Tuning&) const = default;
 };

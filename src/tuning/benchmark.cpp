@@ -14,13 +14,13 @@ namespace {
 /// A multiple of every search interval, and of the usual coupling intervals.
 constexpr int gpu_timing_steps = 200;
 
-/// The fastest timing counts, since the others hold the recording of plans or a disturbance.
+/// The fastest timing counts, since the others include plan recording or noise.
 constexpr int most_timings = 4;
 constexpr double enough_seconds = 0.3;
 
 constexpr int warm_up_steps = 20;
 
-// Shares of the RMS force. A tuning only changes the order of sums, which is worth 1e-6.
+// Tolerances, relative to the RMS force. A tuning only reorders sums, which changes it by 1e-6.
 constexpr double rms_force_share = 2e-5;
 constexpr double worst_force_share = 2e-3;
 
@@ -59,8 +59,8 @@ double Benchmark::time(const search::Tuning& tuning) const {
                                         {.tuning = tuning, .keeps_conditions = true});
     check_forces(simulation.forces());
 
-    // A timing holds whole lifetimes of the lists. A GPU's first is slowed by its profile; a CPU,
-    // which is always profiled, needs only to be past the search that it began with.
+    // A timing spans whole list lifetimes. A GPU's first timing is slowed by profiling; a CPU is
+    // always profiled, and only needs to get past its first search.
     const bool on_gpu = device_.capabilities().is_gpu;
     const int lifetime = simulation.restart_interval();
     const int steps = round_up(on_gpu ? gpu_timing_steps : warm_up_steps, lifetime);

@@ -9,8 +9,8 @@ namespace tessera::tuning {
 /// Checks and times tunings, each from the same state of one deck.
 class Benchmark {
 public:
-    /// Runs the deck for a moment with the defaults, so that no lattice or other special start
-    /// is left, and keeps the forces there.
+    /// Runs the deck briefly with the default tuning, to melt any lattice, and keeps that state's
+    /// forces as the reference.
     Benchmark(gpu::Device& device, const System& system, const Settings& settings, State start);
 
     /// Seconds per step. Throws if the forces differ from those of the defaults, or a step fails.

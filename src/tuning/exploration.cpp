@@ -50,7 +50,7 @@ private:
     std::mt19937_64 random_;
 };
 
-/// Of logarithms, since effects on a time multiply. A failure counts as the slowest time.
+/// Fits log times, since effects on a time multiply. A failure counts as the slowest time.
 Regression fit(const Times& times) {
     double slowest = std::numeric_limits<double>::min();
     for (const auto& [point, time] : times) {

@@ -18,12 +18,12 @@ struct Timing {
 
 struct Budget {
     int points = 0;
-    std::function<double()> time_spent = [] { return 0.0; };  // as a share of what is allowed
+    std::function<double()> time_spent = [] { return 0.0; };  // as a fraction of the time limit
 };
 
 int count_points(const Shape& shape);
 
-/// A tenth of the space, within limits.
+/// The default number of timings: a tenth of the space, within limits.
 int usual_budget(const Shape& shape);
 
 /// Spends half of the budget on a random sample, and the rest on what a regression of all timings
@@ -31,7 +31,7 @@ int usual_budget(const Shape& shape);
 std::vector<Timing> explore(const Shape& shape, const Measure& measure, const Budget& budget,
                             std::uint64_t seed);
 
-/// The fastest comes first.
+/// Times every point, and returns the fastest first.
 std::vector<Timing> measure_everything(const Shape& shape, const Measure& measure);
 
 }  // namespace tessera::tuning

@@ -10,7 +10,7 @@
 namespace tessera::tuning {
 namespace {
 
-/// How alike two levels are, by their distance.
+/// The correlation of two levels of an axis, by their distance.
 constexpr double likeness[] = {1, 0.6, 0.2, 0.03, 0};
 
 // Variances, where that of one axis's effect is 1.

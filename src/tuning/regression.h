@@ -8,7 +8,7 @@ namespace tessera::tuning {
 using Shape = std::vector<int>;
 using Point = std::vector<int>;
 
-/// Kernel ridge regression. It takes a value to be a sum of one effect for each axis, much alike at
+/// Kernel ridge regression. The model is a sum of one effect for each axis, correlated between
 /// neighbouring levels, and of weaker effects for each pair of axes.
 class Regression {
 public:

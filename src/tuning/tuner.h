@@ -19,18 +19,18 @@ struct Result {
 /// Finds fast tunings in a space.
 class Tuner {
 public:
-    /// `tell` hears of each timing and each failure.
+    /// `tell` receives a line for each timing and each failure.
     Tuner(const Space& space, Timer timer, std::function<void(const std::string&)> tell);
 
-    /// The best few that a search finds within the budget, or that the whole space holds.
+    /// The best few tunings found within the budget, or in the whole space.
     std::vector<Tuning> search(const Budget& budget);
     std::vector<Tuning> search_everything();
 
-    /// The fastest of many timings is partly lucky, so the finalists are timed afresh, in turns.
-    /// The results are in their order, and infinite for one that fails.
+    /// The fastest of many timings is partly luck, so the finalists are retimed in turns. Results
+    /// are in the finalists' order; a failure takes infinite time.
     std::vector<Result> race(const std::vector<Tuning>& finalists, int rounds);
 
-    int timed() const { return timed_; }  // in searches
+    int timed() const { return timed_; }  // timings made by searches
     int rejected() const { return rejected_; }
 
 private:

@@ -1,7 +1,7 @@
-// What the reductions' kernel and its host agree on.
+// Constants that the reduction benchmark's kernel and host code share.
 #pragma once
 
-/// What is done with each element.
+/// The reduction patterns.
 enum { DOT, COMPLEX_SUM, COMPLEX_MINIMUM, FIELD_SUMMARY, STATISTICS };
 
 enum { MOST_FIELDS = 6, MOST_SUMS = 5 };

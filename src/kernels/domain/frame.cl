@@ -3,7 +3,7 @@
 #include "kernels/force_array.h"
 #include "kernels/status.h"
 
-/// Fills in what follows from the three vectors that the host wrote.
+/// Derives the rest of DeviceBox from the three box vectors that the host wrote.
 KERNEL(1)
 void complete_box(GLOBAL DeviceBox* box) {
     store_box(box, xyz(box->a), xyz(box->b), xyz(box->c));

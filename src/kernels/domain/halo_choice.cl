@@ -1,9 +1,9 @@
-// Choosing, at a search, which atoms other ranks get copies of.
+// Choosing, at a search, which owned atoms go into other ranks' halos.
 #include "kernels/domain/records.h"
 
 #define GROUP_SIZE 128
 
-/// In slot_of_atom while an atom has been asked for.
+/// Marks in slot_of_atom an atom that has been requested from its owner.
 #define REQUESTED (-2)
 
 KERNEL(GROUP_SIZE)
@@ -16,7 +16,7 @@ void drop_halo(int first_slot, int slots, GLOBAL float4* positions, GLOBAL float
     make_padding(atoms, slot);
 }
 
-/// The greatest of x, y, z, -x, -y and -z. A work-item takes several slots, to spare atomics.
+/// The bounding box, as maxima of x, y, z, -x, -y, -z. Several slots per work-item save atomics.
 KERNEL(GROUP_SIZE)
 void measure_extent(GLOBAL const float4* RESTRICT positions,
                     GLOBAL const AtomInfo* RESTRICT atom_info, int slots, GLOBAL int* extent) {
@@ -36,7 +36,7 @@ INLINE float gap(float coordinate, float lower, float upper) {
     return fmax(fmax(lower - coordinate, coordinate - upper), 0.0f);
 }
 
-/// Runs twice: to count by peer, and with `cursors` at each peer's first place, to fill.
+/// Runs twice: to count exports by peer, then with `cursors` at each peer's offset, to list them.
 KERNEL(GROUP_SIZE)
 void select_exports(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* RESTRICT positions,
                     GLOBAL const AtomInfo* RESTRICT atom_info, int slots,
@@ -85,7 +85,7 @@ void unpack_records(GLOBAL const AtomRecord* RESTRICT inbox, int count, int firs
     if (global_id() < count) write_record(atoms, first_slot + global_id(), inbox[global_id()]);
 }
 
-/// An owned atom keeps its owned slot; of several images in the halo, the last is named.
+/// Enters halo atoms in slot_of_atom. An owned slot wins, and then the last of several images.
 KERNEL(GROUP_SIZE)
 void register_halo(GLOBAL const int* RESTRICT import_slots, int first, int count, int owned_slots,
                    GLOBAL const AtomInfo* RESTRICT atom_info, GLOBAL int* slot_of_atom) {
@@ -102,7 +102,7 @@ INLINE void request(int atom, GLOBAL int* slot_of_atom, GLOBAL int* requests, in
     if (place < capacity) requests[1 + place] = atom;
 }
 
-/// Lists, after their number, the atoms that owned atoms are linked to and that are not here.
+/// Lists the bonded partners of owned atoms that this rank lacks, preceded by their count.
 KERNEL(GROUP_SIZE)
 void request_links(GLOBAL const AtomInfo* RESTRICT atom_info, int slots,
                    GLOBAL const int* RESTRICT link_starts, GLOBAL const int* RESTRICT link_offsets,
@@ -123,7 +123,7 @@ void request_links(GLOBAL const AtomInfo* RESTRICT atom_info, int slots,
     }
 }
 
-/// Replaces each atom by its owned slot, or NO_SLOT.
+/// Replaces each requested atom index by its owned slot, or NO_SLOT.
 KERNEL(GROUP_SIZE)
 void answer_requests(GLOBAL const int* RESTRICT slot_of_atom, int owned_slots, int count,
                      GLOBAL int* RESTRICT requests) {

@@ -49,8 +49,7 @@ void pack_forces(GLOBAL const int* RESTRICT import_slots, int count, GLOBAL Forc
         put(outbox, width, index, with_w(take_force(forces, import_slots[index]), 0.0f));
 }
 
-/// An atom may come back from several ranks. On a CPU one work-item takes all, and needs no
-/// atomics.
+/// Several ranks may return a force on one atom. A CPU uses one work-item, to avoid atomics.
 KERNEL(CPU_SHAPES ? 1 : GROUP_SIZE)
 void unpack_forces(GLOBAL const Export* RESTRICT exports, int count,
                    GLOBAL const float* RESTRICT inbox, int width, GLOBAL Force* forces) {

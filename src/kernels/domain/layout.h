@@ -1,22 +1,22 @@
-// Records that travel between ranks, or that say what travels.
+// Records of atom migration and halo exchange.
 #pragma once
 
 #include "kernels/layout.h"
 
-/// All that belongs to one atom.
+/// One atom's whole state.
 typedef struct {
     float4 position;
     float4 velocity;
     AtomInfo info;
 } AtomRecord;
 
-/// The place where a peer wants one periodic image of this rank's atoms.
+/// The region in which a peer needs one periodic image of this rank's atoms.
 typedef struct {
     float4 lower, upper;  // the bounding box of the peer's atoms
     int4 image;           // box vectors along a, b and c; w: the peer
 } Zone;
 
-/// An owned slot that a peer has in its halo, and the box vectors by which it is moved.
+/// An owned slot that a peer has in its halo, and its periodic shift.
 typedef struct {
     int slot;
     int a, b, c;

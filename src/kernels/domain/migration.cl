@@ -3,7 +3,7 @@
 
 #define GROUP_SIZE 128
 
-/// A leader this near the brick stays where it is, so that rounding cannot move it back and forth.
+/// A leader this little outside the brick is not wrapped, lest rounding move it back and forth.
 #define BRICK_TOLERANCE 1e-5f
 
 INLINE bool is_in_brick(float3 fraction) {
@@ -22,8 +22,8 @@ INLINE int owner_of(float3 fraction, GLOBAL const float4* uppers, int along_x, i
     return rank;
 }
 
-/// Finds each atom's rank, and the image that puts it beside its leader in the brick. Leavers are
-/// counted by rank.
+/// Finds each atom's new rank, and the shift that puts it beside its leader in the brick. Counts
+/// departing atoms by rank.
 KERNEL(GROUP_SIZE)
 void route_atoms(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* RESTRICT positions,
                  GLOBAL const AtomInfo* RESTRICT atom_info, GLOBAL const int* RESTRICT slot_of_atom,
@@ -48,7 +48,7 @@ void route_atoms(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* REST
     if (owner != rank) atomic_add_int(&counts[owner], 1);
 }
 
-/// `cursors` starts at each rank's first place in the outbox.
+/// Packs departing atoms. `cursors` starts at each rank's offset in the outbox.
 KERNEL(GROUP_SIZE)
 void evict_atoms(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* RESTRICT routes,
                  int rank, int slots, int periodic_axes, GLOBAL float4* positions,
@@ -75,7 +75,7 @@ void evict_atoms(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* REST
     make_padding(atoms, slot);
 }
 
-/// Arrivals take any free slots; the sort that follows puts them in their place.
+/// Arriving atoms take any free slots; the next sort orders them.
 KERNEL(GROUP_SIZE)
 void admit_atoms(GLOBAL const AtomRecord* RESTRICT inbox, int arrivals, int slots,
                  GLOBAL float4* positions, GLOBAL float4* velocities, GLOBAL AtomInfo* atom_info,

@@ -30,7 +30,7 @@ INLINE void make_padding(Slots slots, int slot) {
     write_record(slots, slot, padding);
 }
 
-/// An image is so many of each box vector.
+/// `image` counts whole shifts along each box vector.
 INLINE float3 shifted(Cell box, float3 position, float3 image) {
     return position + (image.x * box.a + image.y * box.b + image.z * box.c);
 }

@@ -8,7 +8,7 @@
 
 enum { WATER_MARK = -2, COUPLED_MARK = -3 };
 
-/// A cleared entry is in no list.
+/// Which list an entry belongs to; none for a cleared entry.
 INLINE int list_of(int4 entry) {
     if (entry.x == entry.y) return NO_LIST;
     if (entry.w == WATER_MARK) return LIST_OF_WATERS;
@@ -24,7 +24,7 @@ typedef struct {
     float3 rate[GROUP_ATOMS];
 } Group;
 
-/// Where `list` is a constant, all that follows is compiled for that kind alone.
+/// With a constant `list`, the compiler specialises the caller for that kind of group.
 INLINE void load_group(Group* group, int list, int4 entry, float4 lengths,
                        GLOBAL const float4* positions, GLOBAL const float4* rates,
                        GLOBAL const DeviceBox* box) {

@@ -13,7 +13,7 @@ typedef struct {
     float distance;
     float3 bond;  // from the partner
     float inverse_mass_sum;
-    float impulse;  // of all sweeps so far
+    float impulse;  // summed over the sweeps so far
 } Link;
 
 /// `places` holds positions and inverse masses, which are zero for atoms that this rank lacks.
@@ -59,7 +59,7 @@ INLINE bool lengths_hold(const Link* links, LOCAL const float4* rates, float tim
     return hold;
 }
 
-/// Half of each constraint's r (x) impulse; its other atom has the rest.
+/// Half of each constraint's r (x) impulse, for the virial; the partner adds the other half.
 INLINE Triangle impulse_moment(const Link* links) {
     Triangle moment = zero_triangle();
     UNROLL

@@ -1,5 +1,5 @@
-// The per-atom work of minimisation. The last displacement lies in place of the velocities, and so
-// follows its atom through sorts and between ranks. Every w is one, or zero for an atom that stays.
+// The per-atom work of minimisation. The velocity buffer holds the last displacement, which so
+// follows its atom through sorts and between ranks. w is 1, or 0 for an atom that is not moved.
 #include "kernels/dynamics/records.h"
 #include "kernels/force_array.h"
 #include "kernels/layout.h"
@@ -9,7 +9,7 @@ INLINE float unit_weight(float4 velocity) {
     return velocity.w > 0.0f ? 1.0f : 0.0f;
 }
 
-/// The bits of a length, even where its square is beyond a float.
+/// A vector's length as integer bits, safe even where its square overflows a float.
 INLINE int length_bits(float3 vector) {
     const float shrink = fabs(vector.x) + fabs(vector.y) + fabs(vector.z) > 1e15f ? 1e-20f : 1.0f;
     return as_int(length(shrink * vector) / shrink) & 0x7fffffff;
@@ -33,9 +33,9 @@ void gather_pulls(GLOBAL Force* RESTRICT forces, GLOBAL const float4* RESTRICT v
     pulls[slot] = with_w(weight > 0.0f ? force : make_float3(0.0f, 0.0f, 0.0f), weight);
 }
 
-/// `earlier_pulls` is by atom, with the number of its displacement in w; without it `displacement`
-/// is zero. An atom that has since come from another rank is left out of that one sum, which only
-/// steers.
+/// Sums force norms. `earlier_pulls` has the previous forces by atom, with their displacement's
+/// number in w; `displacement` is zero without it. Atoms that have since migrated here are left out
+/// of the product with those forces, which only steers the search.
 KERNEL(TEAM_GROUP(128))
 void evaluate(GLOBAL const float4* RESTRICT pulls, GLOBAL const float4* RESTRICT velocities,
               GLOBAL const float4* RESTRICT earlier_pulls,
@@ -71,7 +71,7 @@ void find_strongest(GLOBAL const float4* RESTRICT pulls, GLOBAL const AtomInfo* 
     }
 }
 
-/// Takes the last displacement back if asked, and leaves the next in `velocities` and `planned`.
+/// Undoes the last displacement if asked, and writes the next to `velocities` and `planned`.
 KERNEL(128)
 void plan_displacement(GLOBAL float4* RESTRICT positions, GLOBAL float4* RESTRICT velocities,
                        GLOBAL const float4* RESTRICT pulls, GLOBAL float4* RESTRICT earlier_pulls,

@@ -1,4 +1,4 @@
-// Between the formulas' records and device memory.
+// Loads and stores the formulas' structs in device memory.
 #pragma once
 
 #include "kernels/box.h"
@@ -41,7 +41,7 @@ INLINE void store_motion(MotionSums sums, float* values) {
         values[COM_SECOND_MOMENT + i] = sums.second_moment.at[i];
 }
 
-// Totals are pairs from take_sum(), whose leading parts are enough for coupling.
+// A total is a (high, low) pair from take_sum(); coupling needs only the high part.
 
 INLINE float3 total_vector(GLOBAL const float2* totals) {
     return make_float3(totals[0].x, totals[1].x, totals[2].x);

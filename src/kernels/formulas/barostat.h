@@ -26,7 +26,7 @@ typedef struct {
     real work;  // done by the system
 } Deformation;
 
-/// Averages the directions that are coupled together; only anisotropic coupling shears.
+/// Averages the directions that pcoupltype ties together; only anisotropic coupling shears.
 INLINE Triangle tie_directions(Triangle m, int coupling) {
     if (coupling == COUPLING_ANISOTROPIC) return m;
     const bool isotropic = coupling == COUPLING_ISOTROPIC;
@@ -102,8 +102,8 @@ INLINE Triangle velocity_strain_of(const Piston* piston, Triangle strain) {
     return result;
 }
 
-/// The barostat's answer to a pressure. Only Parrinello-Rahman uses and changes `box_velocity`; its
-/// strain may come some steps later, from strain_of_motion().
+/// One pressure-coupling step. Only Parrinello-Rahman uses and changes `box_velocity`; its strain
+/// may be applied some steps later, from strain_of_motion().
 INLINE Deformation deform(const Piston* piston, Triangle kinetic, Triangle virial, Triangle box,
                           Triangle* box_velocity, RandomStream stream) {
     const real volume = triangle_volume(box);
@@ -140,13 +140,13 @@ INLINE Triangle strained_box(Triangle box, Triangle strain) {
     return box;
 }
 
-/// How many times an earlier box vector must leave a later one that leans too far along it.
+/// How many times to subtract an earlier box vector from a later one that is too skewed.
 INLINE real excess_lean(real lean, real earlier_length) {
     const real limit = REAL(0.501);  // the margin keeps a dodecahedron from flipping to and fro
     return fabs(lean) > limit * earlier_length ? rint(lean / earlier_length) : 0;
 }
 
-/// Chooses vectors for the same lattice that lean by no more than half.
+/// Chooses box vectors of the same lattice whose skew is at most one half.
 INLINE void limit_skew(Triangle* box, Triangle* box_velocity) {
     Triangle change = {{1, 1, 1, 0, 0, 0}};
     change.at[YX] = -excess_lean(box->at[YX], box->at[XX]);

@@ -31,7 +31,7 @@ INLINE real cubic_bond(real b0, real k, real cubic, real3 link, real3* gradient)
     return k * stretch * stretch * (1 + cubic * stretch);
 }
 
-/// Past the longest length the force is infinite, which stops a run, instead of changing its sign.
+/// FENE. Beyond `longest` the force is infinite, which stops a run, instead of changing sign.
 INLINE real fene_bond(real longest, real k, real3 link, real3* gradient) {
     const real slack = fmax(1 - dot(link, link) / (longest * longest), REAL(0.0));
     *gradient += link * (k / slack);

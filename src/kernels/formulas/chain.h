@@ -7,7 +7,7 @@
 
 #define MAX_LINKS 4
 
-/// A length that can be divided by. Where it is zero, so is the vector that it would scale.
+/// 1 / length, kept finite for a zero vector, so that scaling that vector gives zero.
 INLINE real inverse_length(real3 vector) {
     return fast_rsqrt(fmax(dot(vector, vector), REAL(1e-30)));
 }
@@ -79,7 +79,7 @@ INLINE void add_torsion_gradient(Torsion torsion, real slope, real3* gradient) {
     gradient[2] += torsion.by_link[2] * slope;
 }
 
-/// A function of one variable at a point.
+/// A function's value and derivative at a point.
 typedef struct {
     real value, slope;
 } Curve;

@@ -21,7 +21,7 @@ INLINE real3 unit_vector(real3 vector) {
     return vector * fast_rsqrt(dot(vector, vector));
 }
 
-/// The root of a square that is positive unless the geometry is impossible, which clears `solved`.
+/// A square root that clears `solved` if an impossible geometry makes its argument negative.
 INLINE real checked_root(real squared, bool* solved) {
     if (!(squared > 0)) *solved = false;
     return squared * fast_rsqrt(fmax(squared, REAL(1e-30)));
@@ -76,7 +76,7 @@ INLINE bool settle(const RigidGroup* water, real time, real3* velocity) {
     return solved;
 }
 
-/// How the squared lengths of a star's arms, now `moved`, respond to a pull along one old arm.
+/// The derivative of a star's squared bond lengths, now `moved`, by an impulse along one old bond.
 INLINE real3 star_response(const RigidGroup* star, const real3* moved, int pulled) {
     real response[GROUP_ARMS];
     UNROLL
@@ -89,7 +89,7 @@ INLINE real3 star_response(const RigidGroup* star, const real3* moved, int pulle
     return make_real3(response[0], response[1], response[2]);
 }
 
-/// Newton's method on all of a star's arms at once. Two or three iterations are usual.
+/// Newton's method on all bonds of a star (such as CH3) at once; usually two or three iterations.
 INLINE bool constrain_star(const RigidGroup* star, real time, real3* velocity) {
     // The error is squared by each iteration, so one that starts below this ends at rounding.
     const real nearly_converged = sizeof(real) == 4 ? REAL(2e-4) : REAL(1e-8);
@@ -184,7 +184,7 @@ INLINE real lincs_impulse(real3 bond, real wanted_length, real3 relative_velocit
            fast_reciprocal(time * inverse_mass_sum);
 }
 
-/// The same for a sweep that stops the length from changing.
+/// As lincs_impulse(), for a sweep that removes the velocity along the bond.
 INLINE real lincs_projection(real3 bond, real3 relative_velocity, real inverse_mass_sum) {
     return -dot(bond, relative_velocity) * fast_reciprocal(dot(bond, bond) * inverse_mass_sum);
 }

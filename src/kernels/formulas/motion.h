@@ -20,8 +20,8 @@ INLINE real3 langevin_change(real3 velocity, real inverse_mass, real loss, real 
     return spread * draw_normals(&stream) - loss * velocity;
 }
 
-/// Sums over the atoms of a motion group, with positions measured from the centre of the box. The
-/// last three are needed only to remove rotation.
+/// Sums over a COM-removal group, with positions measured from the centre of the box. The last
+/// three are needed only to remove rotation.
 typedef struct {
     real mass;
     real3 momentum;

@@ -17,9 +17,9 @@ INLINE PairTerm make_pair_term(real energy, real force) {
     return term;
 }
 
-// Lennard-Jones parameters come multiplied by their powers, which saves the force two products.
+// Lennard-Jones parameters come as 6 C6 and 12 C12, which saves the force two products.
 
-/// Plain, or with a potential shift.
+/// Lennard-Jones, plain or with a potential shift.
 INLINE PairTerm lennard_jones(real six_c6, real twelve_c12, real inverse_r2, real dispersion_shift,
                               real repulsion_shift) {
     const real inverse_r6 = inverse_r2 * inverse_r2 * inverse_r2;
@@ -52,9 +52,9 @@ INLINE PairTerm potential_switched(PairTerm plain, real r2, real inverse_r, real
                           plain.force * factor + plain.energy * fall * inverse_r);
 }
 
-// Coulomb terms are for a product of charges and prefactor of 1.
+// Coulomb terms are per unit of prefactor times charge product.
 
-/// Also the plain cut-off, whose k_rf is zero.
+/// Reaction field, and also the plain cut-off, whose k_rf is zero.
 INLINE PairTerm reaction_field(real r2, real inverse_r, real included, real k_rf, real c_rf) {
     const real direct = included * inverse_r;
     return make_pair_term(direct + k_rf * r2 - c_rf, direct * inverse_r * inverse_r - 2 * k_rf);

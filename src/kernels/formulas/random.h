@@ -46,7 +46,7 @@ INLINE RandomWords draw_words(RandomStream* stream) {
     return words;
 }
 
-/// Above zero, and at most one.
+/// A uniform number in (0, 1].
 INLINE real uniform_from(uint word) {
     return ((real)word + REAL(0.5)) * REAL(2.3283064365386963e-10);
 }

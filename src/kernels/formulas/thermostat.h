@@ -49,7 +49,7 @@ INLINE void push_link(GLOBAL real* chain, int links, int link, BathContact bath,
     chain[link] = (chain[link] * damping + time * push) * damping;
 }
 
-/// Whether a group and its friction swing with more energy than equilibrium ever gives them.
+/// Whether a group and its Nose-Hoover friction oscillate with more energy than equilibrium allows.
 INLINE bool is_far_from_equilibrium(BathContact bath, real friction) {
     const real most_thermal_energies = 20;  // exceeded with a probability of 2e-9
     const real ratio = bath.kinetic / target_kinetic(bath);

@@ -25,12 +25,12 @@ INLINE real3 perpendicular_part(real3 vector, real3 axis) {
     return vector - axis * (dot(vector, axis) / dot(axis, axis));
 }
 
-/// The force on `vector` that a force on with_length(vector, size) amounts to.
+/// The chain rule through with_length(vector, size): the equivalent force on `vector`.
 INLINE real3 through_fixed_length(real3 force, real3 vector, real size) {
     return perpendicular_part(force, vector) * (size * inverse_length(vector));
 }
 
-/// From the first parent to the site.
+/// The vector from the first constructing atom to the site.
 INLINE real3 site_offset(int kind, const real* p, const real3* arm) {
     switch (kind) {
         case SITE_TWO_FIXED_DISTANCE:

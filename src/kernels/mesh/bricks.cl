@@ -5,7 +5,7 @@
 
 #define SCAN_THREADS 256
 
-/// Gives each atom that has a strength its brick, and its rank there.
+/// Gives each atom with a nonzero charge (or C6) its brick, and its index within the brick.
 KERNEL(128)
 void count_bricks(GLOBAL const float4* RESTRICT positions,
                   GLOBAL const AtomInfo* RESTRICT atom_info,
@@ -23,7 +23,7 @@ void count_bricks(GLOBAL const float4* RESTRICT positions,
     seats[slot] = seat;
 }
 
-/// One work-group. It leaves the counts zero.
+/// A prefix sum of the bricks' counts, in one work-group. Clears the counts.
 KERNEL(SCAN_THREADS)
 void start_bricks(GLOBAL int* RESTRICT counts, GLOBAL int* RESTRICT starts) {
     SHARED int totals[SCAN_THREADS];
@@ -80,7 +80,7 @@ INLINE void add_to_grid(GLOBAL float* point, int units, float fixed_point_unit) 
     }
 }
 
-/// On a tile in local memory, or else on the grid. Both get the same integers.
+/// Spreads one atom onto a tile in local memory, or else the grid. Both get the same integers.
 INLINE void spread_atom(Taps x, Taps y, Taps z, float units, bool is_local, LOCAL uchar* tile,
                         GLOBAL float* grid, float fixed_point_unit) {
     UNROLL

@@ -77,7 +77,7 @@ INLINE void transform_8(Complex* v, Stage stage) {
     }
 }
 
-/// Any length, by the definition. Points j and n - j share a cosine and a sine.
+/// A direct DFT of any length. Points j and n - j share a cosine and a sine.
 INLINE void transform_directly(Complex* v, Stage stage, int n) {
     Complex sums[LARGEST_RADIX / 2 + 1], differences[LARGEST_RADIX / 2 + 1];
     const Complex first = v[0], middle = v[n / 2];
@@ -122,7 +122,7 @@ INLINE int first_factor(int n) {
 }
 
 /// Transforms the `stage.radix` = p q points of a butterfly: q of length p, then p of length q.
-/// Coprime factors need no turn in between (Good and Thomas).
+/// Coprime factors need no twiddles in between (Good and Thomas).
 INLINE void transform_butterfly(Complex* v, Stage stage) {
     const int n = stage.radix, p = first_factor(n), q = n / p;
     const bool coprime = p % 2 == 0 ? q % 2 != 0 : p == 1 || q % p != 0;

@@ -1,7 +1,7 @@
 #pragma once
 
-// The middle of the convolution: the last stage along y, all of z, the solve, and the same way
-// back. A work-group takes COLUMNS neighbouring x frequencies, Y_LAST rows and every plane.
+// The middle of the convolution: the last FFT stage along y, all of z, the solve, and their
+// inverses. A work-group takes COLUMNS neighbouring x frequencies, Y_LAST rows and every plane.
 
 #include "kernels/mesh/scalar_butterflies.h"
 #include "kernels/mesh/solve.h"

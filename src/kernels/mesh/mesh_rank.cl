@@ -1,4 +1,4 @@
-// Forces on their way from the mesh's own rank to the atoms' owners.
+// Returning forces from a separate PME rank to the atoms' owners.
 
 #include "kernels/force_array.h"
 
@@ -12,7 +12,7 @@ KERNEL(128)
 void unpack_forces(GLOBAL Force* forces, GLOBAL const float4* RESTRICT message, int slots) {
     const int slot = global_id();
     if (slot >= slots) return;
-    if (CPU_SHAPES) {  // which runs one kernel at a time
+    if (CPU_SHAPES) {  // no atomics: a CPU runs one kernel at a time
         add_force_alone(forces, slot, message[slot]);
     } else {
         add_force(forces, slot, xyz(message[slot]));

@@ -10,12 +10,12 @@ INLINE int grid_points(int axis) {
     return axis == 0 ? GRID_X : axis == 1 ? GRID_Y : GRID_Z;
 }
 
-/// For an index less than one period beyond the grid.
+/// Wraps an index that is less than one period above the grid.
 INLINE int wrapped_once(int index, int axis) {
     return index >= grid_points(axis) ? index - grid_points(axis) : index;
 }
 
-/// The same on either side.
+/// Wraps an index that is less than one period above or below the grid.
 INLINE int wrapped_index(int index, int axis) {
     return index < 0 ? index + grid_points(axis) : wrapped_once(index, axis);
 }
@@ -32,7 +32,7 @@ INLINE int patch_step(Patch patch, int axis) {
     return axis == 0 ? 1 : axis == 1 ? patch.row : patch.row * patch.size[1];
 }
 
-/// What an atom puts on this grid. It is zero for padding.
+/// An atom's charge, or its root of C6 on the LJ-PME grid; zero for padding.
 INLINE float strength_of(int slot, float4 position, GLOBAL const AtomInfo* atom_info,
                          GLOBAL const float* dispersion_charges) {
     if (!DISPERSION) return position.w;
@@ -41,11 +41,11 @@ INLINE float strength_of(int slot, float4 position, GLOBAL const AtomInfo* atom_
 }
 
 typedef struct {
-    int first[3];  // of the points that the atom touches, counted from the patch's origin
+    int first[3];  // the stencil's first grid point, counted from the patch's origin
     float fraction[3];
 } Place;
 
-/// Any position has a place, even one that is not finite.
+/// An atom's grid cell and fractions. Safe for any position, even NaN.
 INLINE Place place_of(float4 position, Cell cell, Patch patch) {
     const float3 along = fractional(cell, xyz(position));
     const float turns[3] = {along.x, along.y, along.z};
@@ -75,7 +75,7 @@ INLINE float3 force_from(float3 gradient, float strength, Cell cell) {
                                gradient.y * (float)GRID_Y, gradient.z * (float)GRID_Z);
 }
 
-/// Shows the host where the next patch must lie. A mark is only ever set.
+/// Marks occupied grid cells, from which the host chooses the next patch. Never clears a mark.
 KERNEL(128)
 void mark_cells(GLOBAL const float4* RESTRICT positions, GLOBAL const AtomInfo* RESTRICT atom_info,
                 GLOBAL const float* RESTRICT dispersion_charges,

@@ -88,7 +88,7 @@ INLINE void clear_rows(GLOBAL float4* rows) {
     }
 }
 
-/// In place. The spectrum comes out doubled, which the solve allows for.
+/// The forward FFT, in place. The spectrum comes out doubled, which the solve allows for.
 KERNEL_RESIDENT(ROW_THREADS, ROW_GROUPS)
 void forward_rows(GLOBAL float* grid, GLOBAL const float2* RESTRICT twiddles,
                   float fixed_point_unit) {
@@ -113,7 +113,7 @@ void forward_rows(GLOBAL float* grid, GLOBAL const float2* RESTRICT twiddles,
     }
 }
 
-/// In place, or else with `clears` it leaves the grid zeroed for the next spreading.
+/// The inverse FFT: in place, or with `clears` into `potential`, zeroing the grid for spreading.
 KERNEL_RESIDENT(ROW_THREADS, ROW_GROUPS)
 void backward_rows(GLOBAL float* grid, GLOBAL float* potential,
                    GLOBAL const float2* RESTRICT twiddles, int clears) {

@@ -21,7 +21,7 @@ INLINE float sum_of(float a, float b) {
     return FIXED_POINT_GRID ? as_float(as_int(a) + as_int(b)) : a + b;
 }
 
-/// Point x of the row is at `shift` + x in the messages. It always falls to the same member, so
+/// Point x of the row is at `shift` + x in the messages. The same work-item always takes it, so
 /// pieces that overlap need no atomics.
 INLINE void add_run(GLOBAL float* RESTRICT row, GLOBAL const float* RESTRICT messages, int shift,
                     int begin, int end) {
@@ -81,7 +81,7 @@ void transpose_rows(GLOBAL float* RESTRICT slab, GLOBAL float* RESTRICT messages
     for (int run = team_lane(); run < ROW_FLOATS / 4; run += TEAM_SIZE) to[run] = from[run];
 }
 
-/// An atom on some rank has drifted off its patch, so this step needs a search first.
+/// Halts the step for a search if an atom on any rank has drifted off its patch.
 KERNEL(1)
 void halt_if_escaped(GLOBAL int* escaped, GLOBAL Status* status, int step_offset) {
     if (*escaped != 0) halt(status, HALT_LIST_OVERFLOW, step_offset, NO_ATOM);

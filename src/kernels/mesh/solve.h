@@ -37,7 +37,7 @@ INLINE Solver make_solver(GLOBAL const DeviceBox* box, float beta, float prefact
     return with_no_sums(solver);
 }
 
-/// Returns what the amplitude is to be multiplied by.
+/// Returns the influence function, by which the caller multiplies the amplitude.
 INLINE float solve_mode(Solver* solver, float2 amplitude, float2 x, float2 y, float2 z,
                         bool with_sums) {
     const float3 m = combine(solver->reciprocal, x.x, y.x, z.x);

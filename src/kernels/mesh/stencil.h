@@ -5,7 +5,7 @@
 #include "kernels/formulas/bspline.h"
 #include "kernels/mesh/place.h"
 
-/// The points along one axis.
+/// A stencil's points and weights along one axis.
 typedef struct {
     float weights[ORDER];
     float slopes[ORDER];

@@ -5,7 +5,7 @@
 //
 // The tile is stored in blocks of 4 x 4 x 2 points, one point on each of 32 memory banks. A stencil
 // of order 4 has two points on every bank wherever it lies, so if each work-item starts at its own
-// bank and all take the same turns, no two ever meet. On an H200 that brings spreading 1.1 million
+// bank and all rotate alike, no banks conflict. On an H200 that brings spreading 1.1 million
 // atoms from 67 to 55 us.
 
 #include "kernels/mesh/stencil.h"
@@ -21,7 +21,7 @@ INLINE int tile_points(int axis) {
     return axis == 0 ? TILE_X : axis == 1 ? TILE_Y : TILE_Z;
 }
 
-/// What the tile has to spare is shared between its two sides.
+/// The tile's spare points along an axis are split between its two sides.
 INLINE int margin_of(int axis) {
     return (tile_points(axis) - brick_cells(axis) - (ORDER - 1)) / 2 % grid_points(axis);
 }
@@ -61,7 +61,7 @@ INLINE bool is_within_tile(Place place, Corner corner) {
            first_in_tile(place, corner, 2) <= TILE_Z - ORDER;
 }
 
-/// In bytes, which saves a shift at every point.
+/// A point's offset in the tile, in bytes, which saves a shift at every point.
 INLINE int tile_offset(int point, int axis) {
     if (axis == 0) return (point & 3) * 4 + (point >> 2) * BLOCK_BYTES;
     if (axis == 1) return (point & 3) * 16 + (point >> 2) * (TILE_X / 4 * BLOCK_BYTES);
@@ -107,7 +107,7 @@ typedef struct {
 } Strand;
 
 // Runs of 1, 2 and 6 gather 1.1 million atoms in 62, 60 and 67 us on an H200: longer ones fill
-// memory sectors but meet on a bank.
+// memory sectors but cause bank conflicts.
 #define STRAND_RUN 2
 
 /// Neighbouring work-items take STRAND_RUN strands along x, then the others of the same blocks.
@@ -129,5 +129,5 @@ INLINE int row_of_strand(Strand strand, int step, Patch patch) {
     return (z * patch.size[1] + strand.y) * patch.row;
 }
 
-/// Otherwise a run of four may wrap round the grid, and the next is not aligned.
+/// Vector moves need this: otherwise four points may wrap round the grid, or be misaligned.
 #define MOVES_VECTORS (GRID_X % 4 == 0)

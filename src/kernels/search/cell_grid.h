@@ -1,4 +1,4 @@
-// Finding one's way in a CellGrid.
+// Indexing a CellGrid.
 #pragma once
 
 #include "kernels/box.h"
@@ -16,7 +16,7 @@ INLINE CellMap cell_map(CellGrid grid, Cell box) {
     return map;
 }
 
-/// Safe for any coordinate, even NaN.
+/// The cell of a coordinate along one axis. Safe for any value, even NaN.
 INLINE int cell_along(float coordinate, int cells) {
     return (int)fmin(fmax(coordinate, 0.0f), (float)(cells - 1));
 }

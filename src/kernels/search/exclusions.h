@@ -3,7 +3,7 @@
 
 #include "kernels/layout.h"
 
-/// Only atoms from `lowest` to `lowest + span` can be excluded, which settles nearly every case.
+/// Only atoms from `lowest` to `lowest + span` can be excluded: a quick test for most candidates.
 typedef struct {
     int lowest;
     uint span;

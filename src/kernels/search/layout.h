@@ -7,7 +7,7 @@ typedef struct {
     float4 lower;       // the first corner, as a fraction of the box's diagonal
     float4 resolution;  // cells per box diagonal
     int cells_x, cells_y, cells_z;
-    int periodic_axes;  // so many axes, from x on, span the whole box and wrap around
+    int periodic_axes;  // the first this many axes span the whole box and wrap around
 } CellGrid;
 
 /// An entry of a pair list is an atom's slot and, above it, the index of a periodic image.

@@ -5,7 +5,7 @@
 #if CPU_SHAPES
 #include "kernels/search/cpu/keep_near.h"
 #else
-/// Entries that each member has in flight, to hide the latency of their positions.
+/// Entries that each work-item has in flight, to hide the latency of loading positions.
 #define BATCH PRUNE_BATCH
 
 /// Returns how many entries were kept. The pointers move, since under the register cap a compiler
@@ -16,7 +16,7 @@ INLINE int keep_near(Team team, const Probe* probe, GLOBAL const float4* RESTRIC
     GLOBAL const uint* const first = to;
     from += team_lane();
 
-    // Entries are fetched a round early. Beyond the end, zero stands in, which is safe to look at.
+    // Entries are prefetched a round early. Beyond the row's end, entry zero is a safe stand-in.
     uint next[BATCH];
     UNROLL
     for (int k = 0; k < BATCH; ++k)

@@ -18,14 +18,14 @@
 
 typedef struct {
     ExclusionRange exclusions[CLUSTER_SIZE];
-    int run_ends[TEAM_SIZE];     // counting through the candidates of all runs
-    int run_offsets[TEAM_SIZE];  // from that count to a slot
+    int run_ends[TEAM_SIZE];     // cumulative candidate counts of the runs
+    int run_offsets[TEAM_SIZE];  // from a candidate's number to its slot
 } TeamMemory;
 
 /// What stays the same during one cluster's search.
 typedef struct {
     int cluster;
-    int own_y, own_z;  // its column
+    int own_y, own_z;  // the cluster's column
     bool among_owned;
     float reach;
     CellGrid grid;
@@ -63,7 +63,7 @@ INLINE uint mask_of(const Search* search, int slot, int image, int atom, bool ne
 #if CPU_SHAPES
 #include "kernels/search/cpu/runs.h"
 #else
-/// Appends each member's candidate, if it has one and the cluster reaches it.
+/// Appends each work-item's candidate atom, if it is within the cluster's radius.
 INLINE void consider(Team team, const Search* search, const Probe* probe, Row* row,
                      bool has_candidate, int slot, int image) {
     const uint entry = make_entry(slot, image);
@@ -95,7 +95,7 @@ INLINE void consider(Team team, const Search* search, const Probe* probe, Row* r
     row->sizes.charge_only += count_votes(back);
 }
 
-/// Each member brings a run of slots; the team goes through all of them with every member busy.
+/// Each work-item supplies a run of slots; the team shares their candidates evenly.
 INLINE void consider_runs(Team team, const Search* search, const Probe* probe, Row* row, int2 run,
                           int image) {
     const int size = run.y - run.x;
@@ -122,8 +122,7 @@ INLINE float gap_to_cell(float lower, float upper, int cell, int cells) {
     return fmax(fmax(below, above), 0.0f);
 }
 
-/// Below zero, zero or above as a column of an image comes before, is, or comes after the
-/// cluster's.
+/// Compares a column of an image with the cluster's own: negative, zero or positive.
 INLINE int column_order(const Search* search, int4 image, int y, int z) {
     if (!search->among_owned || image.z != 0) return 1;
     if (z != search->own_z) return z - search->own_z;
@@ -200,7 +199,7 @@ INLINE void search_images(Team team, const Search* search, const Probe* probe, R
     }
 }
 
-/// A row that does not fit is left empty, and asks the host for more room.
+/// A row that overflows is left empty, and halts the device so that the host enlarges the list.
 INLINE RowSizes finish_row(GLOBAL Status* status, const Row* row) {
     const int entries = size_of_row(row->sizes);
     if (entries <= row->capacity && row->sizes.masked <= row->mask_capacity) return row->sizes;
@@ -211,8 +210,8 @@ INLINE RowSizes finish_row(GLOBAL Status* status, const Row* row) {
     return empty;
 }
 
-/// Whether a barostat has shrunk the box until pairs would be wrong: Box::longest_cutoff(), and the
-/// images that an entry can name.
+/// Whether a barostat has shrunk the box below what the cut-off needs (Box::longest_cutoff()), or
+/// until the list needs more periodic images than an entry can encode.
 INLINE bool is_too_small(Cell box, float cutoff, float radius) {
     const float half_vector = 0.5f * fmin(length(box.a), fmin(length(box.b), length(box.c)));
     const float longest_cutoff = fmin(half_vector, box.b.y - fabs(box.c.y));

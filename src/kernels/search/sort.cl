@@ -111,7 +111,7 @@ void stack_columns(GLOBAL const Status* status, GLOBAL const CellGrid* RESTRICT 
     }
 }
 
-/// Lists each cell's atoms, in the order in which they happened to be counted.
+/// Lists each cell's atoms, in the arbitrary order of the counting atomics.
 KERNEL(GROUP_SIZE)
 void list_cells(GLOBAL const Status* status, int first_slot, int slots,
                 GLOBAL const float4* RESTRICT lifted_positions,
@@ -125,7 +125,7 @@ void list_cells(GLOBAL const Status* status, int first_slot, int slots,
         make_int2(as_int(lifted_positions[index].x), lifted_atom_info[index].atom);
 }
 
-/// Puts each atom behind those of its cell that have a smaller key.
+/// Orders each cell's atoms by key, which makes the sort reproducible.
 KERNEL(GROUP_SIZE)
 void settle_atoms(GLOBAL const Status* status, int first_slot, int slots,
                   GLOBAL const float4* RESTRICT lifted_positions,

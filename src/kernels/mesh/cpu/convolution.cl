@@ -48,7 +48,7 @@ INLINE void write_real_rows(Complex* line, GLOBAL Complex* plane, int y) {
     }
 }
 
-/// Tells the spectra of two rows apart by their symmetry, and doubles them.
+/// Separates the spectra of two real rows by their symmetry; both come out doubled.
 INLINE void write_spectra(const Complex* line, GLOBAL Complex* plane, int y) {
     for (int vector = 0; vector < ROW_VECTORS; ++vector) {
         Complex upper[LANES], lower[LANES];
@@ -123,7 +123,7 @@ void forward_planes(GLOBAL float* RESTRICT grid, GLOBAL const float2* RESTRICT t
     transform_along_y(plane, FORWARD, twiddles);
 }
 
-/// In place, or else with `clears` it leaves the grid zeroed for the next spreading.
+/// The inverse FFT: in place, or with `clears` into `potential`, zeroing the grid for spreading.
 KERNEL(1)
 void backward_planes(GLOBAL float* grid, GLOBAL float* potential,
                      GLOBAL const float2* RESTRICT twiddles, int clears) {
@@ -148,7 +148,7 @@ INLINE bool keep_box(GLOBAL float4* kept, GLOBAL const DeviceBox* box) {
     return same;
 }
 
-/// Adds to the solver's sums too.
+/// Recomputes a line's influence function, and adds to the solver's sums.
 INLINE void renew_influences(Solver* solver, const Complex* line, int vector, float2 y_mode,
                              GLOBAL const float2* modes, GLOBAL float* influences) {
     NO_UNROLL
@@ -166,8 +166,8 @@ INLINE void renew_influences(Solver* solver, const Complex* line, int vector, fl
     }
 }
 
-/// The grid has a row of each plane for each work-item. The influence function costs more than the
-/// transform, so a sheet keeps it for as long as the box stays the same.
+/// A work-item takes one row of every plane. The influence function costs more than the transform,
+/// so it is cached until the box changes.
 KERNEL(1)
 void convolve_sheets(GLOBAL float* RESTRICT grid, GLOBAL const float2* RESTRICT twiddles,
                      GLOBAL const float2* RESTRICT modes, GLOBAL float* RESTRICT influences,

@@ -1,4 +1,4 @@
-// Spreading and gathering on a CPU, where caches do what tiles do on a GPU and atomics are dear.
+// Spreading and gathering on a CPU, where caches replace a GPU's tiles and atomics are slow.
 
 #include "kernels/mesh/cpu/batch.h"
 
@@ -25,7 +25,7 @@ INLINE void add_to_layer(GLOBAL float* grid, Patch patch, Layer layer, const Bat
     }
 }
 
-/// The last layer also answers for the planes beyond the patch, so that no escape goes unseen.
+/// The last layer also takes the planes beyond the patch, to detect atoms that have left it.
 INLINE bool reaches_layer(GLOBAL const float4* cluster, Cell cell, Patch patch, Layer layer) {
     const int planes = (layer.end == patch.size[2] ? GRID_Z : layer.end) - layer.begin;
     const int8 first = places_along(load_eight_atoms(cluster).z * cell.inverse.z, patch, 2).first;
@@ -76,7 +76,7 @@ INLINE float sum_across(Row row) {
     return sum;
 }
 
-/// In grid units.
+/// The potential's gradient at an atom, in grid units.
 INLINE float3 gradient_of(GLOBAL float* potential, Patch patch, const Batch* batch, int lane,
                           bool unbroken) {
     const Place place = place_of_lane(batch, lane);
@@ -125,7 +125,7 @@ void gather_atoms(GLOBAL const float4* RESTRICT positions,
             const float3 gradient = is_unbroken(place, patch)
                                         ? gradient_of(potential, patch, &batch, lane, true)
                                         : gradient_of(potential, patch, &batch, lane, false);
-            // A CPU runs one kernel at a time.
+            // No atomics: a CPU runs one kernel at a time.
             add_force_alone(forces, slot, with_w(force_from(gradient, strength, cell), 0.0f));
         }
     }

@@ -15,7 +15,7 @@ INLINE uint reached_entries(const Probe* probe, GLOBAL const float4* positions,
     return reached_among(probe, side_by_side(twos[0], twos[1], twos[2], twos[3]));
 }
 
-/// Returns how many entries were kept. Each is written, and stays if it is near: no branch.
+/// Returns the number of entries kept. Branch-free: all are written, and far ones overwritten.
 INLINE int keep_near(Team team, const Probe* probe, GLOBAL const float4* RESTRICT positions,
                      GLOBAL const DeviceBox* RESTRICT box, GLOBAL const uint* RESTRICT from,
                      int count, GLOBAL uint* RESTRICT to) {

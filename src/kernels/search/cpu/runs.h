@@ -1,11 +1,10 @@
 #pragma once
 
-// The search on a CPU goes through a run of slots a cluster at a time. Sets of that cluster's atoms
-// are bits.
+// The search on a CPU takes a run of slots a cluster at a time, with sets of atoms as bit masks.
 
 #include "kernels/search/cpu/eight_probes.h"
 
-/// For each number of four bits, the places of those that are set.
+/// For each 4-bit mask, the indices of its set bits.
 CONSTANT uint set_bits[16][4] = {{0},    {0},       {1},       {0, 1},      {2},    {0, 2},
                                  {1, 2}, {0, 1, 2}, {3},       {0, 3},      {1, 3}, {0, 1, 3},
                                  {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
@@ -16,7 +15,7 @@ INLINE int lowest_bit(uint bits) {
     return (int)popcount((bits & (0u - bits)) - 1);
 }
 
-/// The atoms that the cluster may exclude.
+/// The candidates whose index is in the range of the cluster's exclusions.
 INLINE uint suspects_among(const Search* search, int first_slot) {
     GLOBAL const float4* atom_info = (GLOBAL const float4*)search->exclusions.atom_info;
     const uint8 atoms = as_uint8(load_eight_atoms(atom_info + first_slot).x);
@@ -29,7 +28,7 @@ INLINE uint suspects_among(const Search* search, int first_slot) {
     return lane_bits(suspect);
 }
 
-/// Appends those suspects that need a mask, and returns them.
+/// Appends the candidates that need an exclusion mask, and returns their bits.
 INLINE uint append_masked(const Search* search, Row* row, uint suspects, int first_slot,
                           int image) {
     uint masked = 0;
@@ -48,7 +47,7 @@ INLINE uint append_masked(const Search* search, Row* row, uint suspects, int fir
     return masked;
 }
 
-/// Writes four entries at a time, of which some are spare, as long as the row has room for that.
+/// Appends unmasked entries, in stores of four while the row has capacity for the excess.
 INLINE void append_plain(Row* row, uint front, uint back, uint first_entry) {
     RowSizes* sizes = &row->sizes;
     if (sizes->lennard_jones + sizes->charge_only + 2 * CLUSTER_SIZE <= row->capacity) {
