@@ -70,12 +70,15 @@ gpu::DeviceInfo common_info() {
             .platform = "CUDA",
             .capabilities = {.is_gpu = true,
                              .subgroup_size = warp,
-                             .fp64 = true,
                              .int64_atomics = true,
                              .float_atomics = true,
                              .max_group_size = 1024,
                              .local_memory = 48 << 10,  // the limit for static arrays
-                             .team_size = warp},
+                             .team_size = warp,
+                             .lanes_have_priorities = true,
+                             .replays_graphs = true,
+                             .compiles_in_background = true,
+                             .caps_registers = true},
             .subgroup_sizes = {warp}};
 }
 

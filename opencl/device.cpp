@@ -19,7 +19,7 @@ public:
           found_(found),
           // A CPU's cores are busy with one kernel already.
           context_(found.handle, found.info.capabilities.is_gpu,
-                   found.extensions == Extensions::nvidia) {}
+                   found.info.capabilities.raw_addresses) {}
 
     ~Device() override { forget_programs(); }
 

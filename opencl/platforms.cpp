@@ -38,7 +38,9 @@ void detect_nvidia(FoundDevice& device) {
     constexpr int first_with_ptx_8_1 = 530;       // driver
     device.extensions = Extensions::nvidia;
     device.info.subgroup_sizes = {number(device.handle, CL_DEVICE_WARP_SIZE_NV)};
-    device.info.capabilities.float_atomics = true;
+    gpu::Capabilities& has = device.info.capabilities;
+    has.float_atomics = has.raw_addresses = has.caps_registers = true;
+    has.compiles_in_background = true;  // other drivers have not been tried on several threads
     const auto uuid = query_list<char>(clGetDeviceInfo, device.handle, CL_DEVICE_UUID_KHR);
     device.info.card_uuid.assign(uuid.begin(), uuid.end());
     device.vector_atomics =
@@ -110,7 +112,6 @@ FoundDevice describe(cl_platform_id platform, cl_device_id handle) {
     const auto type = property<cl_device_type>(handle, CL_DEVICE_TYPE);
     device.info.capabilities = {
         .is_gpu = (type & CL_DEVICE_TYPE_GPU) != 0,
-        .fp64 = has_extension(handle, "cl_khr_fp64"),
         .int64_atomics = has_extension(handle, "cl_khr_int64_base_atomics"),
         .compute_units = number(handle, CL_DEVICE_MAX_COMPUTE_UNITS),
         .max_group_size =

@@ -151,7 +151,7 @@ Built through_cache(const Context& context, const FoundDevice& device,
     }
     ProgramHandle program = from_source(context, device, source);
     std::string binary = binary_of(program.get());
-    if (device.extensions == Extensions::nvidia) {
+    if (device.info.capabilities.raw_addresses) {
         apply_resident_markers(binary);
         take_addresses(binary);
         // A driver whose PTX is not as expected keeps its own program, which is only slower.
@@ -184,8 +184,7 @@ std::shared_ptr<gpu::Program> build_program(const Context& context, const FoundD
         return device.is_pocl() ? Built{from_source(context, device, source)}
                                 : through_cache(context, device, source);
     };
-    // Other drivers have not been tried on several threads.
-    if (device.extensions == Extensions::nvidia)
+    if (device.info.capabilities.compiles_in_background)
         return std::make_shared<Program>(source, device, gpu::build_in_background(build));
     std::promise<Built> built;
     built.set_value(build());

@@ -19,18 +19,12 @@ constexpr int format_version = 1;
 constexpr int elements_on_gpu = 1 << 26, elements_on_cpu = 1 << 24;
 constexpr double giga = 1e9, micro = 1e-6;
 
-/// The options as given, and then without sub-groups, fp64 or both, where the device has them.
+/// The options as given, and then without sub-groups, where the device has them.
 std::vector<gpu::DeviceOptions> variants_of(const gpu::DeviceInfo& device,
                                             const gpu::DeviceOptions& options) {
     const gpu::Capabilities has = gpu::restricted(device, options).capabilities;
     std::vector<gpu::DeviceOptions> variants = {options};
     if (has.subgroup_size > 0) variants.emplace_back(options).subgroup_size = 0;
-    if (has.fp64) {
-        for (gpu::DeviceOptions variant : std::vector(variants)) {
-            variant.without.emplace_back("fp64");
-            variants.push_back(variant);
-        }
-    }
     return variants;
 }
 
@@ -47,7 +41,7 @@ Json measure_pattern(gpu::Device& device, const bench::Pattern& pattern, int ele
     const double bandwidth = reduction.bytes_per_second();
     return {{"pattern", pattern.name},
             {"subgroups", device.capabilities().subgroup_size > 0},
-            {"fp64", device.capabilities().fp64},
+            {"fp64", false},  // no kernel uses double precision
             {"correct", answers == exact},
             {"gb_per_second", bandwidth / giga},
             {"share_of_copy", bandwidth / copy},
@@ -56,10 +50,9 @@ Json measure_pattern(gpu::Device& device, const bench::Pattern& pattern, int ele
 }
 
 std::string as_line(const Json& row) {
-    const auto with = [&](const char* key) { return row[key].get<bool>() ? "with" : "without"; };
-    return format("{:<19}{:<12}{:<9}{:>8.1f}{:>8.0f}%  {}\n", row["pattern"].get<std::string>(),
-                  with("subgroups"), with("fp64"), row["gb_per_second"].get<double>(),
-                  100 * row["share_of_copy"].get<double>(),
+    return format("{:<19}{:<12}{:>8.1f}{:>8.0f}%  {}\n", row["pattern"].get<std::string>(),
+                  row["subgroups"].get<bool>() ? "with" : "without",
+                  row["gb_per_second"].get<double>(), 100 * row["share_of_copy"].get<double>(),
                   row["correct"].get<bool>()
                       ? "exact"
                       : "WRONG: " + row["answers"].dump() + " for " + row["exact"].dump());
@@ -135,7 +128,7 @@ private:
     ExitStatus measure_reductions(const gpu::DeviceInfo& info, int elements) {
         const double copy = bench::copy_bandwidth(*gpu::open_device(info, device_.get()), elements);
         add_figure("copy_gb_per_second", "Copy, read plus written", copy / giga, "GB/s");
-        table_ += "\nPattern            Sub-groups  fp64         GB/s  Of copy  Answer\n";
+        table_ += "\nPattern            Sub-groups      GB/s  Of copy  Answer\n";
         ExitStatus status = ExitStatus::done;
         for (const gpu::DeviceOptions& variant : variants_of(info, device_.get())) {
             const auto device = gpu::open_device(info, variant);

@@ -24,10 +24,10 @@ std::string describe(const gpu::DeviceInfo& device) {
         "  {}: {} ({})\n"
         "     {}, driver {}\n"
         "     {} compute units, {} MiB of memory, {} KiB of local memory, groups of up to {}\n"
-        "     sub-groups:{}; fp64: {}; int64-atomics: {}; float-atomics: {}\n",
+        "     sub-groups:{}; int64-atomics: {}; float-atomics: {}\n",
         device.id, device.name, has.is_gpu ? "GPU" : "CPU", device.platform, device.driver,
         has.compute_units, has.global_memory >> 20, has.local_memory >> 10, has.max_group_size,
-        widths.empty() ? " none" : widths, yes_or_no(has.fp64), yes_or_no(has.int64_atomics),
+        widths.empty() ? " none" : widths, yes_or_no(has.int64_atomics),
         yes_or_no(has.float_atomics));
 }
 
@@ -47,7 +47,7 @@ std::string describe_choice(const gpu::DeviceOptions& options) {
                   device.name, device.capabilities.team_size);
 }
 
-/// Those that the options name, or else all.
+/// The devices that the options name, or else all.
 std::vector<gpu::DeviceInfo> devices_to_check(const gpu::DeviceOptions& options) {
     if (!options.devices.empty()) return gpu::choose_devices(options);
     std::vector<gpu::DeviceInfo> all;

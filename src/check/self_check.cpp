@@ -13,11 +13,13 @@ namespace tessera::check {
 namespace {
 
 constexpr int steps = 4;
-constexpr const char* plain_flags = "--subgroup-size 0 --without fp64,int64-atomics,float-atomics";
+constexpr const char* plain_flags =
+    "--subgroup-size 0 --without int64-atomics,float-atomics,raw-addresses";
 
 gpu::DeviceOptions plain(gpu::DeviceOptions options) {
     options.subgroup_size = 0;
-    options.without.insert(options.without.end(), {"fp64", "int64-atomics", "float-atomics"});
+    options.without.insert(options.without.end(),
+                           {"int64-atomics", "float-atomics", "raw-addresses"});
     return options;
 }
 
@@ -34,10 +36,10 @@ std::string key_of(const gpu::DeviceInfo& device) {
     const gpu::Capabilities& has = device.capabilities;
     return format(
         "self-check 1\n{} {}: {}\n{}, driver {}\nsub-groups {}, teams {}, groups {}, local {}\n"
-        "fp64 {}, int64-atomics {}, float-atomics {}\nkernels {:x}\n",
+        "int64-atomics {}, float-atomics {}, raw-addresses {}\nkernels {:x}\n",
         device.backend, device.id, device.name, device.platform, device.driver, has.subgroup_size,
-        has.team_size, has.max_group_size, has.local_memory, has.fp64, has.int64_atomics,
-        has.float_atomics, hash_of_kernels());
+        has.team_size, has.max_group_size, has.local_memory, has.int64_atomics, has.float_atomics,
+        has.raw_addresses, hash_of_kernels());
 }
 
 std::string default_folder() {

@@ -10,7 +10,6 @@ namespace tessera::gpu {
 struct Capabilities {
     bool is_gpu = false;
     int subgroup_size = 0;  // zero without sub-groups
-    bool fp64 = false;
     bool int64_atomics = false;
     bool float_atomics = false;
     int compute_units = 1;
@@ -21,11 +20,17 @@ struct Capabilities {
     /// Work-items that cooperate in a kernel: a sub-group; without sub-groups, a small work-group
     /// on a GPU and a single work-item on a CPU. TEAM_SIZE in kernels.
     int team_size = 1;
+
+    bool lanes_have_priorities = false;   // the main lane's kernels overtake the side lane's
+    bool replays_graphs = false;          // a prepared plan's launches cost almost nothing
+    bool compiles_in_background = false;  // Device::compile returns before the program is built
+    bool caps_registers = false;          // KERNEL_RESIDENT limits a kernel's registers
+    bool raw_addresses = false;           // edited PTX takes addresses; see opencl::AddressBook
 };
 
 struct DeviceInfo {
     std::string backend;  // "opencl" or "cuda"
-    int id = 0;           // what --device takes; it counts within the backend
+    int id = 0;           // what --device takes; counted within the backend
     std::string platform;
     std::string name;
     std::string driver;
@@ -33,8 +38,11 @@ struct DeviceInfo {
     std::vector<int> subgroup_sizes;  // what --subgroup-size may choose from
     bool shares_host_memory = false;
 
-    /// The same in every process. Only set for cards on which processes take turns.
+    /// Identifies a card across processes. Only set for cards on which processes take turns.
     std::string card_uuid;
+
+    /// For the log: how an open device passes buffers to kernels. Empty if there is only one way.
+    std::string addressing;
 };
 
 }  // namespace tessera::gpu

@@ -19,14 +19,14 @@ class Executable {
 public:
     virtual ~Executable() = default;
 
-    /// Submits the work. Only a host action makes it wait.
+    /// Submits the work. The call blocks only at a host action.
     virtual void run() = 0;
 
     /// Runs the work in one lane, waits, and adds the device's time for each phase to `seconds`.
     virtual void run_timed(PhaseSeconds& seconds) = 0;
 };
 
-/// An open device. It must outlive whatever it made.
+/// An open device, which must outlive its buffers, programs and executables.
 class Device {
 public:
     virtual ~Device() = default;
@@ -44,7 +44,7 @@ public:
     /// Compiles an embedded file, such as "search/prune.cl", or loads it from the cache.
     virtual std::shared_ptr<Program> compile(std::string_view file, const Constants& constants) = 0;
 
-    /// The same for a program that is not embedded. Build logs call it `name`.
+    /// Compiles a program that is not embedded, under `name` in build logs.
     virtual std::shared_ptr<Program> compile_text(std::string_view name, std::string_view text,
                                                   const Constants& constants) = 0;
 

@@ -4,7 +4,7 @@
 
 namespace tessera::gpu {
 
-/// An allocation on a device. It starts zeroed.
+/// An allocation on a device, zeroed at first.
 class Memory {
 public:
     virtual ~Memory() = default;
@@ -13,7 +13,7 @@ public:
     /// CUDA's device pointer, for an MPI library that takes it. Null on other backends.
     virtual void* address() const { return nullptr; }
 
-    // Both follow all work that was submitted before, and return when the copy is done.
+    // Blocking copies, ordered after all work that was submitted before.
     virtual void write(const void* from, std::size_t offset, std::size_t size) = 0;
     virtual void read(void* to, std::size_t offset, std::size_t size) const = 0;
 };

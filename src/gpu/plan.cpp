@@ -64,13 +64,6 @@ std::string_view name_of(Phase phase) {
     return names.at(static_cast<std::size_t>(phase));
 }
 
-Plan::Plan(std::vector<Node> nodes) : nodes_(std::move(nodes)) {
-    for (const Node& node : nodes_) {
-        if (node.is<Fork>()) side_is_busy_ = true;
-        if (node.is<Join>()) side_is_busy_ = false;
-    }
-}
-
 void Plan::launch(Phase phase, const std::shared_ptr<const Kernel>& kernel, std::size_t work_items,
                   const std::vector<Argument>& arguments) {
     if (!kernel) throw std::logic_error("a plan launches a kernel that was never compiled");

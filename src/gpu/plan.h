@@ -99,11 +99,6 @@ public:
         }
     };
 
-    Plan() = default;
-
-    /// The plan that has these nodes.
-    explicit Plan(std::vector<Node> nodes);
-
     /// Launches at least `work_items`, in whole groups; nothing if there are none. Throws unless
     /// the arguments are exactly the kernel's parameters.
     void launch(Phase phase, const std::shared_ptr<const Kernel>& kernel, std::size_t work_items,
@@ -113,16 +108,16 @@ public:
     void download(Phase phase, DeviceRange from, HostRange to);
     void upload(Phase phase, HostRange from, DeviceRange to);
 
-    /// Waits for the current lane, then calls. The other lane keeps running.
+    /// Waits for the current lane, then runs `call` on the host. The other lane keeps running.
     void on_host(Phase phase, std::function<void()> call);
 
     /// What `add_work` adds goes to the side lane, and starts after the main lane's work so far.
     void alongside(const std::function<void()>& add_work);
 
-    /// Later work waits for the side lane. The end of a plan does so too.
+    /// Later work waits for the side lane. The end of a plan is an implicit join.
     void join();
 
-    /// Keeps work that nothing needs yet, to fill a wait for other ranks.
+    /// Sets aside work that nothing needs yet, to fill a wait for other ranks.
     void postpone(Plan work) { postponed_.push_back(std::move(work)); }
     bool has_postponed_work() const { return !postponed_.empty(); }
 

@@ -12,12 +12,6 @@ namespace tessera::gpu {
 /// Values that are compiled into a program as macros.
 class Constants {
 public:
-    using Literals = std::map<std::string, std::string>;  // by name
-
-    Constants() = default;
-    explicit Constants(Literals literals) : values_(std::move(literals)) {}
-    const Literals& literals() const { return values_; }
-
     Constants& set(const std::string& name, bool value);
     Constants& set(const std::string& name, int value);
     Constants& set(const std::string& name, double value);                    // as a float
@@ -25,11 +19,11 @@ public:
     Constants& set(const std::string& name, std::span<const double> values);  // likewise
     Constants& set(const std::string& name, const char* value) = delete;
 
-    /// One #define for each.
+    /// One #define for each constant.
     std::string definitions() const;
 
 private:
-    Literals values_;
+    std::map<std::string, std::string> values_;  // literals, by name
 };
 
 /// A kernel's parameter, as its source declares it.
@@ -45,7 +39,7 @@ public:
 
     std::string name;
     std::vector<Parameter> parameters;
-    int group_size = 1;  // from its KERNEL(...) line
+    int group_size = 1;  // from the source's KERNEL(...) line
 };
 
 class Program {

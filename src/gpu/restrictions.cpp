@@ -13,9 +13,8 @@ constexpr int small_group_size = 256;
 constexpr std::size_t small_local_memory = 32 << 10;
 
 void take_away(Capabilities& has, const std::string& name) {
-    if (name == "fp64") {
-        has.fp64 = false;
-    } else if (name == "int64-atomics") {
+    if (name == "fp64") return;  // accepted, though no kernel uses double precision
+    if (name == "int64-atomics") {
         has.int64_atomics = false;
     } else if (name == "float-atomics") {
         has.float_atomics = false;
@@ -23,10 +22,13 @@ void take_away(Capabilities& has, const std::string& name) {
         has.max_group_size = std::min(has.max_group_size, small_group_size);
     } else if (name == "large-local-memory") {
         has.local_memory = std::min(has.local_memory, small_local_memory);
+    } else if (name == "raw-addresses") {
+        // One edit of the PTX brings both the addresses and the register caps.
+        if (has.raw_addresses) has.raw_addresses = has.caps_registers = false;
     } else {
         throw InputError(
-            format("--without takes fp64, int64-atomics, float-atomics, large-groups and "
-                   "large-local-memory, not '{}'",
+            format("--without takes fp64, int64-atomics, float-atomics, large-groups, "
+                   "large-local-memory and raw-addresses, not '{}'",
                    name));
     }
 }

@@ -14,7 +14,7 @@ struct DeviceOptions {
     std::string backend = "auto";      // or "opencl", "cuda", "reference"
     std::vector<int> devices;          // empty for the fastest
     std::optional<int> subgroup_size;  // zero for none
-    std::vector<std::string> without;  // such as "fp64", "float-atomics" or "large-groups"
+    std::vector<std::string> without;  // such as "float-atomics" or "large-groups"
     bool skips_self_check = false;
 };
 
@@ -37,7 +37,7 @@ struct Inventory {
 };
 Inventory list_devices(const std::string& backend);
 
-/// Those of a backend's devices that a run takes by default, the fastest first.
+/// The devices of a backend that a run takes by default, the fastest first.
 std::vector<DeviceInfo> best_devices(std::vector<DeviceInfo> devices);
 
 /// The devices that the options ask for: those named, or else all that are as good as the best.

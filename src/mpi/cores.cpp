@@ -31,14 +31,6 @@ bool user_chose_binding() {
     return false;
 }
 
-/// Only speed depends on it, so a failure is ignored.
-void move_thread(pid_t thread, const Cores& cores) {
-    cpu_set_t set;
-    CPU_ZERO(&set);
-    for (const int core : cores) CPU_SET(core, &set);
-    sched_setaffinity(thread, sizeof set, &set);
-}
-
 }  // namespace
 
 int cores_of_machine() {
@@ -58,13 +50,12 @@ Cores usable_cores() {
 }
 
 void run_on(const Cores& cores) {
-    std::error_code ignored;
+    cpu_set_t set;
+    CPU_ZERO(&set);
+    for (const int core : cores) CPU_SET(core, &set);
+    std::error_code ignored;  // only speed depends on the binding
     for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task", ignored))
-        move_thread(std::atoi(thread.path().filename().c_str()), cores);
-}
-
-void run_this_thread_on(const Cores& cores) {
-    move_thread(0, cores);
+        sched_setaffinity(std::atoi(thread.path().filename().c_str()), sizeof set, &set);
 }
 
 }  // namespace tessera::mpi

@@ -18,6 +18,5 @@ Cores usable_cores();
 
 /// Moves every thread of this process, a driver's too.
 void run_on(const Cores& cores);
-void run_this_thread_on(const Cores& cores);
 
 }  // namespace tessera::mpi

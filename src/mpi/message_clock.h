@@ -11,7 +11,7 @@ struct MessageSeconds {
     double waiting = 0;  // for other ranks: to send, to take what was sent, or to join a sum
 };
 
-/// While one exists, communicators add their time to `total`. There is at most one at a time.
+/// While a clock exists, its thread's time in MPI is added to `total`. A thread has at most one.
 class MessageClock {
 public:
     using Account = double MessageSeconds::*;
@@ -23,7 +23,7 @@ public:
 
     static bool is_running() { return running != nullptr; }
 
-    /// Calls `work`, and books the time that it has not booked itself.
+    /// Calls `work`, and books its time, less what nested calls have booked.
     template <class Work>
     static void book(Account account, const Work& work) {
         if (!is_running()) return work();
@@ -40,7 +40,7 @@ private:
         return now.count() - (running->halos + running->mesh + running->waiting);
     }
 
-    static inline MessageSeconds* running = nullptr;
+    static inline thread_local MessageSeconds* running = nullptr;
 };
 
 }  // namespace tessera::mpi

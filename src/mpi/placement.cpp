@@ -6,8 +6,6 @@
 #include <array>
 
 #include "mpi/cores.h"
-#include "mpi/every_rank.h"
-#include "mpi/hosting.h"
 #include "support/arithmetic.h"
 #include "support/errors.h"
 #include "support/format.h"
@@ -47,11 +45,16 @@ std::unique_ptr<gpu::Device> open_cpu(const gpu::DeviceInfo& info,
     return device;
 }
 
-std::string describe(const gpu::Device* device, gpu::Share share, int host, int rank) {
+/// Whether another rank of the node has the same card. Every rank must call.
+bool shares_card(const std::string& uuid, const Communicator& node) {
+    const auto cards = node.all_gather(std::as_bytes(std::span(uuid)));
+    return !uuid.empty() && std::ranges::count(cards, cards[node.rank()]) > 1;
+}
+
+std::string describe(const gpu::Device* device, gpu::Share share) {
     if (device == nullptr) return "the reference backend";
     const gpu::DeviceInfo& info = device->info();
     const std::string name = format("{} device {}, {}", info.backend, info.id, info.name);
-    if (host != rank) return format("{}, as a guest of rank {}", name, host);
     if (info.capabilities.is_gpu) return name;
     const int cores = std::min(share.compute_units, info.capabilities.compute_units);
     return format("{}, {} core{}", name, cores, cores == 1 ? "" : "s");
@@ -78,25 +81,23 @@ Placement place(const gpu::DeviceOptions& options, const Communicator& ranks) {
                      : nullptr;
 
     const bool works_on_cores = mine == nullptr || !mine->capabilities.is_gpu;
-    const Communicator party = party_of(mine, options, ranks);
-    const int host = from_every_rank(party, ranks.rank()).front();
+    const bool card_is_shared = shares_card(mine != nullptr ? mine->card_uuid : "", node);
 
     Placement placement;
     if (mine == nullptr) {
         run_on(cores);
-    } else if (works_on_cores && party.size() == 1) {
+    } else if (works_on_cores) {
         placement.device = open_cpu(*mine, options, cores, share);
     } else {
-        placement.device = open_for_party(*mine, options, party);
+        placement.device = gpu::open_device(*mine, options);
     }
-    placement.map =
-        joined_over(ranks, format("rank {} on {}: {}\n", ranks.rank(), host_name(),
-                                  describe(placement.device.get(), share, host, ranks.rank())));
+    placement.map = joined_over(ranks, format("rank {} on {}: {}\n", ranks.rank(), host_name(),
+                                              describe(placement.device.get(), share)));
     if (mine == nullptr && options.backend == "auto") {
         placement.advice =
             "No device was found, so the slow reference backend runs. Install your GPU's driver, "
             "or pocl-opencl-icd for the CPU; `tessera devices` tells what is missing.";
-    } else if (!works_on_cores && party.size() > 1) {
+    } else if (card_is_shared) {
         placement.advice = "Ranks that share a GPU are slower than one. Start one for each GPU.";
     } else if (mine != nullptr && works_on_cores && node.size() == 1 &&
                size_of(cores) < cores_of_machine()) {

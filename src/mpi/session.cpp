@@ -5,7 +5,6 @@
 #include <cstdlib>
 #include <thread>
 
-#include "mpi/hosting.h"
 #include "mpi/launcher.h"
 #include "mpi/mpi_handle.h"
 #include "mpi/neighbours.h"
@@ -79,7 +78,6 @@ Session::~Session() {
     if (!world().handle_) return;
     // Open MPI may hang if one rank aborts while another is finalising.
     if (failures_.handle_) MPI_Barrier(MPI_COMM_WORLD);
-    dismiss_guests();
     all_ranks() = {};
     MPI_Finalize();
 }

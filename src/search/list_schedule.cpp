@@ -114,7 +114,7 @@ double entries_per_cluster(double density, double radius) {
 ListCosts list_costs(const gpu::DeviceInfo& device) {
     if (!device.capabilities.is_gpu) return cpu_costs;
     ListCosts costs = cuda_costs;
-    if (device.backend == "opencl") {
+    if (!device.capabilities.replays_graphs) {
         costs.prune_launch = opencl_prune_launch;
         costs.search_launch = opencl_search_launch;
     }

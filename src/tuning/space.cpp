@@ -10,8 +10,7 @@ namespace {
 
 using Needs = Axis::Needs;
 
-bool matters(const Axis& axis, const gpu::DeviceInfo& device, const Settings& settings) {
-    const gpu::Capabilities& can = device.capabilities;
+bool matters(const Axis& axis, const gpu::Capabilities& can, const Settings& settings) {
     switch (axis.needs) {
         case Needs::free_lists:
             return settings.pair_list.drift_tolerance >= 0;
@@ -20,8 +19,7 @@ bool matters(const Axis& axis, const gpu::DeviceInfo& device, const Settings& se
         case Needs::subgroups:
             return can.is_gpu && can.subgroup_size > 0 && can.max_group_size >= axis.values.back();
         case Needs::register_caps:
-            return can.subgroup_size > 0 &&
-                   (device.backend == "cuda" || device.platform.starts_with("NVIDIA"));
+            return can.subgroup_size > 0 && can.caps_registers;
         case Needs::mesh:
             return can.is_gpu && settings.uses_mesh();
     }
@@ -75,7 +73,7 @@ Space::Space(const gpu::DeviceInfo& device, const Settings& settings,
              const std::vector<std::string>& families) {
     for (const Axis& axis : all_axes()) {
         const bool wanted = families.empty() || std::ranges::count(families, axis.family) > 0;
-        if (wanted && matters(axis, device, settings)) axes_.push_back(axis);
+        if (wanted && matters(axis, device.capabilities, settings)) axes_.push_back(axis);
     }
 }
 

@@ -116,10 +116,6 @@ TEST_P(OnRanks, ThreeFollowOneWithoutAllSharingMemory) {
     expect_success(mpirun(2) + tests + " : -np 1 -x TESSERA_NO_SHARED_MEMORY=1 " + tests);
 }
 
-TEST_P(OnRanks, ThreeFollowOneAsHostAndGuests) {
-    expect_success("TESSERA_GUESTS=1 " + mpirun(3) + program("Decomposed.Follows*"));
-}
-
 TEST_P(OnRanks, ADropletCrossesEightDomains) {
     expect_to_pass(8, "Droplet.Crosses*");
 }

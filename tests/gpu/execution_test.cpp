@@ -10,7 +10,6 @@ namespace tessera::gpu {
 namespace {
 
 using testing::fails_with;
-using testing::Target;
 
 constexpr const char* source = R"(
 // KERNEL(1) void commented_out(int n) {}
@@ -67,7 +66,7 @@ protected:
         check();
     }
 };
-ON_DEVICES(Execution, Target::cpu, Target::guest, Target::opencl_gpu, Target::cuda);
+ON_EVERY_BACKEND(Execution);
 
 TEST_P(Execution, MemoryStartsZeroedAndChecksItsBounds) {
     { const Buffer<char> used_before(device(), std::vector<char>(1001, 7)); }
@@ -184,7 +183,7 @@ TEST_P(Execution, HostActionsMayUseTheDeviceAndMayFail) {
 }
 
 TEST_P(Execution, CopiesReachEveryMappingOfSharedMemory) {
-    std::vector<int> values(1'000'000);  // several pieces on a guest's line
+    std::vector<int> values(1'000'000);
     std::iota(values.begin(), values.end(), 0);
     const Buffer<int> from(device(), values), to(device(), values.size());
     const auto made = std::make_shared<SharedMemory>(values.size() * sizeof(int));

@@ -123,16 +123,9 @@ TEST_F(PlacementOnPocl, RanksSplitADeviceThatHasAllThreads) {
         0, "compute units: " + std::to_string(cores / 2) + "\n", 2));
 }
 
-TEST_F(PlacementOnPocl, GuestsComputeOnTheirHostsDeviceIfTheyShareMemory) {
-    const std::string compute = "TESSERA_GUESTS=1 " + mpirun(3) + scenario + "compute";
-    EXPECT_TRUE(ends(compute, 0, "as a guest of rank 0", 2));
-    EXPECT_TRUE(ends("TESSERA_NO_SHARED_MEMORY=1 " + compute, 0, "as a guest", 0));
-}
-
-TEST_F(PlacementOnPocl, GuestsEndWithTheirHost) {
-    const std::string party = "TESSERA_GUESTS=1 " + mpirun(2) + scenario;
-    EXPECT_TRUE(ends(party + "host-fails", 2, "error: planted"));
-    EXPECT_TRUE(ends(party + "host-is-killed", 128 + SIGKILL, "error:", 0));
+TEST_F(PlacementOnPocl, TheReleasedVariableForGuestsChangesNothing) {
+    EXPECT_TRUE(ends("TESSERA_GUESTS=1 " + mpirun(2) + scenario + "compute", 0,
+                     "compute units: " + std::to_string(cores / 2) + "\n", 2));
 }
 
 TEST_F(PlacementOnPocl, WorksWithAHomeThatCannotBeWritten) {

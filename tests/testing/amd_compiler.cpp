@@ -18,14 +18,15 @@ gpu::DeviceInfo amd_card(const std::string& target) {
             .name = target,
             .capabilities = {.is_gpu = true,
                              .subgroup_size = wavefront,
-                             .fp64 = true,
                              .int64_atomics = true,
                              .float_atomics = target == "gfx90a",
                              .compute_units = 64,
                              .max_group_size = 256,
                              .local_memory = 64 << 10,
                              .global_memory = std::size_t{16} << 30,
-                             .team_size = wavefront}};
+                             .team_size = wavefront,
+                             // Stages then ask for every variant of their programs.
+                             .compiles_in_background = true}};
 }
 
 gpu::Prelude amd_prelude(const std::string& target) {

@@ -2,11 +2,8 @@
 
 #include <algorithm>
 #include <map>
-#include <thread>
 
 #include "cuda/backend.h"
-#include "gpu/guest/guest_device.h"
-#include "gpu/guest/host.h"
 #include "gpu/selection.h"
 
 namespace tessera::testing {
@@ -20,27 +17,15 @@ bool suits(const gpu::DeviceInfo& device, Target target) {
     return device.capabilities.is_gpu == wants_gpu;
 }
 
-std::unique_ptr<gpu::Device> as_guest(std::unique_ptr<gpu::Device> hosted) {
-    auto line = std::make_unique<gpu::guest::Line>();
-    std::unique_ptr<gpu::Device> guest = gpu::guest::open_device(hosted->info(), line->name());
-    std::thread([device = std::move(hosted), end = std::move(line)] {
-        gpu::guest::serve(*device, *end);
-    }).detach();
-    return guest;
-}
-
 std::unique_ptr<gpu::Device> open(Target target) {
     gpu::DeviceOptions options{.backend = target == Target::cuda ? "cuda" : "opencl"};
     if (std::ranges::count(gpu::built_backends(), options.backend) == 0) return nullptr;
     if (target == Target::cpu_subgroups) options.subgroup_size = 16;
-    if (target == Target::cpu_teams) {
-        options.subgroup_size = 0;
-        options.without = {"fp64", "int64-atomics", "float-atomics"};
-    }
-    for (const gpu::DeviceInfo& device : gpu::list_devices(options.backend).devices) {
-        if (!suits(device, target)) continue;
-        std::unique_ptr<gpu::Device> opened = gpu::open_device(device, options);
-        return target == Target::guest ? as_guest(std::move(opened)) : std::move(opened);
+    if (target == Target::cpu_teams || target == Target::cpu_floats) options.subgroup_size = 0;
+    if (target == Target::cpu_teams) options.without = {"int64-atomics", "float-atomics"};
+    for (gpu::DeviceInfo device : gpu::list_devices(options.backend).devices) {
+        if (target == Target::cpu_floats) device.capabilities.float_atomics = true;
+        if (suits(device, target)) return gpu::open_device(device, options);
     }
     return nullptr;
 }
@@ -70,8 +55,8 @@ void DeviceTest::SetUp() {
 }
 
 std::string target_name(const ::testing::TestParamInfo<Target>& target) {
-    constexpr std::array names = {"cpu",   "cpu_teams",  "cpu_subgroups",
-                                  "guest", "opencl_gpu", "cuda"};
+    constexpr std::array names = {"cpu",        "cpu_teams",  "cpu_subgroups",
+                                  "cpu_floats", "opencl_gpu", "cuda"};
     return names.at(static_cast<std::size_t>(target.param));
 }
 

@@ -13,7 +13,7 @@ enum class Target {
     cpu,            // OpenCL on a CPU, with teams of one
     cpu_teams,      // the same, with teams of 32 that exchange through local memory
     cpu_subgroups,  // the same, with real sub-groups of 16, as Intel's runtime has them
-    guest,          // `cpu`, through a thread that hosts it
+    cpu_floats,     // `cpu_teams`, claiming float atomics, which compare-and-swap stands in for
     opencl_gpu,
     cuda,
 };

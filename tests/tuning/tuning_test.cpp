@@ -82,10 +82,12 @@ TEST(Exploration, EndsWithTheSpaceOrTheTime) {
 }
 
 gpu::DeviceInfo some_gpu() {
-    return {.backend = "cuda",
-            .name = "Card",
-            .driver = "1.0",
-            .capabilities = {.is_gpu = true, .subgroup_size = 32, .max_group_size = 1024}};
+    return {
+        .backend = "cuda",
+        .name = "Card",
+        .driver = "1.0",
+        .capabilities = {
+            .is_gpu = true, .subgroup_size = 32, .max_group_size = 1024, .caps_registers = true}};
 }
 
 TEST(Tuner, NeverChoosesWhatFailsHoweverFast) {

@@ -96,13 +96,6 @@ void wait_for_everyone(const Communicator& world) {
     world.any(true);
 }
 
-/// The first rank meets its fate while the others go on using their devices.
-void lose_first_rank(const Communicator& world, void (*fate)()) {
-    const mpi::Placement placement = mpi::place({.backend = "opencl"}, world);
-    if (world.is_root()) fate();
-    for (;;) placement.device->finish();
-}
-
 const std::map<std::string, void (*)(const Communicator&)> scenarios = {
     {"communicate", communicate},
     {"compute", compute_on_own_device},
@@ -117,12 +110,6 @@ const std::map<std::string, void (*)(const Communicator&)> scenarios = {
      [](const Communicator& world) {
          if (world.rank() == world.size() - 1) throw InputError("planted");
      }},
-    {"host-fails",
-     [](const Communicator& world) {
-         lose_first_rank(world, [] { throw InputError("planted"); });
-     }},
-    {"host-is-killed",
-     [](const Communicator& world) { lose_first_rank(world, [] { std::raise(SIGKILL); }); }},
     {"one-is-killed", [](const Communicator& world) {
          if (world.rank() == 1) std::raise(SIGKILL);
          wait_for_everyone(world);
