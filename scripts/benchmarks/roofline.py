@@ -1,4 +1,4 @@
-"""The work in each phase of a step, by the model that docs/benchmarks.md states."""
+"""The work in each phase of a step, by the model that docs/testing.md states."""
 
 from __future__ import annotations
 

@@ -9,7 +9,7 @@
 namespace tessera::mesh {
 namespace {
 
-/// In microseconds. See docs/mesh.md for which are measured and which assumed.
+/// In microseconds. `stencil`, `point` and `byte` are measured; the others are assumed.
 struct Costs {
     double atom;     // everything in a step but the mesh
     double stencil;  // spreading and gathering one atom

@@ -14,7 +14,7 @@
 namespace tessera::output {
 
 /// A run as it stood before `state.step`: nothing of that step is in the outputs or the statistics.
-/// docs/formats.md gives the stored form.
+/// docs/running.md gives the stored form.
 struct Checkpoint {
     State state;
     std::optional<State> anchor;  // an earlier state that a deterministic resume replays from
