@@ -1,6 +1,9 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+# Debian's Python has Debian's MDAnalysis and h5py.
+set(TESSERA_PYTHON /usr/bin/python3 CACHE FILEPATH "The Python for tests; building needs none")
+
 # Tests take longer to optimise than to run.
 add_compile_options($<$<CONFIG:Release>:-O1>)
 

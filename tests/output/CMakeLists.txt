@@ -1,7 +1,6 @@
 tessera_tests(output tessera_run)
 
-# The built program, as GROMACS's tools and MDAnalysis see it. Debian's Python has Debian's MDAnalysis.
-set(TESSERA_PYTHON /usr/bin/python3 CACHE FILEPATH "The Python for tests; building needs none")
+# The built program, as GROMACS's tools and MDAnalysis see it.
 foreach(case OtherToolsRead Resuming Commands)
   add_test(NAME Program.${case}
     COMMAND ${TESSERA_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/program_test.py $<TARGET_FILE:tessera> ${case})
