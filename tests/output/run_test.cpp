@@ -12,10 +12,11 @@
 #include "output/trr.h"
 #include "testing/folders.h"
 
-namespace tessera::engine {
+namespace tessera::run {
 namespace {
 
 namespace fs = std::filesystem;
+using check::Trial;
 using testing::read_file;
 using testing::ToySimulation;
 
@@ -364,11 +365,11 @@ TEST_F(RunTest, APlotKeepsNamesAsTextAndIgnoresAHalfWrittenFrame) {
 
 TEST_F(RunTest, AComparisonFindsEachKindOfDisagreement) {
     ToySimulation simulation(settings, testing::toy_state());
-    const Trial trial = try_out(simulation, settings, 20);
+    const Trial trial = check::try_out(simulation, settings, 20);
     const auto disagreements = [&](const std::function<void(Trial&)>& change) {
         Trial other = trial;
         change(other);
-        return compare(system, settings, {trial, other}).disagreements;
+        return check::compare(system, settings, {trial, other}).disagreements;
     };
     EXPECT_EQ(disagreements([](Trial& other) { other.end.positions[2] += other.end.box.c; }), 0);
     EXPECT_EQ(disagreements([](Trial& other) { other.potential.energies[EnergyTerm::cmap] = 1; }),
@@ -380,4 +381,4 @@ TEST_F(RunTest, AComparisonFindsEachKindOfDisagreement) {
 }
 
 }  // namespace
-}  // namespace tessera::engine
+}  // namespace tessera::run
