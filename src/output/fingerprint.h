@@ -13,12 +13,13 @@ namespace tessera::output {
 /// the system as checksums. Checkpoints store it, so an entry never changes its name or its form.
 using Fingerprint = std::map<std::string, std::string>;
 
-/// The number of steps, the seeds and the starting state are no part of it.
+Fingerprint fingerprint_of(const System& system);
+
+/// Of the settings it has those that list_settings() marks as fixed.
 Fingerprint fingerprint_of(const System& system, const Settings& settings);
 
-bool is_checksum(const std::string& value);
-
-/// One line for each difference. An entry that only one side has, being newer, is none.
+/// One line for each entry that differs or that one side lacks, unless an earlier version could not
+/// have recorded it.
 std::vector<std::string> differences(const Fingerprint& before, const Fingerprint& now);
 
 }  // namespace tessera::output

@@ -4,7 +4,10 @@
 #include <ctime>
 #include <utility>
 
+#include "output/digest.h"
+#include "output/fingerprint.h"
 #include "output/process.h"
+#include "output/settings_list.h"
 #include "support/arithmetic.h"
 #include "support/format.h"
 
@@ -35,10 +38,13 @@ std::string log_heading(const std::string& command_line) {
     return format("Tessera {}, {}\n{}\n\n", version(), date, command_line);
 }
 
-std::string log_deck(const System& system, const Fingerprint& fingerprint) {
+std::string log_deck(const System& system, const Settings& settings) {
     std::string text = "Deck\n" + row("title", system.title);
-    for (const auto& [name, value] : fingerprint) {
-        if (!is_checksum(value)) text += row(name, value);
+    for (const auto& [name, value] : fingerprint_of(system)) {
+        if (!is_digest(value)) text += row(name, value);
+    }
+    for (const ListedSetting& setting : list_settings(settings)) {
+        if (!is_digest(setting.value)) text += row(setting.name, setting.value);
     }
     return text + '\n';
 }

@@ -95,7 +95,7 @@ Recorder::Recorder(const System& system, const Settings& settings, const Recorde
 void Recorder::begin(const Report& report) {
     std::string text = log_heading(options_.command_line);
     for (const std::string& note : options_.notes) text += note + "\n\n";
-    if (log_.size() == 0) text += log_deck(system_, fingerprint_);
+    if (log_.size() == 0) text += log_deck(system_, settings_);
     add_to_log(text + log_device(report));
     logged_description_ = report.description;
     write_summary(report);

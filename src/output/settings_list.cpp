@@ -1,0 +1,202 @@
+// Each struct of settings is taken apart by a structured binding, which stops compiling when the
+// struct gains a field. Name the new field there, and list it as fixed or as free to change.
+#include "output/settings_list.h"
+
+#include "output/digest.h"
+#include "support/format.h"
+
+namespace tessera::output {
+namespace {
+
+std::string numbers(const std::vector<double>& values) {
+    std::string text;
+    for (const double value : values)
+        text += format("{}{:.9g}", text.empty() ? "" : " ", value + 0.0);
+    return text;
+}
+
+template <class... Numbers>
+std::string number(Numbers... values) {
+    return numbers({static_cast<double>(values)...});
+}
+
+/// In the order of the mdp: xx yy zz xy xz yz.
+std::string tensor(const Matrix3& m) {
+    return number(m[0].x, m[1].y, m[2].z, m[0].y, m[0].z, m[1].z);
+}
+
+template <class Enumeration>
+std::string keyword(Enumeration value, const std::vector<const char*>& names) {
+    return names.at(static_cast<int>(value));
+}
+
+std::string keyword(Modifier modifier) {
+    return keyword(modifier, {"none", "potential-shift", "potential-switch", "force-switch"});
+}
+
+std::string yes_or_no(bool value) {
+    return value ? "yes" : "no";
+}
+
+std::string seed_text(const std::optional<std::uint64_t>& seed) {
+    return seed ? std::to_string(*seed) : "-1";
+}
+
+struct List {
+    void fixed(const std::string& name, const std::string& value) { fixed_if(true, name, value); }
+    void free(const std::string& name, const std::string& value) { fixed_if(false, name, value); }
+
+    /// For a setting that only some runs use.
+    void fixed_if(bool matters, const std::string& name, const std::string& value) {
+        settings.push_back({name, value, matters ? OnResume::fixed : OnResume::may_change});
+    }
+
+    std::vector<ListedSetting> settings;
+};
+
+void add(List& list, const std::optional<VelocityGeneration>& generation) {
+    list.free("gen-vel", yes_or_no(generation.has_value()));
+    if (!generation) return;
+    const auto& [temperature, seed] = *generation;
+    list.free("gen-temp", number(temperature));
+    list.free("gen-seed", seed_text(seed));
+}
+
+void add(List& list, const CoulombSettings& coulomb) {
+    const auto& [method, modifier, cutoff, epsilon_r, epsilon_rf, ewald_tolerance] = coulomb;
+    list.fixed("coulombtype", keyword(method, {"cut-off", "reaction-field", "PME"}));
+    list.fixed("coulomb-modifier", keyword(modifier));
+    list.fixed("rcoulomb", number(cutoff));
+    list.fixed("epsilon-r", number(epsilon_r));
+    list.fixed("epsilon-rf", number(epsilon_rf));
+    list.fixed("ewald-rtol", number(ewald_tolerance));
+}
+
+void add(List& list, const VanDerWaalsSettings& van_der_waals) {
+    const auto& [pme, modifier, cutoff, switch_start, ewald_tolerance, correction] = van_der_waals;
+    list.fixed("vdwtype", pme ? "PME" : "cut-off");
+    list.fixed("vdw-modifier", keyword(modifier));
+    list.fixed("rvdw", number(cutoff));
+    list.fixed("rvdw-switch", number(switch_start));
+    list.fixed("ewald-rtol-lj", number(ewald_tolerance));
+    list.fixed("DispCorr",
+               keyword(correction, {"no", "Ener", "EnerPres", "AllEner", "AllEnerPres"}));
+}
+
+void add(List& list, const MeshSettings& mesh) {
+    const auto& [grid, order] = mesh;
+    list.fixed("the PME grid", number(grid[0], grid[1], grid[2]));
+    list.fixed("pme-order", number(order));
+}
+
+void add(List& list, const std::array<ElectricField, 3>& fields) {
+    for (int axis = 0; axis < 3; ++axis) {
+        const auto& [amplitude, frequency, peak_time, width] = fields[axis];
+        list.fixed(format("electric-field-{}", "xyz"[axis]),
+                   number(amplitude, frequency, peak_time, width));
+    }
+}
+
+void add(List& list, const PairListSettings& pair_list) {
+    const auto& [drift_tolerance, pressure_tolerance, radius, interval] = pair_list;
+    const bool engine_chooses = drift_tolerance >= 0;
+    list.fixed("verlet-buffer-tolerance", number(drift_tolerance));
+    list.fixed_if(engine_chooses, "verlet-buffer-pressure-tolerance", number(pressure_tolerance));
+    list.fixed_if(!engine_chooses, "rlist", number(radius));
+    list.fixed_if(!engine_chooses, "nstlist", number(interval));
+}
+
+void add(List& list, const ConstraintSettings& constraints) {
+    const auto& [order, iterations, warning_angle, shake_tolerance] = constraints;
+    list.fixed("lincs-order", number(order));
+    list.fixed("lincs-iter", number(iterations));
+    list.free("lincs-warnangle", number(warning_angle));  // can stop a run, but moves no atom
+    list.fixed("shake-tol", number(shake_tolerance.value_or(0)));
+}
+
+void add(List& list, const ThermostatSettings& thermostat) {
+    const auto& [method, interval, chain_length, baths] = thermostat;
+    std::vector<double> temperatures, coupling_times;
+    Digest schedules;
+    for (const auto& [temperature, coupling_time, annealing, times, targets] : baths) {
+        temperatures.push_back(temperature);
+        coupling_times.push_back(coupling_time);
+        schedules.add(keyword(annealing, {"no", "single", "periodic"}), times, targets);
+    }
+    list.fixed("tcoupl", keyword(method, {"no", "Berendsen", "v-rescale", "Nose-Hoover"}));
+    list.fixed("nsttcouple", number(interval));
+    list.fixed("nh-chain-length", number(chain_length));
+    list.fixed("ref-t", numbers(temperatures));
+    list.fixed("tau-t", numbers(coupling_times));
+    list.fixed("annealing", schedules.text());
+}
+
+void add(List& list, const BarostatSettings& barostat) {
+    const auto& [method, coupling, interval, coupling_time, pressure, compressibility,
+                 restraint_scaling] = barostat;
+    list.fixed("pcoupl", keyword(method, {"no", "Berendsen", "C-rescale", "Parrinello-Rahman"}));
+    list.fixed("pcoupltype", keyword(coupling, {"isotropic", "semiisotropic", "anisotropic"}));
+    list.fixed("nstpcouple", number(interval));
+    list.fixed("tau-p", number(coupling_time));
+    list.fixed("ref-p", tensor(pressure));
+    list.fixed("compressibility", tensor(compressibility));
+    list.fixed("refcoord-scaling", keyword(restraint_scaling, {"no", "all", "com"}));
+}
+
+void add(List& list, const MinimiserSettings& minimiser, bool minimises) {
+    const auto& [force_tolerance, first_step, steepest_interval] = minimiser;
+    list.fixed_if(minimises, "emtol", number(force_tolerance));
+    list.fixed_if(minimises, "emstep", number(first_step));
+    list.fixed_if(minimises, "nstcgsteep", number(steepest_interval));
+}
+
+void add(List& list, const OutputSettings& intervals) {
+    const auto& [log, measure, energy, positions, velocities, forces, compressed, precision] =
+        intervals;
+    list.free("nstlog", number(log));
+    list.fixed("nstcalcenergy", number(measure));
+    list.fixed("nstenergy", number(energy));
+    list.fixed("nstxout", number(positions));
+    list.fixed("nstvout", number(velocities));
+    list.fixed("nstfout", number(forces));
+    list.fixed("nstxout-compressed", number(compressed));
+    list.fixed("compressed-x-precision", number(precision));
+}
+
+}  // namespace
+
+std::vector<ListedSetting> list_settings(const Settings& settings) {
+    const auto& [integrator, time_step, time_at_step_zero, first_step, steps, continuation,
+                 periodic_molecules, reduced_units, seed, generate_velocities, coulomb,
+                 van_der_waals, mesh, electric_field, pair_list, constraints, thermostat, barostat,
+                 motion_removal, motion_removal_interval, minimiser, output] = settings;
+    List list;
+    list.fixed("integrator", keyword(integrator, {"md", "md-vv", "sd", "steep", "cg"}));
+    list.fixed("dt", number(time_step));
+    list.fixed("tinit", number(time_at_step_zero));
+    list.fixed("init-step", std::to_string(first_step));
+    list.free("nsteps", std::to_string(steps));
+    list.fixed("periodic-molecules", yes_or_no(periodic_molecules));
+    list.free("reduced units", yes_or_no(reduced_units));  // changes only what is printed
+
+    // These shape the start of a run; a resumed one has its state and seed from the checkpoint.
+    list.free("continuation", yes_or_no(continuation));
+    list.free("ld-seed", seed_text(seed));
+    add(list, generate_velocities);
+
+    add(list, coulomb);
+    add(list, van_der_waals);
+    add(list, mesh);
+    add(list, electric_field);
+    add(list, pair_list);
+    add(list, constraints);
+    add(list, thermostat);
+    add(list, barostat);
+    list.fixed("comm-mode", keyword(motion_removal, {"none", "linear", "angular"}));
+    list.fixed("nstcomm", number(motion_removal_interval));
+    add(list, minimiser, settings.minimises());
+    add(list, output);
+    return list.settings;
+}
+
+}  // namespace tessera::output
