@@ -4,6 +4,8 @@ include(GoogleTest)
 # Debian's Python has Debian's MDAnalysis and h5py.
 set(TESSERA_PYTHON /usr/bin/python3 CACHE FILEPATH "The Python for tests; building needs none")
 
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
 # Tests take longer to optimise than to run.
 add_compile_options($<$<CONFIG:Release>:-O1>)
 
@@ -12,7 +14,6 @@ function(tessera_tests name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name}_tests ${sources})
   target_link_libraries(${name}_tests PRIVATE tessera_testing ${ARGN} GTest::gtest_main)
-  set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 endfunction()
 

@@ -1,6 +1,5 @@
 add_executable(amd_kernels main.cpp)
 target_link_libraries(amd_kernels PRIVATE tessera_testing tessera_run tessera_bench)
-set_target_properties(amd_kernels PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 foreach(target gfx906 gfx90a gfx1030)
   add_test(NAME AmdKernels.UseNoScratch/${target} COMMAND amd_kernels --quick ${target})

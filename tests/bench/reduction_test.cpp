@@ -8,6 +8,7 @@
 #include "support/arithmetic.h"
 #include "testing/commands.h"
 #include "testing/devices.h"
+#include "testing/folders.h"
 
 namespace tessera::bench {
 namespace {
@@ -92,7 +93,7 @@ TEST(Patterns, CompileForCuda) {
 }
 
 testing::Outcome run_bench(const std::string& arguments) {
-    return testing::run_command(TESSERA_PROGRAM " bench " + arguments);
+    return testing::run_command(testing::tessera_program() + " bench " + arguments);
 }
 
 TEST(BenchCommand, ReportsEveryPattern) {

@@ -32,7 +32,7 @@ protected:
 
     Outcome run(const std::string& options) const {
         return run_command(format("cd '{}' && '{}' energy . --backend reference {}",
-                                  folder_.path().string(), TESSERA_PROGRAM, options));
+                                  folder_.path().string(), tessera_program(), options));
     }
 
     ScratchFolder folder_;
@@ -78,7 +78,7 @@ TEST_F(EnergyCommand, FailsOnAnEnergyThatIsNotFinite) {
 
 void expect_check_passes(const std::string& arguments) {
     const Outcome outcome = run_command(format(
-        "cd '{}' && decks/check '{}' {}", shared_folder().string(), TESSERA_PROGRAM, arguments));
+        "cd '{}' && decks/check '{}' {}", shared_folder().string(), tessera_program(), arguments));
     EXPECT_EQ(outcome.status, 0) << outcome.output;
 }
 

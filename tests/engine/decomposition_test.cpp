@@ -90,7 +90,7 @@ TEST(Balance, IsBetweenCardsAndNotBetweenTheRanksOfOne) {
 class OnRanks : public DeviceTest {
 protected:
     static std::string program(const std::string& tests) {
-        return format("{} {} --gtest_brief=1 --gtest_filter='{}'", ENGINE_ON_RANKS,
+        return format("{} {} --gtest_brief=1 --gtest_filter='{}'", test_program("engine_on_ranks"),
                       device().info().backend, tests);
     }
 
@@ -132,7 +132,7 @@ TEST_P(OnRanks, DhfrHasTheRightForces) {
         const Outcome outcome = run_command(
             format("OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 '{0}/decks/check' "
                    "{1} '{0}/bench/dhfr' --backend {2} --ranks {3}",
-                   shared_folder().string(), TESSERA_PROGRAM, device().info().backend, ranks));
+                   shared_folder().string(), tessera_program(), device().info().backend, ranks));
         EXPECT_EQ(outcome.count("1 passed, 0 failed"), 1) << ranks << " ranks: " << outcome.output;
     }
 }

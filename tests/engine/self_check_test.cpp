@@ -122,7 +122,7 @@ TEST(PassedChecks, HoldForOneDriverAndItsOptions) {
 
 TEST(DevicesCommand, HasNothingToCheckOnTheReference) {
     const Outcome outcome =
-        run_command("'" TESSERA_PROGRAM "' devices --check --backend reference");
+        run_command("'" + tessera_program() + "' devices --check --backend reference");
     EXPECT_EQ(outcome.status, 2);
     EXPECT_EQ(outcome.count("no device to check"), 1);
 }

@@ -29,7 +29,7 @@ TEST(Tutorial, RunsAsWritten) {
     folder.write("tutorial.sh", shell_blocks_of(read_file(source_folder() / "docs/tutorial.md")));
     const Outcome outcome = run_command(
         format("cd '{}' && TESSERA='{}' PATH=\"$(dirname '{}'):$PATH\" bash -e tutorial.sh",
-               folder.path().string(), source_folder().string(), TESSERA_PROGRAM));
+               folder.path().string(), source_folder().string(), tessera_program()));
     ASSERT_EQ(outcome.status, 0) << outcome.output;
     EXPECT_NE(read_file(folder.path() / "tutorial/md.json").find("\"steps\": 400"),
               std::string::npos);

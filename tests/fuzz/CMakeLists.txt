@@ -13,6 +13,7 @@ target_compile_options(tessera_deck PUBLIC -fsanitize=fuzzer-no-link ${sanitizer
 target_compile_definitions(tessera_deck PUBLIC _GLIBCXX_ASSERTIONS)
 target_link_options(tessera_deck PUBLIC ${sanitizers})
 
+unset(CMAKE_RUNTIME_OUTPUT_DIRECTORY)  # fuzzers stay in tests/fuzz
 add_custom_target(fuzzers)
 foreach(reader mdp top gro pdb ndx minimd)
   add_executable(fuzz_${reader} readers.cpp)

@@ -5,6 +5,7 @@
 #include "support/errors.h"
 #include "testing/commands.h"
 #include "testing/devices.h"
+#include "testing/folders.h"
 
 namespace tessera::mesh {
 namespace {
@@ -122,8 +123,8 @@ class MeshRanks : public testing::DeviceTest {};
 ON_EVERY_DEVICE(MeshRanks);
 
 TEST_P(MeshRanks, TwoAndFiveMatchTheReference) {
-    const std::string tests =
-        TESSERA_MESH_ON_RANKS " --gtest_filter='*/" + testing::target_name({GetParam(), 0}) + "'";
+    const std::string tests = testing::test_program("mesh_on_ranks") + " --gtest_filter='*/" +
+                              testing::target_name({GetParam(), 0}) + "'";
     for (const int ranks : {2, 5}) {
         const testing::Outcome outcome = testing::run_command(testing::mpirun(ranks) + tests);
         EXPECT_EQ(outcome.status, 0) << outcome.output;

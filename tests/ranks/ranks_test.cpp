@@ -10,6 +10,7 @@
 #include "mpi/placement.h"
 #include "testing/commands.h"
 #include "testing/devices.h"
+#include "testing/folders.h"
 
 namespace tessera::domain {
 namespace {
@@ -18,8 +19,8 @@ using testing::mpirun;
 using testing::Outcome;
 using testing::run_command;
 
-const std::string scenario = "'" RANK_SCENARIOS "' ";
-const std::string devices = "'" TESSERA_PROGRAM "' devices ";
+const std::string scenario = "'" + testing::test_program("rank_scenarios") + "' ";
+const std::string devices = "'" + testing::tessera_program() + "' devices ";
 
 ::testing::AssertionResult ends(const std::string& command, int status, const std::string& part,
                                 int times = 1) {

@@ -35,7 +35,9 @@ Outcome run_command(const std::string& command) {
 }
 
 std::string mpirun(int ranks) {
-    return format("{}timeout 240 mpirun --allow-run-as-root --oversubscribe -np {} ",
+    // Ranks write to a terminal, where GoogleTest would put colours into the texts that tests
+    // count.
+    return format("GTEST_COLOR=no {}timeout 240 mpirun --allow-run-as-root --oversubscribe -np {} ",
                   opencl_drivers, ranks);
 }
 

@@ -9,8 +9,24 @@ namespace tessera::testing {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+fs::path tests_folder() {
+    return fs::read_symlink("/proc/self/exe").parent_path();
+}
+
+}  // namespace
+
+std::string tessera_program() {
+    return tests_folder().parent_path() / "tessera";
+}
+
+std::string test_program(const std::string& name) {
+    return tests_folder() / name;
+}
+
 fs::path source_folder() {
-    return TESSERA_SOURCE_DIR;
+    return fs::canonical(tests_folder() / read_file(tests_folder() / "source-folder"));
 }
 
 fs::path shared_folder() {

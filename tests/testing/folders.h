@@ -5,6 +5,14 @@
 
 namespace tessera::testing {
 
+// Tests find everything from where their own program lies, so that they run on another machine too.
+
+std::string tessera_program();
+
+/// Another program in the folder of the tests, such as "engine_on_ranks".
+std::string test_program(const std::string& name);
+
+/// The folder that the file `source-folder`, beside the tests, names.
 std::filesystem::path source_folder();
 
 /// The public decks and benchmarks, which are kept beside the repository.

@@ -201,7 +201,7 @@ public:
 
     Outcome operator()(const std::string& command, const std::string& options) const {
         return run_command(format("cd {0} && XDG_CACHE_HOME={0} {1} {2} {3}/inputs/water {4}",
-                                  folder_.path().string(), TESSERA_PROGRAM, command,
+                                  folder_.path().string(), tessera_program(), command,
                                   source_folder().string(), options));
     }
 
