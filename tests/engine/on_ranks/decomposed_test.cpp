@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "domain/transfer.h"
+#include "engine/collapsing_gas.h"
 #include "engine/device_simulation.h"
 #include "engine/droplet.h"
 #include "model/thermodynamics.h"
@@ -137,6 +138,24 @@ TEST(Droplet, CrossesEveryFaceEdgeAndCorner) {
 
 TEST(Droplet, OutrunsItsPatchOfTheMesh) {
     expect_as_one_rank(in_flight(make_droplet("PME"), {70, -60, 80}), 25, 2e-4);
+}
+
+// A deterministic run's domains are fixed, so the middle one has to take in the gas.
+TEST(Regrowth, LeavesEveryIntegratorWithTheReference) {
+    for (const char* integrator : {"md", "md-vv", "sd", "cg"}) {
+        SCOPED_TRACE(integrator);
+        const deck::Deck deck = collapsing_gas(integrator);
+        DeviceSimulation simulation(*device, deck.system, deck.settings, deck.state,
+                                    {.deterministic = true}, world());
+        const int slots = owned_slots(simulation), capacity = list_capacity(simulation);
+        const Collapse found = collapse(simulation, deck.settings);
+        EXPECT_TRUE(world().any(owned_slots(simulation) > slots)) << "no rank grew";
+        EXPECT_TRUE(world().any(list_capacity(simulation) > capacity)) << "no list overflowed";
+        // Conjugate gradients forget the last forces in a regrowth, which bends their path a
+        // little.
+        const double share = deck.settings.minimises() ? 1e-4 : 1e-5;
+        if (world().is_root()) expect_as_reference(found, deck, share);
+    }
 }
 
 TEST(SharedDecks, ConstraintsAndSitesCrossFaces) {
