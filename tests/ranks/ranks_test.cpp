@@ -80,7 +80,7 @@ TEST(Placement, RanksShareOutDevicesInBlocks) {
     const auto map = [](int ranks, int device_count) {
         std::string text;
         for (int rank = 0; rank < ranks; ++rank)
-            text += std::to_string(device_of_rank(rank, ranks, device_count));
+            text += std::to_string(mpi::device_of_rank(rank, ranks, device_count));
         return text;
     };
     EXPECT_EQ(map(2, 4), "01");
@@ -105,7 +105,7 @@ protected:
             !cpu->info().platform.starts_with("Portable")) {
             GTEST_SKIP() << "needs PoCL as the best OpenCL device";
         }
-        cores = std::min<int>(cpu->capabilities().compute_units, allowed_cores().size());
+        cores = std::min<int>(cpu->capabilities().compute_units, mpi::allowed_cores().size());
         if (cores < 2) GTEST_SKIP() << "needs two cores";
     }
 

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "gpu/kernel_cache.h"
+#include "run/make_simulation.h"
 #include "support/format.h"
 #include "testing/commands.h"
 #include "testing/decks.h"
