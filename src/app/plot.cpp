@@ -21,7 +21,7 @@ public:
         const output::Prefix prefix(prefix_);
         const std::filesystem::path page = prefix.with(".html");
         const bool existed = std::filesystem::exists(page);
-        output::replace_file(page, output::plot_page(prefix));
+        replace_file(page, output::plot_page(prefix));
         std::printf("%s %s\n", existed ? "Replaced" : "Wrote", page.c_str());
         return ExitStatus::done;
     }

@@ -7,6 +7,7 @@
 #include "engine/device_simulation.h"
 #include "gpu/embedded_files.h"
 #include "reference/simulation.h"
+#include "support/checksum.h"
 #include "support/format.h"
 
 namespace tessera::check {
@@ -23,15 +24,14 @@ gpu::DeviceOptions plain(gpu::DeviceOptions options) {
     return options;
 }
 
-std::size_t hash_of_kernels() {
-    std::string all;
-    for (const gpu::EmbeddedFile* file = gpu::embedded_files; file->path != nullptr; ++file) {
-        all += file->text;
-    }
-    return std::hash<std::string>()(all);
+std::uint32_t checksum_of_kernels() {
+    std::uint32_t sum = 0;
+    for (const gpu::EmbeddedFile* file = gpu::embedded_files; file->path != nullptr; ++file)
+        sum = checksum(file->text, sum);
+    return sum;
 }
 
-/// Without the compute units, of which a rank may have only a share.
+/// The key leaves out the compute units, of which a rank may have only a share.
 std::string key_of(const gpu::DeviceInfo& device) {
     const gpu::Capabilities& has = device.capabilities;
     return format(
@@ -39,7 +39,7 @@ std::string key_of(const gpu::DeviceInfo& device) {
         "int64-atomics {}, float-atomics {}, raw-addresses {}\nkernels {:x}\n",
         device.backend, device.id, device.name, device.platform, device.driver, has.subgroup_size,
         has.team_size, has.max_group_size, has.local_memory, has.int64_atomics, has.float_atomics,
-        has.raw_addresses, hash_of_kernels());
+        has.raw_addresses, checksum_of_kernels());
 }
 
 std::string default_folder() {

@@ -1,28 +1,19 @@
 #include "gpu/kernel_cache.h"
 
-#include <unistd.h>
-
-#include <cstdint>
-#include <cstdio>
 #include <cstdlib>
-#include <filesystem>
-#include <fstream>
+#include <system_error>
 
+#include "support/checksum.h"
+#include "support/file.h"
 #include "support/format.h"
 
 // An entry is a line with the format's version and the binary's checksum, the whole key, and the
-// binary.
+// binary. Loading compares the whole key, so keys whose file names collide only evict each other.
 namespace tessera::gpu {
 namespace {
 
-std::uint64_t fnv1a(std::string_view bytes) {
-    std::uint64_t hash = 0xcbf29ce484222325;
-    for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
-    return hash;
-}
-
 std::string heading(std::string_view key, std::string_view binary) {
-    return format("tessera kernel 1 {:016x}\n{}", fnv1a(binary), key);
+    return format("tessera kernel 2 {:08x}\n{}", checksum(binary), key);
 }
 
 }  // namespace
@@ -39,15 +30,16 @@ KernelCache::KernelCache() : folder_(user_cache_folder()) {
 }
 
 std::string KernelCache::path_of(std::string_view key) const {
-    return format("{}/{:016x}", folder_, fnv1a(key));
+    return format("{}/{:08x}", folder_, checksum(key));
 }
 
 std::optional<std::string> KernelCache::load(std::string_view key) const {
     if (folder_.empty()) return std::nullopt;
-    std::ifstream file(path_of(key), std::ios::binary);
     std::string entry;
-    for (char block[16384]; file.read(block, sizeof block) || file.gcount() > 0;) {
-        entry.append(block, file.gcount());
+    try {
+        entry = File(path_of(key), File::Mode::read).read_all();
+    } catch (const std::system_error&) {
+        return std::nullopt;
     }
     const std::size_t start = heading(key, "").size();
     if (entry.size() <= start) return std::nullopt;
@@ -58,18 +50,9 @@ std::optional<std::string> KernelCache::load(std::string_view key) const {
 
 void KernelCache::store(std::string_view key, std::string_view binary) const {
     if (folder_.empty()) return;
-    std::error_code ignored;
-    std::filesystem::create_directories(folder_, ignored);
-
-    // Readers see a whole entry or none, since renaming is atomic.
-    const std::string path = path_of(key);
-    std::string draft = path + ".XXXXXX";
-    const int file = mkstemp(draft.data());
-    if (file < 0) return;
-    const std::string entry = heading(key, binary).append(binary);
-    const bool written = write(file, entry.data(), entry.size()) == std::ssize(entry);
-    if (close(file) != 0 || !written || std::rename(draft.c_str(), path.c_str()) != 0) {
-        std::remove(draft.c_str());
+    try {
+        replace_shared_file(path_of(key), heading(key, binary).append(binary));
+    } catch (const std::system_error&) {  // the next run compiles again
     }
 }
 

@@ -1,1 +1,1 @@
-tessera_component(tuning tessera_engine tessera_output)
+tessera_component(tuning tessera_engine)

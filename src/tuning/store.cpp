@@ -1,18 +1,14 @@
 #include "tuning/store.h"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <cmath>
-#include <cstdio>
-#include <cstring>
 #include <fstream>
 #include <optional>
 #include <sstream>
 
 #include "gpu/kernel_cache.h"
-#include "output/file.h"
+#include "support/checksum.h"
+#include "support/file.h"
 #include "support/format.h"
 
 namespace tessera::tuning {
@@ -30,7 +26,7 @@ std::string heading(const std::string& key) {
 std::string text_of(const std::string& key, const Tuning& tuning) {
     std::string text = heading(key);
     for (const Axis& axis : all_axes()) text += format("{} {}\n", axis.name, tuning.*axis.member);
-    return text + format("checksum {:08x}\n", output::checksum(text));
+    return text + format("checksum {:08x}\n", checksum(text));
 }
 
 /// Takes only what save() writes for values that are on offer.
@@ -70,7 +66,7 @@ Store::Store() : folder_(gpu::user_cache_folder()) {
 }
 
 fs::path Store::path_of(const std::string& key) const {
-    return folder_ / format("{:08x}.txt", output::checksum(key));
+    return folder_ / format("{:08x}.txt", checksum(key));
 }
 
 Stored Store::load(const std::string& key) const {
@@ -90,20 +86,8 @@ Stored Store::load(const std::string& key) const {
 fs::path Store::save(const std::string& key, const Tuning& tuning) const {
     if (folder_.empty())
         throw std::runtime_error("cannot store the tuning: set HOME or XDG_CACHE_HOME");
-    std::error_code ignored;
-    fs::create_directories(folder_, ignored);
-
-    // Each writer has a draft of its own, and renaming is atomic.
-    const std::string path = path_of(key), text = text_of(key, tuning);
-    std::string draft = path + ".XXXXXX";
-    const int file = mkstemp(draft.data());
-    const bool written = file >= 0 && write(file, text.data(), text.size()) == std::ssize(text);
-    if (file < 0 || close(file) != 0 || !written || std::rename(draft.c_str(), path.c_str()) != 0) {
-        const std::string reason = std::strerror(errno);
-        std::remove(draft.c_str());
-        throw std::runtime_error(format("cannot write {}: {}", path, reason));
-    }
-    return path;
+    replace_shared_file(path_of(key), text_of(key, tuning));
+    return path_of(key);
 }
 
 }  // namespace tessera::tuning

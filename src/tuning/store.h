@@ -27,7 +27,7 @@ public:
     /// A file that is damaged, or of another version, only costs the tuning.
     Stored load(const std::string& key) const;
 
-    /// Returns the file's path. Throws if it cannot be written.
+    /// Returns the path of the file. Throws if the file cannot be written.
     std::filesystem::path save(const std::string& key, const Tuning& tuning) const;
 
 private:

@@ -224,7 +224,7 @@ TEST_F(RunTest, AChangedDeckOrOutputIsRefusedAndNothingIsLost) {
     options.files.h5md = true;
     fs::remove(path("a.h5md"));
     fs::resize_file(path("a.trr"), 10);
-    output::File(path("a.xtc"), output::File::Mode::write).write(100, "other");
+    File(path("a.xtc"), File::Mode::write).write(100, "other");
     const std::string message = failure("a", 30);
     for (const char* cause : {"a.h5md is missing", "a.trr has 10 bytes", "a.xtc has been changed"})
         EXPECT_CONTAINS(message, cause);
