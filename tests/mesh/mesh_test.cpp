@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <limits>
+#include <numeric>
 
+#include "mesh/interpolation.h"
 #include "scene.h"
 #include "support/errors.h"
 #include "testing/commands.h"
@@ -101,6 +103,31 @@ TEST_P(MeshStage, DeterministicResultsDoNotDependOnTheLastSort) {
     EXPECT_EQ(after.potential.energies.values, before.potential.energies.values);
 }
 
+class FloatGrid : public testing::DeviceTest {};
+ON_DEVICES(FloatGrid, Target::cpu_floats, Target::opencl_gpu, Target::cuda);
+
+TEST_P(FloatGrid, HoldsTheChargeAsFloatsAndMatchesTheReference) {
+    const gpu::Capabilities& has = device().capabilities();
+    if (has.is_gpu && !has.float_atomics) GTEST_SKIP() << "this GPU takes the integer grid";
+    ASSERT_TRUE(runs_gpu_shapes(has));
+    const Scene scene = usual_scene();
+    const Stage stage(device(), scene);
+    const GridSource source = grid_sources_of(scene.system, scene.settings).front();
+    const Interpolation interpolation(stage.domain, source, choose_shapes(source, has).brick);
+    const gpu::Buffer<float> grid(device(), source.grid.plane_floats() * source.grid.points[2]);
+    gpu::Plan plan;
+    interpolation.add_sort(plan);
+    interpolation.add_spread(plan, grid);
+    device().run(plan);
+
+    // An integer grid, read as floats, is denormals and NaNs.
+    const std::vector<float> values = grid.read();
+    const double charge = std::accumulate(source.strengths.begin(), source.strengths.end(), 0.0);
+    ASSERT_GT(std::abs(charge), 1);
+    EXPECT_NEAR(std::accumulate(values.begin(), values.end(), 0.0), charge, 1e-3);
+    expect_agreement(device(), scene);
+}
+
 // Each grid is a new program, which takes seconds to build for a CPU in the GPU's shape.
 class MeshSizes : public testing::DeviceTest {};
 ON_DEVICES(MeshSizes, Target::opencl_gpu, Target::cuda);
@@ -120,7 +147,7 @@ TEST_P(MeshSizes, CoulombAndDispersionTogether) {
 }
 
 class MeshRanks : public testing::DeviceTest {};
-ON_EVERY_DEVICE(MeshRanks);
+ON_EVERY_KIND_OF_GRID(MeshRanks);
 
 TEST_P(MeshRanks, TwoAndFiveMatchTheReference) {
     const std::string tests = testing::test_program("mesh_on_ranks") + " --gtest_filter='*/" +

@@ -50,6 +50,12 @@ std::string target_name(const ::testing::TestParamInfo<Target>& target);
     ON_DEVICES(Suite, ::tessera::testing::Target::cpu, ::tessera::testing::Target::opencl_gpu, \
                ::tessera::testing::Target::cuda)
 
+/// For the mesh, whose grid holds floats or integers as the device has float atomics or not.
+#define ON_EVERY_KIND_OF_GRID(Suite)                                                              \
+    ON_DEVICES(Suite, ::tessera::testing::Target::cpu, ::tessera::testing::Target::cpu_teams,     \
+               ::tessera::testing::Target::cpu_subgroups, ::tessera::testing::Target::cpu_floats, \
+               ::tessera::testing::Target::opencl_gpu, ::tessera::testing::Target::cuda)
+
 #define ON_EVERY_DEVICE(Suite)                                                                    \
     ON_DEVICES(Suite, ::tessera::testing::Target::cpu, ::tessera::testing::Target::cpu_teams,     \
                ::tessera::testing::Target::cpu_subgroups, ::tessera::testing::Target::opencl_gpu, \

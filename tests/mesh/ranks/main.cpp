@@ -59,7 +59,7 @@ private:
 };
 
 class MeshOnRanks : public testing::DeviceTest {};
-ON_EVERY_DEVICE(MeshOnRanks);
+ON_EVERY_KIND_OF_GRID(MeshOnRanks);
 
 TEST_P(MeshOnRanks, EveryModeFollowsChangingDomains) {
     for (const int dedicated_ranks : {0, 1, 2}) {
