@@ -1,16 +1,17 @@
 #pragma once
 
-#include "gpu/selection.h"
+#include "gpu/device.h"
+#include "gpu/device_options.h"
 
 namespace tessera::cuda {
 
-/// Nothing, with the reason, on a machine without NVIDIA's driver or NVRTC.
+/// Lists no device, and gives the reason, on a machine without NVIDIA's driver or NVRTC.
 gpu::Inventory list_devices();
 
 /// Opens a listed device, to use no more than the capabilities in `info`.
 std::unique_ptr<gpu::Device> open_device(const gpu::DeviceInfo& info, gpu::Share share);
 
-/// A device that compiles for sm_90 and runs no kernel. It needs no GPU; null without NVRTC.
+/// A device that compiles for sm_90 and runs no kernel, so needs no GPU. Null without NVRTC.
 std::unique_ptr<gpu::Device> open_compiler(const gpu::DeviceOptions& options);
 
 }  // namespace tessera::cuda

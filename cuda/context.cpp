@@ -72,7 +72,7 @@ private:
     std::size_t bytes_;
 };
 
-/// If the driver refuses to lock them, copies are only slower.
+/// If the driver refuses to lock the pages, copies are only slower.
 class LockedPages final : public gpu::SharedPages {
 public:
     LockedPages(const Context& context, std::shared_ptr<SharedMemory> memory)

@@ -1,4 +1,4 @@
-// Device selection: opens a device, and loads programs on it.
+// Device selection: opens a device, and loads its programs.
 
 #include "cuda/backend.h"
 #include "cuda/compiler.h"

@@ -11,9 +11,19 @@ constexpr const char* activity = "locating a buffer";
 /// Buffers that are located with one wait.
 constexpr std::size_t batch = 256;
 
-}  // namespace
+class Locator {
+public:
+    Locator(cl_context context, cl_command_queue queue);
+    std::vector<cl_ulong> locate(const std::vector<cl_mem>& buffers) const;
 
-AddressBook::AddressBook(cl_context context, cl_command_queue queue) : queue_(queue) {
+private:
+    cl_command_queue queue_;
+    ProgramHandle program_;
+    KernelHandle kernel_;
+    MemoryHandle answer_;
+};
+
+Locator::Locator(cl_context context, cl_command_queue queue) : queue_(queue) {
     const char* source =
         "__kernel void locate(__global char* buffer, __global ulong* answers, uint index) {"
         "    answers[index] = (ulong)buffer;"
@@ -31,7 +41,7 @@ AddressBook::AddressBook(cl_context context, cl_command_queue queue) : queue_(qu
     check(clSetKernelArg(kernel_.get(), 1, sizeof(cl_mem), &answer), activity);
 }
 
-std::vector<cl_ulong> AddressBook::locate(const std::vector<cl_mem>& buffers) const {
+std::vector<cl_ulong> Locator::locate(const std::vector<cl_mem>& buffers) const {
     std::vector<cl_ulong> addresses(buffers.size());
     for (std::size_t first = 0; first < buffers.size(); first += batch) {
         const std::size_t one = 1, count = std::min(batch, buffers.size() - first);
@@ -50,7 +60,14 @@ std::vector<cl_ulong> AddressBook::locate(const std::vector<cl_mem>& buffers) co
     return addresses;
 }
 
-bool AddressBook::enter(cl_mem buffer, std::size_t bytes) {
+}  // namespace
+
+Locate make_locator(cl_context context, cl_command_queue queue) {
+    return std::bind_front(&Locator::locate, std::make_shared<Locator>(context, queue));
+}
+
+bool AddressBook::enter(cl_mem buffer, std::size_t bytes, const Locate& locate) {
+    const std::lock_guard lock(mutex_);
     const cl_ulong address = locate({buffer}).front();
     confirmed_ = false;
     const auto overlaps = [&](const auto& entry) {
@@ -63,11 +80,22 @@ bool AddressBook::enter(cl_mem buffer, std::size_t bytes) {
 }
 
 void AddressBook::remove(cl_mem buffer) {
-    clFinish(queue_);
+    const std::lock_guard lock(mutex_);
     places_.erase(buffer);
 }
 
-void AddressBook::confirm() {
+cl_ulong AddressBook::address_of(cl_mem buffer) const {
+    const std::lock_guard lock(mutex_);
+    return places_.at(buffer).address;
+}
+
+void AddressBook::suspect_moves() {
+    const std::lock_guard lock(mutex_);
+    confirmed_ = false;
+}
+
+void AddressBook::confirm(const Locate& locate) {
+    const std::lock_guard lock(mutex_);
     if (confirmed_) return;
     std::vector<cl_mem> buffers;
     std::vector<cl_ulong> addresses;
@@ -77,7 +105,9 @@ void AddressBook::confirm() {
     }
     if (locate(buffers) != addresses) {
         throw std::runtime_error(
-            "the device is out of memory: its driver has begun to move buffers to the host");
+            "the driver has moved a buffer, as it does when the device is out of memory; free "
+            "some, "
+            "or run with --without raw-addresses");
     }
     confirmed_ = true;
 }

@@ -1,33 +1,40 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <map>
+#include <mutex>
 #include <vector>
 
 #include "opencl/api.h"
 
 namespace tessera::opencl {
 
-/// Where buffers are in an NVIDIA device's memory.
+/// Asks the device for the present address of each buffer.
+using Locate = std::function<std::vector<cl_ulong>(const std::vector<cl_mem>&)>;
+
+/// Locates buffers with a kernel in `queue`.
+Locate make_locator(cl_context context, cl_command_queue queue);
+
+/// The device addresses of one cl_context's buffers. Threads may share a book.
 ///
-/// That driver spends 0.6 us of every launch on each buffer argument, and nothing on a number:
+/// NVIDIA's driver spends 0.6 us of every launch on each buffer argument, and nothing on a number:
 /// twelve buffers take 12.8 us and twelve addresses 5.7 (H200, driver 580). So kernels get
-/// addresses. The driver then cannot know what they use, and this class guards against the one
-/// thing that would move a buffer: its making room for another on a full device.
+/// addresses. OpenCL promises no stable address, and the driver no longer knows which buffers a
+/// kernel uses. The book therefore locates all buffers again whenever the driver may have made
+/// room on a full device: after an allocation, and after loading a program.
 class AddressBook {
 public:
-    AddressBook(cl_context context, cl_command_queue queue);
-
-    /// Returns false if the buffer has taken another's place.
-    bool enter(cl_mem buffer, std::size_t bytes);
-
-    /// Waits for the kernels that may be using it.
+    /// Returns false if the new buffer has taken another buffer's place.
+    bool enter(cl_mem buffer, std::size_t bytes, const Locate& locate);
     void remove(cl_mem buffer);
+    cl_ulong address_of(cl_mem buffer) const;
 
-    cl_ulong address_of(cl_mem buffer) const { return places_.at(buffer).address; }
+    /// Notes that the driver has taken device memory for something that is not in the book.
+    void suspect_moves();
 
-    /// Throws if a buffer has moved. It costs nothing unless one was entered since the last call.
-    void confirm();
+    /// Throws if a buffer has moved. Asks the device only after enter() or suspect_moves().
+    void confirm(const Locate& locate);
 
 private:
     struct Place {
@@ -35,12 +42,7 @@ private:
         std::size_t bytes = 0;
     };
 
-    std::vector<cl_ulong> locate(const std::vector<cl_mem>& buffers) const;
-
-    cl_command_queue queue_;
-    ProgramHandle program_;
-    KernelHandle kernel_;
-    MemoryHandle answer_;
+    mutable std::mutex mutex_;
     std::map<cl_mem, Place> places_;
     bool confirmed_ = true;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "gpu/selection.h"
+#include "gpu/device.h"
+#include "gpu/device_options.h"
 
 namespace tessera::opencl {
 

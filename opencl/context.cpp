@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 #include <map>
+#include <mutex>
 
 #include "gpu/backend.h"
 
@@ -13,14 +14,9 @@ namespace {
 class Memory final : public gpu::Memory {
 public:
     Memory(const Context& context, MemoryHandle handle, std::size_t bytes)
-        : queue_(context.queue()),
-          addresses_(context.addresses()),
-          handle_(std::move(handle)),
-          bytes_(bytes) {}
+        : context_(context), queue_(context.queue()), handle_(std::move(handle)), bytes_(bytes) {}
 
-    ~Memory() override {
-        if (addresses_ != nullptr) addresses_->remove(handle());
-    }
+    ~Memory() override { context_.note_release(handle()); }
 
     cl_mem handle() const { return handle_.get(); }
     std::size_t bytes() const override { return bytes_; }
@@ -43,13 +39,13 @@ public:
     }
 
 private:
+    const Context& context_;
     cl_command_queue queue_;
-    AddressBook* addresses_;
     MemoryHandle handle_;
     std::size_t bytes_;
 };
 
-/// Drivers lock the pages of a buffer that they allocate on the host; it stays mapped.
+/// Drivers lock the pages of a buffer that they allocate on the host. The buffer stays mapped.
 class PinnedMemory final : public gpu::PinnedMemory {
 public:
     PinnedMemory(const Context& context, std::size_t bytes)
@@ -104,13 +100,14 @@ private:
     MemoryHandle handle_;
 };
 
-/// One for all users of a device, since contexts take turns on it as processes do.
-std::shared_ptr<std::remove_pointer_t<cl_context>> context_of(cl_device_id device) {
-    static std::map<cl_device_id, std::weak_ptr<std::remove_pointer_t<cl_context>>> in_use;
-    auto context = in_use[device].lock();
-    if (context) return context;
+std::shared_ptr<SharedContext> context_of(cl_device_id device) {
+    static std::mutex mutex;
+    static std::map<cl_device_id, std::weak_ptr<SharedContext>> in_use;
+    const std::lock_guard lock(mutex);
+    if (auto known = in_use[device].lock()) return known;
+    auto context = std::make_shared<SharedContext>();
     cl_int status = CL_SUCCESS;
-    context = ContextHandle(clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status));
+    context->handle.reset(clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status));
     check(status, "opening the device");
     in_use[device] = context;
     return context;
@@ -118,11 +115,11 @@ std::shared_ptr<std::remove_pointer_t<cl_context>> context_of(cl_device_id devic
 
 }  // namespace
 
-Context::Context(cl_device_id device, bool lanes_overlap, bool keeps_addresses)
-    : device_(device), context_(context_of(device)) {
+Context::Context(cl_device_id device, bool lanes_overlap, bool raw_addresses)
+    : device_(device), shared_(context_of(device)) {
     main_ = make_queue(0);
     if (lanes_overlap) side_ = make_queue(0);
-    if (keeps_addresses) addresses_ = std::make_unique<AddressBook>(handle(), queue());
+    if (raw_addresses) locate_ = make_locator(handle(), queue());
 }
 
 Context::~Context() {
@@ -140,6 +137,18 @@ QueueHandle Context::make_queue(cl_command_queue_properties properties) const {
 cl_command_queue Context::timed_queue() {
     if (!timed_) timed_ = make_queue(CL_QUEUE_PROFILING_ENABLE);
     return timed_.get();
+}
+
+bool Context::note_allocation(cl_mem buffer, std::size_t bytes) const {
+    if (locate_) return addresses().enter(buffer, bytes, locate_);
+    addresses().suspect_moves();  // of other users' buffers
+    return true;
+}
+
+void Context::note_release(cl_mem buffer) const {
+    if (!locate_) return;
+    clFinish(queue());
+    addresses().remove(buffer);
 }
 
 void Context::finish() const {
@@ -172,8 +181,7 @@ std::unique_ptr<gpu::Memory> try_allocate(const Context& context, std::size_t by
         return nullptr;
     }
     check(status, "allocating device memory");
-    if (context.addresses() != nullptr && !context.addresses()->enter(handle.get(), size))
-        return nullptr;
+    if (!context.note_allocation(handle.get(), size)) return nullptr;
     return std::make_unique<Memory>(context, std::move(handle), bytes);
 }
 

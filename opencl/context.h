@@ -9,16 +9,23 @@
 
 namespace tessera::opencl {
 
-/// A device's context and queues. Between plans, all work is in the main queue.
+/// What all users of a device in this process share, since cl_contexts take turns on a device as
+/// processes do.
+struct SharedContext {
+    ContextHandle handle;
+    AddressBook addresses;
+};
+
+/// One user's queues on a device. Between plans, all work is in the main queue.
 class Context {
 public:
-    Context(cl_device_id device, bool lanes_overlap, bool keeps_addresses);
+    Context(cl_device_id device, bool lanes_overlap, bool raw_addresses);
     ~Context();
     Context(const Context&) = delete;
     Context& operator=(const Context&) = delete;
 
     cl_device_id device() const { return device_; }
-    cl_context handle() const { return context_.get(); }
+    cl_context handle() const { return shared_->handle.get(); }
 
     bool lanes_overlap() const { return side_ != nullptr; }
     cl_command_queue queue(gpu::Lane lane = gpu::Lane::main) const {
@@ -28,10 +35,16 @@ public:
     /// A queue with timestamps, made on first use.
     cl_command_queue timed_queue();
 
-    /// Null unless kernels can take addresses.
-    AddressBook* addresses() const { return addresses_.get(); }
+    AddressBook& addresses() const { return shared_->addresses; }
+
+    /// Returns false if the new buffer has displaced another from the device.
+    bool note_allocation(cl_mem buffer, std::size_t bytes) const;
+
+    /// Waits for the kernels that may hold the buffer's address.
+    void note_release(cl_mem buffer) const;
+
     void confirm_addresses() const {
-        if (addresses_) addresses_->confirm();
+        if (locate_) addresses().confirm(locate_);
     }
 
     void finish() const;
@@ -40,9 +53,9 @@ private:
     QueueHandle make_queue(cl_command_queue_properties properties) const;
 
     cl_device_id device_;
-    std::shared_ptr<std::remove_pointer_t<cl_context>> context_;
+    std::shared_ptr<SharedContext> shared_;
     QueueHandle main_, side_, timed_;
-    std::unique_ptr<AddressBook> addresses_;
+    Locate locate_;  // empty unless kernels take raw addresses
 };
 
 cl_mem handle_of(const gpu::Memory& memory);

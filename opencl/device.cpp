@@ -1,7 +1,9 @@
-// Device selection: opens a device, or this rank's part of it.
+// Device selection: opens a device, or this rank's share of a CPU.
 
 #include <algorithm>
 #include <array>
+#include <cstdio>
+#include <utility>
 
 #include "gpu/backend.h"
 #include "gpu/timing_overhead.h"
@@ -19,7 +21,11 @@ public:
           found_(found),
           // A CPU's cores are busy with one kernel already.
           context_(found.handle, found.info.capabilities.is_gpu,
-                   found.info.capabilities.raw_addresses) {}
+                   found.info.capabilities.raw_addresses) {
+        if (found.extensions == Extensions::nvidia)
+            set_addressing(capabilities().raw_addresses ? "raw addresses, in edited PTX"
+                                                        : "OpenCL buffers");
+    }
 
     ~Device() override { forget_programs(); }
 
@@ -42,12 +48,22 @@ private:
         return opencl::try_allocate(context_, bytes);
     }
     std::shared_ptr<gpu::Program> build(const gpu::KernelSource& source) override {
-        return build_program(context_, found_, source);
+        return build_program(context_, found_, source, [this] { report_failed_edit(); });
+    }
+
+    void report_failed_edit() {
+        if (std::exchange(an_edit_failed_, true)) return;
+        set_addressing("OpenCL buffers, where editing the PTX failed");
+        std::fprintf(stderr,
+                     "tessera: warning: the PTX of driver %s could not be edited, so launches are "
+                     "slower and kernels are not cached. Run with --without raw-addresses.\n",
+                     info().driver.c_str());
     }
 
     FoundDevice found_;
     Context context_;
     double timing_overhead_ = 0;
+    bool an_edit_failed_ = false;
 };
 
 /// Device fission. Null if the share is the whole device, or the driver cannot split it.

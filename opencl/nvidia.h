@@ -14,7 +14,7 @@ void apply_resident_markers(std::string& ptx);
 /// Makes every kernel take plain addresses in place of buffers: see AddressBook.
 void take_addresses(std::string& ptx);
 
-/// The compiler ignores #line, and writes "<kernel>:474". This puts in the file and its line.
+/// Puts file names and lines in a build log: the compiler ignores #line, and writes "<kernel>:474".
 std::string with_file_names(std::string log, const gpu::KernelSource& source);
 
 }  // namespace tessera::opencl

@@ -17,7 +17,7 @@ INLINE void subgroup_barrier() {
 }
 
 INLINE int subgroup_shuffle(int n, int lane) {
-    return __builtin_amdgcn_ds_bpermute(4 * lane, n);  // it addresses lanes in bytes
+    return __builtin_amdgcn_ds_bpermute(4 * lane, n);  // lanes are addressed in bytes
 }
 
 INLINE int subgroup_shuffle_xor(int n, int mask) {

@@ -25,7 +25,7 @@
 #endif
 #endif
 
-// PoCL's own take some twenty instructions, where the processor needs one.
+// PoCL's floor and rint take some twenty instructions, where the processor needs one.
 #if defined(POCL_DEVICE_ADDRESS_BITS) && defined(__SSE4_1__) && __clang_major__ >= 14
 #undef floor
 #undef rint
@@ -38,7 +38,8 @@
 #if CPU_SHAPES
 #define NOT_INLINE static __attribute__((noinline))
 #if defined(POCL_DEVICE_ADDRESS_BITS) && defined(__AVX__)
-// PoCL's own divide. The instructions give 12 bits, and a step of Newton's method the rest.
+// PoCL's native functions divide. The instructions give 12 bits, and a step of Newton's method the
+// rest.
 INLINE float16 fast_rsqrt16(float16 x) {
     const float16 y = (float16)(__builtin_ia32_rsqrtps256(x.lo), __builtin_ia32_rsqrtps256(x.hi));
     return (x * y * y - 3.0f) * (-0.5f * y);

@@ -16,25 +16,29 @@ using SharedProgram = std::shared_ptr<std::remove_pointer_t<cl_program>>;
 
 struct Kernel final : gpu::Kernel {
     SharedProgram program;
-    const AddressBook* addresses = nullptr;  // if it takes them in place of buffers
+    const AddressBook* addresses = nullptr;  // set if the kernel takes raw addresses
 };
 
 struct Built {
     SharedProgram handle;
-    const AddressBook* addresses = nullptr;
+    bool takes_addresses = false;
 };
 
-/// Tells a fault of a driver's optimiser from one of the kernels. Intel's CPU runtime also compiles
-/// a deck in 4 s this way, where sub-groups of 16 take it 60 s and wider ones minutes.
+/// Tells a fault in a driver's optimiser from a fault in a kernel. Intel's CPU runtime also
+/// compiles a deck in 4 s this way, where sub-groups of 16 take it 60 s and wider ones minutes.
 bool skips_optimiser() {
     return std::getenv("TESSERA_UNOPTIMISED_KERNELS") != nullptr;
 }
 
 class Program final : public gpu::BackendProgram {
 public:
-    Program(const gpu::KernelSource& source, const FoundDevice& device,
-            std::shared_future<Built> built)
-        : BackendProgram(source, device.info), device_(device), built_(std::move(built)) {}
+    Program(const Context& context, const FoundDevice& device, const gpu::KernelSource& source,
+            std::shared_future<Built> built, std::function<void()> on_failed_edit)
+        : BackendProgram(source, device.info),
+          context_(context),
+          device_(device),
+          built_(std::move(built)),
+          on_failed_edit_(std::move(on_failed_edit)) {}
 
 private:
     Loaded load(const std::string& name) override {
@@ -42,12 +46,17 @@ private:
         const KernelHandle probe(clCreateKernel(built_.get().handle.get(), name.c_str(), &status));
         if (status == CL_INVALID_KERNEL_NAME) return {};
         check(status, "loading a kernel");
+        context_.addresses().suspect_moves();
         const auto ask = [&]<class T>(T, cl_kernel_work_group_info question) {
             return query<T>(clGetKernelWorkGroupInfo, probe.get(), device_.handle, question);
         };
         auto kernel = std::make_shared<Kernel>();
         kernel->program = built_.get().handle;
-        kernel->addresses = built_.get().addresses;
+        if (built_.get().takes_addresses) {
+            kernel->addresses = &context_.addresses();
+        } else if (device_.info.capabilities.raw_addresses) {
+            on_failed_edit_();
+        }
         const std::size_t size =
             ask(std::array<std::size_t, 3>{}, CL_KERNEL_COMPILE_WORK_GROUP_SIZE)[0];
         if (size == 0)
@@ -82,8 +91,10 @@ private:
         }
     }
 
+    const Context& context_;
     const FoundDevice& device_;
     std::shared_future<Built> built_;
+    std::function<void()> on_failed_edit_;
 };
 
 std::string build_options(const FoundDevice& device) {
@@ -141,17 +152,18 @@ std::string binary_of(cl_program program) {
 
 Built through_cache(const Context& context, const FoundDevice& device,
                     const gpu::KernelSource& source) {
+    const bool edits_ptx = device.info.capabilities.raw_addresses;
     const gpu::KernelCache cache;
     const std::string key =
-        format("{}\n{}\n{}\n{}\n{}\n{}", context.addresses() != nullptr, device.info.platform,
-               device.info.name, device.info.driver, build_options(device), source.text);
+        format("{}\n{}\n{}\n{}\n{}\n{}", edits_ptx, device.info.platform, device.info.name,
+               device.info.driver, build_options(device), source.text);
     if (const auto binary = cache.load(key)) {
         if (ProgramHandle program = from_binary(context, device, *binary))
-            return {std::move(program), context.addresses()};
+            return {std::move(program), edits_ptx};
     }
     ProgramHandle program = from_source(context, device, source);
     std::string binary = binary_of(program.get());
-    if (device.info.capabilities.raw_addresses) {
+    if (edits_ptx) {
         apply_resident_markers(binary);
         take_addresses(binary);
         // A driver whose PTX is not as expected keeps its own program, which is only slower.
@@ -163,7 +175,7 @@ Built through_cache(const Context& context, const FoundDevice& device,
         program = std::move(edited);
     }
     cache.store(key, binary);
-    return {std::move(program), context.addresses()};
+    return {std::move(program), edits_ptx};
 }
 
 }  // namespace
@@ -177,18 +189,21 @@ gpu::Prelude prelude_for(const FoundDevice& device) {
 }
 
 std::shared_ptr<gpu::Program> build_program(const Context& context, const FoundDevice& device,
-                                            const gpu::KernelSource& source) {
+                                            const gpu::KernelSource& source,
+                                            const std::function<void()>& on_failed_edit) {
     const auto build = [&context, &device, source] {
         // PoCL keeps its own cache, and asking it for a binary would compile every kernel once
         // more.
-        return device.is_pocl() ? Built{from_source(context, device, source)}
-                                : through_cache(context, device, source);
+        Built built = device.is_pocl() ? Built{from_source(context, device, source)}
+                                       : through_cache(context, device, source);
+        context.addresses().suspect_moves();
+        return built;
     };
-    if (device.info.capabilities.compiles_in_background)
-        return std::make_shared<Program>(source, device, gpu::build_in_background(build));
-    std::promise<Built> built;
-    built.set_value(build());
-    return std::make_shared<Program>(source, device, built.get_future());
+    std::shared_future<Built> built = device.info.capabilities.compiles_in_background
+                                          ? gpu::build_in_background(build)
+                                          : std::async(std::launch::deferred, build);
+    if (!device.info.capabilities.compiles_in_background) built.get();
+    return std::make_shared<Program>(context, device, source, std::move(built), on_failed_edit);
 }
 
 KernelHandle bind(const gpu::Kernel& kernel, const std::vector<gpu::Value>& arguments) {

@@ -8,9 +8,11 @@ namespace tessera::opencl {
 
 gpu::Prelude prelude_for(const FoundDevice& device);
 
-/// Compiles a source, or loads it from the cache. The device must outlive the program.
+/// Compiles a source, or loads its binary from the cache. The context and the device must outlive
+/// the program. If the PTX could not be edited, loading a kernel calls `on_failed_edit`.
 std::shared_ptr<gpu::Program> build_program(const Context& context, const FoundDevice& device,
-                                            const gpu::KernelSource& source);
+                                            const gpu::KernelSource& source,
+                                            const std::function<void()>& on_failed_edit);
 
 /// A new kernel object, with these arguments set.
 KernelHandle bind(const gpu::Kernel& kernel, const std::vector<gpu::Value>& arguments);

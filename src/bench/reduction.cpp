@@ -15,7 +15,7 @@ using gpu::Phase;
 /// exact.
 constexpr int quads_per_team = 2048;
 
-/// Four are 1% slower on an H200.
+/// Four loads in flight are 1% slower on an H200.
 constexpr int loads_in_flight = 8;
 
 /// Fills one array with some of the input's fields, side by side.

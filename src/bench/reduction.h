@@ -6,7 +6,7 @@
 
 namespace tessera::bench {
 
-/// Beyond this, the six fields' indices would overflow an int.
+/// With more elements, the six fields' indices would overflow an int.
 inline constexpr int most_elements = 1 << 28;
 
 /// One pattern with its input on a device.
@@ -17,7 +17,7 @@ public:
     Answers compute() const;
     Answers exact() const;
 
-    /// Of input read.
+    /// The rate at which the kernel reads its input.
     double bytes_per_second() const;
 
 private:

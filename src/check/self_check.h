@@ -6,7 +6,7 @@
 #include "gpu/kernel_cache.h"
 #include "mpi/placement.h"
 
-// Catches a driver that miscompiles or misruns kernels, before it spoils a run.
+// Catches a driver that miscompiles or misruns kernels, before a run is spoilt.
 namespace tessera::check {
 
 struct Verdict {
@@ -17,8 +17,8 @@ struct Verdict {
 /// Runs a small built-in system on the device and on the reference.
 Verdict check_device(gpu::Device& device);
 
-/// The devices that have passed with their present driver, options and kernels. One that failed
-/// is checked again at its next use, since the cause may be gone.
+/// The devices that have passed with their present driver, options and kernels. A device that
+/// failed is checked again at its next use, since the cause may be gone.
 class PassedChecks {
 public:
     /// In `$XDG_CACHE_HOME/tessera/checks`, or under `~/.cache`.
@@ -34,8 +34,8 @@ private:
 
 using Place = std::function<mpi::Placement(const gpu::DeviceOptions&)>;
 
-/// Calls `place`, and checks each device on its first use. If one fails, all ranks turn to the
-/// plain kernels, with a warning; if those fail too, all throw. Every rank must call.
+/// Calls `place`, and checks each device on its first use. If a device fails, all ranks turn to
+/// the plain kernels, with a warning; if those fail too, all ranks throw. Every rank must call.
 mpi::Placement place_checked(const Place& place, const gpu::DeviceOptions& options,
                              const mpi::Communicator& ranks, const PassedChecks& passed = {});
 

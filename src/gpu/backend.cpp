@@ -24,13 +24,6 @@ std::uint32_t bits_of(const Value& number) {
     return integer != nullptr ? *integer : std::bit_cast<std::uint32_t>(std::get<float>(number));
 }
 
-void check_range(std::size_t offset, std::size_t size, std::size_t capacity) {
-    if (offset > capacity || size > capacity - offset) {
-        throw std::out_of_range(
-            format("{} bytes at offset {} do not fit a buffer of {}", size, offset, capacity));
-    }
-}
-
 double time_action(const Plan::HostAction& action) {
     const Stopwatch watch;
     action.call();

@@ -27,13 +27,10 @@ inline char* start_of(const HostRange& range) {
 /// The bits of an argument that is a number.
 std::uint32_t bits_of(const Value& number);
 
-/// Throws unless `size` bytes from `offset` lie within `capacity`.
-void check_range(std::size_t offset, std::size_t size, std::size_t capacity);
-
 /// Calls a plan's host action, and returns the seconds it took.
 double time_action(const Plan::HostAction& action);
 
-/// Shared memory as plans take it. A backend derives from it to lock the pages.
+/// Shared memory as plans take it. A backend's subclass locks the pages.
 class SharedPages : public PinnedMemory {
 public:
     explicit SharedPages(std::shared_ptr<SharedMemory> memory) : memory_(std::move(memory)) {}
@@ -44,7 +41,7 @@ private:
     std::shared_ptr<SharedMemory> memory_;
 };
 
-/// A program that finds each kernel once, and gives it its signature.
+/// A program that loads each kernel once, and attaches the kernel's signature.
 class BackendProgram : public Program {
 public:
     BackendProgram(const KernelSource& source, const DeviceInfo& device);
@@ -65,7 +62,7 @@ private:
     std::map<std::string, std::shared_ptr<const Kernel>, std::less<>> kernels_;
 };
 
-/// A device that assembles sources, builds each once, and counts its memory.
+/// A device that assembles sources, builds each source once, and counts its memory.
 class BackendDevice : public Device {
 public:
     const DeviceInfo& info() const final { return info_; }
@@ -82,6 +79,8 @@ protected:
 
     /// For a device whose programs must go before its context.
     void forget_programs() { programs_.clear(); }
+
+    void set_addressing(std::string text) { info_.addressing = std::move(text); }
 
     /// Null if the device is full.
     virtual std::unique_ptr<Memory> try_allocate(std::size_t bytes) = 0;

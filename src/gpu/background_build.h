@@ -5,7 +5,7 @@
 
 namespace tessera::gpu {
 
-/// Waits until few enough others exist.
+/// A slot among the compilations that may run at once. The constructor waits for a free slot.
 class BuildTurn {
 public:
     BuildTurn();
@@ -15,7 +15,7 @@ public:
 };
 
 /// Starts a compilation on another thread. Stages ask for all their programs before they need any
-/// kernel, so on a cold start these are compiled side by side.
+/// kernel, so on a cold start programs are compiled side by side.
 template <class Build>
 auto build_in_background(Build build) {
     return std::async(std::launch::async, [build = std::move(build)] {

@@ -8,7 +8,7 @@
 
 namespace tessera::gpu {
 
-/// A handle to an array on a device; copies share it, and it lives as long as a plan uses it.
+/// A handle to an array on a device. Copies of the handle, and plans, keep the array alive.
 template <class T>
 class Buffer {
 public:

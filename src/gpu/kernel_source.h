@@ -28,7 +28,7 @@ struct Prelude {
 /// The macros by which the preludes and the dialect know a device.
 Constants device_constants(const DeviceInfo& device);
 
-/// Joins the prelude, the dialect, the constants and the text with all that it includes.
+/// Joins the prelude, the dialect, the constants and the text, with its #includes expanded.
 KernelSource assemble(const Prelude& prelude, std::string_view name, std::string_view text,
                       const Constants& constants);
 

@@ -4,6 +4,9 @@
 
 namespace tessera::gpu {
 
+/// Throws unless `size` bytes from `offset` lie within `capacity`.
+void check_range(std::size_t offset, std::size_t size, std::size_t capacity);
+
 /// An allocation on a device, zeroed at first.
 class Memory {
 public:

@@ -5,7 +5,6 @@
 #include <limits>
 #include <stdexcept>
 
-#include "gpu/backend.h"
 #include "support/arithmetic.h"
 #include "support/format.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/selection.h"
+#include "gpu/device_options.h"
 
 namespace tessera::gpu {
 

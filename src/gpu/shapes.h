@@ -4,7 +4,7 @@
 
 namespace tessera::gpu {
 
-/// A CPU runs kernels of its own, unless it has been asked to form teams as a GPU does.
+/// Whether the GPU's kernels run. A CPU has its own, unless --subgroup-size asks for teams.
 inline bool runs_gpu_shapes(const Capabilities& device) {
     return device.is_gpu || device.team_size > 1;
 }

@@ -15,7 +15,7 @@ double measure_timing_overhead(Device& device) {
     }
     const auto executable = device.prepare(plan);
 
-    // The least, because other processes on the device can only lengthen a trial.
+    // The shortest trial counts, because other processes on the device can only lengthen a trial.
     double least = std::numeric_limits<double>::infinity();
     for (int trial = 0; trial < trials; ++trial) {
         PhaseSeconds seconds{};

@@ -5,7 +5,7 @@
 namespace tessera::gpu {
 
 /// The seconds that Executable::run_timed() reports for a kernel that does nothing. A backend
-/// measures them once and takes them off every command, which leaves the time of the work itself.
+/// measures this overhead once, and subtracts it from every command's time.
 /// Zero on a CPU, whose kernels are long enough to need no correction.
 double measure_timing_overhead(Device& device);
 

@@ -58,12 +58,6 @@ std::vector<int> all_sizes(MPI_Comm ranks, int rank_count, int size) {
 
 }  // namespace
 
-Communicator::Handle::~Handle() {
-    int finalized = 0;
-    MPI_Finalized(&finalized);
-    if (ranks != MPI_COMM_WORLD && finalized == 0) MPI_Comm_free(&ranks);
-}
-
 Communicator::Communicator() = default;
 
 Communicator::Communicator(std::shared_ptr<const Handle> handle) : handle_(std::move(handle)) {

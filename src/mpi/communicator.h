@@ -9,10 +9,12 @@
 
 namespace tessera::mpi {
 
+struct Handle;
+
 /// A set of ranks. Apart from exchanges, every member must make each call.
 class Communicator {
 public:
-    /// This process alone. It needs no MPI.
+    /// This process alone, without MPI.
     Communicator();
 
     int rank() const { return rank_; }
@@ -25,7 +27,7 @@ public:
     bool any(bool value) const;
     void broadcast(std::span<std::byte> bytes, int from = 0) const;
 
-    /// Every rank's bytes, by rank: on the root alone, or everywhere.
+    /// Every rank's bytes, by rank: gather() on the root alone, all_gather() on every rank.
     std::vector<std::vector<std::byte>> gather(std::span<const std::byte> bytes) const;
     std::vector<std::vector<std::byte>> all_gather(std::span<const std::byte> bytes) const;
 
@@ -41,7 +43,7 @@ public:
     /// between them in the same order.
     void exchange(const std::vector<Message>& sends, const std::vector<Message>& receives) const;
 
-    /// The same in two parts: what this returns waits until all is done, and must be called once.
+    /// A non-blocking exchange(). The returned function waits for the messages; call it once.
     [[nodiscard]] std::function<void()> start_exchange(const std::vector<Message>& sends,
                                                        const std::vector<Message>& receives) const;
 
@@ -51,8 +53,8 @@ public:
     /// The ranks that share this machine.
     Communicator on_this_node() const;
 
-    /// Whether this rank and another can map each other's SharedMemory. Only the set of all ranks
-    /// knows of any.
+    /// Whether this rank and another can map each other's SharedMemory. Always false on a
+    /// communicator that was split off.
     bool shares_memory_with(int peer) const;
 
     /// Whether messages may lie in CUDA's device memory.
@@ -60,7 +62,6 @@ public:
 
 private:
     friend class Session;
-    struct Handle;
     explicit Communicator(std::shared_ptr<const Handle> handle);
 
     std::shared_ptr<const Handle> handle_;

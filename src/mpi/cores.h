@@ -9,14 +9,14 @@ using Cores = std::vector<int>;
 
 int cores_of_machine();
 
-/// Where this process may run. Never empty.
+/// The cores that this process is bound to. Never empty.
 Cores allowed_cores();
 
 /// Unless told otherwise, Open MPI binds a rank to one core or socket, as if it had one thread.
-/// These are the launcher's cores then, and otherwise the allowed ones.
+/// Returns the launcher's cores under that default binding, and otherwise the allowed cores.
 Cores usable_cores();
 
-/// Moves every thread of this process, a driver's too.
+/// Binds every thread of this process, a driver's too, to `cores`.
 void run_on(const Cores& cores);
 
 }  // namespace tessera::mpi

@@ -8,7 +8,7 @@
 
 namespace tessera::mpi {
 
-/// The values of which a rank has sent the bytes.
+/// Reads a message's bytes as values.
 template <class T>
 std::vector<T> values_in(const std::vector<std::byte>& bytes) {
     std::vector<T> values(bytes.size() / sizeof(T));
@@ -16,7 +16,7 @@ std::vector<T> values_in(const std::vector<std::byte>& bytes) {
     return values;
 }
 
-/// Each rank's value, by rank and on all of them.
+/// Each rank's value, by rank, on every rank.
 template <class T>
 std::vector<T> from_every_rank(const Communicator& ranks, const T& own) {
     std::vector<T> values;

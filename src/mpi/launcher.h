@@ -6,7 +6,7 @@ namespace tessera::mpi {
 bool has_fellow_ranks();
 
 /// mpirun asks OpenCL about the machine, and the CUDA toolkit's ICD loader then cuts mpirun's own
-/// OCL_ICD_FILENAMES at each colon, so that ranks inherit only the first driver. This mends it.
+/// OCL_ICD_FILENAMES at each colon, so that ranks inherit only the first driver. Restores the list.
 void restore_opencl_drivers();
 
 }  // namespace tessera::mpi

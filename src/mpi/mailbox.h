@@ -23,16 +23,16 @@ int items_in(const Parcels& parcels);
 /// Where each rank's items start, in a buffer that has them in order.
 std::vector<int> starts_of(const std::vector<int>& counts);
 
-/// The parcels side by side.
+/// The parcels as a route's parts, side by side in one array.
 Route::Parts parts_of(const Parcels& parcels);
 
 /// Device buffers for messages that are sent once.
 class Mailbox {
 public:
-    /// Every rank must make it.
+    /// Every rank must construct the mailbox.
     Mailbox(gpu::Device& device, const Communicator& ranks);
 
-    /// Makes room for the parcels, together with their ranks. Earlier plans must not be used again.
+    /// Sizes the buffers for the parcels. The peers call too, and earlier plans become invalid.
     void address(const Parcels& outgoing, const Parcels& incoming, std::size_t item_bytes);
 
     const gpu::Buffer<std::byte>& outbox() const { return outbox_; }

@@ -26,7 +26,7 @@ std::string joined_over(const Communicator& ranks, const std::string& text) {
     return all;
 }
 
-/// This rank's part of the cores that it may run on. Ranks that are bound alike share theirs.
+/// This rank's part of the usable cores. Ranks with the same binding divide the cores.
 gpu::Share share_of_cores(const Cores& cores, const Communicator& node) {
     const Communicator alike = node.split(cores.front());
     return {alike.rank(), std::max(1, size_of(cores) / alike.size())};

@@ -11,14 +11,14 @@ namespace tessera::mpi {
 struct Placement {
     std::unique_ptr<gpu::Device> device;  // null for the reference backend
     std::string map;                      // for the log: a line for each rank, the same on all
-    std::string advice;                   // why the run is slower than it could be, if it is
+    std::string advice;                   // what slows the run down; empty if nothing does
 };
 
 /// Opens this rank's device. The ranks of a node share out its devices, or those that the options
 /// name, and the cores of a CPU. Every rank must call.
 Placement place(const gpu::DeviceOptions& options, const Communicator& ranks);
 
-/// Which of a node's devices one of its ranks takes. Neighbours share one if there are too few.
+/// Which of a node's devices one of its ranks takes. With too few devices, neighbours share.
 int device_of_rank(int rank, int rank_count, int device_count);
 
 }  // namespace tessera::mpi

@@ -10,7 +10,7 @@
 
 namespace tessera::mpi {
 
-/// Communicator::any() in two parts, so that no rank waits for another in between.
+/// A non-blocking Communicator::any(): no rank waits for another between start() and finish().
 class Poll {
 public:
     explicit Poll(Communicator ranks) : ranks_(std::move(ranks)), votes_(ranks_.size()) {}

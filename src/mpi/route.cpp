@@ -93,7 +93,8 @@ void Route::share_places() {
         leg.place = {known.memory, offer->offset};
         ++offer;
     }
-    ranks_.exchange(notices(far_), notices(near_));  // until now, the names had to hold
+    // A rank must keep its shared memory open until every peer has mapped it.
+    ranks_.exchange(notices(far_), notices(near_));
 }
 
 /// The legs that pass through the host, joined where they follow each other in both memories.

@@ -19,17 +19,18 @@ struct Traffic {
     int messages = 0;
 };
 
-/// Takes parts of a device array on every rank, the near end, to parts of another, the far end,
-/// and back.
+/// A fixed pattern of messages, such as a halo exchange. It copies parts of a device array on each
+/// rank (the near end) to parts of another array on other ranks (the far end), and back.
 ///
-/// If MPI takes the device memory of every rank, it carries the bytes directly. Otherwise two ranks
-/// of a node copy to and from the same page-locked host memory, and MPI only tells whose turn it
-/// is. Between nodes it carries the bytes from one such memory to another.
+/// Device-aware MPI carries the bytes directly, if every rank has it. Otherwise two ranks of a node
+/// copy through the same page-locked host memory, and empty MPI messages synchronise them. Between
+/// nodes, MPI carries the bytes from one host staging buffer to another.
 class Route {
 public:
     using Array = std::shared_ptr<gpu::Memory>;
 
-    /// In items. The parts of an array lie side by side from its start, in any order.
+    /// Offset and size count items. The parts of an array lie side by side from its start, in any
+    /// order.
     struct Part {
         int peer = 0;
         std::size_t offset = 0;
@@ -37,10 +38,10 @@ public:
     };
     using Parts = std::vector<Part>;
 
-    /// Whose time it is booked to.
+    /// The row of the timing table that the route's time is booked to.
     enum class Purpose { halos, mesh };
 
-    /// Every rank must make it.
+    /// Every rank must construct the route.
     Route(gpu::Device& device, Communicator ranks, Purpose purpose);
 
     /// Two ranks list the parts between them in the same order, and call this together. Empty parts
@@ -50,22 +51,22 @@ public:
     std::size_t near_size() const { return near_.items; }
     std::size_t far_size() const { return far_.items; }
 
-    // These two must take turns, beginning outward. Each takes up some of the plan's postponed
-    // work while its messages travel. `afterwards` runs on the host once they are in, without
-    // another wait for the device.
+    // Outward and homeward copies must alternate, beginning outward. Each takes up some of the
+    // plan's postponed work while its messages travel. `afterwards` runs on the host once the
+    // messages have arrived, without another wait for the device.
     void add_outward(gpu::Plan& plan, const Array& near, const Array& far,
                      const std::function<void()>& afterwards = {}) const;
     void add_homeward(gpu::Plan& plan, const Array& near, const Array& far,
                       const std::function<void()>& afterwards = {}) const;
 
-    // Each of these is a whole trip, with nothing carried the other way.
+    // One-way copies, near to far and far to near, which need not alternate.
     void add_delivery(gpu::Plan& plan, const Array& near, const Array& far) const;
     void add_collection(gpu::Plan& plan, const Array& near, const Array& far) const;
 
-    /// Adds a trip there and back.
+    /// Adds the messages of one outward and one homeward copy to `traffic`.
     void count(Traffic& traffic) const;
 
-    /// For the log.
+    /// How the bytes travel, for the log.
     std::string_view transport() const;
 
 private:
@@ -75,7 +76,7 @@ private:
         int peer;
         Way way;
         std::size_t offset, bytes;
-        gpu::HostRange place;  // if it is shared or staged
+        gpu::HostRange place;  // in host memory, for a shared or staged leg
     };
 
     struct End {
@@ -110,7 +111,7 @@ private:
     bool is_direct_;
     End near_, far_;
     Mapping own_;                      // for the shared legs of the near end
-    std::map<int, Mapping> of_peers_;  // for those of the far end
+    std::map<int, Mapping> of_peers_;  // for the shared legs of the far end
 };
 
 }  // namespace tessera::mpi

@@ -66,12 +66,12 @@ Session::Session() {
     if (!has_fellow_ranks()) return;
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
-    const auto handle = std::make_shared<Communicator::Handle>(MPI_COMM_WORLD);
+    const auto handle = std::make_shared<Handle>(MPI_COMM_WORLD);
     all_ranks() = Communicator(handle);
     handle->neighbours = find_neighbours(all_ranks());
     MPI_Comm copy = MPI_COMM_NULL;
     MPI_Comm_dup(MPI_COMM_WORLD, &copy);
-    failures_ = Communicator(std::make_shared<Communicator::Handle>(copy));
+    failures_ = Communicator(std::make_shared<Handle>(copy));
 }
 
 Session::~Session() {

@@ -19,11 +19,11 @@ public:
     static const Communicator& world();
 
     /// Ends the run after an error on this rank. Of all ranks that fail, one calls `report`.
-    /// Returns the run's exit status if every rank fails; otherwise it ends them all, and itself.
+    /// Returns the run's exit status if every rank fails; otherwise aborts all ranks.
     int fail(int exit_status, const std::function<void()>& report);
 
 private:
-    /// Apart from the run's own messages, some of which a failure leaves half done.
+    /// Carries notices of failure, apart from the run's own messages, which may be half done.
     Communicator failures_;
 };
 

@@ -9,7 +9,7 @@ namespace tessera {
 /// process that is killed leaves nothing behind.
 class SharedMemory {
 public:
-    /// What another process needs to find it, for as long as its maker keeps it.
+    /// What another process needs to map the memory. Valid while the maker keeps the memory.
     struct Name {
         int process = 0;
         int file = -1;
@@ -19,7 +19,7 @@ public:
         bool operator==(const Name&) const = default;
     };
 
-    // Both throw std::system_error.
+    // Both constructors throw std::system_error.
     explicit SharedMemory(std::size_t bytes);
     explicit SharedMemory(const Name& name);
 

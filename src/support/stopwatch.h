@@ -4,7 +4,7 @@
 
 namespace tessera {
 
-/// Wall time since it was made.
+/// Measures wall time from its construction.
 class Stopwatch {
 public:
     double seconds() const {

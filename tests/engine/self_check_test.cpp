@@ -1,5 +1,7 @@
 #include "check/self_check.h"
 
+#include <algorithm>
+
 #include "gpu/kernel_source.h"
 #include "gpu/restrictions.h"
 #include "testing/commands.h"
@@ -72,7 +74,9 @@ protected:
                                 const check::PassedChecks& passed,
                                 const gpu::DeviceOptions& asked = {}) {
         const auto open = [&](const gpu::DeviceOptions& options) {
-            const Fault& fault = options.subgroup_size == 0 ? plain : usual;
+            const bool is_plain = options.subgroup_size == 0 &&
+                                  std::ranges::count(options.without, "raw-addresses") > 0;
+            const Fault& fault = is_plain ? plain : usual;
             return mpi::Placement{std::make_unique<FaultyDevice>(device(), fault, options)};
         };
         return check::place_checked(open, asked, {}, passed);
@@ -109,13 +113,16 @@ TEST_P(SelfCheck, CanBeSkipped) {
 TEST(PassedChecks, HoldForOneDriverAndItsOptions) {
     const ScratchFolder folder;
     const check::PassedChecks passed(folder.path() / "missing");
-    gpu::DeviceInfo device{.name = "card", .driver = "1", .capabilities = {.float_atomics = true}};
+    gpu::DeviceInfo device{.name = "card",
+                           .driver = "1",
+                           .capabilities = {.float_atomics = true, .raw_addresses = true}};
     passed.record(device, true);
     device.capabilities.compute_units = 2;
     EXPECT_TRUE(passed.has(device));
     EXPECT_FALSE(passed.has({.name = "card", .driver = "2", .capabilities = device.capabilities}));
     EXPECT_FALSE(passed.has(gpu::restricted(device, {.subgroup_size = 16})));
     EXPECT_FALSE(passed.has(gpu::restricted(device, {.without = {"float-atomics"}})));
+    EXPECT_FALSE(passed.has(gpu::restricted(device, {.without = {"raw-addresses"}})));
     passed.record(device, false);
     EXPECT_FALSE(passed.has(device));
 }

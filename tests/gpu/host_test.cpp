@@ -6,6 +6,7 @@
 
 #include "gpu/kernel_cache.h"
 #include "gpu/restrictions.h"
+#include "gpu/selection.h"
 #include "opencl/nvidia.h"
 #include "support/errors.h"
 #include "testing/folders.h"
@@ -36,6 +37,16 @@ TEST(KernelCache, ReturnsOnlyWhatWasStoredForTheKey) {
     cache.store("key", binary);
     EXPECT_EQ(cache.load("key"), binary);
     EXPECT_EQ(cache.load("kez"), std::nullopt);
+}
+
+TEST(KernelCache, KeysWithTheSameChecksumAreToldApart) {
+    const testing::ScratchFolder folder;
+    const KernelCache cache(folder.path());
+    cache.store("plumless", "first");
+    cache.store("buckeroo", "second");
+    ASSERT_EQ(std::distance(fs::directory_iterator(folder.path()), {}), 1);
+    EXPECT_EQ(cache.load("plumless"), std::nullopt);
+    EXPECT_EQ(cache.load("buckeroo"), "second");
 }
 
 TEST(KernelCache, IgnoresEveryTruncationAndEveryChangedByte) {
@@ -110,6 +121,16 @@ TEST(Selection, ADeviceCanBeHeldToTheLimitsOfASmallOne) {
     EXPECT_EQ(restricted(large, small).capabilities.max_group_size, 256);
     EXPECT_EQ(restricted(large, small).capabilities.local_memory, 32768u);
     EXPECT_EQ(restricted({}, small).capabilities.max_group_size, 1);
+}
+
+TEST(Selection, WithoutRawAddressesOnlyEditedPtxLosesItsRegisterCaps) {
+    const DeviceOptions plain{.without = {"raw-addresses", "fp64"}};
+    const Capabilities edited =
+        restricted({.capabilities = {.caps_registers = true, .raw_addresses = true}}, plain)
+            .capabilities;
+    EXPECT_FALSE(edited.raw_addresses || edited.caps_registers);
+    EXPECT_TRUE(
+        restricted({.capabilities = {.caps_registers = true}}, plain).capabilities.caps_registers);
 }
 
 TEST(Selection, BadOptionsAreRefusedByName) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// The part of the dialect that is the same on every backend. It follows the backend's prelude.
+// The part of the dialect that is the same on every backend. Follows the backend's prelude.
 
 #include "kernels/dialect/atomics.h"
 #include "kernels/dialect/teams.h"
