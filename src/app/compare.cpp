@@ -44,7 +44,7 @@ public:
                                    try_backend(deck, backends_[1], world)};
         int disagreements = 0;
         if (world.is_root()) {
-            const check::Comparison comparison = check::compare(deck.system, deck.settings, trials);
+            const check::Comparison comparison = check::compare(deck.settings, trials);
             disagreements = comparison.disagreements;
             std::printf("%s\n%s\n", comparison.table.c_str(),
                         disagreements > 0 ? "The backends disagree." : "The backends agree.");

@@ -7,7 +7,7 @@
 
 #include "app/deck_options.h"
 #include "app/device_options.h"
-#include "model/reported_terms.h"
+
 #include "mpi/session.h"
 #include "run/make_simulation.h"
 #include "support/errors.h"
@@ -45,13 +45,11 @@ NamedEnergies group_terms_of(const System& system, const Potential& potential, b
 Report make_report(const System& system, const Settings& settings, const Potential& potential) {
     Report report{.atoms = system.atom_count(), .virial = potential.virial};
     if (settings.uses_mesh()) report.grid = settings.mesh.grid;
-    const std::vector<EnergyTerm> terms = reported_terms(system, settings);
-    for (const EnergyTerm term : terms) {
-        report.terms.emplace_back(name_of(term), potential.energies[term]);
-    }
+    for (const std::string& term : potential.energies.terms())
+        report.terms.emplace_back(term, potential.energies[term]);
     report.terms.emplace_back("Potential", potential.energies.potential());
-    report.group_terms =
-        group_terms_of(system, potential, std::ranges::count(terms, EnergyTerm::lj_14) > 0);
+    report.group_terms = group_terms_of(
+        system, potential, potential.energies.values.contains(energy_term::coulomb_14));
     return report;
 }
 

@@ -4,6 +4,7 @@
 
 #include "app/deck_options.h"
 #include "app/device_options.h"
+#include "app/signals.h"
 #include "mpi/session.h"
 #include "run/make_simulation.h"
 #include "support/format.h"
@@ -95,18 +96,23 @@ public:
         if (!fs::is_regular_file(deck_.sources.deck))
             run_.files.notes = {grompp_advice(deck_, run_.files.prefix)};
 
-        run::Run run(run_, world);
-        deck_.sources.box = run.first_box();
-        deck_.sources.state_from_elsewhere = run.first_box().has_value();
+        listen_for_stop_signals();
+        run_.stop_signal = listen_for_stop_signals;
+
+        run::Origin origin(run_, world);
+        deck_.sources.box = origin.first_box();
+        deck_.sources.state_from_elsewhere = origin.first_box().has_value();
         deck::Deck deck = deck_.load(Warnings::stop, world.is_root());
         deck.settings.steps = steps_.value_or(deck.settings.steps);
 
-        const run::Outcome outcome =
-            run.simulate(deck.system, deck.settings, std::move(deck.state), [&](State state) {
-                return run::make_simulation(deck.system, deck.settings, std::move(state),
-                                            simulation_, world);
-            });
-        return outcome == run::Outcome::failed ? ExitStatus::failed : ExitStatus::done;
+        run::Run run(std::move(origin), deck.system, deck.settings, std::move(deck.state),
+                     [&](State state) {
+                         std::unique_ptr<Simulation> simulation = run::make_simulation(
+                             deck.system, deck.settings, std::move(state), simulation_, world);
+                         listen_for_stop_signals();
+                         return simulation;
+                     });
+        return run.advance_to_end() == run::Outcome::failed ? ExitStatus::failed : ExitStatus::done;
     }
 
 private:

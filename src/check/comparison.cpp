@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "model/reported_terms.h"
 #include "support/arithmetic.h"
 #include "support/format.h"
 
@@ -87,15 +86,14 @@ private:
     Comparison result_;
 };
 
-void compare_energies(Table& table, const std::vector<EnergyTerm>& terms, const Energies& first,
-                      const Energies& second) {
+void compare_energies(Table& table, const Energies& first, const Energies& second) {
     table.section("Energies (kJ/mol)");
+    Energies either = first;
+    either.values.insert(second.values.begin(), second.values.end());
     double sum_of_sizes = 0;
-    for (int index = 0; index < energy_term_count; ++index) {
-        const auto term = static_cast<EnergyTerm>(index);
-        if (std::ranges::count(terms, term) == 0 && first[term] == 0 && second[term] == 0) continue;
+    for (const std::string& term : either.terms()) {
         sum_of_sizes += std::abs(first[term]);
-        table.values(name_of(term), first[term], second[term],
+        table.values(term, first[term], second[term],
                      energy_share * std::abs(first[term]) + energy_floor);
     }
     table.values("Potential", first.potential(), second.potential(),
@@ -154,12 +152,10 @@ Trial try_out(Simulation& simulation, const Settings& settings, int steps) {
     return trial;
 }
 
-Comparison compare(const System& system, const Settings& settings,
-                   const std::array<Trial, 2>& trials) {
+Comparison compare(const Settings& settings, const std::array<Trial, 2>& trials) {
     const auto& [first, second] = trials;
     Table table(trials);
-    compare_energies(table, reported_terms(system, settings), first.potential.energies,
-                     second.potential.energies);
+    compare_energies(table, first.potential.energies, second.potential.energies);
     compare_forces(table, first, second, first.end.box);
     const std::int64_t steps = first.end.step - settings.first_step;
     if (steps > 0) compare_ends(table, first.end, second.end, steps);

@@ -6,7 +6,6 @@
 
 #include "model/settings.h"
 #include "model/simulation.h"
-#include "model/system.h"
 
 namespace tessera::check {
 
@@ -27,7 +26,6 @@ struct Comparison {
 };
 
 /// The limits suit a single-precision backend against another, or against the reference.
-Comparison compare(const System& system, const Settings& settings,
-                   const std::array<Trial, 2>& trials);
+Comparison compare(const Settings& settings, const std::array<Trial, 2>& trials);
 
 }  // namespace tessera::check

@@ -73,7 +73,7 @@ Verdict check_device(gpu::Device& device) {
     try {
         engine::DeviceSimulation simulation(device, system, settings, state, {});
         const Comparison comparison =
-            compare(system, settings, {expected, try_out(simulation, settings, steps)});
+            compare(settings, {expected, try_out(simulation, settings, steps)});
         return {comparison.disagreements == 0, comparison.table};
     } catch (const std::runtime_error& error) {  // such as a build log, or a blow-up
         return {false, format("{}\n", error.what())};

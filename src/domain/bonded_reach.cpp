@@ -10,11 +10,10 @@ namespace {
 using Partners = std::vector<std::set<int>>;
 
 template <class Link>
-void link_all(const Term& term, Link link) {
-    const int atoms = shape_of(term.kind).atoms;
-    for (int first = 0; first < atoms; ++first) {
-        for (int second = 0; second < atoms; ++second) {
-            if (first != second) link(term.atoms[first], term.atoms[second]);
+void link_all(const LinkedAtoms& linked, Link link) {
+    for (const int first : linked.atoms) {
+        for (const int second : linked.atoms) {
+            if (first != second) link(first, second);
         }
     }
 }
@@ -43,12 +42,24 @@ void link_constrained(Partners& partners, const std::vector<Constraint>& constra
 
 }  // namespace
 
-BondedReach::BondedReach(const System& system, const Settings& settings) {
-    for (const MoleculeType& molecule : system.molecule_types) {
+BondedReach::BondedReach(const System& system, const Settings& settings,
+                         const std::vector<LinkedAtoms>& by_forces) {
+    std::vector<Partners> by_type;
+    for (const MoleculeType& molecule : system.molecule_types)
+        by_type.emplace_back(molecule.atoms.size());
+    for (const LinkedAtoms& linked : by_forces) {
+        link_all(linked, [&](int atom, int other) {
+            if (linked.molecule_type) {
+                by_type[*linked.molecule_type][atom].insert(other);
+            } else {
+                between_molecules.push_back({atom, other});
+            }
+        });
+    }
+    for (int type = 0; type < size_of(by_type); ++type) {
+        const MoleculeType& molecule = system.molecule_types[type];
         const UpdateGroups groups = divide_into_update_groups(molecule);
-        Partners partners(molecule.atoms.size());
-        for (const Term& term : molecule.terms)
-            link_all(term, [&](int atom, int other) { partners[atom].insert(other); });
+        Partners& partners = by_type[type];
         for (const VirtualSite& site : molecule.sites)
             partners[site.site].insert(site.parents.begin(), site.parents.end());
         link_constrained(partners, groups.coupled, settings.constraints.lincs_order + 2);
@@ -59,9 +70,6 @@ BondedReach::BondedReach(const System& system, const Settings& settings) {
             }
             offsets.end_row();
         }
-    }
-    for (const Term& term : system.intermolecular_terms) {
-        link_all(term, [&](int atom, int other) { between_molecules.push_back({atom, other}); });
     }
 }
 

@@ -7,11 +7,11 @@
 namespace tessera::domain {
 namespace {
 
-LocalAtoms allocate_atoms(gpu::Device& device, int system_atoms, Capacity capacity,
+LocalAtoms allocate_atoms(gpu::Device& device, int system_atoms, SlotCounts counts,
                           bool fixed_point) {
     LocalAtoms atoms;
-    atoms.owned_slots = round_up<int>(capacity.owned_slots, CLUSTER_SIZE);
-    atoms.slots = atoms.owned_slots + capacity.halo_slots;
+    atoms.owned_slots = round_up<int>(counts.owned_slots, CLUSTER_SIZE);
+    atoms.slots = atoms.owned_slots + counts.halo_slots;
     const auto slots = static_cast<std::size_t>(atoms.slots);
     const float4 far_away = {PADDING_POSITION, PADDING_POSITION, PADDING_POSITION, 0};
     atoms.positions = {device, std::vector<float4>(slots, far_away)};
@@ -24,20 +24,27 @@ LocalAtoms allocate_atoms(gpu::Device& device, int system_atoms, Capacity capaci
 
 }  // namespace
 
-Domain::Domain(gpu::Device& on_device, const System& system, Capacity capacity,
+Domain::Domain(gpu::Device& on_device, const System& system, SlotCounts counts,
                bool is_deterministic, mpi::Communicator among)
     : device(on_device),
       ranks(std::move(among)),
       deterministic(is_deterministic),
       system_atoms(system.atom_count()),
-      atoms(allocate_atoms(device, system_atoms, capacity, deterministic)),
+      atoms(allocate_atoms(device, system_atoms, counts, deterministic)),
       box(device, 1),
       status(device, 1),
-      potential_sums(device, potential_sum_count(system.energy_groups.count())),
+      potential_sums(device, system.energy_groups.count()),
       frame_(device.compile("domain/frame.cl", constants())) {}
 
 gpu::Constants Domain::constants() const {
     return gpu::Constants().set("DETERMINISTIC", deterministic);
+}
+
+gpu::Buffer<float> Domain::declare_parameter(std::string name, double usual) {
+    gpu::Buffer<float> value(device, 1);
+    parameters.declare(std::move(name), usual,
+                       [value](double number) { value.write_one(static_cast<float>(number)); });
+    return value;
 }
 
 Box Domain::read_box() const {

@@ -6,27 +6,22 @@
 #include "domain/halo.h"
 #include "domain/local_atoms.h"
 #include "domain/sums.h"
-#include "model/state.h"
+#include "model/parameters.h"
+#include "model/stepping.h"
 #include "model/system.h"
 #include "mpi/communicator.h"
 
 namespace tessera::domain {
 
-/// What a force launch produces; each level includes the one before.
-enum class Outputs { forces, virial, energies };
-
-struct Capacity {
+struct SlotCounts {
     int owned_slots = 0;
     int halo_slots = 0;
 };
 
-/// One rank's part of the system on its device: what every stage of the step works on.
-///
-/// A stage is built from a Domain, a System and Settings, and adds its launches to plans:
-/// add_after_sort() renews whatever refers to slots. When a rank outgrows its capacity the engine
-/// builds a new Domain and new stages, on all ranks at once.
+/// One rank's part of the system on its device: what every stage of the step works on. When a rank
+/// outgrows its slots the engine builds a new Domain and new stages, on all ranks at once.
 struct Domain {
-    Domain(gpu::Device& on_device, const System& system, Capacity capacity, bool is_deterministic,
+    Domain(gpu::Device& on_device, const System& system, SlotCounts slots, bool is_deterministic,
            mpi::Communicator among = {});
 
     gpu::Device& device;
@@ -37,16 +32,20 @@ struct Domain {
     LocalAtoms atoms;
     gpu::Buffer<DeviceBox> box;
     gpu::Buffer<Status> status;
-    Sums potential_sums;
+    PotentialSums potential_sums;
+    Parameters parameters;
     std::shared_ptr<Halo> halo = std::make_shared<Halo>();
 
     /// What the headers in src/kernels need; a stage adds its own.
     gpu::Constants constants() const;
 
+    /// Declares a parameter that kernels read as a `GLOBAL const float*`.
+    gpu::Buffer<float> declare_parameter(std::string name, double usual);
+
     Box read_box() const;
     void write_box(const Box& value) const;
 
-    /// Ends a plan of so many steps.
+    /// Ends a plan by adding its steps to Status::step.
     void add_count_steps(gpu::Plan& plan, int steps) const;
 
     /// Waits, returns the forces by owned slot, and clears them.

@@ -2,15 +2,12 @@
 
 #include "gpu/vector_types.h"
 #include "model/box.h"
-#include "model/energy_terms.h"
 
 namespace tessera {
 
 #include "kernels/domain/layout.h"
 #include "kernels/layout.h"
 #include "kernels/sum_layout.h"
-
-static_assert(SUM_GROUP_PAIRS - SUM_ENERGIES == energy_term_count);
 
 inline float4 to_float4(Vec3 v, double w = 0) {
     return {static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z),

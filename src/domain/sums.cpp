@@ -37,25 +37,43 @@ double value_of(const std::int64_t* limbs) {
 
 }  // namespace
 
-Sums::Sums(gpu::Device& device, int count)
-    : count_(count),
-      words_(device, static_cast<std::size_t>(count) * SUM_WORDS),
-      staging_(device, words_.size()) {}
+Sums::Sums(gpu::Device& device, int count) : device_(device), count_(count) {
+    allocate();
+}
+
+void Sums::allocate() {
+    constexpr std::size_t sums_per_allocation = 32;
+    const std::size_t words = round_up<std::size_t>(count_, sums_per_allocation) * SUM_WORDS;
+    if (words_.memory() && words_.size() == words) return;
+    words_ = {device_, words};
+    staging_ = {device_, words};
+}
+
+int Sums::append() {
+    ++count_;
+    allocate();
+    return count_ - 1;
+}
+
+gpu::DeviceRange Sums::used_words() const {
+    return words_.range(0, static_cast<std::size_t>(count_) * SUM_WORDS);
+}
 
 void Sums::add_across_ranks(gpu::Plan& plan, const mpi::Communicator& ranks) const {
     if (ranks.size() == 1) return;
-    plan.download(gpu::Phase::halos, words_.all(), staging_.from());
-    plan.on_host(gpu::Phase::halos,
-                 [staging = staging_, ranks] { combine(staging.values(), ranks); });
-    plan.upload(gpu::Phase::halos, staging_.from(), words_.all());
+    plan.download(gpu::Phase::halos, used_words(), staging_.from());
+    plan.on_host(gpu::Phase::halos, [staging = staging_, words = count_ * SUM_WORDS, ranks] {
+        combine(staging.values().first(words), ranks);
+    });
+    plan.upload(gpu::Phase::halos, staging_.from(), used_words());
 }
 
 void Sums::add_clear(gpu::Plan& plan) const {
-    plan.clear(gpu::Phase::output, words_.all());
+    plan.clear(gpu::Phase::output, used_words());
 }
 
 std::vector<double> Sums::take(const mpi::Communicator& ranks) const {
-    std::vector<std::int64_t> words = words_.read();
+    std::vector<std::int64_t> words = words_.read(0, static_cast<std::size_t>(count_) * SUM_WORDS);
     words_.write(std::vector<std::int64_t>(words.size()));
     combine(words, ranks);
     std::vector<double> values(count_);
@@ -63,21 +81,27 @@ std::vector<double> Sums::take(const mpi::Communicator& ranks) const {
     return values;
 }
 
-int potential_sum_count(int energy_groups) {
-    return SUM_GROUP_PAIRS + group_pair_count(energy_groups) * SUMS_PER_GROUP_PAIR;
+PotentialSums::PotentialSums(gpu::Device& device, int energy_groups)
+    : Sums(device, SUM_GROUP_PAIRS + group_pair_count(energy_groups) * SUMS_PER_GROUP_PAIR),
+      end_of_group_pairs_(count()) {}
+
+int PotentialSums::allocate_energy(EnergyTerm term) {
+    const auto [entry, is_new] = energies_.try_emplace(std::string(term));
+    if (is_new) entry->second = append();
+    return entry->second;
 }
 
-Potential potential_from_sums(std::span<const double> values) {
+Potential PotentialSums::potential_from(std::span<const double> values) const {
     Potential potential;
     for (int element = 0; element < 9; ++element) {
         potential.virial[element / 3][element % 3] = values[SUM_VIRIAL + element];
     }
-    std::copy_n(&values[SUM_ENERGIES], energy_term_count, potential.energies.values.begin());
-    for (int first = SUM_GROUP_PAIRS; first < size_of(values); first += SUMS_PER_GROUP_PAIR) {
+    for (int first = SUM_GROUP_PAIRS; first < end_of_group_pairs_; first += SUMS_PER_GROUP_PAIR) {
         potential.group_pairs.push_back({values[first + GROUP_COULOMB], values[first + GROUP_LJ],
                                          values[first + GROUP_COULOMB_14],
                                          values[first + GROUP_LJ_14]});
     }
+    for (const auto& [term, sum] : energies_) potential.energies[term] = values[sum];
     return potential;
 }
 

@@ -25,15 +25,38 @@ public:
     /// Waits, returns the totals over all ranks, and clears the sums.
     std::vector<double> take(const mpi::Communicator& ranks) const;
 
+protected:
+    /// Appends a sum, and returns its index. Plans that were recorded before are void.
+    int append();
+
 private:
+    void allocate();
+    gpu::DeviceRange used_words() const;
+
+    gpu::Device& device_;
     int count_;
     gpu::Buffer<std::int64_t> words_;
     gpu::PinnedBuffer<std::int64_t> staging_;
 };
 
-int potential_sum_count(int energy_groups);
+/// The sums that forces fill: the virial, the energy groups' pairs, and energy terms by name.
+class PotentialSums : public Sums {
+public:
+    PotentialSums(gpu::Device& device, int energy_groups);
 
-/// Reads the values of the potential's sums. The analytic corrections are not among them.
-Potential potential_from_sums(std::span<const double> values);
+    /// The index of the sum that a term's kernels add to; forces that name the same term share it.
+    /// The term then appears in every sample, and so in the log and the energy file.
+    int allocate_energy(EnergyTerm term);
+
+    /// Reads a value for each sum. The analytic corrections are not among them.
+    Potential potential_from(std::span<const double> values) const;
+    Potential take_potential(const mpi::Communicator& ranks) const {
+        return potential_from(take(ranks));
+    }
+
+private:
+    int end_of_group_pairs_;
+    std::map<std::string, int, std::less<>> energies_;
+};
 
 }  // namespace tessera::domain

@@ -12,10 +12,11 @@ namespace {
 
 constexpr double bath_units = BATH_UNITS_PER_KILOJOULE;
 
-int duty_bits(Duties duties) {
-    return (duties.sample ? DUTY_SAMPLE : 0) | (duties.thermostat ? DUTY_THERMOSTAT : 0) |
-           (duties.barostat ? DUTY_BAROSTAT : 0) | (duties.strain ? DUTY_STRAIN : 0) |
-           (duties.motion_removal ? DUTY_MOTION_REMOVAL : 0);
+int workload_bits(const StepWorkload& workload) {
+    return (workload.sample ? WORKLOAD_SAMPLE : 0) |
+           (workload.thermostat ? WORKLOAD_THERMOSTAT : 0) |
+           (workload.barostat ? WORKLOAD_BAROSTAT : 0) | (workload.strain ? WORKLOAD_STRAIN : 0) |
+           (workload.motion_removal ? WORKLOAD_MOTION_REMOVAL : 0);
 }
 
 long ticks_in(double time, const Settings& settings) {
@@ -67,8 +68,9 @@ void describe_baths(const System& system, const Settings& settings,
 }
 
 CouplingParameters describe(const System& system, const Settings& settings,
-                            const Corrections& corrections, std::uint64_t seed) {
-    CouplingParameters parameters{seed, ticks_in(settings.time_at_step_zero, settings)};
+                            const Corrections& corrections) {
+    CouplingParameters parameters{.tick_of_step_zero =
+                                      ticks_in(settings.time_at_step_zero, settings)};
     describe_baths(system, settings, parameters);
 
     parameters.com_groups = system.motion_groups.count();
@@ -92,11 +94,10 @@ CouplingParameters describe(const System& system, const Settings& settings,
 
 }  // namespace
 
-Coupling::Coupling(const domain::Domain& domain, const System& system, const Settings& settings,
-                   std::uint64_t seed)
+Coupling::Coupling(domain::Domain& domain, const System& system, const Settings& settings)
     : domain_(domain),
       corrections_(system, settings),
-      parameters_(describe(system, settings, corrections_, seed)),
+      parameters_(describe(system, settings, corrections_)),
       // A lone work-item adds to the sums by itself, so it should cover many slots.
       slots_per_item_(domain.device.capabilities().team_size == 1 ? 256 : 4),
       sums_(domain.device, SUM_BATHS + parameters_.baths * SUMS_PER_BATH +
@@ -113,9 +114,21 @@ Coupling::Coupling(const domain::Domain& domain, const System& system, const Set
       sample_totals_(domain.device, SAMPLE_CAPACITY * totals_.size()),
       measuring_(domain.device.compile("dynamics/measure.cl",
                                        gpu::Constants().set("SLOTS_PER_ITEM", slots_per_item_))),
-      coupling_(domain.device.compile("dynamics/couple.cl", {})) {}
+      coupling_(domain.device.compile("dynamics/couple.cl", {})) {
+    const std::vector<HeatBath>& baths = settings.thermostat.baths;
+    for (int bath = 0; bath < size_of(baths); ++bath) {
+        if (baths[bath].annealing != Annealing::none) continue;
+        domain.parameters.declare(temperature_parameter(system, bath), baths[bath].temperature,
+                                  [this, bath](double temperature) {
+                                      parameters_.bath[bath].thermal_energy =
+                                          thermal_energy(temperature);
+                                      device_parameters_.write_one(parameters_);
+                                  });
+    }
+}
 
-void Coupling::add_measure(gpu::Plan& plan, double sample_weight, Duties duties) const {
+void Coupling::add_measure(gpu::Plan& plan, double sample_weight,
+                           const StepWorkload& workload) const {
     const domain::LocalAtoms& atoms = domain_.atoms;
     const int team_size = domain_.device.capabilities().team_size;
     const int items = round_up(divide_up(atoms.owned_slots, slots_per_item_), team_size);
@@ -131,33 +144,34 @@ void Coupling::add_measure(gpu::Plan& plan, double sample_weight, Duties duties)
                  {"com_groups", parameters_.com_groups},
                  {"with_rotation", parameters_.removes_rotation},
                  {"sample_weight", static_cast<float>(sample_weight)},
-                 {"duties", duty_bits(duties)}});
+                 {"workload", workload_bits(workload)}});
 }
 
-void Coupling::add_couple(gpu::Plan& plan, Duties duties, int step_offset) const {
-    if (duties.need_pressure() || duties.change_velocities()) {
+void Coupling::add_couple(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const {
+    if (workload.needs_pressure() || workload.changes_velocities()) {
         sums_.add_across_ranks(plan, domain_.ranks);
     }
-    if (duties.need_pressure()) domain_.potential_sums.add_across_ranks(plan, domain_.ranks);
-    plan.launch(gpu::Phase::update, coupling_->kernel("couple"), 1,
-                {{"parameters", device_parameters_},
-                 {"annealing", annealing_},
-                 {"sums", sums_},
-                 {"potential_sums", domain_.potential_sums},
-                 {"totals", totals_},
-                 {"memory", memory_},
-                 {"chains", chains_},
-                 {"adjustments", adjustments_},
-                 {"sample_count", sample_count_},
-                 {"sample_headers", sample_headers_},
-                 {"sample_totals", sample_totals_},
-                 {"box", domain_.box},
-                 {"status", domain_.status},
-                 {"count", sums_.count()},
-                 {"potential_count", duties.need_pressure() ? domain_.potential_sums.count() : 0},
-                 {"duties", duty_bits(duties)},
-                 {"step_offset", step_offset}});
-    if (!duties.change_velocities() && !duties.strain) return;
+    if (workload.needs_pressure()) domain_.potential_sums.add_across_ranks(plan, domain_.ranks);
+    plan.launch(
+        gpu::Phase::update, coupling_->kernel("couple"), 1,
+        {{"parameters", device_parameters_},
+         {"annealing", annealing_},
+         {"sums", sums_},
+         {"potential_sums", domain_.potential_sums},
+         {"totals", totals_},
+         {"memory", memory_},
+         {"chains", chains_},
+         {"adjustments", adjustments_},
+         {"sample_count", sample_count_},
+         {"sample_headers", sample_headers_},
+         {"sample_totals", sample_totals_},
+         {"box", domain_.box},
+         {"status", domain_.status},
+         {"count", sums_.count()},
+         {"potential_count", workload.needs_pressure() ? domain_.potential_sums.count() : 0},
+         {"workload", workload_bits(workload)},
+         {"step_offset", step_offset}});
+    if (!workload.changes_velocities() && !workload.strain) return;
     const domain::LocalAtoms& atoms = domain_.atoms;
     plan.launch(gpu::Phase::update, coupling_->kernel("adjust"), atoms.owned_slots,
                 {{"adjustments", adjustments_},
@@ -167,7 +181,7 @@ void Coupling::add_couple(gpu::Plan& plan, Duties duties, int step_offset) const
                  {"status", domain_.status},
                  {"owned_slots", atoms.owned_slots},
                  {"with_rotation", parameters_.removes_rotation},
-                 {"duties", duty_bits(duties)}});
+                 {"workload", workload_bits(workload)}});
 }
 
 void Coupling::add_limit_skew(gpu::Plan& plan) const {
@@ -193,7 +207,7 @@ Sample Coupling::read_sample(const SampleHeader& header, std::span<const float2>
     std::vector<double> values;
     for (const float2 total : totals) values.push_back(static_cast<double>(total.x) + total.y);
     Sample sample{header.step, box_from_triangle(header.box),
-                  domain::potential_from_sums(std::span(values).subspan(sums_.count())),
+                  domain_.potential_sums.potential_from(std::span(values).subspan(sums_.count())),
                   symmetric_matrix(&values[SUM_KINETIC])};
     corrections_.add_to(sample.potential, sample.box);
     for (int bath = 0; bath < parameters_.baths; ++bath) {
@@ -213,7 +227,10 @@ CouplingState Coupling::read_state() const {
     return state;
 }
 
-void Coupling::write_state(const CouplingState& state) const {
+void Coupling::restart_from(const State& start) {
+    parameters_.seed = start.seed;
+    device_parameters_.write_one(parameters_);
+    const CouplingState& state = start.coupling;
     CouplingMemory memory{std::lround(state.bath_energy * bath_units)};
     store_triangle(state.box_velocity, memory.box_velocity);
     memory_.write_one(memory);

@@ -12,22 +12,23 @@ namespace tessera::dynamics {
 /// Thermostats, the barostat, motion removal and the samples, all kept on the device.
 class Coupling {
 public:
-    Coupling(const domain::Domain& domain, const System& system, const Settings& settings,
-             std::uint64_t seed);
+    /// Declares the baths' temperatures as parameters.
+    Coupling(domain::Domain& domain, const System& system, const Settings& settings);
+    Coupling(const Coupling&) = delete;
 
     /// Adds `sample_weight` times the present kinetic energy to that of the step, and measures what
-    /// the thermostat and motion removal need if they are among the duties.
-    void add_measure(gpu::Plan& plan, double sample_weight, Duties duties) const;
+    /// the thermostat and motion removal need if they are among the workload.
+    void add_measure(gpu::Plan& plan, double sample_weight, const StepWorkload& workload) const;
 
     /// Turns what was measured into a sample and new velocities, positions and box.
-    void add_couple(gpu::Plan& plan, Duties duties, int step_offset) const;
+    void add_couple(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const;
 
     void add_limit_skew(gpu::Plan& plan) const;
 
     // These wait for the device.
     std::vector<Sample> take_samples() const;
     CouplingState read_state() const;
-    void write_state(const CouplingState& state) const;
+    void restart_from(const State& start);
 
     const gpu::Buffer<CouplingParameters>& parameters() const { return device_parameters_; }
     const gpu::Buffer<AnnealingPoint>& annealing() const { return annealing_; }

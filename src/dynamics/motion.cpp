@@ -4,12 +4,12 @@ namespace tessera::dynamics {
 
 using gpu::Phase;
 
-Motion::Motion(const domain::Domain& domain, const System& system, const Settings& settings,
+Motion::Motion(domain::Domain& domain, const System& system, const Settings& settings,
                const State& start)
     : domain_(domain),
       settings_(settings),
       constraints_(domain, system, settings),
-      coupling_(domain, system, settings, start.seed),
+      coupling_(domain, system, settings),
       scratch_(domain.device, constraints_.groups.empty() ? 0 : domain.atoms.slots),
       plain_(compile(false)),
       with_virial_(constraints_.groups.empty() ? plain_ : compile(true)) {
@@ -26,16 +26,13 @@ std::shared_ptr<gpu::Program> Motion::compile(bool with_virial) const {
 
 void Motion::restart_from(const State& state) {
     velocity_sync_step_ = state.step;
-    coupling_.write_state(state.coupling);
+    coupling_.restart_from(state);
 }
 
-Needs Motion::needs(std::int64_t step, bool measured) const {
-    Needs needs{.duties = duties_at(settings_, step),
-                .completes_velocities = is_velocity_verlet() && step != velocity_sync_step_};
-    needs.duties.sample |= measured;
-    if (needs.duties.barostat) needs.outputs = domain::Outputs::virial;
-    if (needs.duties.sample) needs.outputs = domain::Outputs::energies;
-    return needs;
+StepWorkload Motion::workload_of(std::int64_t step, bool measured) const {
+    StepWorkload workload = workload_at(settings_, step, measured);
+    workload.completes_velocities = is_velocity_verlet() && step != velocity_sync_step_;
+    return workload;
 }
 
 void Motion::add_before_sort(gpu::Plan& plan) const {
@@ -49,35 +46,35 @@ void Motion::add_after_sort(gpu::Plan& plan) const {
     constraints_.groups.add_after_sort(plan);
 }
 
-void Motion::add_step(gpu::Plan& plan, const Needs& needs, int step_offset) const {
-    const Duties duties = needs.duties;
-    const bool pressure = duties.need_pressure();
+void Motion::add_step(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const {
+    const bool pressure = workload.needs_pressure();
     if (is_velocity_verlet()) {
-        if (needs.completes_velocities) add_half_kick(plan);
-        add_couple_velocities(plan, duties, step_offset);
+        if (workload.completes_velocities) add_half_kick(plan);
+        add_couple_velocities(plan, workload, step_offset);
         if (pressure) coupling_.add_measure(plan, 1, {});
         add_update(plan, pressure, settings_.time_step / 2, step_offset);
-        if (pressure || duties.strain) {
-            coupling_.add_couple(
-                plan,
-                {.sample = duties.sample, .barostat = duties.barostat, .strain = duties.strain},
-                step_offset);
+        if (pressure || workload.strain) {
+            coupling_.add_couple(plan,
+                                 {.sample = workload.sample,
+                                  .barostat = workload.barostat,
+                                  .strain = workload.strain},
+                                 step_offset);
         }
         return;
     }
     // The kinetic energy of a leap-frog step is the mean of those before and after it.
     if (pressure) coupling_.add_measure(plan, 0.5, {});
     add_update(plan, pressure, settings_.time_step, step_offset);
-    const bool measures = pressure || duties.change_velocities();
-    if (measures) coupling_.add_measure(plan, pressure ? 0.5 : 0, duties);
-    if (measures || duties.strain) coupling_.add_couple(plan, duties, step_offset);
+    const bool measures = pressure || workload.changes_velocities();
+    if (measures) coupling_.add_measure(plan, pressure ? 0.5 : 0, workload);
+    if (measures || workload.strain) coupling_.add_couple(plan, workload, step_offset);
 }
 
-void Motion::add_couple_velocities(gpu::Plan& plan, Duties duties, int step_offset) const {
-    if (!duties.change_velocities()) return;
-    duties.sample = duties.barostat = duties.strain = false;
-    coupling_.add_measure(plan, 0, duties);
-    coupling_.add_couple(plan, duties, step_offset);
+void Motion::add_couple_velocities(gpu::Plan& plan, StepWorkload workload, int step_offset) const {
+    if (!workload.changes_velocities()) return;
+    workload.sample = workload.barostat = workload.strain = false;
+    coupling_.add_measure(plan, 0, workload);
+    coupling_.add_couple(plan, workload, step_offset);
 }
 
 void Motion::add_update(gpu::Plan& plan, bool with_virial, double kick_time,
@@ -163,7 +160,7 @@ void Motion::add_constrain_start(gpu::Plan& plan) const {
     // Leap-frog's velocities are those that led here from a step earlier.
     const double time = is_velocity_verlet() ? 0 : -settings_.time_step;
     constraints_.add_constrain(plan, {domain_.atoms.velocities, domain_.status, time});
-    add_couple_velocities(plan, {.motion_removal = duties_at(settings_, 0).motion_removal}, 0);
+    add_couple_velocities(plan, {.motion_removal = workload_at(settings_, 0).motion_removal}, 0);
 }
 
 void Motion::add_constrain_positions(gpu::Plan& plan, bool is_last_round) const {

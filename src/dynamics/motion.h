@@ -5,38 +5,30 @@
 
 namespace tessera::dynamics {
 
-/// All that sets one step's plan apart from another's.
-struct Needs {
-    domain::Outputs outputs = domain::Outputs::forces;  // of the force kernels
-    Duties duties;
-    bool completes_velocities = false;  // velocity Verlet's half kick of the step before
-
-    auto operator<=>(const Needs&) const = default;
-};
-
 /// Moves the atoms on the device: everything in a step after its forces.
 class Motion {
 public:
     /// No more samples than this may be recorded between two calls of take_samples().
     static constexpr int sample_capacity = SAMPLE_CAPACITY;
 
-    /// Of `start` it uses the step, the seed and the coupling state.
-    Motion(const domain::Domain& domain, const System& system, const Settings& settings,
+    /// Takes the step, the seed and the coupling state from `start`. The forces must have allocated
+    /// their sums.
+    Motion(domain::Domain& domain, const System& system, const Settings& settings,
            const State& start);
 
     /// A step that is `measured` records a sample whatever its number.
-    Needs needs(std::int64_t step, bool measured = false) const;
+    StepWorkload workload_of(std::int64_t step, bool measured = false) const;
 
     void add_before_sort(gpu::Plan& plan) const;
     void add_after_sort(gpu::Plan& plan) const;
 
     /// Takes the forces on owned atoms and the potential's sums. It leaves the halo's positions and
     /// virtual sites behind, as does add_constrain_start().
-    void add_step(gpu::Plan& plan, const Needs& needs, int step_offset) const;
+    void add_step(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const;
     void add_constrain_start(gpu::Plan& plan) const;
 
     /// Velocity Verlet finishes each step with the forces of the next. To read its velocities where
-    /// needs(step).completes_velocities, compute the forces as that step would and run this.
+    /// workload_of(step).completes_velocities, compute the forces as that step would and run this.
     void complete_velocities(gpu::Plan& plan, std::int64_t step);
 
     // These wait for the device.
@@ -56,7 +48,7 @@ private:
     void add_coupled_update(gpu::Plan& plan, double virial_factor, int step_offset) const;
     void add_half_kick(gpu::Plan& plan) const;
     void add_constrain_positions(gpu::Plan& plan, bool is_last_round) const;
-    void add_couple_velocities(gpu::Plan& plan, Duties duties, int step_offset) const;
+    void add_couple_velocities(gpu::Plan& plan, StepWorkload workload, int step_offset) const;
     std::shared_ptr<gpu::Program> compile(bool with_virial) const;
     bool is_velocity_verlet() const { return settings_.integrator == Integrator::velocity_verlet; }
 

@@ -45,7 +45,11 @@ void describe_ranks(Description& description, const RunSetup& setup, const Stage
 
     mpi::Traffic halos;
     halo.route().count(halos);
-    const mpi::Traffic mesh = stages.mesh.traffic();
+    mpi::Traffic mesh;
+    for (const auto& force : stages.forces) {
+        mesh.bytes += force->traffic().bytes;
+        mesh.messages += force->traffic().messages;
+    }
     std::array<double, 4> traffic = {
         static_cast<double>(halos.bytes), static_cast<double>(halos.messages),
         static_cast<double>(mesh.bytes), static_cast<double>(mesh.messages)};
@@ -83,7 +87,7 @@ void describe_work(Description& description, const RunSetup& setup, const Stages
                                    {"outer_radius", setup.schedule.outer_radius},
                                    {"search_interval", setup.schedule.search_interval},
                                    {"prune_interval", setup.schedule.prune_interval},
-                                   {"listed_terms", stages.listed.system_total()},
+                                   {"listed_terms", stages.listed_terms()},
                                    {"mesh_points", settings.uses_mesh() ? 1.0 * x * y * z : 0},
                                    {"mesh_order", settings.uses_mesh() ? settings.mesh.order : 0}});
     for (const auto& [name, seconds] : profile.step_times())
@@ -98,6 +102,7 @@ Description describe(const RunSetup& setup, const Stages& stages, const Profile*
     description.choices.emplace_back("Platform",
                                      format("{}, driver {}", device.platform, device.driver));
     description.choices.emplace_back("Team size", std::to_string(device.capabilities.team_size));
+    if (!device.addressing.empty()) description.choices.emplace_back("Buffers", device.addressing);
     describe_forces(description, setup);
 
     auto peak_bytes = static_cast<std::int64_t>(stages.domain.device.peak_bytes());

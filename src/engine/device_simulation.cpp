@@ -15,7 +15,7 @@ private:
     void note_new_positions() override { context_.note_new_positions(); }
 
     Potential compute_forces() override {
-        context_.compute_forces(domain::Outputs::energies);
+        context_.compute_forces(forces_and_energies);
         return context_.take_potential();
     }
 
@@ -30,7 +30,7 @@ DeviceSimulation::DeviceSimulation(gpu::Device& device, const System& system,
     : device_(device),
       setup_(system, settings, start, options, ranks, device_.info()),
       context_(device_, setup_, start) {
-    if (!options.single_point && !settings.minimises()) stepper_.emplace(context_, setup_);
+    if (!setup_.is_unbuffered) stepper_.emplace(context_, setup_);
 }
 
 Stepper& DeviceSimulation::stepper() {
@@ -38,8 +38,22 @@ Stepper& DeviceSimulation::stepper() {
     return *stepper_;
 }
 
+void DeviceSimulation::wait() {
+    if (stepper_) stepper_->wait();
+}
+
+StepContext& DeviceSimulation::context() {
+    wait();
+    return context_;
+}
+
+void DeviceSimulation::advance_measured() {
+    stepper().submit(1, true);
+    wait();
+}
+
 Potential DeviceSimulation::potential() {
-    context_.compute_forces(domain::Outputs::energies);
+    context().compute_forces(forces_and_energies);
     gpu::Plan plan;
     plan.clear(gpu::Phase::output, context_.stages().domain.atoms.forces.all());
     device_.run(plan);
@@ -47,27 +61,40 @@ Potential DeviceSimulation::potential() {
 }
 
 std::vector<Vec3> DeviceSimulation::forces() {
-    context_.compute_forces(domain::Outputs::forces);
+    context().compute_forces(forces_only);
     return collect_forces(context_.stages().domain);
 }
 
 void DeviceSimulation::constrain_start() {
     gpu::Plan plan;
-    context_.stages().motion.add_constrain_start(plan);
+    context().stages().motion.add_constrain_start(plan);
     device_.run(plan);
     context_.synchronise();
     context_.note_new_positions();
 }
 
 State DeviceSimulation::state() {
-    const dynamics::Needs needs = context_.stages().motion.needs(context_.step());
-    if (needs.completes_velocities) {
-        context_.compute_forces(needs.outputs);
+    wait();
+    const StepWorkload workload = context_.stages().motion.workload_of(context_.step());
+    if (workload.completes_velocities) {
+        context_.compute_forces(workload);
         gpu::Plan plan;
         context_.stages().motion.complete_velocities(plan, context_.step());
         device_.run(plan);
     }
     return context_.state();
+}
+
+void DeviceSimulation::set_state(State state) {
+    for (std::vector<Vec3>* by_atom : {&state.positions, &state.velocities}) {
+        by_atom->resize(setup_.system.atom_count());
+        setup_.ranks.broadcast(std::as_writable_bytes(std::span(*by_atom)));
+    }
+    context().restart(state);
+}
+
+void DeviceSimulation::set_parameter(std::string_view name, double value) {
+    context().stages().domain.parameters.set(name, value);
 }
 
 std::unique_ptr<MinimiserBackend> DeviceSimulation::minimiser_backend() {

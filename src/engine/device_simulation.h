@@ -16,17 +16,23 @@ public:
     Potential potential() override;
     std::vector<Vec3> forces() override;
     void constrain_start() override;
-    void advance(std::int64_t steps) override { stepper().advance(steps, false); }
-    void advance_measured() override { stepper().advance(1, true); }
-    std::vector<Sample> take_samples() override { return context_.take_samples(); }
+    void submit(std::int64_t steps) override { stepper().submit(steps, false); }
+    void wait() final;
+    void advance_measured() override;
+    std::vector<Sample> take_samples() override { return context().take_samples(); }
     State state() override;
+    void set_state(State state) override;
+    void set_parameter(std::string_view name, double value) override;
+    std::vector<std::string> energy_terms() const override { return context_.energy_terms(); }
     std::unique_ptr<MinimiserBackend> minimiser_backend() override;
     int restart_interval() const override { return setup_.schedule.search_interval; }
     Description describe() const override;
     std::vector<PhaseTime> phase_times() override;
 
     const RunSetup& setup() const { return setup_; }
-    StepContext& context() { return context_; }
+
+    /// Waits for the submitted steps.
+    StepContext& context();
 
 private:
     Stepper& stepper();

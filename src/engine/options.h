@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "domain/force.h"
 #include "gpu/selection.h"
 #include "search/tuning.h"
 
@@ -15,6 +16,7 @@ struct SimulationOptions {
     std::optional<int> pme_ranks;   // empty: a cost model chooses
     search::Tuning tuning;          // make_simulation() puts a stored one in its place
     bool keeps_conditions = false;  // lists follow the state's `start`, not its present
+    std::vector<domain::MakeForce> extra_forces;  // after the deck's own
 };
 
 }  // namespace tessera::engine

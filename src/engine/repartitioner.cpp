@@ -4,14 +4,15 @@ namespace tessera::engine {
 
 Repartitioner::Repartitioner(domain::Domain& domain, search::CellSort& owned_sort,
                              const RunSetup& setup, const domain::Decomposition& decomposition,
-                             const Capacities& capacities, int atoms)
+                             const Capacities& capacities, const domain::BondedReach& reach,
+                             int atoms)
     : domain_(domain),
       owned_sort_(owned_sort),
       setup_(setup),
       capacities_(capacities),
       atoms_(atoms),
       migration_(domain, setup.system),
-      choice_(domain, domain::BondedReach(setup.system, setup.settings), capacities.link_slots),
+      choice_(domain, reach, capacities.link_slots),
       halo_sort_(domain, domain.atoms.owned_slots, capacities.near_slots,
                  halo_grid(setup, decomposition)) {
     domain.halo = choice_.halo();

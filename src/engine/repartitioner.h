@@ -16,7 +16,7 @@ public:
     /// Gives the domain its halo.
     Repartitioner(domain::Domain& domain, search::CellSort& owned_sort, const RunSetup& setup,
                   const domain::Decomposition& decomposition, const Capacities& capacities,
-                  int atoms);
+                  const domain::BondedReach& reach, int atoms);
 
     /// Returned on every rank if any has too few slots. The stages are then good only for
     /// download().

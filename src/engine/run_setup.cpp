@@ -65,19 +65,29 @@ RunSetup::RunSetup(const System& of, const Settings& deck, const State& state,
       settings(deck),
       ranks(among),
       deterministic(options.deterministic),
+      keeps_conditions(options.deterministic || options.keeps_conditions),
+      is_unbuffered(options.single_point || deck.minimises()),
+      extra_forces(options.extra_forces),
       tuning(options.tuning),
-      conditions((deterministic || options.keeps_conditions) && state.start.density > 0
-                     ? state.start
-                     : search::measure_conditions(system, deck, state)) {
-    schedule = options.single_point || settings.minimises()
-                   ? search::ListSchedule::unbuffered(settings.longest_cutoff())
-                   : search::choose_schedule(system, settings, conditions,
-                                             shared_costs(device, ranks), tuning);
+      costs(shared_costs(device, among)) {
+    choose_lists(state);
     const mesh::RankChoice choice =
         choose_mesh_ranks(*this, options.pme_ranks, ranks.any(device.capabilities.is_gpu));
     mesh_ranks = choice.dedicated_ranks;
     mesh_reason = choice.reason;
     rank_grid = domain::choose_rank_grid(conditions.box, schedule.cutoff, ranks.size(), mesh_ranks);
+}
+
+bool RunSetup::choose_lists(const State& state) {
+    if (is_unbuffered && conditions.density > 0) return false;
+    const StartConditions now = keeps_conditions && state.start.density > 0
+                                    ? state.start
+                                    : search::measure_conditions(system, settings, state);
+    if (now == conditions) return false;
+    conditions = now;
+    schedule = is_unbuffered ? search::ListSchedule::unbuffered(settings.longest_cutoff())
+                             : search::choose_schedule(system, settings, conditions, costs, tuning);
+    return true;
 }
 
 CellGrid owned_grid(const RunSetup& setup, const domain::Decomposition& decomposition) {

@@ -9,11 +9,15 @@
 
 namespace tessera::engine {
 
-/// What is decided once for a run on devices, and alike on every rank.
+/// What is decided for a run on devices before its stages are built, alike on every rank.
 struct RunSetup {
     RunSetup(const System& of, const Settings& deck, const State& state,
              const SimulationOptions& options, const mpi::Communicator& among,
              const gpu::DeviceInfo& device);
+
+    /// Chooses the lists anew, as for a run that starts from this state. Returns false if the
+    /// present ones stay.
+    bool choose_lists(const State& state);
 
     bool has_several_ranks() const { return ranks.size() > 1; }
     int domains() const { return ranks.size() - mesh_ranks; }
@@ -22,7 +26,11 @@ struct RunSetup {
     Settings settings;
     mpi::Communicator ranks;
     bool deterministic;
+    bool keeps_conditions;
+    bool is_unbuffered;  // no step will be taken
+    std::vector<domain::MakeForce> extra_forces;
     search::Tuning tuning;
+    search::ListCosts costs;
     StartConditions conditions;
     search::ListSchedule schedule;
 
@@ -43,7 +51,7 @@ struct Capacities {
 CellGrid owned_grid(const RunSetup& setup, const domain::Decomposition& decomposition);
 CellGrid halo_grid(const RunSetup& setup, const domain::Decomposition& decomposition);
 
-/// For a rank that starts with so many atoms.
+/// `atoms` is the number that the rank starts with.
 Capacities expected_capacities(const RunSetup& setup, const domain::Decomposition& decomposition,
                                int atoms);
 

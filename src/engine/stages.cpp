@@ -1,32 +1,50 @@
 #include "engine/stages.h"
 
+#include <cstddef>
+
 #include "domain/transfer.h"
+#include "forces/external_forces.h"
+#include "forces/listed_forces.h"
+#include "mesh/mesh.h"
 
 namespace tessera::engine {
 namespace {
 
+using domain::Force;
+
 /// On an H200 through OpenCL, the fork and join cost 23,536 atoms 7 us a step and save 94,144
 /// atoms 14. In a CUDA graph they save 9 and 13 us.
-constexpr int fewest_atoms_to_overlap_in_opencl = 45000;
+constexpr int fewest_atoms_to_overlap_without_graphs = 45000;
 
-Overlap choose_overlap(const gpu::DeviceInfo& device, const RunSetup& setup) {
-    const bool lanes_have_priorities = device.backend == "cuda";
+Overlap choose_overlap(const gpu::Capabilities& device, const RunSetup& setup) {
     if (setup.has_several_ranks())
-        return lanes_have_priorities ? Overlap::side_lane : Overlap::slices;
-    if (!device.capabilities.is_gpu || !setup.settings.uses_mesh()) return Overlap::none;
+        return device.lanes_have_priorities ? Overlap::side_lane : Overlap::slices;
+    if (!device.is_gpu || !setup.settings.uses_mesh()) return Overlap::none;
     const bool pays = setup.tuning.lanes > 0
                           ? setup.tuning.lanes > 1
-                          : device.backend == "cuda" ||
-                                setup.system.atom_count() >= fewest_atoms_to_overlap_in_opencl;
+                          : device.replays_graphs ||
+                                setup.system.atom_count() >= fewest_atoms_to_overlap_without_graphs;
     return pays ? Overlap::side_lane : Overlap::none;
 }
 
-std::optional<Repartitioner> make_repartitioner(domain::Domain& domain, search::CellSort& sort,
-                                                const RunSetup& setup,
-                                                const domain::Decomposition& decomposition,
-                                                const Capacities& capacities, int atoms) {
-    if (!setup.has_several_ranks()) return std::nullopt;
-    return std::make_optional<Repartitioner>(domain, sort, setup, decomposition, capacities, atoms);
+/// The mesh comes first, so that its sums have the same indices, and its kernels the same source,
+/// whatever terms a deck lists.
+Stages::Forces make_forces(domain::Domain& domain, const RunSetup& setup) {
+    const System& system = setup.system;
+    const Settings& settings = setup.settings;
+    Stages::Forces all;
+    all.push_back(std::make_unique<mesh::Mesh>(domain, system, settings, setup.mesh_ranks));
+    all.push_back(std::make_unique<forces::ListedForces>(domain, system, settings));
+    all.push_back(std::make_unique<forces::ExternalForces>(domain, system, settings));
+    for (const domain::MakeForce& make : setup.extra_forces) all.push_back(make(domain));
+    return all;
+}
+
+domain::BondedReach reach_of(const Stages::Forces& forces, const RunSetup& setup) {
+    std::vector<domain::LinkedAtoms> linked;
+    for (const auto& force : forces)
+        std::ranges::move(force->linked_atoms(), std::back_inserter(linked));
+    return {setup.system, setup.settings, linked};
 }
 
 }  // namespace
@@ -38,22 +56,36 @@ Stages::Stages(gpu::Device& device, const RunSetup& setup,
              {capacities.owned_slots, capacities.near_slots + capacities.link_slots},
              setup.deterministic, setup.ranks),
       sort(domain, 0, domain.atoms.owned_slots, owned_grid(setup, decomposition)),
-      repartitioner(
-          make_repartitioner(domain, sort, setup, decomposition, capacities, size_of(atoms))),
       topology(domain, setup.system, setup.tuning),
       list(domain, topology, sort, sort, setup.schedule, capacities.rows, setup.tuning),
       pairs(domain, topology, setup.system, setup.settings, setup.tuning),
-      listed(domain, setup.system, setup.settings),
+      forces(make_forces(domain, setup)),
+      repartitioner(setup.has_several_ranks() ? std::make_optional<Repartitioner>(
+                                                    domain, sort, setup, decomposition, capacities,
+                                                    reach_of(forces, setup), size_of(atoms))
+                                              : std::nullopt),
       sites(domain, setup.system),
-      mesh(domain, setup.system, setup.settings, setup.mesh_ranks),
       motion(domain, setup.system, setup.settings, start),
-      overlap_(choose_overlap(device.info(), setup)) {
+      overlap_(choose_overlap(device.capabilities(), setup)) {
     if (repartitioner)
         halo_list.emplace(domain, topology, sort, repartitioner->halo_sort(), setup.schedule,
                           capacities.halo_rows, setup.tuning);
     if (setup.settings.minimises()) minimiser.emplace(domain, motion.constraints(), setup.settings);
+    load(start, atoms);
+}
+
+void Stages::load(const State& start, std::span<const AtomRecord> atoms) {
     upload(domain, atoms);
     domain.write_box(start.box);
+    domain.parameters.reset_to(start.parameters);
+    motion.restart_from(start);
+    for (const auto& force : forces) force->restore(start.forces);
+}
+
+std::int64_t Stages::listed_terms() const {
+    std::int64_t total = 0;
+    for (const auto& force : forces) total += force->listed_terms();
+    return total;
 }
 
 void Stages::add_sort(gpu::Plan& plan) const {
@@ -63,58 +95,62 @@ void Stages::add_sort(gpu::Plan& plan) const {
 
 void Stages::add_search(gpu::Plan& plan) const {
     topology.add_after_sort(plan, domain);
-    listed.add_after_sort(plan);
-    mesh.add_after_sort(plan);
+    if (listed_terms() > 0) {
+        plan.clear(gpu::Phase::sort,
+                   {domain.status.memory(), offsetof(Status, listed_terms), sizeof(int)});
+    }
+    for (const auto& force : forces) force->add_after_sort(plan);
     motion.add_after_sort(plan);
     list.add_search(plan);
     if (halo_list) halo_list->add_search(plan);
 }
 
-void Stages::add_pairs(gpu::Plan& plan, const search::PairList& of, domain::Outputs outputs,
-                       bool prunes) const {
-    if (prunes) of.add_prune(plan);
-    pairs.add_forces(plan, of, outputs);
+void Stages::add_pairs(gpu::Plan& plan, const search::PairList& of,
+                       const StepWorkload& workload) const {
+    if (workload.prune) of.add_prune(plan);
+    pairs.add_forces(plan, of, workload);
 }
 
-void Stages::postpone_local_pairs(gpu::Plan& plan, domain::Outputs outputs, bool prunes) const {
-    constexpr int halo_rounds = 2;
-    const int rounds = halo_rounds + mesh.rounds();
+void Stages::postpone_local_pairs(gpu::Plan& plan, const StepWorkload& workload) const {
+    int rounds = 2;  // the halo's positions, and its forces
+    for (const auto& force : forces) rounds += force->message_rounds();
     for (int round = 0; round < rounds; ++round) {
         gpu::Plan slice;
-        if (prunes && round == 0) list.add_prune(slice);
-        pairs.add_forces(slice, list, outputs, {round, rounds});
+        if (workload.prune && round == 0) list.add_prune(slice);
+        pairs.add_forces(slice, list, workload, {round, rounds});
         plan.postpone(std::move(slice));
     }
 }
 
 // The mesh and the halo are chains of short launches and messages, so they take the main lane, and
 // the work that needs neither fills the rest of the device.
-void Stages::add_forces(gpu::Plan& plan, domain::Outputs outputs, bool prunes,
-                        int step_offset) const {
+void Stages::add_forces(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const {
+    const auto for_each_force = [&](auto add) {
+        for (const auto& force : forces) std::invoke(add, force, plan, workload, step_offset);
+    };
     const auto add_local_work = [&] {
-        if (!repartitioner) listed.add_forces(plan, outputs, step_offset);
-        add_pairs(plan, list, outputs, prunes);
+        if (!halo_list) for_each_force(&Force::add_forces);
+        add_pairs(plan, list, workload);
     };
     if (overlap_ == Overlap::side_lane) plan.alongside(add_local_work);
-    if (overlap_ == Overlap::slices) postpone_local_pairs(plan, outputs, prunes);
-    mesh.add_start(plan);
+    if (overlap_ == Overlap::slices) postpone_local_pairs(plan, workload);
+    for_each_force(&Force::add_start);
     domain.halo->add_round_trip(plan, [&] {
-        if (repartitioner) {
-            add_pairs(plan, *halo_list, outputs, prunes);
-            listed.add_forces(plan, outputs, step_offset);
+        if (halo_list) {
+            add_pairs(plan, *halo_list, workload);
+            for_each_force(&Force::add_forces);
         }
         if (overlap_ == Overlap::none) add_local_work();
     });
-    mesh.add_finish(plan, outputs, step_offset);
+    for_each_force(&Force::add_finish);
     while (plan.has_postponed_work()) plan.alongside([&] { plan.take_up_postponed_work(); });
     plan.join();
-    sites.add_spread(plan, outputs);
+    sites.add_spread(plan, workload);
 }
 
-void Stages::add_step(gpu::Plan& plan, const dynamics::Needs& needs, bool prunes,
-                      int step_offset) const {
-    add_forces(plan, needs.outputs, prunes, step_offset);
-    motion.add_step(plan, needs, step_offset);
+void Stages::add_step(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const {
+    add_forces(plan, workload, step_offset);
+    motion.add_step(plan, workload, step_offset);
     sites.add_construct(plan);
 }
 

@@ -1,15 +1,16 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
+#include <vector>
 
+#include "domain/force.h"
 #include "dynamics/minimiser_kernels.h"
 #include "dynamics/motion.h"
 #include "engine/repartitioner.h"
-#include "forces/listed_forces.h"
 #include "forces/pair_forces.h"
 #include "forces/virtual_sites.h"
-#include "mesh/mesh.h"
 
 namespace tessera::engine {
 
@@ -20,11 +21,15 @@ enum class Overlap {
     slices      // a part during each round of messages
 };
 
-/// A rank's atoms with all that works on them, and the order in which it does.
+/// One rank's atoms with their pair lists, forces and integrator, and the order in which a step
+/// launches the kernels of each.
 struct Stages {
-    /// Of `start` it uses all but the positions and velocities.
+    /// Positions and velocities come from `atoms`, and the rest of the state from `start`.
     Stages(gpu::Device& device, const RunSetup& setup, const domain::Decomposition& decomposition,
            const Capacities& capacities, const State& start, std::span<const AtomRecord> atoms);
+
+    /// Puts another state into the same buffers.
+    void load(const State& start, std::span<const AtomRecord> atoms);
 
     /// Only for a single rank; several need Repartitioner::renew().
     void add_sort(gpu::Plan& plan) const;
@@ -32,27 +37,29 @@ struct Stages {
     /// After a sort. The inner lists are void until they are pruned.
     void add_search(gpu::Plan& plan) const;
 
-    void add_forces(gpu::Plan& plan, domain::Outputs outputs, bool prunes, int step_offset) const;
-    void add_step(gpu::Plan& plan, const dynamics::Needs& needs, bool prunes,
-                  int step_offset) const;
+    void add_forces(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const;
+    void add_step(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const;
+
+    /// What Status::listed_terms must sum to over the ranks.
+    std::int64_t listed_terms() const;
+
+    using Forces = std::vector<std::unique_ptr<domain::Force>>;
 
     domain::Domain domain;
     search::CellSort sort;
-    std::optional<Repartitioner> repartitioner;
     search::PairTopology topology;
     search::PairList list;
-    std::optional<search::PairList> halo_list;
     forces::PairForces pairs;
-    forces::ListedForces listed;
+    Forces forces;
+    std::optional<Repartitioner> repartitioner;  // only for several ranks
+    std::optional<search::PairList> halo_list;   // likewise
     forces::VirtualSites sites;
-    mesh::Mesh mesh;
     dynamics::Motion motion;
-    std::optional<dynamics::MinimiserKernels> minimiser;  // only for a minimiser
+    std::optional<dynamics::MinimiserKernels> minimiser;
 
 private:
-    void add_pairs(gpu::Plan& plan, const search::PairList& of, domain::Outputs outputs,
-                   bool prunes) const;
-    void postpone_local_pairs(gpu::Plan& plan, domain::Outputs outputs, bool prunes) const;
+    void add_pairs(gpu::Plan& plan, const search::PairList& of, const StepWorkload& workload) const;
+    void postpone_local_pairs(gpu::Plan& plan, const StepWorkload& workload) const;
 
     Overlap overlap_;
 };

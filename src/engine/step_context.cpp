@@ -34,20 +34,30 @@ Status combined(const Status& own, const mpi::Communicator& ranks) {
 
 }  // namespace
 
-StepContext::StepContext(gpu::Device& device, const RunSetup& setup, const State& start)
+StepContext::StepContext(gpu::Device& device, RunSetup& setup, const State& start)
     : device_(device),
       setup_(setup),
       corrections_(setup.system, setup.settings),
-      decomposition_(setup.rank_grid),
-      seed_(start.seed),
-      step_(start.step),
-      searched_step_(start.step),
-      last_checked_search_(start.step) {
-    if (!setup.deterministic) decomposition_.fit_to(start.box, start.positions);
+      decomposition_(setup.rank_grid) {
+    restart(start);
+}
+
+void StepContext::restart(const State& start) {
+    if (stages_) fetch_samples();
+    const bool keeps_stages = stages_ && !setup_.choose_lists(start) && !setup_.has_several_ranks();
+    seed_ = start.seed;
+    step_ = searched_step_ = last_checked_search_ = start.step;
+    if (!setup_.deterministic) decomposition_.fit_to(start.box, start.positions);
     const std::vector<AtomRecord> atoms =
-        domain::records_of_domain(setup.system, start, decomposition_, setup.ranks.rank());
-    build(expected_capacities(setup, decomposition_, size_of(atoms)), start, atoms);
+        domain::records_of_domain(setup_.system, start, decomposition_, setup_.ranks.rank());
+    if (keeps_stages) {
+        stages_->load(start, atoms);
+        stages_->domain.status.write_one({step_});
+    } else {
+        build(expected_capacities(setup_, decomposition_, size_of(atoms)), start, atoms);
+    }
     note_new_positions();
+    if (start.is_visited) visited_step_ = step_;
 }
 
 void StepContext::build(const Capacities& capacities, const State& start,
@@ -81,9 +91,9 @@ bool StepContext::synchronise() {
     const domain::Domain& domain = stages_->domain;
     const Status own = domain.status.read_one(), status = combined(own, setup_.ranks);
     if (status.halt == RUNNING) {
-        if (!atoms_moved_ && status.listed_terms != stages_->listed.system_total()) {
+        if (!atoms_moved_ && status.listed_terms != stages_->listed_terms()) {
             throw std::logic_error(format("the ranks hold {} listed terms, and the system has {}",
-                                          status.listed_terms, stages_->listed.system_total()));
+                                          status.listed_terms, stages_->listed_terms()));
         }
         last_checked_search_ = searched_step_;
         return true;
@@ -160,25 +170,49 @@ void StepContext::search() {
     if (stages_->halo_list) stages_->halo_list->narrow();
 }
 
+bool StepContext::wants_visit(std::int64_t step) const {
+    return std::ranges::any_of(stages_->forces,
+                               [&](const auto& force) { return force->wants_to_visit(step); });
+}
+
+bool StepContext::visit() {
+    if (visited_step_ == step_ || !wants_visit(step_)) return true;
+    if (!synchronise()) return false;
+    for (const auto& force : stages_->forces) {
+        if (force->wants_to_visit(step_)) force->visit(step_);
+    }
+    visited_step_ = step_;
+    return true;
+}
+
 void StepContext::note_new_positions() {
     atoms_moved_ = true;
+    visited_step_.reset();
     search();
 }
 
-void StepContext::compute_forces(domain::Outputs outputs) {
+void StepContext::compute_forces(StepWorkload workload) {
+    visit();
     do {
         if (needs_search()) search();
+        workload.prune = needs_prune();
         gpu::Plan plan;
-        stages_->add_forces(plan, outputs, needs_prune(), 0);
+        stages_->add_forces(plan, workload, 0);
         device_.run(plan);
     } while (!synchronise());
 }
 
 Potential StepContext::take_potential() const {
-    Potential potential =
-        domain::potential_from_sums(stages_->domain.potential_sums.take(setup_.ranks));
+    Potential potential = stages_->domain.potential_sums.take_potential(setup_.ranks);
     corrections_.add_to(potential, stages_->domain.read_box());
     return potential;
+}
+
+std::vector<std::string> StepContext::energy_terms() const {
+    const domain::PotentialSums& sums = stages_->domain.potential_sums;
+    Potential nothing = sums.potential_from(std::vector<double>(sums.count()));
+    corrections_.add_to(nothing, setup_.conditions.box);
+    return nothing.energies.terms();
 }
 
 void StepContext::fetch_samples() {
@@ -202,11 +236,15 @@ std::vector<Sample> StepContext::take_samples() {
 }
 
 State StepContext::state_without_atoms() const {
-    return {.step = step_,
-            .seed = seed_,
-            .box = stages_->domain.read_box(),
-            .coupling = stages_->motion.coupling_state(),
-            .start = setup_.conditions};
+    State state = {.step = step_,
+                   .seed = seed_,
+                   .box = stages_->domain.read_box(),
+                   .coupling = stages_->motion.coupling_state(),
+                   .start = setup_.conditions,
+                   .parameters = stages_->domain.parameters.values(),
+                   .is_visited = visited_step_ == step_};
+    for (const auto& force : stages_->forces) force->save(state.forces);
+    return state;
 }
 
 State StepContext::state() const {

@@ -9,13 +9,16 @@
 
 namespace tessera::engine {
 
-/// Keeps a rank's stages usable: it searches, looks at the device's status, and makes room when
-/// lists or slots run out. Every call waits for the device, and all ranks make it.
+/// Keeps a rank's stages ready for the next step: it searches, looks at the device's status, and
+/// grows lists and slots that run out. Every call waits for the device, and all ranks make it.
 class StepContext {
 public:
-    StepContext(gpu::Device& device, const RunSetup& setup, const State& start);
+    StepContext(gpu::Device& device, RunSetup& setup, const State& start);
 
-    /// Both change when the stages grow; plans of an earlier revision are void.
+    /// Goes on from another state, with lists that suit it.
+    void restart(const State& start);
+
+    /// The stages are replaced when they grow; plans of an earlier revision are void.
     Stages& stages() const { return *stages_; }
     int revision() const { return revision_; }
 
@@ -31,29 +34,36 @@ public:
         return searched_step_ == step_ || falls_on(step_, setup_.schedule.prune_interval);
     }
 
-    /// Tells of a search or of steps that the caller has submitted.
+    /// The caller has submitted a search, or steps.
     void note_search();
     void note_steps(int steps) { step_ += steps; }
 
-    /// Returns false if the device stopped for lack of room: that is mended, and step() is set back
-    /// to where it stopped. Throws if the run cannot go on.
+    /// Returns false if a list overflowed: the list has then grown, and step() is set back to where
+    /// the device stopped. Throws if the run cannot go on.
     bool synchronise();
 
     void search();
+
+    bool wants_visit(std::int64_t step) const;
+
+    /// Shows the present step to the forces that want it and have not seen it. Returns false, and
+    /// shows nothing, if earlier steps have to be taken again.
+    bool visit();
 
     /// After atoms have moved outside a step. Rebuilds the virtual sites.
     void note_new_positions();
 
     /// Leaves the forces of the present step, and the sums that were asked for, on the device.
-    void compute_forces(domain::Outputs outputs);
+    void compute_forces(StepWorkload workload);
 
     /// Takes the sums that compute_forces() left, and adds the analytic terms.
     Potential take_potential() const;
 
+    std::vector<std::string> energy_terms() const;
     std::vector<Sample> take_samples();
 
-    /// Makes room for samples, if so many more would not fit on the device. Returns as
-    /// synchronise().
+    /// Empties the device's ring of samples if `count` more would not fit. Returns false if earlier
+    /// steps have to be taken again.
     bool expect_samples(int count);
 
     State state() const;
@@ -67,18 +77,19 @@ private:
     [[noreturn]] void fail(const Status& status) const;
 
     gpu::Device& device_;
-    const RunSetup& setup_;
+    RunSetup& setup_;
     Corrections corrections_;
     domain::Decomposition decomposition_;
-    std::uint64_t seed_;
+    std::uint64_t seed_ = 0;
     Capacities capacities_;
     std::unique_ptr<Stages> stages_;
     int revision_ = 0;
 
-    std::int64_t step_;
-    std::int64_t searched_step_;
+    std::int64_t step_ = 0;
+    std::int64_t searched_step_ = 0;
     bool atoms_moved_ = true;
-    std::int64_t last_checked_search_;
+    std::int64_t last_checked_search_ = 0;
+    std::optional<std::int64_t> visited_step_;
 
     std::vector<Sample> samples_;
     int samples_on_device_ = 0;

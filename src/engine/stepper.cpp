@@ -2,8 +2,7 @@
 
 #include <algorithm>
 #include <set>
-
-#include "support/stopwatch.h"
+#include <utility>
 
 namespace tessera::engine {
 namespace {
@@ -29,27 +28,41 @@ Stepper::Stepper(StepContext& context, const RunSetup& setup)
 // Recording a step compiles its kernels, which is set-up and not stepping.
 void Stepper::compile_ahead() const {
     const Stages& stages = context_.stages();
-    std::set<dynamics::Needs> kinds = {stages.motion.needs(context_.step(), true)};
+    std::set<StepWorkload> kinds = {stages.motion.workload_of(context_.step(), true)};
     for (int ahead = 0; ahead < steps_compiled_ahead; ++ahead)
-        kinds.insert(stages.motion.needs(context_.step() + ahead));
+        kinds.insert(stages.motion.workload_of(context_.step() + ahead));
     gpu::Plan unused;
-    for (const dynamics::Needs& needs : kinds) stages.add_step(unused, needs, false, 0);
+    for (const StepWorkload& workload : kinds) stages.add_step(unused, workload, 0);
 }
 
-void Stepper::advance(std::int64_t steps, bool measures_all) {
-    const Stopwatch wall;
-    const std::int64_t end = context_.step() + steps;
-    while (context_.step() < end) {
-        const std::int64_t check = std::min(end, context_.step() + steps_between_checks);
-        while (context_.step() < check && search_apart()) submit(next_batch(check, measures_all));
+void Stepper::submit(std::int64_t steps, bool measures_all) {
+    wait();
+    busy_.emplace();
+    end_ = context_.step() + steps;
+    measures_all_ = measures_all;
+    submit_next_steps();
+    while (context_.step() < end_) {
         context_.synchronise();
+        submit_next_steps();
     }
-    profile_.add_wall_time(wall.seconds());
+}
+
+void Stepper::wait() {
+    const std::optional<Stopwatch> busy = std::exchange(busy_, std::nullopt);
+    if (!busy) return;
+    while (!context_.synchronise() || context_.step() < end_) submit_next_steps();
+    profile_.add_wall_time(busy->seconds());
+}
+
+void Stepper::submit_next_steps() {
+    const std::int64_t end = std::min(end_, context_.step() + steps_between_checks);
+    while (context_.step() < end && context_.visit() && search_on_host())
+        submit_batch(next_batch(end));
 }
 
 /// Does the search that is due, if it needs the host and so cannot be part of a plan. Returns false
 /// if the steps before it have to be taken again.
-bool Stepper::search_apart() {
+bool Stepper::search_on_host() {
     const bool needs_host =
         setup_.has_several_ranks() || (setup_.deterministic && !context_.stages().sites.empty());
     if (!needs_host || !context_.needs_search()) return true;
@@ -61,20 +74,21 @@ bool Stepper::search_apart() {
     return true;
 }
 
-Stepper::StepBatch Stepper::next_batch(std::int64_t end, bool measures_all) const {
+Stepper::StepBatch Stepper::next_batch(std::int64_t end) const {
     const search::ListSchedule& schedule = setup_.schedule;
-    const dynamics::Motion& motion = context_.stages().motion;
     const std::int64_t first = context_.step();
+    StepBatch batch = {context_.needs_search()};
+    const auto add = [&](std::int64_t step, bool prunes) {
+        batch.steps.push_back(context_.stages().motion.workload_of(step, measures_all_));
+        batch.steps.back().prune = prunes;
+    };
 
     // Several ranks record their plans anew after every search, and single steps recur most.
     end = std::min(end, first + (setup_.has_several_ranks() ? 1 : longest_batch));
-    StepBatch batch = {context_.needs_search()};
-    batch.steps.push_back(
-        {motion.needs(first, measures_all), batch.searches || context_.needs_prune()});
-    for (std::int64_t step = first + 1; step < end && !falls_on(step, schedule.search_interval);
-         ++step) {
-        batch.steps.push_back(
-            {motion.needs(step, measures_all), falls_on(step, schedule.prune_interval)});
+    add(first, batch.searches || context_.needs_prune());
+    for (std::int64_t step = first + 1; step < end; ++step) {
+        if (falls_on(step, schedule.search_interval) || context_.wants_visit(step)) break;
+        add(step, falls_on(step, schedule.prune_interval));
     }
     return batch;
 }
@@ -95,16 +109,15 @@ gpu::Executable& Stepper::executable_for(const StepBatch& batch) {
         stages.add_search(plan);
     }
     for (int offset = 0; offset < size_of(batch.steps); ++offset) {
-        stages.add_step(plan, batch.steps[offset].needs, batch.steps[offset].prunes, offset);
+        stages.add_step(plan, batch.steps[offset], offset);
     }
     stages.domain.add_count_steps(plan, size_of(batch.steps));
     executable = stages.domain.device.prepare(plan);
     return *executable;
 }
 
-void Stepper::submit(const StepBatch& batch) {
-    const auto samples = std::ranges::count_if(
-        batch.steps, [](const Step& step) { return step.needs.duties.sample; });
+void Stepper::submit_batch(const StepBatch& batch) {
+    const auto samples = std::ranges::count_if(batch.steps, &StepWorkload::sample);
     if (!context_.expect_samples(static_cast<int>(samples))) return;
 
     const int steps = size_of(batch.steps);

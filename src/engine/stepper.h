@@ -6,6 +6,7 @@
 
 #include "engine/profile.h"
 #include "engine/step_context.h"
+#include "support/stopwatch.h"
 
 namespace tessera::engine {
 
@@ -14,36 +15,38 @@ class Stepper {
 public:
     Stepper(StepContext& context, const RunSetup& setup);
 
-    /// Returns when the steps are done.
-    void advance(std::int64_t steps, bool measures_all);
+    /// Returns once the last of the steps are in the device's queue.
+    void submit(std::int64_t steps, bool measures_all);
+
+    /// Returns when they are done, and takes again those that an overflow has lost.
+    void wait();
 
     const Profile& profile() const { return profile_; }
 
 private:
-    struct Step {
-        dynamics::Needs needs;
-        bool prunes = false;
-        auto operator<=>(const Step&) const = default;
-    };
-
     /// What one plan does. On a single rank it spans up to a list's lifetime.
     struct StepBatch {
         bool searches = false;
-        std::vector<Step> steps;
+        std::vector<StepWorkload> steps;
         auto operator<=>(const StepBatch&) const = default;
     };
 
     void compile_ahead() const;
-    bool search_apart();
-    StepBatch next_batch(std::int64_t end, bool measures_all) const;
+    void submit_next_steps();
+    bool search_on_host();
+    StepBatch next_batch(std::int64_t end) const;
     gpu::Executable& executable_for(const StepBatch& batch);
-    void submit(const StepBatch& batch);
+    void submit_batch(const StepBatch& batch);
 
     StepContext& context_;
     const RunSetup& setup_;
     Profile profile_;
     std::map<StepBatch, std::unique_ptr<gpu::Executable>> executables_;
     int revision_ = 0;
+
+    std::int64_t end_ = 0;  // of the steps that have been asked for
+    bool measures_all_ = false;
+    std::optional<Stopwatch> busy_;  // until they are done
 };
 
 }  // namespace tessera::engine

@@ -1,18 +1,45 @@
 #include "forces/listed_forces.h"
 
 #include <algorithm>
-#include <cstddef>
 
 #include "forces/listed_tables.h"
 #include "model/cmap.h"
 
 namespace tessera::forces {
 
+namespace {
+
 using gpu::Phase;
 
-ListedForces::ListedForces(const domain::Domain& domain, const System& system,
-                           const Settings& settings)
-    : domain_(domain) {
+/// Allocates the energy terms, and tells the kernel which formulas it needs and where they add up.
+gpu::Constants describe_terms(domain::Domain& domain, const System& system,
+                              const FusedTermTables& tables) {
+    std::vector<int> sum_of_kind(term_kind_count, NO_SUM);
+    int coulomb_14_sum = NO_SUM;
+    for (const TermKind kind : system.term_kinds()) {
+        const TermShape shape = shape_of(kind);
+        if (shape.atoms == 1) continue;
+        sum_of_kind[static_cast<int>(kind)] = domain.potential_sums.allocate_energy(shape.energy);
+        if (kind == TermKind::pair)
+            coulomb_14_sum = domain.potential_sums.allocate_energy(energy_term::coulomb_14);
+    }
+    return gpu::Constants()
+        .set("IS_MAIN_KIND", tables.is_main_kind)
+        .set("ATTACHED_TERMS", tables.attached)
+        .set("ANGLE_KIND", static_cast<int>(tables.attached_kinds.angle))
+        .set("BOND_KIND", static_cast<int>(tables.attached_kinds.bond))
+        .set("MOST_ATOMS", tables.most_atoms)
+        .set("MOST_COEFFICIENTS", tables.most_coefficients)
+        .set("ENERGY_GROUPS", system.energy_groups.count())
+        .set("TERM_KINDS", term_kind_count)
+        .set("SUM_OF_KIND", sum_of_kind)
+        .set("COULOMB_14_SUM", coulomb_14_sum);
+}
+
+}  // namespace
+
+ListedForces::ListedForces(domain::Domain& domain, const System& system, const Settings& settings)
+    : domain_(domain), system_(system) {
     gpu::Device& device = domain.device;
     const FusedTermTables tables(system, settings);
     lists_ = size_of(tables.lists);
@@ -25,21 +52,27 @@ ListedForces::ListedForces(const domain::Domain& domain, const System& system,
     const std::vector<double> patches = cmap_patches(system.cmaps);
     cmap_patches_ = make_table(device, std::vector<float>(patches.begin(), patches.end()));
 
-    const std::vector<RestraintRecord> restraints = restraint_records(system, settings);
-    restraint_count_ = size_of(restraints);
-    restraints_ = make_table(device, restraints);
-    const std::vector<FieldRecord> field = field_records(settings);
-    has_field_ = !field.empty();
-    field_ = make_table(device, field);
-
     allocate_lists(tables);
-    constants_ = constants(tables, system.energy_groups.count());
-    if (lists_ > 0) list_program_ = device.compile("forces/listed_lists.cl", domain.constants());
-    if (domain.device.capabilities().is_gpu &&
-        entries_ > 0) {  // where programs compile in the background
-        program_for(domain::Outputs::forces);
-        program_for(domain::Outputs::energies);
-    }
+    const gpu::Constants terms = describe_terms(domain, system, tables);
+    if (lists_ == 0) return;
+    list_program_ = device.compile("forces/listed_lists.cl", domain.constants());
+    program_ = {domain, [&device, terms](gpu::Constants constants, const StepWorkload&) {
+                    return device.compile("forces/listed.cl", constants.include(terms));
+                }};
+}
+
+std::vector<domain::LinkedAtoms> ListedForces::linked_atoms() const {
+    std::vector<domain::LinkedAtoms> linked;
+    const auto link = [&](std::optional<int> type, const std::vector<Term>& terms) {
+        for (const Term& term : terms) {
+            const auto first = term.atoms.begin();
+            linked.push_back({type, {first, first + shape_of(term.kind).atoms}});
+        }
+    };
+    for (int type = 0; type < size_of(system_.molecule_types); ++type)
+        link(type, system_.molecule_types[type].terms);
+    link(std::nullopt, system_.intermolecular_terms);
+    return linked;
 }
 
 void ListedForces::allocate_lists(const FusedTermTables& tables) {
@@ -62,25 +95,6 @@ void ListedForces::allocate_lists(const FusedTermTables& tables) {
     layouts_ = {device, at_least_one(entries_)};
     entry_slots_ = {device, at_least_one(entries_)};
     fifth_slots_ = {device, at_least_one(tables.most_atoms == 5 ? entries_ : 0)};
-}
-
-gpu::Constants ListedForces::constants(const FusedTermTables& tables, int energy_groups) const {
-    std::array<int, term_kind_count> energy_of_kind{};
-    for (int kind = 0; kind < term_kind_count; ++kind) {
-        energy_of_kind[kind] = static_cast<int>(shape_of(static_cast<TermKind>(kind)).energy);
-    }
-    return domain_.constants()
-        .set("MAIN_KINDS", tables.main_kinds)
-        .set("ATTACHED_TERMS", tables.attached)
-        .set("ANGLE_KIND", static_cast<int>(tables.attached_kinds.angle))
-        .set("BOND_KIND", static_cast<int>(tables.attached_kinds.bond))
-        .set("MOST_ATOMS", tables.most_atoms)
-        .set("MOST_COEFFICIENTS", tables.most_coefficients)
-        .set("HAS_RESTRAINTS", restraint_count_ > 0)
-        .set("HAS_FIELD", has_field_)
-        .set("ENERGY_GROUPS", energy_groups)
-        .set("ENERGY_OF_KIND", std::span<const int>(energy_of_kind))
-        .set("COULOMB_14_ENERGY", static_cast<int>(EnergyTerm::coulomb_14));
 }
 
 void ListedForces::add_after_sort(gpu::Plan& plan) const {
@@ -117,44 +131,23 @@ void ListedForces::add_after_sort(gpu::Plan& plan) const {
         plan.clear(Phase::sort, list_sizes_.all());
     }
     plan.clear(Phase::sort, layouts_.all());
-    plan.clear(Phase::sort, {domain_.status.memory(), offsetof(Status, listed_terms), sizeof(int)});
+
     add_fill(false);
 }
 
-gpu::Program& ListedForces::program_for(domain::Outputs outputs) const {
-    std::shared_ptr<gpu::Program>& program = programs_[static_cast<int>(outputs)];
-    if (!program) {
-        program = domain_.device.compile(
-            "forces/listed.cl", gpu::Constants(constants_)
-                                    .set("WITH_VIRIAL", outputs >= domain::Outputs::virial)
-                                    .set("WITH_ENERGIES", outputs == domain::Outputs::energies));
-    }
-    return *program;
-}
-
-void ListedForces::add_forces(gpu::Plan& plan, domain::Outputs outputs, int step_offset) const {
+void ListedForces::add_forces(gpu::Plan& plan, const StepWorkload& workload, int) const {
+    if (entries_ == 0) return;
     const domain::LocalAtoms& atoms = domain_.atoms;
-    const int work_items =
-        std::max({entries_, restraint_count_, has_field_ ? atoms.owned_slots : 0});
-    if (work_items == 0) return;
-
-    plan.launch(Phase::bonded, program_for(outputs).kernel("listed_forces"), work_items,
+    plan.launch(Phase::bonded, program_(workload).kernel("listed_forces"), entries_,
                 {{"entries", entries_},
                  {"layouts", layouts_},
                  {"entry_slots", entry_slots_},
                  {"fifth_slots", fifth_slots_},
                  {"coefficient_rows", coefficient_rows_},
                  {"cmap_patches", cmap_patches_},
-                 {"restraint_count", restraint_count_},
-                 {"restraints", restraints_},
-                 {"field", field_},
-                 {"step_offset", step_offset},
-                 {"owned_slots", atoms.owned_slots},
-                 {"slot_of_atom", atoms.slot_of_atom},
                  {"atom_info", atoms.atom_info},
                  {"positions", atoms.positions},
                  {"box", domain_.box},
-                 {"status", domain_.status},
                  {"forces", atoms.forces},
                  {"sums", domain_.potential_sums}});
 }

@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <map>
-#include <numbers>
 
-#include "model/units.h"
 #include "support/errors.h"
 
 namespace tessera::forces {
@@ -77,7 +75,7 @@ private:
             }
             layout.kind = static_cast<uchar>(fused.main->kind);
             layout.main_rows = static_cast<uchar>(values.size() / 4);
-            tables_.main_kinds |= 1 << layout.kind;
+            tables_.is_main_kind[layout.kind] = 1;
             tables_.most_coefficients = std::max(tables_.most_coefficients, count);
         }
         if (append(fused.angle)) layout.attached |= ATTACHED_ANGLE;
@@ -103,12 +101,6 @@ private:
     std::map<std::array<int, 3>, Draft> drafts_;
     std::map<std::vector<float>, int> first_rows_;
 };
-
-ulong phase_units(double radians) {
-    const double turns = radians / (2 * std::numbers::pi);
-    const auto half_units = static_cast<std::int64_t>(std::ldexp(turns - std::rint(turns), 63));
-    return 2 * static_cast<ulong>(half_units);
-}
 
 }  // namespace
 
@@ -137,42 +129,6 @@ FusedTermTables::FusedTermTables(const System& system, const Settings& settings)
     }
     rows_per_list = first_rows.back() + size_of(extra_owners);
     builder.finish();
-}
-
-std::vector<RestraintRecord> restraint_records(const System& system, const Settings& settings) {
-    std::vector<RestraintRecord> records;
-    for (const Restraint& restraint : prepare_restraints(system, settings)) {
-        const std::vector<double>& c = restraint.term.coefficients;
-        const bool flat = restraint.term.kind == TermKind::flat_bottomed_restraint;
-        records.push_back({.fraction = to_float4(restraint.fraction, flat ? c[3] : 0),
-                           .fixed_offset = to_float4(restraint.fixed_offset, flat ? c[4] : 0),
-                           .by_axis = to_float4({c[0], c[1], c[2]}),
-                           .atom = restraint.term.atoms[0],
-                           .is_flat_bottomed = flat});
-    }
-    return records;
-}
-
-std::vector<FieldRecord> field_records(const Settings& settings) {
-    const auto is_off = [](const ElectricField& field) { return field.amplitude == 0; };
-    if (std::ranges::all_of(settings.electric_field, is_off)) return {};
-
-    const double time_step = settings.minimises() ? 0 : settings.time_step;
-    std::vector<FieldRecord> records;
-    for (const ElectricField& field : settings.electric_field) {
-        const double at_step_zero = settings.time_at_step_zero - field.peak_time;
-        const double steps_to_peak = time_step > 0 ? std::rint(-at_step_zero / time_step) : 0;
-        const double per_width = field.width > 0 ? 1 / field.width : 0;
-        records.push_back(
-            {.phase_at_step_zero = phase_units(field.frequency * at_step_zero),
-             .phase_per_step = phase_units(field.frequency * time_step),
-             .step_near_peak = static_cast<std::int64_t>(steps_to_peak),
-             .widths_at_that_step =
-                 static_cast<float>((at_step_zero + steps_to_peak * time_step) * per_width),
-             .widths_per_step = static_cast<float>(time_step * per_width),
-             .amplitude = static_cast<float>(field.amplitude * units::electron_volt)});
-    }
-    return records;
 }
 
 }  // namespace tessera::forces

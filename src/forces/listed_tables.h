@@ -29,14 +29,9 @@ struct FusedTermTables {
     // What the kernel must be able to do.
     AttachedKinds attached_kinds;
     int attached = 0;
-    int main_kinds = 0;  // a bit for each
+    std::array<int, term_kind_count> is_main_kind{};
     int most_atoms = 2;
     int most_coefficients = 1;  // of a main term
 };
-
-std::vector<RestraintRecord> restraint_records(const System& system, const Settings& settings);
-
-/// One for each axis, or none without a field.
-std::vector<FieldRecord> field_records(const Settings& settings);
 
 }  // namespace tessera::forces

@@ -112,13 +112,9 @@ int usual_registers(bool has_charges) {
     return has_charges ? 64 : 56;
 }
 
-int sum_of(EnergyTerm term) {
-    return SUM_ENERGIES + static_cast<int>(term);
-}
-
 }  // namespace
 
-PairForces::PairForces(const domain::Domain& domain, const search::PairTopology& topology,
+PairForces::PairForces(domain::Domain& domain, const search::PairTopology& topology,
                        const System& system, const Settings& settings, const search::Tuning& tuning)
     : domain_(domain),
       topology_(topology),
@@ -145,37 +141,33 @@ PairForces::PairForces(const domain::Domain& domain, const search::PairTopology&
         .set("MOST_TILE_TYPES", tile_types)
         .set("UNIFORM_SIX_C6", uniform ? double{scaled.back().x} : 0.0)
         .set("UNIFORM_TWELVE_C12", uniform ? double{scaled.back().y} : 0.0)
-        .set("COULOMB_ENERGY_SUM", sum_of(EnergyTerm::coulomb_short_range))
-        .set("LJ_ENERGY_SUM", sum_of(EnergyTerm::lj_short_range));
+        .set("COULOMB_ENERGY_SUM",
+             domain.potential_sums.allocate_energy(energy_term::coulomb_short_range))
+        .set("LJ_ENERGY_SUM", domain.potential_sums.allocate_energy(energy_term::lj_short_range));
     constants_ = search::with_shape(constants_, group_size_with_sums, registers_with_sums);
     if (!runs_gpu_shapes(domain.device.capabilities())) {
         private_forces_.emplace(domain);
         PrivateForces::add_constants(constants_);
     }
-    if (domain.device.capabilities().is_gpu) {  // where programs compile in the background
-        program_for(domain::Outputs::forces);
-        program_for(domain::Outputs::energies);
-    }
+    program_ = {domain, [this](gpu::Constants constants, const StepWorkload& workload) {
+                    return compile(std::move(constants), workload);
+                }};
     if (energy_groups_ > 1) {
         group_energies_ = domain.device.compile("forces/group_pairs.cl", constants_)
                               ->kernel("group_pair_energies");
     }
 }
 
-gpu::Program& PairForces::program_for(domain::Outputs outputs) const {
-    std::shared_ptr<gpu::Program>& program = programs_[static_cast<int>(outputs)];
-    if (!program) {
-        gpu::Constants constants = constants_;
-        if (outputs == domain::Outputs::forces)
-            constants = search::with_shape(constants, tuning_.pair_group,
-                                           tuning_.pair_registers > 0
-                                               ? tuning_.pair_registers
-                                               : usual_registers(topology_.has_charges));
-        constants.set("OUTPUTS", static_cast<int>(outputs));
-        program = domain_.device.compile(
-            private_forces_ ? "forces/cpu/pairs.cl" : "forces/pairs.cl", constants);
+std::shared_ptr<gpu::Program> PairForces::compile(gpu::Constants constants,
+                                                  const StepWorkload& workload) const {
+    constants.include(constants_);
+    if (!workload.virial) {
+        const int registers = tuning_.pair_registers > 0 ? tuning_.pair_registers
+                                                         : usual_registers(topology_.has_charges);
+        constants = search::with_shape(constants, tuning_.pair_group, registers);
     }
-    return *program;
+    return domain_.device.compile(private_forces_ ? "forces/cpu/pairs.cl" : "forces/pairs.cl",
+                                  constants);
 }
 
 std::vector<gpu::Argument> PairForces::arguments_for(const search::PairList& list,
@@ -194,13 +186,13 @@ std::vector<gpu::Argument> PairForces::arguments_for(const search::PairList& lis
             {"sums", domain_.potential_sums}};
 }
 
-void PairForces::add_forces(gpu::Plan& plan, const search::PairList& list, domain::Outputs outputs,
-                            Slice slice) const {
+void PairForces::add_forces(gpu::Plan& plan, const search::PairList& list,
+                            const StepWorkload& workload, Slice slice) const {
     std::vector<gpu::Argument> arguments;
     if (private_forces_) {
         arguments = arguments_for(list, list.clusters());
         arguments.insert(arguments.end(), {{"slice", slice.index}, {"slices", slice.count}});
-        private_forces_->launch(plan, gpu::Phase::pairs, program_for(outputs), "pair_forces",
+        private_forces_->launch(plan, gpu::Phase::pairs, program_(workload), "pair_forces",
                                 arguments);
     } else {
         const search::PairList::Clusters busy = list.busy_clusters();
@@ -210,11 +202,11 @@ void PairForces::add_forces(gpu::Plan& plan, const search::PairList& list, domai
         arguments = arguments_for(list, end);
         arguments.insert(arguments.end(),
                          {{"first_cluster", first}, {"forces", domain_.atoms.forces}});
-        plan.launch(gpu::Phase::pairs, program_for(outputs).kernel("pair_forces"),
+        plan.launch(gpu::Phase::pairs, program_(workload).kernel("pair_forces"),
                     (end - first) * team_size, arguments);
     }
 
-    if (outputs != domain::Outputs::energies || !group_energies_ || slice.index > 0) return;
+    if (!workload.energies || !group_energies_ || slice.index > 0) return;
     arguments = arguments_for(list, list.clusters());
     arguments.insert(arguments.end(),
                      {{"atom_info", domain_.atoms.atom_info}, {"groups", energy_groups_}});

@@ -1,16 +1,16 @@
 #pragma once
 
-#include <array>
 #include <memory>
 #include <optional>
 #include <vector>
 
+#include "domain/force.h"
 #include "forces/private_forces.h"
 #include "search/pair_list.h"
 
 namespace tessera::forces {
 
-/// One of so many parts of a list, which together are all of it.
+/// One of `count` equal parts of a pair list.
 struct Slice {
     int index = 0;
     int count = 1;
@@ -19,14 +19,16 @@ struct Slice {
 /// Lennard-Jones and the short-range part of electrostatics, over a pair list.
 class PairForces {
 public:
-    PairForces(const domain::Domain& domain, const search::PairTopology& topology,
-               const System& system, const Settings& settings, const search::Tuning& tuning = {});
+    PairForces(domain::Domain& domain, const search::PairTopology& topology, const System& system,
+               const Settings& settings, const search::Tuning& tuning = {});
+    PairForces(const PairForces&) = delete;
 
-    void add_forces(gpu::Plan& plan, const search::PairList& list, domain::Outputs outputs,
+    void add_forces(gpu::Plan& plan, const search::PairList& list, const StepWorkload& workload,
                     Slice slice = {}) const;
 
 private:
-    gpu::Program& program_for(domain::Outputs outputs) const;
+    std::shared_ptr<gpu::Program> compile(gpu::Constants constants,
+                                          const StepWorkload& workload) const;
     std::vector<gpu::Argument> arguments_for(const search::PairList& list, int clusters) const;
 
     const domain::Domain& domain_;
@@ -37,8 +39,8 @@ private:
     gpu::Buffer<float2> lj_table_;
     gpu::Buffer<float> grid_charges_;
     std::shared_ptr<const gpu::Kernel> group_energies_;
-    std::optional<PrivateForces> private_forces_;                    // with the CPU's own kernels
-    mutable std::array<std::shared_ptr<gpu::Program>, 3> programs_;  // compiled on first use
+    std::optional<PrivateForces> private_forces_;  // with the CPU's own kernels
+    domain::ForceProgram program_;
 };
 
 }  // namespace tessera::forces

@@ -60,13 +60,12 @@ void VirtualSites::add_construct(gpu::Plan& plan) const {
     }
 }
 
-void VirtualSites::add_spread(gpu::Plan& plan, domain::Outputs outputs) const {
+void VirtualSites::add_spread(gpu::Plan& plan, const StepWorkload& workload) const {
     for (int level = levels_; level >= 1; --level) {
         std::vector<gpu::Argument> arguments = arguments_for(level);
-        arguments.insert(arguments.end(),
-                         {{"with_virial", outputs != domain::Outputs::forces ? 1 : 0},
-                          {"forces", domain_.atoms.forces},
-                          {"sums", domain_.potential_sums}});
+        arguments.insert(arguments.end(), {{"with_virial", workload.virial ? 1 : 0},
+                                           {"forces", domain_.atoms.forces},
+                                           {"sums", domain_.potential_sums}});
         plan.launch(gpu::Phase::update, program_->kernel("spread_sites"), domain_.atoms.owned_slots,
                     arguments);
         domain_.halo->add_return_forces(plan);

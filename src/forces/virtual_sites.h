@@ -21,7 +21,7 @@ public:
     void add_construct(gpu::Plan& plan) const;
 
     /// Moves the forces on sites to their parents. The halo's forces must have gone home.
-    void add_spread(gpu::Plan& plan, domain::Outputs outputs) const;
+    void add_spread(gpu::Plan& plan, const StepWorkload& workload) const;
 
 private:
     std::vector<gpu::Argument> arguments_for(int level) const;

@@ -54,6 +54,11 @@ Constants& Constants::set(const std::string& name, std::span<const double> value
     return *this;
 }
 
+Constants& Constants::include(const Constants& others) {
+    for (const auto& [name, literal] : others.values_) values_[name] = literal;
+    return *this;
+}
+
 std::string Constants::definitions() const {
     std::string text;
     for (const auto& [name, value] : values_) text += format("#define {} {}\n", name, value);

@@ -19,6 +19,9 @@ public:
     Constants& set(const std::string& name, std::span<const double> values);  // likewise
     Constants& set(const std::string& name, const char* value) = delete;
 
+    /// Sets all that `others` has.
+    Constants& include(const Constants& others);
+
     /// One #define for each constant.
     std::string definitions() const;
 

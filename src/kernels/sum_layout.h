@@ -11,11 +11,11 @@ enum {
     SUM_WORDS = SUM_COPIES * SUM_LIMBS,
 };
 
-/// The sums of the potential.
+/// The first sums of the potential. After the group pairs come those that forces allocate by name.
 enum {
-    SUM_VIRIAL = 0,    // nine, by rows: -1/2 sum of r (x) f
-    SUM_ENERGIES = 9,  // one for each EnergyTerm
-    SUM_GROUP_PAIRS = SUM_ENERGIES + 34,
+    SUM_VIRIAL = 0,  // nine, by rows: -1/2 sum of r (x) f
+    SUM_GROUP_PAIRS = 9,
+    NO_SUM = -1,  // the index of a term that the system lacks
 };
 
 /// Within the sums of one pair of energy groups.

@@ -23,7 +23,7 @@ public:
 
     /// In place, on a buffer with the given rows of every plane. Adds to the potential's sums.
     virtual void add_solve(gpu::Plan& plan, const Grid& columns, Range rows,
-                           domain::Outputs outputs) const = 0;
+                           const StepWorkload& workload) const = 0;
 
     /// Leaves `planes` zeroed, unless `potential` is the same buffer.
     virtual void add_backward(gpu::Plan& plan, const Grid& planes, const Grid& potential) const = 0;

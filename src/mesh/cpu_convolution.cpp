@@ -26,7 +26,7 @@ public:
     }
 
     void add_solve(gpu::Plan& plan, const Grid& columns, Range rows,
-                   domain::Outputs outputs) const override {
+                   const StepWorkload& workload) const override {
         plan.launch(Phase::solve, program_->kernel("convolve_sheets"), rows.count,
                     {{"grid", columns},
                      {"twiddles", twiddles_},
@@ -38,8 +38,8 @@ public:
                      {"first_row", rows.first},
                      {"beta", static_cast<float>(grid_source_.beta)},
                      {"prefactor", static_cast<float>(grid_source_.prefactor)},
-                     {"with_virial", int{outputs != domain::Outputs::forces}},
-                     {"with_energy", int{outputs == domain::Outputs::energies}}});
+                     {"with_virial", int{workload.virial}},
+                     {"with_energy", int{workload.energies}}});
     }
 
     void add_backward(gpu::Plan& plan, const Grid& planes, const Grid& potential) const override {

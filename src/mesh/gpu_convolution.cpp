@@ -39,7 +39,7 @@ public:
     }
 
     void add_solve(gpu::Plan& plan, const Grid& columns, Range rows,
-                   domain::Outputs outputs) const override {
+                   const StepWorkload& workload) const override {
         std::vector<gpu::Argument> arguments = {
             {"grid", columns},
             {"twiddles", twiddles_},
@@ -49,10 +49,10 @@ public:
             {"rows", rows.count},
             {"beta", static_cast<float>(grid_source_.beta)},
             {"prefactor", static_cast<float>(grid_source_.prefactor)}};
-        const bool with_sums = outputs != domain::Outputs::forces;
+        const bool with_sums = workload.virial;
         if (with_sums) {
             arguments.emplace_back("sums", domain_.potential_sums);
-            arguments.emplace_back("with_energy", int{outputs == domain::Outputs::energies});
+            arguments.emplace_back("with_energy", int{workload.energies});
         }
         const auto kernel =
             program_->kernel(with_sums ? "convolve_columns_with_sums" : "convolve_columns");

@@ -34,6 +34,8 @@ struct GridSource {
     /// What one count stands for where strengths are summed as integers.
     float fixed_point_unit = 1;
 
+    int energy_sum = 0;  // its index among the potential's sums
+
     gpu::Constants constants() const;
 };
 

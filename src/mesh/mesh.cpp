@@ -5,7 +5,7 @@
 
 namespace tessera::mesh {
 
-Mesh::Mesh(const domain::Domain& domain, const System& system, const Settings& settings,
+Mesh::Mesh(domain::Domain& domain, const System& system, const Settings& settings,
            int dedicated_ranks) {
     const int ranks = domain.ranks.size();
     if (dedicated_ranks < 0 || dedicated_ranks >= ranks) {
@@ -13,7 +13,11 @@ Mesh::Mesh(const domain::Domain& domain, const System& system, const Settings& s
             format("--pme-ranks {} must be from 0 to {}, to leave a rank for the atoms",
                    dedicated_ranks, ranks - 1));
     }
-    const std::vector<GridSource> grid_sources = grid_sources_of(system, settings);
+    std::vector<GridSource> grid_sources = grid_sources_of(system, settings);
+    for (GridSource& source : grid_sources) {
+        source.energy_sum = domain.potential_sums.allocate_energy(
+            source.is_dispersion ? energy_term::lj_reciprocal : energy_term::coulomb_reciprocal);
+    }
     if (dedicated_ranks == 1 && !grid_sources.empty()) {
         pipelines_.push_back(make_mesh_rank_pipeline(domain, grid_sources));
         return;
@@ -31,20 +35,15 @@ void Mesh::add_after_sort(gpu::Plan& plan) const {
     for (const auto& pipeline : pipelines_) pipeline->add_after_sort(plan);
 }
 
-void Mesh::add_forces(gpu::Plan& plan, domain::Outputs outputs, int step_offset) const {
-    add_start(plan);
-    add_finish(plan, outputs, step_offset);
-}
-
-void Mesh::add_start(gpu::Plan& plan) const {
+void Mesh::add_start(gpu::Plan& plan, const StepWorkload&, int) const {
     for (const auto& pipeline : pipelines_) pipeline->add_start(plan);
 }
 
-void Mesh::add_finish(gpu::Plan& plan, domain::Outputs outputs, int step_offset) const {
-    for (const auto& pipeline : pipelines_) pipeline->add_finish(plan, outputs, step_offset);
+void Mesh::add_finish(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const {
+    for (const auto& pipeline : pipelines_) pipeline->add_finish(plan, workload, step_offset);
 }
 
-int Mesh::rounds() const {
+int Mesh::message_rounds() const {
     int total = 0;
     for (const auto& pipeline : pipelines_) total += pipeline->rounds();
     return total;

@@ -69,10 +69,10 @@ public:
                            copies_.atoms.positions.memory());
     }
 
-    void add_finish(gpu::Plan& plan, domain::Outputs outputs, int step_offset) const override {
+    void add_finish(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const override {
         for (const auto& pipeline : pipelines_) {
             pipeline->add_start(plan);
-            pipeline->add_finish(plan, outputs, step_offset);
+            pipeline->add_finish(plan, workload, step_offset);
         }
         add_force_kernel(plan, "pack_forces", copies_.atoms, all_forces_);
         route_.add_homeward(plan, own_forces_.memory(), all_forces_.memory());

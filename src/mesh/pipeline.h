@@ -19,7 +19,8 @@ public:
 
     virtual void add_after_sort(gpu::Plan& plan) = 0;
     virtual void add_start(gpu::Plan& plan) const = 0;
-    virtual void add_finish(gpu::Plan& plan, domain::Outputs outputs, int step_offset) const = 0;
+    virtual void add_finish(gpu::Plan& plan, const StepWorkload& workload,
+                            int step_offset) const = 0;
     virtual int rounds() const = 0;
     virtual Traffic traffic() const = 0;
 };

@@ -87,12 +87,12 @@ public:
                                  [this] { any_escaped_.start(escaped_.values().front() != 0); });
     }
 
-    void add_finish(gpu::Plan& plan, domain::Outputs outputs, int step_offset) const override {
+    void add_finish(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const override {
         if (slab_.count > 0) {
             add_piece_kernel(plan, "add_pieces", planes_);
             convolution_->add_forward(plan, planes_);
         }
-        add_transposed_solve(plan, outputs);
+        add_transposed_solve(plan, workload);
         if (slab_.count > 0) {
             convolution_->add_backward(plan, planes_, potential_);
             add_piece_kernel(plan, "cut_pieces", potential_);
@@ -192,7 +192,7 @@ private:
     }
 
     /// The potential's array is free meanwhile, and holds the messages.
-    void add_transposed_solve(gpu::Plan& plan, domain::Outputs outputs) const {
+    void add_transposed_solve(gpu::Plan& plan, const StepWorkload& workload) const {
         const auto add_reordering = [&](bool is_outward) {
             if (slab_.count == 0) return;
             plan.launch(Phase::mesh_copies, program_->kernel("transpose_rows"), row_work_items(),
@@ -204,7 +204,7 @@ private:
         };
         add_reordering(true);
         transpose_route_.add_outward(plan, potential_.memory(), columns_.memory());
-        if (share_.count > 0) convolution_->add_solve(plan, columns_, share_, outputs);
+        if (share_.count > 0) convolution_->add_solve(plan, columns_, share_, workload);
         transpose_route_.add_homeward(plan, potential_.memory(), columns_.memory());
         add_reordering(false);
     }

@@ -5,7 +5,6 @@
 #include <numbers>
 #include <string>
 
-#include "model/energy_terms.h"
 #include "model/ewald.h"
 
 namespace tessera::mesh {
@@ -54,11 +53,10 @@ gpu::Constants transform_constants(const GridSource& grid_source, const Transfor
             .set(name + "_LAST", last);
         largest_radix = std::max({largest_radix, first, middle, last});
     }
-    const EnergyTerm term =
-        grid_source.is_dispersion ? EnergyTerm::lj_reciprocal : EnergyTerm::coulomb_reciprocal;
+
     return constants.set("LARGEST_RADIX", largest_radix)
         .set("ROOTS", roots_of_unity(grid_source.grid.points))
-        .set("ENERGY_TERM", static_cast<int>(term));
+        .set("ENERGY_SUM", grid_source.energy_sum);
 }
 
 std::vector<float2> twiddles_of(const TransformShape& shape) {

@@ -21,9 +21,9 @@ public:
         interpolation_.add_spread(plan, grid_);
     }
 
-    void add_finish(gpu::Plan& plan, domain::Outputs outputs, int) const override {
+    void add_finish(gpu::Plan& plan, const StepWorkload& workload, int) const override {
         convolution_->add_forward(plan, grid_);
-        convolution_->add_solve(plan, grid_, rows_, outputs);
+        convolution_->add_solve(plan, grid_, rows_, workload);
         convolution_->add_backward(plan, grid_, potential_);
         interpolation_.add_gather(plan, potential_);
     }

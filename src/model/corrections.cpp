@@ -127,7 +127,8 @@ Corrections::Corrections(const System& system, const Settings& settings)
         net_charge.virial = -0.5 * net_charge.energy;
     }
     const DispersionCorrection kind = settings.van_der_waals.dispersion_correction;
-    if (kind != DispersionCorrection::none) {
+    corrects_dispersion = kind != DispersionCorrection::none;
+    if (corrects_dispersion) {
         add_dispersion(*this, system, constants_for_dispersion(settings), kind);
     }
 }
@@ -135,8 +136,12 @@ Corrections::Corrections(const System& system, const Settings& settings)
 void Corrections::add_to(Potential& potential, const Box& box) const {
     const double volume = box.volume();
     Energies& energies = potential.energies;
-    energies[EnergyTerm::dispersion_correction] += dispersion.energy / volume + dispersion_constant;
-    energies[EnergyTerm::coulomb_reciprocal] += net_charge.energy / volume;
+    if (corrects_dispersion) {
+        energies[energy_term::dispersion_correction] +=
+            dispersion.energy / volume + dispersion_constant;
+    }
+    if (net_charge.energy != 0)
+        energies[energy_term::coulomb_reciprocal] += net_charge.energy / volume;
     for (int axis = 0; axis < 3; ++axis) {
         potential.virial[axis][axis] += volume_terms().virial / volume;
     }
@@ -144,8 +149,8 @@ void Corrections::add_to(Potential& potential, const Box& box) const {
     const int groups = size_of(self_energies);
     for (int group = 0; group < groups; ++group) {
         const GroupPairEnergies& self = self_energies[group];
-        energies[EnergyTerm::coulomb_short_range] += self.coulomb_short_range;
-        energies[EnergyTerm::lj_short_range] += self.lj_short_range;
+        energies[energy_term::coulomb_short_range] += self.coulomb_short_range;
+        energies[energy_term::lj_short_range] += self.lj_short_range;
         if (potential.group_pairs.empty()) continue;
         GroupPairEnergies& pair = potential.group_pairs[group_pair_index(group, group, groups)];
         pair.coulomb_short_range += self.coulomb_short_range;

@@ -28,6 +28,7 @@ struct Corrections {
         return {dispersion.energy + net_charge.energy, dispersion.virial + net_charge.virial};
     }
 
+    bool corrects_dispersion = false;
     VolumeTerm dispersion;
     VolumeTerm net_charge;
     double dispersion_constant = 0;

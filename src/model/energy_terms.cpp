@@ -1,23 +1,42 @@
 #include "model/energy_terms.h"
 
-#include <numeric>
+#include <algorithm>
+
+#include "model/terms.h"
 
 namespace tessera {
+namespace {
 
-std::string_view name_of(EnergyTerm term) {
-    static constexpr std::array<std::string_view, energy_term_count> names = {
-        "Bond",           "G96Bond",        "Morse",          "Cubic Bonds",  "Connect Bonds",
-        "Harmonic Pot.",  "FENE Bonds",     "Restraint Pot.", "Angle",        "G96Angle",
-        "Restr. Angles",  "Lin. Angle",     "Bond-Cross",     "BA-Cross",     "U-B",
-        "Quartic Angles", "Proper Dih.",    "Ryckaert-Bell.", "Restr. Dih.",  "CBT Dih.",
-        "Fourier Dih.",   "Improper Dih.",  "Per. Imp. Dih.", "CMAP Dih.",    "LJ-14",
-        "Coulomb-14",     "LJ (SR)",        "Disper. corr.",  "Coulomb (SR)", "Coul. recip.",
-        "LJ recip.",      "Position Rest.", "Flat-b. P-R.",   "Dih. Rest."};
-    return names[static_cast<int>(term)];
+std::vector<EnergyTerm> order_of_gromacs() {
+    using namespace energy_term;
+    std::vector<EnergyTerm> order;
+    for (const TermShape& shape : term_shapes) order.push_back(shape.energy);
+    order.insert(order.begin() + static_cast<int>(TermKind::pair) + 1,
+                 {coulomb_14, lj_short_range, dispersion_correction, coulomb_short_range,
+                  coulomb_reciprocal, lj_reciprocal});
+    return order;
+}
+
+}  // namespace
+
+double Energies::operator[](EnergyTerm term) const {
+    const auto found = values.find(term);
+    return found == values.end() ? 0 : found->second;
+}
+
+std::vector<std::string> Energies::terms() const {
+    static const std::vector<EnergyTerm> order = order_of_gromacs();
+    std::vector<std::string> names;
+    for (const auto& [name, value] : values) names.push_back(name);
+    std::ranges::stable_sort(names, {},
+                             [](EnergyTerm term) { return std::ranges::find(order, term); });
+    return names;
 }
 
 double Energies::potential() const {
-    return std::accumulate(values.begin(), values.end(), 0.0);
+    double total = 0;
+    for (const auto& [name, value] : values) total += value;
+    return total;
 }
 
 }  // namespace tessera

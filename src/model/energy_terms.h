@@ -1,59 +1,39 @@
 #pragma once
 
-#include <array>
+#include <functional>
+#include <map>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace tessera {
 
-/// The parts of the potential energy, in the order of GROMACS's energy files.
-enum class EnergyTerm {
-    bond,
-    g96_bond,
-    morse,
-    cubic_bond,
-    connection,
-    harmonic_potential,
-    fene,
-    restraint_potential,
-    angle,
-    g96_angle,
-    restricted_angle,
-    linear_angle,
-    bond_cross,
-    bond_angle_cross,
-    urey_bradley,
-    quartic_angle,
-    proper_dihedral,
-    ryckaert_bellemans,
-    restricted_dihedral,
-    bending_torsion,
-    fourier_dihedral,
-    improper_dihedral,
-    periodic_improper,
-    cmap,
-    lj_14,
-    coulomb_14,
-    lj_short_range,
-    dispersion_correction,
-    coulomb_short_range,
-    coulomb_reciprocal,
-    lj_reciprocal,
-    position_restraint,
-    flat_bottomed_restraint,
-    dihedral_restraint,
-};
+/// A part of the potential energy, by its name in energy files. Any force may bring new ones.
+using EnergyTerm = std::string_view;
 
-inline constexpr int energy_term_count = static_cast<int>(EnergyTerm::dihedral_restraint) + 1;
+/// The terms that are no kind of listed interaction; those are in formulas/term_kinds.h.
+namespace energy_term {
+inline constexpr EnergyTerm coulomb_14 = "Coulomb-14";
+inline constexpr EnergyTerm lj_short_range = "LJ (SR)";
+inline constexpr EnergyTerm dispersion_correction = "Disper. corr.";
+inline constexpr EnergyTerm coulomb_short_range = "Coulomb (SR)";
+inline constexpr EnergyTerm coulomb_reciprocal = "Coul. recip.";
+inline constexpr EnergyTerm lj_reciprocal = "LJ recip.";
+}  // namespace energy_term
 
-/// GROMACS's name for the term, such as "Proper Dih.".
-std::string_view name_of(EnergyTerm term);
-
-/// kJ/mol for each term.
+/// kJ/mol for each term that a system has.
 struct Energies {
-    std::array<double, energy_term_count> values{};
+    std::map<std::string, double, std::less<>> values;
 
-    double& operator[](EnergyTerm term) { return values[static_cast<int>(term)]; }
-    double operator[](EnergyTerm term) const { return values[static_cast<int>(term)]; }
+    /// Adds the term if it is new.
+    double& operator[](EnergyTerm term) { return values[std::string(term)]; }
+
+    /// Zero for a term that the system lacks.
+    double operator[](EnergyTerm term) const;
+
+    /// In the order of GROMACS's energy files, and then any others by name.
+    std::vector<std::string> terms() const;
+
     double potential() const;
 };
 

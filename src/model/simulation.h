@@ -114,8 +114,17 @@ public:
     /// starts.
     virtual void constrain_start() = 0;
 
-    /// Takes steps, measuring those that fall on the measure or log interval. May throw BlowUp.
-    virtual void advance(std::int64_t steps) = 0;
+    /// Starts steps, measuring those that fall on the measure or log interval. A device goes on
+    /// with them while the host does something else. Every other call waits for them first.
+    virtual void submit(std::int64_t steps) = 0;
+
+    /// Returns when the submitted steps are done. Like submit(), it may throw BlowUp.
+    virtual void wait() {}
+
+    void advance(std::int64_t steps) {
+        submit(steps);
+        wait();
+    }
 
     /// Takes one step and measures it, whatever its number.
     virtual void advance_measured() = 0;
@@ -124,6 +133,16 @@ public:
     virtual std::vector<Sample> take_samples() = 0;
 
     virtual State state() = 0;
+
+    /// Goes on as a new simulation would from this state, whose atoms the first rank alone needs.
+    virtual void set_state(State state) = 0;
+
+    /// Takes effect from the present step, with no new kernel or plan. Throws InputError for a name
+    /// that nothing has declared.
+    virtual void set_parameter(std::string_view name, double value) = 0;
+
+    /// The terms that every Potential has, in the order of Energies::terms().
+    virtual std::vector<std::string> energy_terms() const = 0;
 
     /// For a minimiser. It must not outlive the simulation.
     virtual std::unique_ptr<MinimiserBackend> minimiser_backend() {

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
 #include <vector>
 
 #include "model/box.h"
@@ -26,6 +29,12 @@ struct StartConditions {
     bool operator==(const StartConditions&) const = default;
 };
 
+/// Values that forces and coupling read as they run, such as a bath's temperature, by name.
+using ParameterValues = std::map<std::string, double, std::less<>>;
+
+/// What forces remember between steps, each under a name of its own without a slash.
+using ForceStates = std::map<std::string, std::vector<double>, std::less<>>;
+
 /// Everything that changes, as it stands before the forces of `step` are computed.
 struct State {
     std::int64_t step = 0;
@@ -35,6 +44,9 @@ struct State {
     std::vector<Vec3> velocities;  // half a step earlier, except with velocity Verlet; may be empty
     CouplingState coupling;
     StartConditions start;
+    ParameterValues parameters;  // those that have been set; the rest are as the deck has them
+    ForceStates forces;
+    bool is_visited = false;  // the forces that asked to see this step have seen it
 };
 
 }  // namespace tessera

@@ -29,17 +29,26 @@ int strain_delay(const BarostatSettings& barostat) {
 
 }  // namespace
 
-Duties duties_at(const Settings& settings, std::int64_t step) {
-    return {.sample = falls_on(step, settings.output.measure_interval) ||
-                      falls_on(step, settings.output.log_interval),
+StepWorkload workload_at(const Settings& settings, std::int64_t step, bool measured) {
+    const BarostatSettings& barostat = settings.barostat;
+    const bool has_barostat = barostat.method != Barostat::none;
+    const bool couples_box = has_barostat && falls_on(step, barostat.interval);
+    const bool sample = measured || falls_on(step, settings.output.measure_interval) ||
+                        falls_on(step, settings.output.log_interval);
+    return {.virial = sample || couples_box,
+            .energies = sample,
+            .sample = sample,
             .thermostat = settings.thermostat.method != Thermostat::none &&
                           falls_on(step, settings.thermostat.interval),
-            .barostat = settings.barostat.method != Barostat::none &&
-                        falls_on(step, settings.barostat.interval),
-            .strain = settings.barostat.method != Barostat::none &&
-                      falls_on(step - strain_delay(settings.barostat), settings.barostat.interval),
+            .barostat = couples_box,
+            .strain = has_barostat && falls_on(step - strain_delay(barostat), barostat.interval),
             .motion_removal = settings.motion_removal != MotionRemoval::none &&
                               falls_on(step, settings.motion_removal_interval)};
+}
+
+std::string temperature_parameter(const System& system, int bath) {
+    const std::vector<std::string>& names = system.thermostat_groups.names;
+    return "ref-t:" + (names.empty() ? "System" : names[bath]);
 }
 
 LincsEffort lincs_effort(const System& system, const ConstraintSettings& settings) {

@@ -9,20 +9,35 @@
 // What every backend must decide in the same way about a step.
 namespace tessera {
 
-/// What a step does besides moving the atoms.
-struct Duties {
+/// What a step must do besides computing forces and moving the atoms: all that sets one step's plan
+/// apart from another's.
+struct StepWorkload {
+    // What the forces add to the potential's sums. Energies come only with the virial.
+    bool virial = false;
+    bool energies = false;
+
+    bool prune = false;
     bool sample = false;
     bool thermostat = false;
-    bool barostat = false;  // it feels the pressure
-    bool strain = false;    // it changes the box
+    bool barostat = false;  // measures the pressure
+    bool strain = false;    // changes the box
     bool motion_removal = false;
+    bool completes_velocities = false;  // velocity Verlet's half kick of the step before
 
-    bool need_pressure() const { return sample || barostat; }
-    bool change_velocities() const { return thermostat || motion_removal; }
-    auto operator<=>(const Duties&) const = default;
+    bool needs_pressure() const { return sample || barostat; }
+    bool changes_velocities() const { return thermostat || motion_removal; }
+    auto operator<=>(const StepWorkload&) const = default;
 };
 
-Duties duties_at(const Settings& settings, std::int64_t step);
+inline constexpr StepWorkload forces_only = {};
+inline constexpr StepWorkload forces_and_energies = {.virial = true, .energies = true};
+
+/// What the settings ask of a step. A step that is `measured` takes a sample whatever its number.
+StepWorkload workload_at(const Settings& settings, std::int64_t step, bool measured = false);
+
+/// The parameter that holds a heat bath's temperature: "ref-t:" and its group's name. A bath that
+/// is annealed has none.
+std::string temperature_parameter(const System& system, int bath);
 
 /// Langevin dynamics keeps no account of the heat that it exchanges.
 inline bool has_conserved_energy(const Settings& settings) {

@@ -2,6 +2,8 @@
 
 #include "support/arithmetic.h"
 
+#include <set>
+
 namespace tessera {
 
 int System::atom_count() const {
@@ -10,6 +12,19 @@ int System::atom_count() const {
         count += block.count * size_of(molecule_types[block.type].atoms);
     }
     return count;
+}
+
+std::vector<TermKind> System::term_kinds() const {
+    std::set<int> types;
+    for (const MoleculeBlock& block : blocks) {
+        if (block.count > 0) types.insert(block.type);
+    }
+    std::set<TermKind> kinds;
+    for (const int type : types) {
+        for (const Term& term : molecule_types[type].terms) kinds.insert(term.kind);
+    }
+    for (const Term& term : intermolecular_terms) kinds.insert(term.kind);
+    return {kinds.begin(), kinds.end()};
 }
 
 }  // namespace tessera

@@ -85,6 +85,9 @@ struct System {
 
     int atom_count() const;
 
+    /// The kinds of which some molecule has a term, in order.
+    std::vector<TermKind> term_kinds() const;
+
     /// Calls visit(molecule type, index of its first atom) for every molecule, in order.
     template <class Visit>
     void for_each_molecule(Visit visit) const {

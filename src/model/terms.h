@@ -7,49 +7,32 @@
 
 namespace tessera {
 
-/// A listed interaction. The comments give its parameters; angles are in radians.
+/// A listed interaction.
 enum class TermKind {
-    harmonic_bond,            // b0, k
-    g96_bond,                 // b0, k
-    morse_bond,               // b0, depth, beta
-    cubic_bond,               // b0, c2, c3
-    connection,               // none: it only makes exclusions
-    harmonic_potential,       // b0, k
-    fene_bond,                // longest length, k
-    restraint_bond,           // low, up1, up2, k
-    harmonic_angle,           // theta0, k
-    g96_angle,                // theta0, k
-    bond_cross,               // r1, r2, k
-    bond_angle_cross,         // r1, r2, r3, k
-    urey_bradley,             // theta0, k, r13, k13
-    quartic_angle,            // theta0, c0 to c4
-    linear_angle,             // a, k
-    restricted_angle,         // theta0, k
-    proper_dihedral,          // phi0, k, multiplicity
-    improper_dihedral,        // xi0, k
-    ryckaert_bellemans,       // c0 to c5
-    periodic_improper,        // phi0, k, multiplicity
-    fourier_dihedral,         // c0 to c5, in Ryckaert-Bellemans form
-    restricted_dihedral,      // phi0, k
-    bending_torsion,          // k, a0 to a4
-    cmap,                     // index into System::cmaps
-    pair,                     // c6, c12, product of the charges and fudgeQQ
-    position_restraint,       // kx, ky, kz
-    flat_bottomed_restraint,  // geometry as numbered in topologies, r, k
-    dihedral_restraint,       // phi0, half-width, k
+#define TERM_KIND(kind, atoms, parameters, energy) kind,
+#include "kernels/formulas/term_kinds.h"
+#undef TERM_KIND
 };
-
-inline constexpr int term_kind_count = static_cast<int>(TermKind::dihedral_restraint) + 1;
-inline constexpr int max_term_atoms = 5;
-inline constexpr int max_term_parameters = 6;
 
 struct TermShape {
     int atoms;
     int parameters;
-    EnergyTerm energy;  // a pair adds to coulomb_14 as well
+    EnergyTerm energy;  // a pair adds to Coulomb-14 as well
 };
 
-TermShape shape_of(TermKind kind);
+inline constexpr TermShape term_shapes[] = {
+#define TERM_KIND(kind, atoms, parameters, energy) {atoms, parameters, energy},
+#include "kernels/formulas/term_kinds.h"
+#undef TERM_KIND
+};
+
+inline constexpr int term_kind_count = std::size(term_shapes);
+inline constexpr int max_term_atoms = 5;
+inline constexpr int max_term_parameters = 6;
+
+constexpr TermShape shape_of(TermKind kind) {
+    return term_shapes[static_cast<int>(kind)];
+}
 
 struct Term {
     TermKind kind{};

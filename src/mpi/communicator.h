@@ -25,6 +25,7 @@ public:
     void sum(std::span<std::int64_t> values) const;
     void maximum(std::span<std::int64_t> values) const;
     bool any(bool value) const;
+    void barrier() const { any(false); }
     void broadcast(std::span<std::byte> bytes, int from = 0) const;
 
     /// Every rank's bytes, by rank: gather() on the root alone, all_gather() on every rank.

@@ -12,7 +12,7 @@ namespace {
 
 using hdf5::Object;
 
-constexpr int format_version = 1;
+constexpr int format_version = 2;
 
 // The label is HDF5's user block. It is checked before the library reads a byte, since damaged
 // metadata can crash it.
@@ -68,6 +68,40 @@ ThreeRows read_rows(const Object& group, const char* name) {
     return {rows.at(0), rows.at(1), rows.at(2)};
 }
 
+void write_names_and_values(const Object& group, const ParameterValues& parameters) {
+    std::vector<std::string> names;
+    std::vector<double> values;
+    for (const auto& [name, value] : parameters) {
+        names.push_back(name);
+        values.push_back(value);
+    }
+    group.write_texts("names", names);
+    group.write("values", values.data(), {values.size()});
+}
+
+/// Format 1 has none of these.
+void write_extensions(const Object& group, const State& state) {
+    if (!state.parameters.empty())
+        write_names_and_values(group.create_group("parameters"), state.parameters);
+    for (const auto& [name, values] : state.forces)
+        group.write("forces/" + name, values.data(), {values.size()});
+    if (state.is_visited) group.write_scalar<std::int64_t>("visited", 1);
+}
+
+void read_extensions(const Object& group, State& state) {
+    if (group.has("parameters")) {
+        const std::vector<double> values = group.read<double>("parameters/values");
+        std::size_t row = 0;
+        for (const std::string& name : group.read_texts("parameters/names"))
+            state.parameters[name] = values.at(row++);
+    }
+    if (group.has("forces")) {
+        for (const std::string& name : group.open("forces").members())
+            state.forces[name] = group.read<double>("forces/" + name);
+    }
+    state.is_visited = group.has("visited");
+}
+
 void write_state(const Object& group, const State& state) {
     group.write_scalar("step", state.step);
     group.write_scalar("seed", state.seed);
@@ -81,20 +115,23 @@ void write_state(const Object& group, const State& state) {
     write_box(group, "start_box", state.start.box);
     group.write_scalar("start_temperature", state.start.temperature);
     group.write_scalar("start_density", state.start.density);
+    write_extensions(group, state);
 }
 
 State read_state(const Object& group) {
-    return {.step = group.read_scalar<std::int64_t>("step"),
-            .seed = group.read_scalar<std::uint64_t>("seed"),
-            .box = read_rows<Box>(group, "box"),
-            .positions = read_vectors(group, "positions"),
-            .velocities = read_vectors(group, "velocities"),
-            .coupling = {.chain_velocities = group.read<double>("chain_velocities"),
-                         .box_velocity = read_rows<Matrix3>(group, "box_velocity"),
-                         .bath_energy = group.read_scalar<double>("bath_energy")},
-            .start = {.box = read_rows<Box>(group, "start_box"),
-                      .temperature = group.read_scalar<double>("start_temperature"),
-                      .density = group.read_scalar<double>("start_density")}};
+    State state = {.step = group.read_scalar<std::int64_t>("step"),
+                   .seed = group.read_scalar<std::uint64_t>("seed"),
+                   .box = read_rows<Box>(group, "box"),
+                   .positions = read_vectors(group, "positions"),
+                   .velocities = read_vectors(group, "velocities"),
+                   .coupling = {.chain_velocities = group.read<double>("chain_velocities"),
+                                .box_velocity = read_rows<Matrix3>(group, "box_velocity"),
+                                .bath_energy = group.read_scalar<double>("bath_energy")},
+                   .start = {.box = read_rows<Box>(group, "start_box"),
+                             .temperature = group.read_scalar<double>("start_temperature"),
+                             .density = group.read_scalar<double>("start_density")}};
+    read_extensions(group, state);
+    return state;
 }
 
 constexpr std::size_t moment_columns = 5;

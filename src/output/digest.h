@@ -40,7 +40,7 @@ private:
 
     void add_one(const Term& term) {
         const TermShape shape = shape_of(term.kind);
-        add(name_of(shape.energy), std::span(term.atoms).first(shape.atoms),
+        add(shape.energy, std::span(term.atoms).first(shape.atoms),
             std::span(term.parameters).first(shape.parameters));
     }
 

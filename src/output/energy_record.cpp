@@ -11,12 +11,13 @@
 
 namespace tessera::output {
 
-EnergyRecord::EnergyRecord(const System& system, const Settings& settings, const Prefix& prefix,
-                           File& log, const Statistics* resumed)
+EnergyRecord::EnergyRecord(const System& system, const Settings& settings,
+                           std::vector<Quantity> quantities, const Prefix& prefix, File& log,
+                           const Statistics* resumed)
     : settings_(settings),
       atoms_(system.atom_count()),
       thermodynamics_(system, settings),
-      quantities_(quantities_of(system, settings)),
+      quantities_(std::move(quantities)),
       edr_(prefix.with(".edr"), File::Mode::write),
       log_(log) {
     if (resumed) {

@@ -13,8 +13,8 @@ namespace tessera::output {
 class EnergyRecord {
 public:
     /// With `resumed`, the energy file has been rewound to match it.
-    EnergyRecord(const System& system, const Settings& settings, const Prefix& prefix, File& log,
-                 const Statistics* resumed);
+    EnergyRecord(const System& system, const Settings& settings, std::vector<Quantity> quantities,
+                 const Prefix& prefix, File& log, const Statistics* resumed);
 
     /// The last step of a run is written everywhere, whatever its number.
     void add(const Sample& sample, bool is_last);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "model/reported_terms.h"
 #include "model/stepping.h"
 #include "support/arithmetic.h"
 #include "support/format.h"
@@ -109,17 +108,18 @@ void add_group_temperatures(std::vector<Quantity>& list, const AtomGroups& group
 
 }  // namespace
 
-std::vector<Quantity> quantities_of(const System& system, const Settings& settings) {
+std::vector<Quantity> quantities_of(const System& system, const Settings& settings,
+                                    const std::vector<std::string>& terms) {
     std::vector<Quantity> list;
-    const std::vector<EnergyTerm> terms = reported_terms(system, settings);
-    for (const EnergyTerm term : terms) {
-        list.push_back({std::string(name_of(term)), energy_unit, [=](const Sample& sample, auto&) {
+    for (const std::string& term : terms) {
+        list.push_back({term, energy_unit, [=](const Sample& sample, auto&) {
                             return sample.potential.energies[term];
                         }});
     }
     list.push_back(observed("Potential", energy_unit, &Observables::potential));
     if (!settings.minimises()) add_motion(list, settings);
-    add_group_pairs(list, system.energy_groups, std::ranges::count(terms, EnergyTerm::lj_14) > 0);
+    add_group_pairs(list, system.energy_groups,
+                    std::ranges::count(terms, energy_term::coulomb_14) > 0);
     if (!settings.minimises()) add_group_temperatures(list, system.thermostat_groups);
     return list;
 }

@@ -16,8 +16,9 @@ struct Quantity {
     bool is_detail = false;  // left out of the log's entries
 };
 
-/// What a run of this deck reports, in GROMACS's order.
-std::vector<Quantity> quantities_of(const System& system, const Settings& settings);
+/// What a run of this deck reports, in GROMACS's order. `terms` are those of its potential.
+std::vector<Quantity> quantities_of(const System& system, const Settings& settings,
+                                    const std::vector<std::string>& terms);
 
 std::vector<std::string> names_of(const std::vector<Quantity>& quantities);
 

@@ -52,6 +52,13 @@ std::filesystem::path prepare_files(const Settings& settings, const RecorderOpti
                             message, prefix.checkpoint().string()));
 }
 
+std::vector<Quantity> columns_for(std::vector<Quantity> quantities, const Checkpoint* resumed,
+                                  const Prefix& prefix) {
+    if (resumed && resumed->statistics.names != names_of(quantities))
+        refuse("it is not the same run", {"its energy file has other columns"}, prefix);
+    return quantities;
+}
+
 }  // namespace
 
 void check_resumable(const System& system, const Settings& settings, const RecorderOptions& options,
@@ -62,10 +69,7 @@ void check_resumable(const System& system, const Settings& settings, const Recor
     if (had_h5md != options.h5md) {
         causes.push_back(format("it was started {} --h5md", had_h5md ? "with" : "without"));
     }
-    if (causes.empty() &&
-        checkpoint.statistics.names != names_of(quantities_of(system, settings))) {
-        causes.emplace_back("its energy file has other columns");
-    }
+
     if (!causes.empty()) refuse("it is not the same run", causes, options.prefix);
 
     for (const OutputPosition& position : checkpoint.outputs) {
@@ -77,17 +81,20 @@ void check_resumable(const System& system, const Settings& settings, const Recor
     if (!causes.empty()) refuse("its outputs do not match the checkpoint", causes, options.prefix);
 }
 
-Recorder::Recorder(const System& system, const Settings& settings, const RecorderOptions& options,
+Recorder::Recorder(const System& system, const Settings& settings,
+                   const std::vector<std::string>& energy_terms, const RecorderOptions& options,
                    const Box& first_box, const Checkpoint* resumed)
     : system_(system),
       settings_(settings),
       options_(options),
       first_box_(first_box),
       fingerprint_(fingerprint_of(system, settings)),
-
+      quantities_(
+          columns_for(quantities_of(system, settings, energy_terms), resumed, options.prefix)),
       whole_molecules_(system, settings.periodic_molecules),
       log_(prepare_files(settings, options, resumed), File::Mode::write),
-      energies_(system, settings, options.prefix, log_, resumed ? &resumed->statistics : nullptr),
+      energies_(system, settings, quantities_, options.prefix, log_,
+                resumed ? &resumed->statistics : nullptr),
       trajectories_(system, settings.output, options.prefix, options.h5md,
                     resumed ? resumed->outputs : std::vector<OutputPosition>{}),
       background_(most_waiting_tasks(system.atom_count())) {}

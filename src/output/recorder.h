@@ -28,8 +28,11 @@ void check_resumable(const System& system, const Settings& settings, const Recor
 /// is thrown by a later call. The system and the settings must outlive it.
 class Recorder {
 public:
-    /// Backs up an earlier run's files, or rewinds them to `resumed`.
-    Recorder(const System& system, const Settings& settings, const RecorderOptions& options,
+    /// Backs up an earlier run's files, or rewinds them to `resumed`; but throws InputError first
+    /// if
+    /// that has other energy terms.
+    Recorder(const System& system, const Settings& settings,
+             const std::vector<std::string>& energy_terms, const RecorderOptions& options,
              const Box& first_box, const Checkpoint* resumed);
 
     /// Opens the log's account of this process.
@@ -61,6 +64,7 @@ private:
     RecorderOptions options_;
     Box first_box_;
     Fingerprint fingerprint_;
+    std::vector<Quantity> quantities_;
     Description logged_description_;
     WholeMolecules whole_molecules_;
     File log_;

@@ -43,6 +43,15 @@ Coupling::Coupling(const System& system, const Settings& settings)
     system.for_each_atom([&](const Atom& atom, int) { masses_.push_back(atom.mass); });
 }
 
+void Coupling::declare(Parameters& parameters) {
+    for (int index = 0; index < size_of(settings_.thermostat.baths); ++index) {
+        HeatBath& bath = settings_.thermostat.baths[index];
+        if (bath.annealing != Annealing::none) continue;
+        parameters.declare(temperature_parameter(system_, index), bath.temperature,
+                           [&bath](double temperature) { bath.temperature = temperature; });
+    }
+}
+
 KineticEnergy Coupling::kinetic_energy(const State& state) const {
     KineticEnergy kinetic{{}, std::vector<double>(system_.thermostat_groups.count())};
     for (int atom = 0; atom < size_of(masses_); ++atom) {
@@ -54,11 +63,11 @@ KineticEnergy Coupling::kinetic_energy(const State& state) const {
     return kinetic;
 }
 
-void Coupling::couple_velocities(Duties duties, State& state) const {
-    if (!duties.change_velocities()) return;
+void Coupling::couple_velocities(const StepWorkload& workload, State& state) const {
+    if (!workload.changes_velocities()) return;
     const std::vector<double> kinetic = kinetic_energy(state).of_group;
-    if (duties.motion_removal) remove_motion(state);
-    if (duties.thermostat) rescale_velocities(kinetic, state);
+    if (workload.motion_removal) remove_motion(state);
+    if (workload.thermostat) rescale_velocities(kinetic, state);
 }
 
 double Coupling::thermal_energy(int bath, const State& state) const {
@@ -113,8 +122,8 @@ void Coupling::rescale_velocities(const std::vector<double>& kinetic, State& sta
     }
 }
 
-void Coupling::couple_box(Duties duties, const Matrix3& kinetic, const Matrix3& virial,
-                          State& state) const {
+void Coupling::couple_box(const StepWorkload& workload, const Matrix3& kinetic,
+                          const Matrix3& virial, State& state) const {
     const BarostatSettings& barostat = settings_.barostat;
     const Piston piston = {static_cast<int>(barostat.method),
                            static_cast<int>(barostat.coupling),
@@ -126,11 +135,11 @@ void Coupling::couple_box(Duties duties, const Matrix3& kinetic, const Matrix3& 
     Triangle box = box_of(state);
     Triangle box_velocity = to_triangle(state.coupling.box_velocity);
     Deformation change = {strain_of_motion(&piston, box, box_velocity), 0};
-    if (duties.barostat) {
+    if (workload.barostat) {
         change = deform(&piston, to_triangle(kinetic), to_triangle(virial), box, &box_velocity,
                         random_stream(state.seed, state.step, RANDOM_FOR_BOX, 0));
     }
-    if (duties.strain) {
+    if (workload.strain) {
         const Triangle slowing = velocity_strain_of(&piston, change.strain);
         for (Vec3& position : state.positions) position += times_lower(position, change.strain);
         for (Vec3& velocity : state.velocities) velocity += times_lower(velocity, slowing);

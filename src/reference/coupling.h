@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "model/state.h"
+#include "model/parameters.h"
 #include "model/stepping.h"
 
 namespace tessera::reference {
@@ -18,12 +18,15 @@ class Coupling {
 public:
     Coupling(const System& system, const Settings& settings);
 
+    /// The baths' temperatures are parameters.
+    void declare(Parameters& parameters);
+
     KineticEnergy kinetic_energy(const State& state) const;
 
-    /// Motion removal and then the thermostat, as far as they are among the duties.
-    void couple_velocities(Duties duties, State& state) const;
+    /// Motion removal and then the thermostat, as far as they are among the workload.
+    void couple_velocities(const StepWorkload& workload, State& state) const;
 
-    void couple_box(Duties duties, const Matrix3& kinetic, const Matrix3& virial,
+    void couple_box(const StepWorkload& workload, const Matrix3& kinetic, const Matrix3& virial,
                     State& state) const;
 
     /// What Langevin friction and noise add to each velocity in this step.

@@ -40,7 +40,7 @@ EwaldMesh::EwaldMesh(EnergyTerm term, const Settings& settings, std::vector<doub
         throw std::invalid_argument("PME needs an order from 3 to 12, and as many grid points");
     }
     const NonbondedConstants constants(settings);
-    const bool coulomb = term == EnergyTerm::coulomb_reciprocal;
+    const bool coulomb = term == energy_term::coulomb_reciprocal;
     beta_ = coulomb ? constants.beta : constants.lj_beta;
     prefactor_ = coulomb ? constants.coulomb_prefactor : 1;
     for (int axis = 0; axis < 3; ++axis) moduli_[axis] = bspline_moduli(points_[axis], order_);
@@ -83,7 +83,7 @@ void EwaldMesh::for_each_point(Vec3 fraction, Visit visit) {
 void EwaldMesh::solve(Potential& potential, const Box& box) {
     const Matrix3 reciprocal = reciprocal_vectors(box);
     const auto influence_at =
-        term_ == EnergyTerm::coulomb_reciprocal ? coulomb_influence : dispersion_influence;
+        term_ == energy_term::coulomb_reciprocal ? coulomb_influence : dispersion_influence;
     const auto [nx, ny, nz] = points_;
     double energy = 0;
     auto amplitude = spectrum_.begin();

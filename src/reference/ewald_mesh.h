@@ -7,19 +7,20 @@
 
 #include "model/settings.h"
 #include "model/state.h"
-#include "reference/evaluation.h"
+#include "reference/force.h"
 
 struct fftw_plan_s;
 
 namespace tessera::reference {
 
 /// The reciprocal-space sum of smooth PME, for charges or for dispersion.
-class EwaldMesh {
+class EwaldMesh : public Force {
 public:
     /// `term` is coulomb_reciprocal or lj_reciprocal; `charges` has one value for each atom.
     EwaldMesh(EnergyTerm term, const Settings& settings, std::vector<double> charges);
 
-    void add_to(Evaluation& result, const State& state);
+    std::vector<EnergyTerm> energy_terms() const override { return {term_}; }
+    void add_to(Evaluation& result, const State& state) override;
 
 private:
     using Transform = std::unique_ptr<fftw_plan_s, void (*)(fftw_plan_s*)>;

@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "kernels/host_dialect.h"
-#include "model/corrections.h"
+
 #include "model/units.h"
 #include "reference/ewald_mesh.h"
 #include "reference/listed.h"
@@ -15,37 +15,51 @@
 namespace tessera::reference {
 namespace {
 
-std::vector<EwaldMesh> make_meshes(const System& system, const Settings& settings) {
+/// As in GROMACS, the field has no energy and no virial.
+class FieldForce : public Force {
+public:
+    FieldForce(const System& system, const Settings& settings)
+        : system_(system), settings_(settings) {}
+
+    void add_to(Evaluation& result, const State& state) override {
+        const double time = settings_.time_at(settings_.minimises() ? 0 : state.step);
+        Vec3 per_charge;
+        for (int axis = 0; axis < 3; ++axis) {
+            const ElectricField& field = settings_.electric_field[axis];
+            const double from_peak = time - field.peak_time;
+            per_charge[axis] =
+                field_strength(field.amplitude * units::electron_volt, field.frequency * from_peak,
+                               field.width > 0 ? from_peak / field.width : 0);
+        }
+        if (per_charge == Vec3{}) return;
+        system_.for_each_atom(
+            [&](const Atom& atom, int index) { result.forces[index] += atom.charge * per_charge; });
+    }
+
+private:
+    const System& system_;
+    Settings settings_;
+};
+
+Forces forces_of_deck(const System& system, const Settings& settings) {
     const std::vector<double> by_type = dispersion_charges(system.lennard_jones);
     std::vector<double> charges, dispersion;
     system.for_each_atom([&](const Atom& atom, int) {
         charges.push_back(atom.charge);
         dispersion.push_back(by_type[atom.type]);
     });
-    std::vector<EwaldMesh> meshes;
+    Forces forces = {std::make_shared<ListedTerms>(system, settings),
+                     std::make_shared<Pairs>(system, settings)};
     if (settings.coulomb.method == Electrostatics::pme) {
-        meshes.emplace_back(EnergyTerm::coulomb_reciprocal, settings, std::move(charges));
+        forces.push_back(std::make_shared<EwaldMesh>(energy_term::coulomb_reciprocal, settings,
+                                                     std::move(charges)));
     }
     if (settings.van_der_waals.pme) {
-        meshes.emplace_back(EnergyTerm::lj_reciprocal, settings, std::move(dispersion));
+        forces.push_back(std::make_shared<EwaldMesh>(energy_term::lj_reciprocal, settings,
+                                                     std::move(dispersion)));
     }
-    return meshes;
-}
-
-/// As in GROMACS, the field has no energy and no virial.
-void add_field(const System& system, const Settings& settings, std::int64_t step,
-               std::vector<Vec3>& forces) {
-    Vec3 per_charge;
-    for (int axis = 0; axis < 3; ++axis) {
-        const ElectricField& field = settings.electric_field[axis];
-        const double time = settings.time_at(settings.minimises() ? 0 : step) - field.peak_time;
-        per_charge[axis] =
-            field_strength(field.amplitude * units::electron_volt, field.frequency * time,
-                           field.width > 0 ? time / field.width : 0);
-    }
-    if (per_charge == Vec3{}) return;
-    system.for_each_atom(
-        [&](const Atom& atom, int index) { forces[index] += atom.charge * per_charge; });
+    forces.push_back(std::make_shared<FieldForce>(system, settings));
+    return forces;
 }
 
 bool is_finite(const State& state) {
@@ -56,61 +70,54 @@ bool is_finite(const State& state) {
 
 void fill_with_nan(Evaluation& result) {
     constexpr double nan = std::numeric_limits<double>::quiet_NaN();
-    result.potential.energies.values.fill(nan);
+    for (auto& [term, energy] : result.potential.energies.values) energy = nan;
     result.potential.virial.fill({nan, nan, nan});
     std::ranges::fill(result.forces, Vec3{nan, nan, nan});
 }
 
 }  // namespace
 
-struct ForceField::Parts {
-    const System& system;
-    Settings settings;
-    ListedTerms listed{system, settings};
-    Pairs pairs{system, settings};
-    std::vector<EwaldMesh> meshes = make_meshes(system, settings);
-    Corrections corrections{system, settings};
-
-    State with_sites(const State& state) const {
-        State copy{.step = state.step, .box = state.box, .positions = state.positions};
-        reference::construct_sites(system, copy.box, copy.positions);
-        return copy;
+ForceField::ForceField(const System& system, const Settings& settings, const Forces& extra)
+    : system_(system), forces_(forces_of_deck(system, settings)), corrections_(system, settings) {
+    forces_.insert(forces_.end(), extra.begin(), extra.end());
+    for (const auto& force : forces_) {
+        for (const EnergyTerm term : force->energy_terms()) nothing_.energies[term] = 0;
     }
-};
+    if (corrections_.corrects_dispersion) nothing_.energies[energy_term::dispersion_correction] = 0;
+    nothing_.group_pairs.resize(group_pair_count(system.energy_groups.count()));
+}
 
-ForceField::ForceField(const System& system, const Settings& settings)
-    : parts_(new Parts{system, settings}) {}
-
-ForceField::~ForceField() = default;
+void ForceField::declare(Parameters& parameters) {
+    for (const auto& force : forces_) force->declare(parameters);
+}
 
 void ForceField::construct_sites(const Box& box, std::span<Vec3> positions) const {
-    reference::construct_sites(parts_->system, box, positions);
+    reference::construct_sites(system_, box, positions);
+}
+
+State ForceField::with_sites(const State& state) const {
+    State copy{.step = state.step, .box = state.box, .positions = state.positions};
+    construct_sites(copy.box, copy.positions);
+    return copy;
 }
 
 Evaluation ForceField::compute(const State& state) {
-    const System& system = parts_->system;
-    const State built = parts_->with_sites(state);
-    Evaluation result{.forces = std::vector<Vec3>(state.positions.size())};
-    result.potential.group_pairs.resize(group_pair_count(system.energy_groups.count()));
+    const State built = with_sites(state);
+    Evaluation result{nothing_, std::vector<Vec3>(state.positions.size())};
     if (!is_finite(built)) {
         fill_with_nan(result);
         return result;
     }
-
-    parts_->listed.add_to(result, built);
-    parts_->pairs.add_to(result, built);
-    for (EwaldMesh& mesh : parts_->meshes) mesh.add_to(result, built);
-    add_field(system, parts_->settings, state.step, result.forces);
-    spread_site_forces(system, built, result);
-    parts_->corrections.add_to(result.potential, state.box);
+    for (const auto& force : forces_) force->add_to(result, built);
+    spread_site_forces(system_, built, result);
+    corrections_.add_to(result.potential, state.box);
     return result;
 }
 
 StrongestForce ForceField::strongest_force_on(int atom, const State& state) const {
-    const State built = parts_->with_sites(state);
+    const State built = with_sites(state);
     StrongestForce strongest;
-    parts_->listed.find_stronger(strongest, atom, built);
-    parts_->pairs.find_stronger(strongest, atom, built);
+    for (const auto& force : forces_) force->find_stronger(strongest, atom, built);
     return strongest;
 }
 

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <memory>
 #include <span>
 
+#include "model/corrections.h"
 #include "model/settings.h"
 #include "model/state.h"
 #include "model/system.h"
-#include "reference/evaluation.h"
+#include "reference/force.h"
 
 namespace tessera::reference {
 
@@ -14,8 +14,11 @@ namespace tessera::reference {
 /// The system must outlive it.
 class ForceField {
 public:
-    ForceField(const System& system, const Settings& settings);
-    ~ForceField();
+    /// `extra` follows the deck's own forces.
+    ForceField(const System& system, const Settings& settings, const Forces& extra = {});
+
+    void declare(Parameters& parameters);
+    std::vector<std::string> energy_terms() const { return nothing_.energies.terms(); }
 
     /// Puts each virtual site where its parents say, beside the first of them.
     void construct_sites(const Box& box, std::span<Vec3> positions) const;
@@ -29,8 +32,12 @@ public:
     StrongestForce strongest_force_on(int atom, const State& state) const;
 
 private:
-    struct Parts;
-    std::unique_ptr<Parts> parts_;
+    State with_sites(const State& state) const;
+
+    const System& system_;
+    Forces forces_;
+    Corrections corrections_;
+    Potential nothing_;  // every term, at zero
 };
 
 }  // namespace tessera::reference

@@ -10,7 +10,7 @@
 
 namespace tessera::reference {
 
-static_assert(TERM_KIND_COUNT == term_kind_count && MAX_LINKS + 1 == max_term_atoms);
+static_assert(MAX_LINKS + 1 == max_term_atoms);
 
 struct ListedTerms::Value {
     TermKind kind{};
@@ -23,6 +23,7 @@ struct ListedTerms::Value {
 
 ListedTerms::ListedTerms(const System& system, const Settings& settings)
     : system_(system),
+      kinds_(system.term_kinds()),
       intermolecular_(prepare_chain_terms(system.intermolecular_terms, system, settings)),
       restraints_(prepare_restraints(system, settings)),
       cmap_patches_(cmap_patches(system.cmaps)) {
@@ -43,7 +44,7 @@ ListedTerms::Value ListedTerms::evaluate(const PreparedTerm& term, int first_ato
                                           state.positions[value.atoms[k]]);
     }
     value.energy =
-        chain_term(ANY_TERM_KIND, static_cast<int>(term.kind), term.coefficients.data(),
+        chain_term(nullptr, static_cast<int>(term.kind), term.coefficients.data(),
                    size_of(term.coefficients), cmap_patches_.data(), link.data(), gradient.data());
     if (term.kind == TermKind::pair) {
         value.coulomb_energy = listed_coulomb_energy(term.coefficients[2], link[0]);
@@ -83,15 +84,26 @@ void ListedTerms::evaluate_all(const State& state, Visit visit) const {
     for (const Restraint& restraint : restraints_) visit(evaluate(restraint, state));
 }
 
-void ListedTerms::add_to(Evaluation& result, const State& state) const {
+std::vector<EnergyTerm> ListedTerms::energy_terms() const {
+    std::vector<EnergyTerm> terms;
+    for (const TermKind kind : kinds_) {
+        terms.push_back(shape_of(kind).energy);
+        if (kind == TermKind::pair) terms.push_back(energy_term::coulomb_14);
+    }
+    return terms;
+}
+
+void ListedTerms::add_to(Evaluation& result, const State& state) {
     Potential& potential = result.potential;
     const AtomGroups& groups = system_.energy_groups;
+    std::array<double, term_kind_count> energies{};
+    double coulomb_energy = 0;
     evaluate_all(state, [&](const Value& value) {
         const TermShape shape = shape_of(value.kind);
         for (int k = 0; k < shape.atoms; ++k) result.forces[value.atoms[k]] += value.forces[k];
         potential.virial += value.virial;
-        potential.energies[shape.energy] += value.energy;
-        potential.energies[EnergyTerm::coulomb_14] += value.coulomb_energy;
+        energies[static_cast<int>(value.kind)] += value.energy;
+        coulomb_energy += value.coulomb_energy;
         if (value.kind != TermKind::pair || potential.group_pairs.empty()) return;
 
         GroupPairEnergies& pair = potential.group_pairs[group_pair_index(
@@ -99,6 +111,10 @@ void ListedTerms::add_to(Evaluation& result, const State& state) const {
         pair.lj_14 += value.energy;
         pair.coulomb_14 += value.coulomb_energy;
     });
+    for (const TermKind kind : kinds_) {
+        potential.energies[shape_of(kind).energy] += energies[static_cast<int>(kind)];
+        if (kind == TermKind::pair) potential.energies[energy_term::coulomb_14] += coulomb_energy;
+    }
 }
 
 void ListedTerms::find_stronger(StrongestForce& strongest, int atom, const State& state) const {
@@ -107,7 +123,7 @@ void ListedTerms::find_stronger(StrongestForce& strongest, int atom, const State
         for (int k = 0; k < shape.atoms; ++k) {
             if (value.atoms[k] != atom || !strongest.yields_to(length(value.forces[k]))) continue;
             const bool coulomb = std::abs(value.coulomb_energy) > 12 * std::abs(value.energy);
-            strongest = {coulomb ? EnergyTerm::coulomb_14 : shape.energy,
+            strongest = {coulomb ? energy_term::coulomb_14 : shape.energy,
                          {value.atoms.begin(), value.atoms.begin() + shape.atoms},
                          length(value.forces[k])};
         }

@@ -4,17 +4,18 @@
 
 #include "model/prepared_terms.h"
 #include "model/state.h"
-#include "reference/evaluation.h"
+#include "reference/force.h"
 
 namespace tessera::reference {
 
 /// Bonded terms, 1-4 pairs and restraints.
-class ListedTerms {
+class ListedTerms : public Force {
 public:
     ListedTerms(const System& system, const Settings& settings);
 
-    void add_to(Evaluation& result, const State& state) const;
-    void find_stronger(StrongestForce& strongest, int atom, const State& state) const;
+    std::vector<EnergyTerm> energy_terms() const override;
+    void add_to(Evaluation& result, const State& state) override;
+    void find_stronger(StrongestForce& strongest, int atom, const State& state) const override;
 
 private:
     struct Value;
@@ -26,6 +27,7 @@ private:
     static Value evaluate(const Restraint& restraint, const State& state);
 
     const System& system_;
+    std::vector<TermKind> kinds_;
     std::vector<std::vector<PreparedTerm>> by_molecule_type_;
     std::vector<PreparedTerm> intermolecular_;
     std::vector<Restraint> restraints_;

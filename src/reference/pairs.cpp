@@ -18,7 +18,7 @@ void add_share(Evaluation& total, const Evaluation& share) {
         total.forces[atom] += share.forces[atom];
     Potential& potential = total.potential;
     potential.virial += share.potential.virial;
-    for (const EnergyTerm term : {EnergyTerm::lj_short_range, EnergyTerm::coulomb_short_range}) {
+    for (const EnergyTerm term : {energy_term::lj_short_range, energy_term::coulomb_short_range}) {
         potential.energies[term] += share.potential.energies[term];
     }
     for (int pair = 0; pair < size_of(potential.group_pairs); ++pair) {
@@ -80,6 +80,8 @@ Pairs::Value Pairs::evaluate(int atom, int other, double r2) const {
 void Pairs::add_partners(Evaluation& result, const CellList& cells, int atom) const {
     const AtomGroups& groups = system_.energy_groups;
     Potential& potential = result.potential;
+    double& lj_energy = potential.energies[energy_term::lj_short_range];
+    double& coulomb_energy = potential.energies[energy_term::coulomb_short_range];
     Matrix3 moments{};
     cells.for_each_partner(atom, [&](int other, Vec3 separation) {
         const Value value = evaluate(atom, other, dot(separation, separation));
@@ -87,8 +89,8 @@ void Pairs::add_partners(Evaluation& result, const CellList& cells, int atom) co
         result.forces[atom] += force;
         result.forces[other] -= force;
         moments += outer(separation, force);
-        potential.energies[EnergyTerm::lj_short_range] += value.lj.energy;
-        potential.energies[EnergyTerm::coulomb_short_range] += value.coulomb.energy;
+        lj_energy += value.lj.energy;
+        coulomb_energy += value.coulomb.energy;
         if (potential.group_pairs.empty()) return;
 
         GroupPairEnergies& pair =
@@ -99,7 +101,7 @@ void Pairs::add_partners(Evaluation& result, const CellList& cells, int atom) co
     potential.virial += -0.5 * moments;
 }
 
-void Pairs::add_to(Evaluation& result, const State& state) const {
+void Pairs::add_to(Evaluation& result, const State& state) {
     const int atoms = size_of(particles_);
     const CellList cells(state.box, state.positions,
                          std::max(constants_.coulomb_cutoff, constants_.lj_cutoff));
@@ -133,8 +135,8 @@ void Pairs::find_stronger(StrongestForce& strongest, int atom, const State& stat
             const double force = std::abs(part.force) * std::max(r, 1e-18);
             if (strongest.yields_to(force)) strongest = {term, {atom, other}, force};
         };
-        consider(EnergyTerm::lj_short_range, value.lj);
-        consider(EnergyTerm::coulomb_short_range, value.coulomb);
+        consider(energy_term::lj_short_range, value.lj);
+        consider(energy_term::coulomb_short_range, value.coulomb);
     }
 }
 

@@ -4,19 +4,22 @@
 
 #include "model/nonbonded.h"
 #include "model/state.h"
-#include "reference/evaluation.h"
+#include "reference/force.h"
 
 namespace tessera::reference {
 
 class CellList;
 
 /// Lennard-Jones and Coulomb interactions within the cut-offs.
-class Pairs {
+class Pairs : public Force {
 public:
     Pairs(const System& system, const Settings& settings);
 
-    void add_to(Evaluation& result, const State& state) const;
-    void find_stronger(StrongestForce& strongest, int atom, const State& state) const;
+    std::vector<EnergyTerm> energy_terms() const override {
+        return {energy_term::lj_short_range, energy_term::coulomb_short_range};
+    }
+    void add_to(Evaluation& result, const State& state) override;
+    void find_stronger(StrongestForce& strongest, int atom, const State& state) const override;
 
 private:
     struct Particle {

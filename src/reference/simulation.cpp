@@ -29,17 +29,33 @@ KineticEnergy mean_of(const KineticEnergy& first, KineticEnergy second) {
 
 class HostSimulation : public Simulation {
 public:
-    HostSimulation(const System& system, const Settings& settings, State state)
+    HostSimulation(const System& system, const Settings& settings, State state, const Forces& extra)
         : settings_(settings),
-          force_field_(system, settings_),
+          force_field_(system, settings_, extra),
           constraints_(system, settings),
-          coupling_(system, settings),
-          state_(std::move(state)) {
+          coupling_(system, settings) {
+        force_field_.declare(parameters_);
+        coupling_.declare(parameters_);
+        set_state(std::move(state));
+    }
+
+    void set_state(State state) final {
+        parameters_.reset_to(state.parameters);
+        evaluation_.reset();
+        state_ = std::move(state);
         state_.velocities.resize(state_.positions.size());
         for (int atom = 0; atom < atom_count(); ++atom) {
             if (constraints_.inverse_masses()[atom] == 0) state_.velocities[atom] = {};
         }
     }
+
+    void set_parameter(std::string_view name, double value) override {
+        parameters_.set(name, value);
+        evaluation_.reset();
+        state_.parameters = parameters_.values();
+    }
+
+    std::vector<std::string> energy_terms() const override { return force_field_.energy_terms(); }
 
     Potential potential() override { return evaluation().potential; }
     std::vector<Vec3> forces() override { return evaluation().forces; }
@@ -63,15 +79,11 @@ public:
         coupling_.couple_velocities({.motion_removal = true}, state_);
     }
 
-    void advance(std::int64_t steps) override {
-        for (; steps > 0; --steps) take_step(duties_at(settings_, state_.step));
+    void submit(std::int64_t steps) override {
+        for (; steps > 0; --steps) take_step(workload_at(settings_, state_.step));
     }
 
-    void advance_measured() override {
-        Duties duties = duties_at(settings_, state_.step);
-        duties.sample = true;
-        take_step(duties);
-    }
+    void advance_measured() override { take_step(workload_at(settings_, state_.step, true)); }
 
     std::vector<Sample> take_samples() override { return std::exchange(samples_, {}); }
 
@@ -107,40 +119,41 @@ private:
         return *evaluation_;
     }
 
-    void take_step(Duties duties) {
+    void take_step(const StepWorkload& workload) {
         const auto start = Clock::now() - force_time_;
         last_good_ = state_;
         if (is_velocity_verlet()) {
-            velocity_verlet_step(duties);
+            velocity_verlet_step(workload);
         } else {
-            leap_frog_step(duties);
+            leap_frog_step(workload);
         }
         update_time_ += Clock::now() - force_time_ - start;
     }
 
     /// Langevin dynamics is leap-frog with friction and noise in the middle of the drift.
-    void leap_frog_step(Duties duties) {
+    void leap_frog_step(const StepWorkload& workload) {
         const KineticEnergy before = coupling_.kinetic_energy(state_);
         const Potential at_start = kick_and_drift(settings_.time_step);
         const KineticEnergy kinetic = mean_of(before, coupling_.kinetic_energy(state_));
-        if (duties.sample) record(at_start, kinetic);
-        coupling_.couple_velocities(duties, state_);
-        end_step(duties, at_start, kinetic);
+        if (workload.sample) record(at_start, kinetic);
+        coupling_.couple_velocities(workload, state_);
+        end_step(workload, at_start, kinetic);
     }
 
-    void velocity_verlet_step(Duties duties) {
-        coupling_.couple_velocities(duties, state_);
+    void velocity_verlet_step(const StepWorkload& workload) {
+        coupling_.couple_velocities(workload, state_);
         const KineticEnergy kinetic = coupling_.kinetic_energy(state_);
         const Potential at_start = kick_and_drift(settings_.time_step / 2);
-        if (duties.sample) record(at_start, kinetic);
-        end_step(duties, at_start, kinetic);
+        if (workload.sample) record(at_start, kinetic);
+        end_step(workload, at_start, kinetic);
         kick(settings_.time_step / 2);
         constraints_.project(state_, state_.velocities);
     }
 
-    void end_step(Duties duties, const Potential& at_start, const KineticEnergy& kinetic) {
-        if (duties.barostat || duties.strain) {
-            coupling_.couple_box(duties, kinetic.tensor, at_start.virial, state_);
+    void end_step(const StepWorkload& workload, const Potential& at_start,
+                  const KineticEnergy& kinetic) {
+        if (workload.barostat || workload.strain) {
+            coupling_.couple_box(workload, kinetic.tensor, at_start.virial, state_);
             if (!(state_.box.longest_cutoff() >= settings_.longest_cutoff())) {
                 throw std::runtime_error(
                     format("at step {} the box has shrunk too far for the cut-off of {} nm",
@@ -217,6 +230,7 @@ private:
     ForceField force_field_;
     Constraints constraints_;
     Coupling coupling_;
+    Parameters parameters_;
     State state_, last_good_;
     std::optional<Evaluation> evaluation_;  // at the present positions
     bool caches_evaluation_ = true;         // not once a minimiser backend moves them
@@ -227,8 +241,8 @@ private:
 }  // namespace
 
 std::unique_ptr<Simulation> make_simulation(const System& system, const Settings& settings,
-                                            State state) {
-    return std::make_unique<HostSimulation>(system, settings, std::move(state));
+                                            State state, const Forces& extra) {
+    return std::make_unique<HostSimulation>(system, settings, std::move(state), extra);
 }
 
 }  // namespace tessera::reference

@@ -4,7 +4,7 @@
 
 #include "model/state.h"
 #include "model/system.h"
-#include "reference/evaluation.h"
+#include "reference/force.h"
 
 namespace tessera::reference {
 

@@ -60,7 +60,7 @@ reference::StrongestForce find_culprit(const System& system, const Settings& set
 
 std::string describe_force(const System& system, const State& state,
                            const reference::StrongestForce& force) {
-    std::string text = format("{}, {:.3g} kJ/mol/nm, on {}", name_of(force.term), force.force,
+    std::string text = format("{}, {:.3g} kJ/mol/nm, on {}", force.term, force.force,
                               list_atoms(system, force.atoms));
     if (force.atoms.size() != 2) return text;
     const Vec3 separation = state.positions[force.atoms[0]] - state.positions[force.atoms[1]];
@@ -70,10 +70,10 @@ std::string describe_force(const System& system, const State& state,
 
 std::string likely_cause(const Settings& settings, const BlowUp& blow_up,
                          const reference::StrongestForce& culprit) {
-    const bool overlap = culprit.term == EnergyTerm::lj_short_range ||
-                         culprit.term == EnergyTerm::coulomb_short_range;
-    const bool restraint = culprit.term == EnergyTerm::position_restraint ||
-                           culprit.term == EnergyTerm::flat_bottomed_restraint;
+    const bool overlap = culprit.term == energy_term::lj_short_range ||
+                         culprit.term == energy_term::coulomb_short_range;
+    const bool restraint = culprit.term == shape_of(TermKind::position_restraint).energy ||
+                           culprit.term == shape_of(TermKind::flat_bottomed_restraint).energy;
     const bool strained = severity(culprit.force) > strained_force;
     const bool early = blow_up.step - settings.first_step < settling_steps;
 

@@ -1,38 +1,47 @@
 #pragma once
 
-#include <cstdint>
-#include <limits>
+#include <optional>
 
-#include "run/run.h"
+#include "run/pacer.h"
+#include "run/reporter.h"
 
 namespace tessera::run {
 
-struct RunContext {
-    const System& system;
-    const Settings& settings;
-    const RunOptions& options;
-    const mpi::Communicator& ranks;
-    output::Recorder* recorder;  // on the root alone
+/// Takes a simulation towards the last step, a stop or a blow-up, and records it. As in GROMACS,
+/// frame n holds x(n), v(n - 1/2) and f(n), so it is taken before step n.
+class Loop {
+public:
+    Loop(const RunContext& run, Simulation& simulation, LoopStart start);
+
+    Outcome advance_to(std::int64_t step);
+
+    State state();
+
+    /// The state must be of the present step, since the files go on from there.
+    void set_state(State state);
+    void set_parameter(std::string_view name, double value);
+
+private:
+    void begin();
+    void count(std::int64_t steps);
+    std::int64_t anchor_step() const;
+    void keep_anchor();
+    bool can_restart_here() const;
+    std::int64_t end_of_batch(std::int64_t limit) const;
+    std::int64_t take_batch(std::int64_t limit);
+    void record_frame();
+    void write_checkpoint(State state, std::optional<State> anchor = {});
+    Outcome stop(const std::string& reason);
+    Outcome finish();
+
+    const RunContext& run_;
+    Simulation& simulation_;
+    LoopStart start_;
+    std::int64_t step_;
+    const std::int64_t last_step_;
+    std::optional<State> anchor_;
+    Reporter reporter_;
+    std::optional<Pacer> pacer_;  // once the clock runs
 };
-
-struct LoopStart {
-    std::int64_t step = 0;           // where the simulation stands
-    std::int64_t recorded_from = 0;  // the outputs hold the steps before this already
-    std::uint64_t seed = 0;
-    std::optional<State> resumed;  // what the simulation was made from; atoms on the root alone
-    bool constrains = false;
-};
-
-inline std::int64_t last_step_of(const Settings& settings) {
-    constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max();
-    if (settings.steps < 0 || settings.steps > never - settings.first_step) return never;
-    return settings.first_step + settings.steps;
-}
-
-/// Takes a simulation to the last step, a stop or a blow-up, and records it.
-Outcome run_loop(const RunContext& run, Simulation& simulation, LoopStart start);
-
-/// The same for a minimiser. Its result is the lowest structure, converged or not.
-Outcome run_minimiser(const RunContext& run, Simulation& simulation, LoopStart start);
 
 }  // namespace tessera::run

@@ -68,6 +68,8 @@ std::unique_ptr<Simulation> make_simulation(const System& system, const Settings
         throw InputError(
             "the reference backend runs on one rank: start it without mpirun, or use an OpenCL or "
             "CUDA device");
+    if (!options.extra_forces.empty())
+        throw InputError("the reference backend cannot compute a force that is made for devices");
     return reference::make_simulation(system, settings, std::move(state));
 }
 

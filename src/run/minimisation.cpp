@@ -1,6 +1,8 @@
+#include "run/minimisation.h"
+
 #include "dynamics/minimiser.h"
 #include "output/atom_names.h"
-#include "run/loop.h"
+
 #include "run/pacer.h"
 #include "run/reporter.h"
 #include "support/format.h"
@@ -110,7 +112,7 @@ private:
 
 }  // namespace
 
-Outcome run_minimiser(const RunContext& run, Simulation& simulation, LoopStart start) {
+Outcome minimise(const RunContext& run, Simulation& simulation, const LoopStart& start) {
     return Minimisation(run, simulation, start).run();
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <csignal>
 
 #include "output/process.h"
@@ -19,33 +18,20 @@ constexpr double seconds_between_summaries = 30;
 // As in GROMACS, the last hundredth of --max-hours is left for stopping.
 constexpr double usable_seconds_per_hour = 0.99 * 3600;
 
-std::atomic<int> received_signal = 0;
-
 const char* name_of_signal(std::int64_t number) {
     return number == SIGTERM ? "SIGTERM" : number == SIGINT ? "SIGINT" : "SIGUSR1";
 }
 
 }  // namespace
 
-void listen_for_stop_signals() {
-    struct sigaction action {};
-    action.sa_handler = [](int number) { received_signal = number; };
-    action.sa_flags = SA_RESTART;
-    for (const int number : {SIGTERM, SIGINT, SIGUSR1}) sigaction(number, &action, nullptr);
-    std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size then fails a write, as a full disk does
-}
-
 Pacer::Pacer(const RunOptions& options, const mpi::Communicator& ranks)
     : options_(options),
       ranks_(ranks),
       last_look_(output::process_seconds()),
       next_checkpoint_(last_look_ + options.checkpoint_seconds),
-      next_summary_(last_look_ + first_summary_seconds) {
-    listen_for_stop_signals();
-}
+      next_summary_(last_look_ + first_summary_seconds) {}
 
 void Pacer::look(std::int64_t steps_taken) {
-    listen_for_stop_signals();  // again, since LLVM takes signals over when it compiles a kernel
     const double now = output::process_seconds();
     const double fitting =
         static_cast<double>(steps_taken) * seconds_per_batch / (now - last_look_);
@@ -53,7 +39,7 @@ void Pacer::look(std::int64_t steps_taken) {
     last_look_ = now;
 
     std::array<std::int64_t, 5> votes = {
-        received_signal.exchange(0),
+        options_.stop_signal(),
         options_.max_hours && now >= *options_.max_hours * usable_seconds_per_hour,
         now >= next_checkpoint_, now >= next_summary_,
         ranks_.is_root() ? static_cast<std::int64_t>(batch) : 0};

@@ -3,12 +3,10 @@
 #include <cstdint>
 #include <string>
 
-#include "run/run.h"
+#include "mpi/communicator.h"
+#include "run/options.h"
 
 namespace tessera::run {
-
-/// From now on SIGTERM, SIGINT and SIGUSR1 ask the run to stop.
-void listen_for_stop_signals();
 
 /// Watches the clock and the signals, and gets all ranks to agree on what is due.
 class Pacer {

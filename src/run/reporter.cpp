@@ -138,7 +138,7 @@ Outcome Reporter::fail(BlowUp& blow_up) {
         if (has_frame) run_.recorder->write_structure(path, std::move(blow_up.last_good));
         run_.recorder->end(report_, "Error: " + message, nullptr);
     }
-    run_.ranks.any(false);  // mpirun kills every rank once one has failed
+    run_.ranks.barrier();  // mpirun kills every rank once one has failed
     return Outcome::failed;
 }
 

@@ -5,7 +5,7 @@
 
 #include "output/process.h"
 #include "output/progress.h"
-#include "run/loop.h"
+#include "run/context.h"
 
 namespace tessera::run {
 

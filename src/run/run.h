@@ -1,57 +1,48 @@
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
 
-#include "model/simulation.h"
-#include "mpi/communicator.h"
-#include "output/recorder.h"
+#include "run/loop.h"
+#include "run/origin.h"
 
 namespace tessera::run {
 
-struct RunOptions {
-    output::RecorderOptions files;
-    bool resume = false;
-    std::filesystem::path earlier_state;  // a checkpoint or a TRR file that a new stage starts from
-    double checkpoint_seconds = 900;
-    std::optional<double> max_hours;
-    bool deterministic = false;
-};
-
-enum class Outcome { finished, stopped, failed };
-
 using MakeSimulation = std::function<std::unique_ptr<Simulation>(State)>;
 
-/// A run from its start, or its checkpoint, to its files. Every rank makes every call.
+/// A simulation with its files, from its start or its checkpoint. It owns nothing of the process,
+/// so many can live side by side. Every rank makes every call.
 class Run {
 public:
-    /// Takes the prefix, and reads the checkpoint or the earlier state if there is one.
-    Run(RunOptions options, const mpi::Communicator& ranks);
+    /// `state` is the deck's. No file changes until the simulation has been made. The system and
+    /// the settings must outlive the run.
+    Run(Origin origin, const System& system, const Settings& settings, State state,
+        const MakeSimulation& make_simulation);
+    Run(const Run&) = delete;
 
-    /// What replaces the box of the deck's coordinates, if the state comes from elsewhere.
-    std::optional<Box> first_box() const;
+    /// Records the steps before `step` and pauses there, unless the run ends first. Once it has
+    /// ended, every call returns how. A minimisation cannot pause.
+    Outcome advance_to(std::int64_t step);
+    Outcome advance_to_end() { return advance_to(last_step_of(context_.settings)); }
 
-    /// `state` is the deck's. No file changes until the simulation has been made.
-    Outcome simulate(const System& system, const Settings& settings, State state,
-                     const MakeSimulation& make_simulation);
+    // For a paused run. As in Simulation, a state's atoms are on the first rank alone.
+    State state() { return paused_loop().state(); }
+    void set_state(State state) { paused_loop().set_state(std::move(state)); }
+    void set_parameter(std::string_view name, double value) {
+        paused_loop().set_parameter(name, value);
+    }
 
 private:
-    void find_checkpoint();
-    bool is_complete(const System& system, const Settings& settings) const;
-    State starting_state(const System& system, const Settings& settings, State deck_state);
-    std::uint64_t draw_seed(const char* option);
-    std::unique_ptr<output::Recorder> open_files(const System& system, const Settings& settings,
-                                                 const Box& box) const;
-    void note(const std::string& text);
+    Loop& paused_loop();
 
-    RunOptions options_;
-    mpi::Communicator ranks_;
-    std::optional<output::PrefixLock> lock_;
-    std::optional<output::Checkpoint> resumed_;
-    std::optional<output::Checkpoint> earlier_;
-    bool newest_checkpoint_is_damaged_ = false;
+    Origin origin_;
+    RunContext context_;
+    LoopStart start_;
+    std::unique_ptr<Simulation> simulation_;
+    std::unique_ptr<output::Recorder> recorder_;
+    std::optional<Loop> loop_;  // once dynamics has begun
+    Outcome outcome_ = Outcome::paused;
 };
 
 }  // namespace tessera::run

@@ -8,6 +8,7 @@
 #include "domain/halo_choice.h"
 #include "domain/migration.h"
 #include "engine/stages.h"
+#include "forces/external_forces.h"
 #include "gpu/embedded_files.h"
 #include "mesh/pipeline.h"
 #include "testing/amd_compiler.h"
@@ -30,14 +31,14 @@ void compile_step(gpu::Device& device, const std::vector<std::string>& overrides
                                 expected_capacities(setup, whole, deck.system.atom_count()),
                                 deck.state, {});
     gpu::Plan plan;
-    stages.add_forces(plan, domain::Outputs::forces, false, 0);
-    stages.add_forces(plan, domain::Outputs::energies, false, 0);
+    stages.add_forces(plan, forces_only, 0);
+    stages.add_forces(plan, forces_and_energies, 0);
 }
 
 /// What one rank's steps of the peptide leave out.
 void compile_the_rest(gpu::Device& device) {
     deck::Deck deck = load_moving("peptide");
-    const domain::Domain domain(device, deck.system, {8, 8}, false);
+    domain::Domain domain(device, deck.system, {8, 8}, false);
     const domain::Migration migration(domain, deck.system);
     const domain::HaloChoice choice(domain, domain::BondedReach(deck.system, deck.settings), 8);
     const std::vector<mesh::GridSource> fields = mesh::grid_sources_of(deck.system, deck.settings);
@@ -46,6 +47,11 @@ void compile_the_rest(gpu::Device& device) {
 
     deck.system.molecule_types[0].sites = {{SiteKind::three_out_of_plane, 3, {0, 1, 2}, {1, 1, 1}}};
     const forces::VirtualSites sites(domain, deck.system);
+
+    deck.settings.electric_field[0].amplitude = 1;
+    gpu::Plan plan;
+    forces::ExternalForces(domain, deck.system, deck.settings)
+        .add_forces(plan, forces_and_energies, 0);
 
     const bench::Reduction reduction(device, bench::all_patterns().front(), 1024);
     bench::copy_bandwidth(device, 1024);

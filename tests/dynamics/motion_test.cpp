@@ -274,12 +274,11 @@ TEST(DynamicsKernels, CompileForCuda) {
     for (const bool variant : {false, true}) {
         Fluid fluid = variant ? make_mixture() : make_ideal_gas(10, 2);
         if (variant) fluid.settings.integrator = Integrator::langevin;
-        const domain::Domain domain(*cuda_compiler(), fluid.system, {fluid.system.atom_count()},
-                                    variant);
+        domain::Domain domain(*cuda_compiler(), fluid.system, {fluid.system.atom_count()}, variant);
         const dynamics::Motion motion(domain, fluid.system, fluid.settings, fluid.state);
         const dynamics::MinimiserKernels minimiser(domain, motion.constraints(), fluid.settings);
         gpu::Plan plan;
-        motion.add_step(plan, motion.needs(1), 0);
+        motion.add_step(plan, motion.workload_of(1), 0);
         EXPECT_FALSE(plan.nodes().empty());
     }
 }

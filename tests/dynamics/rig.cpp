@@ -23,6 +23,7 @@ public:
           settings_(fluid.settings),
           state_(fluid.state),
           domain_(device, fluid.system, {fluid.system.atom_count() + padding_slots}, false),
+          energy_sums_(allocate_energies()),
           motion_(domain_, fluid.system, settings_, state_) {
         domain::upload(domain_, fluid.system, state_);
         std::vector<AtomRecord> records = domain::download(domain_);
@@ -39,7 +40,7 @@ public:
         run([&](gpu::Plan& plan) { motion_.add_constrain_start(plan); });
     }
 
-    void advance(std::int64_t steps) override {
+    void submit(std::int64_t steps) override {
         for (; steps > 0; --steps) take_step(false);
     }
 
@@ -51,7 +52,7 @@ public:
     }
 
     State state() override {
-        if (motion_.needs(state_.step).completes_velocities) {
+        if (motion_.workload_of(state_.step).completes_velocities) {
             supply_forces(false);
             run([&](gpu::Plan& plan) { motion_.complete_velocities(plan, state_.step); });
         }
@@ -67,6 +68,11 @@ public:
         return std::make_unique<Slopes>(*this);
     }
 
+    void set_state(State) override { throw std::logic_error("the rig keeps its state"); }
+    void set_parameter(std::string_view name, double value) override {
+        domain_.parameters.set(name, value);
+    }
+    std::vector<std::string> energy_terms() const override { return force_field_.energy_terms(); }
     int restart_interval() const override { return 1; }
     Description describe() const override { return {}; }
     std::vector<PhaseTime> phase_times() override { return {}; }
@@ -91,6 +97,13 @@ private:
                                         ? BlowUp::Cause::runaway_atom
                                         : BlowUp::Cause::constraint_failure;
         throw BlowUp(cause, status.step + status.halt_offset, {status.halt_atom}, state_);
+    }
+
+    std::map<std::string, int> allocate_energies() {
+        std::map<std::string, int> sums;
+        for (const std::string& term : force_field_.energy_terms())
+            sums[term] = domain_.potential_sums.allocate_energy(term);
+        return sums;
     }
 
     void read_positions() {
@@ -119,24 +132,23 @@ private:
     void supply_sums(const Potential& potential) {
         Potential analytic;
         corrections_.add_to(analytic, state_.box);
-        std::vector<long> words(static_cast<std::size_t>(SUM_GROUP_PAIRS) * SUM_WORDS);
+        std::vector<long> words(static_cast<std::size_t>(domain_.potential_sums.count()) *
+                                SUM_WORDS);
         const auto put = [&](std::size_t sum, double value) {
             words[sum * SUM_WORDS] = std::lround(std::ldexp(value, SUM_FRACTION_BITS));
         };
         const Matrix3 virial = potential.virial - analytic.virial;
         for (int i = 0; i < 9; ++i) put(SUM_VIRIAL + i, virial[i / 3][i % 3]);
-        for (int term = 0; term < energy_term_count; ++term) {
-            put(SUM_ENERGIES + term,
-                potential.energies.values[term] - analytic.energies.values[term]);
-        }
+        for (const auto& [term, sum] : energy_sums_)
+            put(sum, potential.energies[term] - analytic.energies[term]);
         domain_.potential_sums.memory()->write(words.data(), 0, words.size() * sizeof(long));
     }
 
     void take_step(bool measured) {
-        const dynamics::Needs needs = motion_.needs(state_.step, measured);
-        supply_forces(needs.outputs != domain::Outputs::forces);
+        const StepWorkload workload = motion_.workload_of(state_.step, measured);
+        supply_forces(workload.virial);
         run([&](gpu::Plan& plan) {
-            motion_.add_step(plan, needs, 0);
+            motion_.add_step(plan, workload, 0);
             motion_.add_before_sort(plan);
             domain_.add_count_steps(plan, 1);
         });
@@ -152,6 +164,7 @@ private:
     Settings settings_;
     State state_;
     domain::Domain domain_;
+    std::map<std::string, int> energy_sums_;
     dynamics::Motion motion_;
     std::optional<dynamics::MinimiserKernels> minimiser_;
     std::vector<int> atom_in_slot_;

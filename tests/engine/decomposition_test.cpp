@@ -116,6 +116,11 @@ TEST_P(OnRanks, ThreeFollowOneWithoutAllSharingMemory) {
     expect_success(mpirun(2) + tests + " : -np 1 -x TESSERA_NO_SHARED_MEMORY=1 " + tests);
 }
 
+TEST_P(OnRanks, ForcesAndFrontEndsPlugIn) {
+    expect_success(program("Extension.*"));
+    expect_to_pass(2, "Extension.*");
+}
+
 TEST_P(OnRanks, ADropletCrossesEightDomains) {
     expect_to_pass(8, "Droplet.Crosses*");
 }

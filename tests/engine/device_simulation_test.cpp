@@ -81,11 +81,10 @@ protected:
 
     static void expect_as_reference(Simulation& simulation, const System& system,
                                     const Settings& settings, const State& state, int steps) {
-        const check::Comparison comparison =
-            check::compare(system, settings,
-                           {check::try_out(simulation, settings, steps),
-                            check::try_out(*reference::make_simulation(system, settings, state),
-                                           settings, steps)});
+        const check::Comparison comparison = check::compare(
+            settings, {check::try_out(simulation, settings, steps),
+                       check::try_out(*reference::make_simulation(system, settings, state),
+                                      settings, steps)});
         EXPECT_EQ(comparison.disagreements, 0) << comparison.table;
     }
 };
@@ -211,8 +210,8 @@ TEST(Backends, CudaAgreesWithOpenCl) {
         DeviceSimulation simulation(device, deck.system, deck.settings, deck.state, {});
         return check::try_out(simulation, deck.settings, 20);
     };
-    const check::Comparison comparison = check::compare(
-        deck.system, deck.settings, {trial(*device_for(Target::cuda)), trial(*opencl)});
+    const check::Comparison comparison =
+        check::compare(deck.settings, {trial(*device_for(Target::cuda)), trial(*opencl)});
     EXPECT_EQ(comparison.disagreements, 0) << comparison.table;
 }
 
@@ -240,12 +239,12 @@ TEST(Backends, CudaCompilesAWholeStep) {
                                     expected_capacities(setup, whole, deck.system.atom_count()),
                                     deck.state, {});
         gpu::Plan plain, measured;
-        stages.add_step(plain, stages.motion.needs(1), false, 0);
-        stages.add_step(measured, stages.motion.needs(0, true), true, 0);
+        stages.add_step(plain, stages.motion.workload_of(1), 0);
+        stages.add_step(measured, stages.motion.workload_of(0, true), 0);
         const auto is_launch = [](const gpu::Plan::Node& node) {
             return std::holds_alternative<gpu::Plan::Launch>(node.work);
         };
-        EXPECT_LE(std::ranges::count_if(plain.nodes(), is_launch), 10);
+        EXPECT_EQ(std::ranges::count_if(plain.nodes(), is_launch), 8);
         EXPECT_GT(measured.nodes().size(), plain.nodes().size());
     }
 }

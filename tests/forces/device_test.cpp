@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "domain/transfer.h"
+#include "forces/external_forces.h"
 #include "forces/listed_forces.h"
 #include "forces/virtual_sites.h"
 #include "reference/force_field.h"
@@ -12,7 +13,6 @@
 namespace tessera::testing {
 namespace {
 
-using domain::Outputs;
 using reference::Evaluation;
 
 /// Every kind of term and site, terms between molecules, energy groups and a field. The cut-off
@@ -57,22 +57,25 @@ void expect_close(double value, double expected, std::string_view what) {
     EXPECT_NEAR(value, expected, 2e-3 + 1e-4 * std::abs(expected)) << what;
 }
 
-void expect_agreement(const Evaluation& result, const Evaluation& expected, Outputs outputs) {
+void expect_same_energies(const Energies& got, const Energies& wanted) {
+    EXPECT_EQ(got.terms(), wanted.terms());
+    for (const std::string& term : wanted.terms()) expect_close(got[term], wanted[term], term);
+}
+
+void expect_agreement(const Evaluation& result, const Evaluation& expected,
+                      const StepWorkload& workload) {
     for (int atom = 0; atom < size_of(expected.forces); ++atom) {
         EXPECT_LT(length(result.forces[atom] - expected.forces[atom]),
                   0.02 + 5e-4 * length(expected.forces[atom]))
             << "atom " << atom;
     }
-    if (outputs == Outputs::forces) return;
+    if (!workload.virial) return;
     const Potential &got = result.potential, &wanted = expected.potential;
     for (int row = 0; row < 3; ++row) {
         EXPECT_LT(length(got.virial[row] - wanted.virial[row]), 1e-4 * length(wanted.virial[row]));
     }
-    if (outputs == Outputs::virial) return;
-    for (int index = 0; index < energy_term_count; ++index) {
-        const auto term = static_cast<EnergyTerm>(index);
-        expect_close(got.energies[term], wanted.energies[term], name_of(term));
-    }
+    if (!workload.energies) return;
+    expect_same_energies(got.energies, wanted.energies);
     ASSERT_EQ(got.group_pairs.size(), wanted.group_pairs.size());
     for (int pair = 0; pair < size_of(wanted.group_pairs); ++pair) {
         expect_close(got.group_pairs[pair].lj_14, wanted.group_pairs[pair].lj_14, "group LJ");
@@ -81,12 +84,13 @@ void expect_agreement(const Evaluation& result, const Evaluation& expected, Outp
     }
 }
 
-/// Both stages on one rank, with the atoms in shuffled slots.
+/// The listed and external forces and the sites on one rank, with the atoms in shuffled slots.
 struct Stages {
     Stages(gpu::Device& device, SampleSystem& sample, bool deterministic, int halo_slots = 0)
         : domain(device, sample.system, {round_up(sample.system.atom_count() + 20, 8), halo_slots},
                  deterministic),
           listed(domain, sample.system, sample.settings),
+          external(domain, sample.system, sample.settings),
           sites(domain, sample.system) {
         // The step is reached through the offset.
         State earlier = sample.state;
@@ -97,20 +101,21 @@ struct Stages {
         domain::upload(domain, records);
     }
 
-    Evaluation compute(Outputs outputs) const {
+    Evaluation compute(const StepWorkload& workload) const {
         gpu::Plan plan;
         sites.add_construct(plan);
         listed.add_after_sort(plan);
-        listed.add_forces(plan, outputs, step_offset);
-        sites.add_spread(plan, outputs);
+        listed.add_forces(plan, workload, step_offset);
+        external.add_forces(plan, workload, step_offset);
+        sites.add_spread(plan, workload);
         domain.device.run(plan);
-        return {domain::potential_from_sums(domain.potential_sums.take(domain.ranks)),
-                domain::collect_forces(domain)};
+        return {domain.potential_sums.take_potential(domain.ranks), domain::collect_forces(domain)};
     }
 
     static constexpr int step_offset = 3;
     domain::Domain domain;
     forces::ListedForces listed;
+    forces::ExternalForces external;
     forces::VirtualSites sites;
     std::vector<AtomRecord> records;
 };
@@ -122,8 +127,9 @@ TEST_P(ListedForces, MatchTheReferenceForEveryKind) {
     SampleSystem sample = everything();
     // Deterministic lists take the most from teams, so the emulated ones try those.
     const Stages stages(device(), sample, GetParam() == Target::cpu_teams);
-    expect_agreement(stages.compute(Outputs::energies), expected_for(sample), Outputs::energies);
-    EXPECT_EQ(stages.domain.status.read_one().listed_terms, stages.listed.system_total());
+    expect_agreement(stages.compute(forces_and_energies), expected_for(sample),
+                     forces_and_energies);
+    EXPECT_EQ(stages.domain.status.read_one().listed_terms, stages.listed.listed_terms());
 }
 
 TEST(ListedKernels, CompileForCuda) {
@@ -131,8 +137,9 @@ TEST(ListedKernels, CompileForCuda) {
     SampleSystem sample = everything();
     for (const bool deterministic : {false, true}) {
         const Stages stages(*cuda_compiler(), sample, deterministic);
-        for (const Outputs outputs : {Outputs::forces, Outputs::virial, Outputs::energies}) {
-            EXPECT_NO_THROW(stages.compute(outputs));
+        for (const StepWorkload& workload :
+             {forces_only, StepWorkload{.virial = true}, forces_and_energies}) {
+            EXPECT_NO_THROW(stages.compute(workload));
         }
     }
 }
@@ -144,8 +151,8 @@ TEST_P(ListedVariants, WithoutEnergiesMatchTheReference) {
     SampleSystem sample;
     sample.add(peptide_like_molecule(), 40);
     const Stages stages(device(), sample, false);
-    for (const Outputs outputs : {Outputs::forces, Outputs::virial}) {
-        expect_agreement(stages.compute(outputs), expected_for(sample), outputs);
+    for (const StepWorkload& workload : {forces_only, StepWorkload{.virial = true}}) {
+        expect_agreement(stages.compute(workload), expected_for(sample), workload);
     }
 }
 
@@ -193,9 +200,11 @@ TEST_P(ListedVariants, TwoRanksComputeEachTermOnceAndMissingAtomsShow) {
         std::int64_t count = 0;
         for (const int parity : {0, 1}) {
             keep_every_other_atom(stages, parity);
+            stages.domain.status.write_one({});
             gpu::Plan plan;
             stages.listed.add_after_sort(plan);
-            stages.listed.add_forces(plan, Outputs::energies, 0);
+            stages.listed.add_forces(plan, forces_and_energies, 0);
+            stages.external.add_forces(plan, forces_and_energies, 0);
             device().run(plan);
             count += stages.domain.status.read_one().listed_terms;
         }
@@ -203,17 +212,14 @@ TEST_P(ListedVariants, TwoRanksComputeEachTermOnceAndMissingAtomsShow) {
     };
 
     const Stages with_halo(device(), sample, false, round_up(sample.system.atom_count(), 8));
-    EXPECT_EQ(run_both_halves(with_halo), with_halo.listed.system_total());
+    EXPECT_EQ(run_both_halves(with_halo), with_halo.listed.listed_terms());
     const domain::Domain& domain = with_halo.domain;
-    const Energies got =
-        domain::potential_from_sums(domain.potential_sums.take(domain.ranks)).energies;
+    const Energies got = domain.potential_sums.take_potential(domain.ranks).energies;
     const Energies wanted = expected_for(sample).potential.energies;
-    for (int term = 0; term < energy_term_count; ++term) {
-        expect_close(got.values[term], wanted.values[term], name_of(static_cast<EnergyTerm>(term)));
-    }
+    expect_same_energies(got, wanted);
 
     const Stages without_halo(device(), sample, false);
-    EXPECT_LT(run_both_halves(without_halo), without_halo.listed.system_total());
+    EXPECT_LT(run_both_halves(without_halo), without_halo.listed.listed_terms());
 }
 
 }  // namespace

@@ -7,7 +7,7 @@
 
 #include "deck/deck.h"
 #include "model/corrections.h"
-#include "model/reported_terms.h"
+
 #include "reference/force_field.h"
 #include "samples.h"
 #include "support/arithmetic.h"
@@ -165,10 +165,8 @@ TEST_P(AgainstGromacs, EnergiesForcesAndVirialAgree) {
     const auto [potential, forces] =
         reference::ForceField(deck.system, deck.settings).compute(deck.state);
 
-    std::vector<std::string> names;
-    for (const EnergyTerm term : reported_terms(deck.system, deck.settings)) {
-        expect_value(answer, names.emplace_back(name_of(term)), potential.energies[term]);
-    }
+    const std::vector<std::string> names = potential.energies.terms();
+    for (const std::string& term : names) expect_value(answer, term, potential.energies[term]);
     std::vector<std::string> listed(answer.names.begin(),
                                     std::ranges::find(answer.names, "Potential"));
     EXPECT_EQ(names, listed);

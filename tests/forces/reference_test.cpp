@@ -73,7 +73,7 @@ TEST(ReferenceTerms, ForcesAndVirialAreDerivativesOfTheEnergy) {
     for (int index = 0; index < term_kind_count; ++index) {
         const auto kind = static_cast<TermKind>(index);
         if (kind == TermKind::connection) continue;
-        SCOPED_TRACE(name_of(shape_of(kind).energy));
+        SCOPED_TRACE(shape_of(kind).energy);
         SampleSystem sample;
         sample.add(molecule_with(kind), 8);
         sample.place_restraints();
@@ -100,8 +100,8 @@ TEST(ReferenceTerms, StraightChainsGiveFiniteForces) {
     sample.add(peptide_like_molecule(), 1);
     for (int atom = 0; atom < 6; ++atom) sample.state.positions[atom] = {0.125 * atom, 1, 1};
     const Evaluation result = ForceField(sample.system, sample.settings).compute(sample.state);
-    EXPECT_NEAR(result.potential.energies[EnergyTerm::angle],
-                4 * 0.5 * 90 * square(std::numbers::pi - 1.7), 1e-9);
+    EXPECT_NEAR(result.potential.energies["Angle"], 4 * 0.5 * 90 * square(std::numbers::pi - 1.7),
+                1e-9);
     for (const Vec3 force : result.forces) EXPECT_LT(length(force), 1e4);
 }
 
@@ -113,8 +113,8 @@ TEST(ReferenceTerms, PairsAreBookedUnderTheGroupsOfTheirAtoms) {
         ForceField(sample.system, sample.settings).compute(sample.state).potential;
     const GroupPairEnergies& b_with_c = potential.group_pairs.at(4);
     EXPECT_GT(b_with_c.coulomb_14, 1);
-    EXPECT_EQ(b_with_c.coulomb_14, potential.energies[EnergyTerm::coulomb_14]);
-    EXPECT_EQ(b_with_c.lj_14, potential.energies[EnergyTerm::lj_14]);
+    EXPECT_EQ(b_with_c.coulomb_14, potential.energies[energy_term::coulomb_14]);
+    EXPECT_EQ(b_with_c.lj_14, potential.energies["LJ-14"]);
 }
 
 TEST(ReferenceSites, PassOnForcesAndVirial) {
@@ -196,10 +196,10 @@ TEST(ReferencePotential, NamesTheInteractionBehindALargeForce) {
     sample.state.positions[30] = sample.state.positions[7] + Vec3{0, 0.02, 0};
     const ForceField field(sample.system, sample.settings);
     const reference::StrongestForce clash = field.strongest_force_on(7, sample.state);
-    EXPECT_EQ(clash.term, EnergyTerm::lj_short_range);
+    EXPECT_EQ(clash.term, energy_term::lj_short_range);
     EXPECT_EQ(clash.atoms, (std::vector{7, 30}));
     const reference::StrongestForce spring = field.strongest_force_on(3, sample.state);
-    EXPECT_EQ(spring.term, EnergyTerm::harmonic_potential);
+    EXPECT_EQ(spring.term, "Harmonic Pot.");
     EXPECT_EQ(spring.atoms, (std::vector{0, 3}));
 }
 

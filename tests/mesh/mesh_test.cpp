@@ -12,7 +12,6 @@
 namespace tessera::mesh {
 namespace {
 
-using domain::Outputs;
 using testing::Target;
 
 /// A scene on one rank, sorted, with padding in the last slots.
@@ -44,12 +43,13 @@ TEST_P(MeshStage, EachOutputMatchesTheReference) {
     const reference::Evaluation expected = scene.expected();
     expect_same(evaluate(stage.domain, stage.mesh), expected);
 
-    const reference::Evaluation with_virial = evaluate(stage.domain, stage.mesh, Outputs::virial);
+    const reference::Evaluation with_virial =
+        evaluate(stage.domain, stage.mesh, StepWorkload{.virial = true});
     expect_same_forces(with_virial, expected);
     expect_same_virial(with_virial.potential, expected.potential);
     EXPECT_EQ(with_virial.potential.energies.potential(), 0);
 
-    const reference::Evaluation bare = evaluate(stage.domain, stage.mesh, Outputs::forces);
+    const reference::Evaluation bare = evaluate(stage.domain, stage.mesh, forces_only);
     expect_same_forces(bare, expected);
     EXPECT_EQ(bare.potential.virial, Matrix3{});
 }
@@ -163,16 +163,16 @@ TEST(MeshKernels, CompileForCuda) {
     SKIP_WITHOUT_CUDA_COMPILER();
     Scene scene = usual_scene();
     scene.settings.van_der_waals.pme = true;
-    const domain::Domain domain(*testing::cuda_compiler(), scene.system, {600}, false);
+    domain::Domain domain(*testing::cuda_compiler(), scene.system, {600}, false);
     gpu::Plan plan;
-    Mesh(domain, scene.system, scene.settings).add_forces(plan, Outputs::energies);
+    add_mesh_forces(plan, Mesh(domain, scene.system, scene.settings), forces_and_energies);
     EXPECT_EQ(plan.nodes().size(), 2 * 5);
 
     const GridSource field = grid_sources_of(scene.system, scene.settings).front();
     gpu::Plan in_slabs;
     const domain::Domain exact(*testing::cuda_compiler(), scene.system, {600}, true);
     make_slab_pipeline(exact, field, choose_shapes(field, exact.device.capabilities()), 1)
-        ->add_finish(in_slabs, Outputs::forces, 0);
+        ->add_finish(in_slabs, forces_only, 0);
     EXPECT_FALSE(in_slabs.nodes().empty());
 }
 

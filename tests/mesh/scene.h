@@ -56,11 +56,11 @@ struct Scene {
         });
         reference::Evaluation result{{}, std::vector<Vec3>(charges.size())};
         if (settings.coulomb.method == Electrostatics::pme) {
-            reference::EwaldMesh(EnergyTerm::coulomb_reciprocal, settings, charges)
+            reference::EwaldMesh(energy_term::coulomb_reciprocal, settings, charges)
                 .add_to(result, state);
         }
         if (settings.van_der_waals.pme) {
-            reference::EwaldMesh(EnergyTerm::lj_reciprocal, settings, dispersions)
+            reference::EwaldMesh(energy_term::lj_reciprocal, settings, dispersions)
                 .add_to(result, state);
         }
         return result;
@@ -78,14 +78,19 @@ inline void sort(const domain::Domain& domain, const Mesh& mesh) {
     domain.device.run(plan);
 }
 
+inline void add_mesh_forces(gpu::Plan& plan, const Mesh& mesh, const StepWorkload& workload,
+                            int step_offset = 0) {
+    mesh.add_start(plan, workload, step_offset);
+    mesh.add_finish(plan, workload, step_offset);
+}
+
 /// The forces are on the first rank only.
 inline reference::Evaluation evaluate(const domain::Domain& domain, const Mesh& mesh,
-                                      domain::Outputs outputs = domain::Outputs::energies) {
+                                      const StepWorkload& workload = forces_and_energies) {
     gpu::Plan plan;
-    mesh.add_forces(plan, outputs);
+    add_mesh_forces(plan, mesh, workload);
     domain.device.run(plan);
-    return {domain::potential_from_sums(domain.potential_sums.take(domain.ranks)),
-            domain::collect_forces(domain)};
+    return {domain.potential_sums.take_potential(domain.ranks), domain::collect_forces(domain)};
 }
 
 inline void expect_same_forces(const reference::Evaluation& actual,
@@ -111,7 +116,7 @@ inline void expect_same(const reference::Evaluation& actual,
                         const reference::Evaluation& expected) {
     expect_same_forces(actual, expected);
     expect_same_virial(actual.potential, expected.potential);
-    for (const EnergyTerm term : {EnergyTerm::coulomb_reciprocal, EnergyTerm::lj_reciprocal}) {
+    for (const EnergyTerm term : {energy_term::coulomb_reciprocal, energy_term::lj_reciprocal}) {
         const double energy = expected.potential.energies[term];
         EXPECT_NEAR(actual.potential.energies[term], energy, 2e-5 * std::abs(energy));
     }

@@ -16,7 +16,6 @@ namespace tessera::run {
 namespace {
 
 namespace fs = std::filesystem;
-using check::Trial;
 using testing::read_file;
 using testing::ToySimulation;
 
@@ -26,6 +25,7 @@ using testing::ToySimulation;
 class SmallDisk {
 public:
     explicit SmallDisk(rlim_t bytes) {
+        std::signal(SIGXFSZ, SIG_IGN);
         getrlimit(RLIMIT_FSIZE, &before_);
         const rlimit limit{bytes, before_.rlim_max};
         setrlimit(RLIMIT_FSIZE, &limit);
@@ -50,6 +50,7 @@ protected:
         options.deterministic = true;
         options.resume = true;
         options.files.h5md = true;
+        options.stop_signal = [this] { return signal; };
     }
 
     Outcome run(const std::string& name, std::int64_t steps) {
@@ -57,11 +58,13 @@ protected:
         options.files.prefix = output::Prefix(path(name));
         State state = testing::toy_state();
         state.step = settings.first_step;
-        return run::Run(options, {}).simulate(system, settings, state, [&](State start) {
+        signal = 0;
+        const auto make_toy = [&](State start) {
             given = start;
             for (Vec3& position : start.positions) position.x += rounding;
             return std::make_unique<ToySimulation>(settings, std::move(start), before_step);
-        });
+        };
+        return run::Run(Origin(options, {}), system, settings, state, make_toy).advance_to_end();
     }
 
     template <class Error = InputError>
@@ -116,6 +119,7 @@ protected:
     Settings settings;
     RunOptions options;
     std::function<void(const State&)> before_step;
+    int signal = 0;
     State given;
     double rounding = 0;  // by which a new simulation moves the atoms
 };
@@ -159,9 +163,9 @@ TEST_F(RunTest, TheFrameAtAResumeIsTheCheckpointsOwn) {
 
 TEST_F(RunTest, EachSignalStopsAtARestartStep) {
     run("whole", 900);
-    for (const int signal : {SIGTERM, SIGINT, SIGUSR1}) {
-        const std::string name = "stopped" + std::to_string(signal);
-        at_step(3, [=](const State&) { std::raise(signal); });
+    for (const int number : {SIGTERM, SIGINT, SIGUSR1}) {
+        const std::string name = "stopped" + std::to_string(number);
+        at_step(3, [&](const State&) { signal = number; });
         ASSERT_EQ(run(name, 900), Outcome::stopped);
         EXPECT_EQ(checkpointed(name).step, ToySimulation::search_interval);
         EXPECT_FALSE(summary(name).report.finished);
@@ -365,19 +369,20 @@ TEST_F(RunTest, APlotKeepsNamesAsTextAndIgnoresAHalfWrittenFrame) {
 
 TEST_F(RunTest, AComparisonFindsEachKindOfDisagreement) {
     ToySimulation simulation(settings, testing::toy_state());
-    const Trial trial = check::try_out(simulation, settings, 20);
-    const auto disagreements = [&](const std::function<void(Trial&)>& change) {
-        Trial other = trial;
+    const check::Trial trial = check::try_out(simulation, settings, 20);
+    const auto disagreements = [&](const std::function<void(check::Trial&)>& change) {
+        check::Trial other = trial;
         change(other);
-        return check::compare(system, settings, {trial, other}).disagreements;
+        return check::compare(settings, {trial, other}).disagreements;
     };
-    EXPECT_EQ(disagreements([](Trial& other) { other.end.positions[2] += other.end.box.c; }), 0);
-    EXPECT_EQ(disagreements([](Trial& other) { other.potential.energies[EnergyTerm::cmap] = 1; }),
+    EXPECT_EQ(disagreements([](check::Trial& other) { other.end.positions[2] += other.end.box.c; }),
+              0);
+    EXPECT_EQ(disagreements([](check::Trial& other) { other.potential.energies["CMAP Dih."] = 1; }),
               2);
-    EXPECT_EQ(disagreements([](Trial& other) { other.potential.virial[0].y += 1; }), 1);
-    EXPECT_EQ(disagreements([](Trial& other) { other.forces[4].x = std::nan(""); }), 3);
-    EXPECT_EQ(disagreements([](Trial& other) { other.end.positions[2].x += 0.003; }), 1);
-    EXPECT_EQ(disagreements([](Trial& other) { other.end.velocities[2].x += 0.05; }), 1);
+    EXPECT_EQ(disagreements([](check::Trial& other) { other.potential.virial[0].y += 1; }), 1);
+    EXPECT_EQ(disagreements([](check::Trial& other) { other.forces[4].x = std::nan(""); }), 3);
+    EXPECT_EQ(disagreements([](check::Trial& other) { other.end.positions[2].x += 0.003; }), 1);
+    EXPECT_EQ(disagreements([](check::Trial& other) { other.end.velocities[2].x += 0.05; }), 1);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <functional>
 #include <utility>
 
+#include "model/parameters.h"
 #include "model/settings.h"
 #include "model/simulation.h"
 #include "model/stepping.h"
@@ -62,7 +63,7 @@ public:
     Potential potential() override {
         Potential result;
         for (const Vec3& force : forces()) {
-            result.energies[EnergyTerm::bond] += dot(force, force);
+            result.energies["Bond"] += dot(force, force);
             result.virial += outer(force, force);
         }
         return result;
@@ -77,13 +78,18 @@ public:
 
     void constrain_start() override { state_.velocities[0] = {}; }
 
-    void advance(std::int64_t steps) override {
-        for (; steps > 0; --steps) step(duties_at(settings_, state_.step).sample);
+    void submit(std::int64_t steps) override {
+        for (; steps > 0; --steps) step(workload_at(settings_, state_.step).sample);
     }
 
     void advance_measured() override { step(true); }
     std::vector<Sample> take_samples() override { return std::exchange(samples_, {}); }
     State state() override { return state_; }
+    void set_state(State state) override { *this = {settings_, std::move(state), before_step_}; }
+    void set_parameter(std::string_view name, double) override { Parameters().set(name, 0); }
+    std::vector<std::string> energy_terms() const override {
+        return {"Bond", "LJ (SR)", "Coulomb (SR)"};
+    }
     int restart_interval() const override { return search_interval; }
     Description describe() const override {
         return {"toy", "a <b>toy</b>", {{"search interval", "8"}}};

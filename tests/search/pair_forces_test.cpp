@@ -13,8 +13,6 @@
 namespace tessera::testing {
 namespace {
 
-using domain::Outputs;
-
 /// Gives every atom one of so many Lennard-Jones types, with no combination rule among them.
 void use_many_types(Fluid& fluid, int types) {
     const MoleculeType water = fluid.system.molecule_types[0];
@@ -78,7 +76,7 @@ void expect_same_sums(const Potential& got, const Potential& wanted) {
     const auto expect_near = [](double value, double expected) {
         EXPECT_NEAR(value, expected, 0.02 + 1e-5 * std::abs(expected));
     };
-    for (const EnergyTerm term : {EnergyTerm::lj_short_range, EnergyTerm::coulomb_short_range}) {
+    for (const EnergyTerm term : {energy_term::lj_short_range, energy_term::coulomb_short_range}) {
         expect_near(got.energies[term], wanted.energies[term]);
     }
     ASSERT_EQ(got.group_pairs.size(), wanted.group_pairs.size());
@@ -95,12 +93,12 @@ void expect_same_sums(const Potential& got, const Potential& wanted) {
 
 class PairKernel : public DeviceTest {
 protected:
-    static void expect_as_reference(Fluid fluid, Outputs outputs) {
+    static void expect_as_reference(Fluid fluid, const StepWorkload& workload) {
         Listed listed(device(), fluid, {0.9, 0.95, 1.0});
         listed.search();
         gpu::Plan plan;
         forces::PairForces(listed.domain, listed.topology, fluid.system, fluid.settings)
-            .add_forces(plan, listed.list, outputs);
+            .add_forces(plan, listed.list, workload);
         device().run(plan);
 
         fluid.state.positions = collect(listed.domain, listed.domain.atoms.positions);
@@ -115,9 +113,8 @@ protected:
             size += square(length(wanted.forces[atom]));
         }
         EXPECT_LT(std::sqrt(error / size), 2e-5);
-        if (outputs != Outputs::energies) return;
-        expect_same_sums(domain::potential_from_sums(listed.domain.potential_sums.take({})),
-                         wanted.potential);
+        if (!workload.energies) return;
+        expect_same_sums(listed.domain.potential_sums.take_potential({}), wanted.potential);
     }
 };
 ON_EVERY_DEVICE(PairKernel);
@@ -125,7 +122,7 @@ ON_EVERY_DEVICE(PairKernel);
 TEST_P(PairKernel, MatchesTheReferenceInEveryGeometry) {
     for (const auto& [name, fluid] : list_scenarios()) {
         SCOPED_TRACE(name);
-        expect_as_reference(fluid, Outputs::forces);
+        expect_as_reference(fluid, forces_only);
     }
 }
 
@@ -134,7 +131,7 @@ TEST_P(PairKernel, MatchesTheReferenceWithEveryOption) {
         SCOPED_TRACE(name);
         Fluid fluid = make_water({{2.4, 0, 0}, {0.6, 2.2, 0}, {-0.5, 0.4, 2.2}});
         change(fluid);
-        expect_as_reference(fluid, Outputs::energies);
+        expect_as_reference(fluid, forces_and_energies);
     }
 }
 
@@ -143,12 +140,13 @@ TEST(PairKernelForCuda, CompilesWithEveryOption) {
     for (const auto& [name, change] : variants()) {
         Fluid fluid = make_water(Box::rectangular(2, 2, 2));
         change(fluid);
-        const Listed listed(*cuda_compiler(), fluid, {0.9, 0.95, 1.0});
+        Listed listed(*cuda_compiler(), fluid, {0.9, 0.95, 1.0});
         const forces::PairForces pairs(listed.domain, listed.topology, fluid.system,
                                        fluid.settings);
         gpu::Plan plan;
-        for (const Outputs outputs : {Outputs::forces, Outputs::virial, Outputs::energies})
-            pairs.add_forces(plan, listed.list, outputs);
+        for (const StepWorkload& workload :
+             {forces_only, StepWorkload{.virial = true}, forces_and_energies})
+            pairs.add_forces(plan, listed.list, workload);
         EXPECT_GE(plan.nodes().size(), 3u) << name;
     }
 }

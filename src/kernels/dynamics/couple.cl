@@ -68,7 +68,7 @@ INLINE Triangle whole_virial(GLOBAL const CouplingParameters* parameters,
 
 /// Returns the box after the next strain.
 INLINE Triangle couple_box(const Coupler* coupler, GLOBAL const float2* potential_totals,
-                           Triangle box, int duties) {
+                           Triangle box, int workload) {
     GLOBAL const CouplingParameters* parameters = coupler->parameters;
     const Piston piston = {parameters->barostat,
                            parameters->box_coupling,
@@ -79,7 +79,7 @@ INLINE Triangle couple_box(const Coupler* coupler, GLOBAL const float2* potentia
                            load_triangle(parameters->compressibility)};
     Triangle box_velocity = load_triangle(coupler->memory->box_velocity);
     Deformation change = {strain_of_motion(&piston, box, box_velocity), 0.0f};
-    if (duties & DUTY_BAROSTAT) {
+    if (workload & WORKLOAD_BAROSTAT) {
         change = deform(&piston, total_triangle(coupler->totals + SUM_KINETIC),
                         whole_virial(parameters, potential_totals, box), box, &box_velocity,
                         random_stream(parameters->seed, coupler->step, RANDOM_FOR_BOX, 0));
@@ -105,10 +105,10 @@ void couple(GLOBAL const CouplingParameters* parameters, GLOBAL const AnnealingP
             GLOBAL CouplingMemory* memory, GLOBAL float* chains, GLOBAL Adjustments* adjustments,
             GLOBAL int* sample_count, GLOBAL SampleHeader* sample_headers,
             GLOBAL float2* sample_totals, GLOBAL DeviceBox* box, GLOBAL Status* status, int count,
-            int potential_count, int duties, int step_offset) {
+            int potential_count, int workload, int step_offset) {
     const bool runs = !is_halted(status);
     const int sample = *sample_count;
-    const bool records = runs && (duties & DUTY_SAMPLE) && sample < SAMPLE_CAPACITY;
+    const bool records = runs && (workload & WORKLOAD_SAMPLE) && sample < SAMPLE_CAPACITY;
     for (int i = local_id(); i < count + potential_count; i += COUPLE_GROUP) {
         const float2 total = take_sum(i < count ? sums : potential_sums, i < count ? i : i - count);
         totals[i] = total;
@@ -121,19 +121,19 @@ void couple(GLOBAL const CouplingParameters* parameters, GLOBAL const AnnealingP
                              memory,     adjustments, status->step + step_offset};
     const Triangle old_box = box_triangle(box);
     store_triangle(adjustments->old_box, old_box);
-    if (duties & DUTY_SAMPLE) *sample_count = sample + 1;
+    if (workload & WORKLOAD_SAMPLE) *sample_count = sample + 1;
     if (records) {
         sample_headers[sample].step = coupler.step;
         sample_headers[sample].bath_energy = memory->bath_energy;
         store_triangle(sample_headers[sample].box, old_box);
     }
-    if (duties & DUTY_MOTION_REMOVAL) remove_motion(&coupler);
-    if (duties & DUTY_THERMOSTAT) couple_baths(&coupler, chains);
-    if (duties & (DUTY_BAROSTAT | DUTY_STRAIN)) {
-        const Triangle new_box = couple_box(&coupler, totals + count, old_box, duties);
+    if (workload & WORKLOAD_MOTION_REMOVAL) remove_motion(&coupler);
+    if (workload & WORKLOAD_THERMOSTAT) couple_baths(&coupler, chains);
+    if (workload & (WORKLOAD_BAROSTAT | WORKLOAD_STRAIN)) {
+        const Triangle new_box = couple_box(&coupler, totals + count, old_box, workload);
         if (!is_proper_box(new_box)) {
             halt(status, HALT_NOT_FINITE, step_offset, NO_ATOM);
-        } else if (duties & DUTY_STRAIN) {
+        } else if (workload & WORKLOAD_STRAIN) {
             store_box_triangle(box, new_box);
         }
     }
@@ -142,7 +142,8 @@ void couple(GLOBAL const CouplingParameters* parameters, GLOBAL const AnnealingP
 KERNEL(128)
 void adjust(GLOBAL const Adjustments* RESTRICT adjustments, GLOBAL float4* RESTRICT positions,
             GLOBAL float4* RESTRICT velocities, GLOBAL const AtomInfo* RESTRICT atom_info,
-            GLOBAL const Status* RESTRICT status, int owned_slots, int with_rotation, int duties) {
+            GLOBAL const Status* RESTRICT status, int owned_slots, int with_rotation,
+            int workload) {
     const int slot = global_id();
     if (slot >= owned_slots || is_halted(status)) return;
     const AtomInfo info = atom_info[slot];
@@ -151,7 +152,7 @@ void adjust(GLOBAL const Adjustments* RESTRICT adjustments, GLOBAL float4* RESTR
 
     // Changes are added, not multiplied in: rounding a factor near one would bias every atom alike.
     float3 velocity = xyz(stored);
-    if (duties & DUTY_MOTION_REMOVAL) {
+    if (workload & WORKLOAD_MOTION_REMOVAL) {
         velocity -= xyz(adjustments->drift[info.motion_group]);
         if (with_rotation) {
             velocity -=
@@ -159,10 +160,10 @@ void adjust(GLOBAL const Adjustments* RESTRICT adjustments, GLOBAL float4* RESTR
                       from_box_centre(xyz(positions[slot]), load_triangle(adjustments->old_box)));
         }
     }
-    if (duties & DUTY_THERMOSTAT) {
+    if (workload & WORKLOAD_THERMOSTAT) {
         velocity += adjustments->speed_gain[info.thermostat_group] * velocity;
     }
-    if (duties & DUTY_STRAIN) {
+    if (workload & WORKLOAD_STRAIN) {
         velocity += times_lower(velocity, load_triangle(adjustments->velocity_strain));
         const float4 position = positions[slot];
         const float3 shift = times_lower(xyz(position), load_triangle(adjustments->strain));

@@ -49,12 +49,13 @@ INLINE void team_add_values(Team team, GLOBAL long* sums, int first, const float
     for (int i = 0; i < count; ++i) team_add_to_sum(team, sums, first + i, values[i]);
 }
 
-/// Adds `sample_weight` times the kinetic energies to those of the sample, and what `duties` need.
+/// Adds `sample_weight` times the kinetic energies to those of the sample, and what `workload`
+/// need.
 KERNEL(TEAM_GROUP(128))
 void measure(GLOBAL const float4* RESTRICT positions, GLOBAL const float4* RESTRICT velocities,
              GLOBAL const AtomInfo* RESTRICT atom_info, GLOBAL const DeviceBox* RESTRICT box,
              GLOBAL const Status* RESTRICT status, GLOBAL long* sums, int owned_slots, int baths,
-             int com_groups, int with_rotation, float sample_weight, int duties) {
+             int com_groups, int with_rotation, float sample_weight, int workload) {
     DECLARE_TEAM(team);
     const int team_start = team_id() * TEAM_SIZE * SLOTS_PER_ITEM;
     const int end =
@@ -69,12 +70,12 @@ void measure(GLOBAL const float4* RESTRICT positions, GLOBAL const float4* RESTR
         if (team_lane() == 0) {
             const int first = SUM_BATHS + bath * SUMS_PER_BATH;
             add_to_sum(sums, first + BATH_SAMPLED, sample_weight * energy);
-            if (duties & DUTY_THERMOSTAT) add_to_sum(sums, first + BATH_PRESENT, energy);
+            if (workload & WORKLOAD_THERMOSTAT) add_to_sum(sums, first + BATH_PRESENT, energy);
         }
     }
     team_add_values(team, sums, SUM_KINETIC, sampled.at, TRIANGLE_SIZE);
 
-    const int measured_com_groups = duties & DUTY_MOTION_REMOVAL ? com_groups : 0;
+    const int measured_com_groups = workload & WORKLOAD_MOTION_REMOVAL ? com_groups : 0;
     for (int com_group = 0; com_group < measured_com_groups; ++com_group) {
         float values[SUMS_PER_COM_GROUP];
         store_motion(motion_of(share, com_group, positions, box_triangle(box), with_rotation),

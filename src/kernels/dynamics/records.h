@@ -78,11 +78,11 @@ typedef struct {
 } Adjustments;
 
 enum {
-    DUTY_SAMPLE = 1,
-    DUTY_THERMOSTAT = 2,
-    DUTY_BAROSTAT = 4,
-    DUTY_STRAIN = 8,
-    DUTY_MOTION_REMOVAL = 16,
+    WORKLOAD_SAMPLE = 1,
+    WORKLOAD_THERMOSTAT = 2,
+    WORKLOAD_BAROSTAT = 4,
+    WORKLOAD_STRAIN = 8,
+    WORKLOAD_MOTION_REMOVAL = 16,
 };
 
 /// The sums over velocities: the kinetic tensor, then those of each bath, then of each

@@ -30,14 +30,15 @@ INLINE float main_term(TermLayout layout, GLOBAL const float4* rows,
         unpack_row(row < layout.main_rows ? rows[row] : make_float4(0.0f, 0.0f, 0.0f, 0.0f),
                    coefficients + 4 * row);
     }
-    return chain_term(MAIN_KINDS, layout.kind, coefficients, MOST_COEFFICIENTS, cmap_patches, link,
-                      gradient);
+    const int is_main_kind[] = {IS_MAIN_KIND};
+    return chain_term(is_main_kind, layout.kind, coefficients, MOST_COEFFICIENTS, cmap_patches,
+                      link, gradient);
 }
 
 INLINE float attached_term(int kind, float4 row, const float3* link, float3* gradient) {
     float coefficients[8] = {0.0f};
     unpack_row(row, coefficients);
-    return chain_term(1 << kind, kind, coefficients, 4, 0, link, gradient);
+    return chain_term(0, kind, coefficients, 4, 0, link, gradient);
 }
 
 /// Links past the end of the chain are zero, and so stay their gradients.

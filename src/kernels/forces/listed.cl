@@ -1,25 +1,21 @@
-// Every listed force in one launch. Work-item n takes entry n, restraint n and, in an electric
-// field, slot n, as far as each exists.
-#include "kernels/forces/external.h"
+// Bonded terms and 1-4 pairs. Each work-item takes one fused term.
 #include "kernels/forces/fused_term.h"
 
 #define GROUP_SIZE TEAM_GROUP(128)
 
-/// For each kind of term, its place among the energies.
-CONSTANT int energy_of_kind[] = {ENERGY_OF_KIND};
+CONSTANT int sum_of_kind[] = {SUM_OF_KIND};
 
-INLINE void team_add_energies(Team team, GLOBAL long* sums, int main_kind, FusedEnergies fused,
-                              int restraint_kind, float restraint_energy) {
+INLINE void team_add_energies(Team team, GLOBAL long* sums, int main_kind, FusedEnergies fused) {
     NO_UNROLL
-    for (int kind = 0; kind < TERM_KIND_COUNT; ++kind) {
+    for (int kind = 0; kind < TERM_KINDS; ++kind) {
+        if (sum_of_kind[kind] == NO_SUM) continue;
         float energy = kind == main_kind ? fused.main : 0.0f;
         energy = kind == ANGLE_KIND ? fused.angle : energy;
         energy = kind == BOND_KIND ? fused.bond : energy;
-        energy = kind == TERM_PAIR ? fused.lj_14 : energy;
-        energy = kind == restraint_kind ? restraint_energy : energy;
-        team_add_to_sum(team, sums, SUM_ENERGIES + energy_of_kind[kind], energy);
+        energy = kind == TERM_pair ? fused.lj_14 : energy;
+        team_add_to_sum(team, sums, sum_of_kind[kind], energy);
     }
-    team_add_to_sum(team, sums, SUM_ENERGIES + COULOMB_14_ENERGY, fused.coulomb_14);
+    if (COULOMB_14_SUM != NO_SUM) team_add_to_sum(team, sums, COULOMB_14_SUM, fused.coulomb_14);
 }
 
 INLINE void add_group_energies(GLOBAL long* sums, AtomInfo first, AtomInfo last,
@@ -33,20 +29,16 @@ KERNEL(GROUP_SIZE)
 void listed_forces(int entries, GLOBAL const TermLayout* RESTRICT layouts,
                    GLOBAL const int4* RESTRICT entry_slots, GLOBAL const int* RESTRICT fifth_slots,
                    GLOBAL const float4* RESTRICT coefficient_rows,
-                   GLOBAL const float* RESTRICT cmap_patches, int restraint_count,
-                   GLOBAL const RestraintRecord* RESTRICT restraints,
-                   GLOBAL const FieldRecord* RESTRICT field, int step_offset, int owned_slots,
-                   GLOBAL const int* RESTRICT slot_of_atom,
+                   GLOBAL const float* RESTRICT cmap_patches,
                    GLOBAL const AtomInfo* RESTRICT atom_info,
                    GLOBAL const float4* RESTRICT positions, GLOBAL const DeviceBox* RESTRICT box,
-                   GLOBAL const Status* RESTRICT status, GLOBAL Force* RESTRICT forces,
-                   GLOBAL long* RESTRICT sums) {
+                   GLOBAL Force* RESTRICT forces, GLOBAL long* RESTRICT sums) {
     DECLARE_TEAM(team);
     const int index = global_id();
     const Cell cell = load_cell(box);
     Virial virial = no_virial();
 
-    TermLayout layout = {0, 0, TERM_CONNECTION, 0, 0};
+    TermLayout layout = {0, 0, TERM_connection, 0, 0};
     int4 four_slots = make_int4(0, 0, 0, 0);
     if (index < entries) {
         layout = layouts[index];
@@ -68,21 +60,6 @@ void listed_forces(int entries, GLOBAL const TermLayout* RESTRICT layouts,
         }
     }
 
-    int restraint_kind = TERM_POSITION_RESTRAINT;
-    float restraint_energy = 0.0f;
-    if (HAS_RESTRAINTS && index < restraint_count) {
-        const RestraintRecord restraint = restraints[index];
-        const int slot = slot_of_atom[restraint.atom];
-        if (slot != NO_SLOT && slot < owned_slots) {
-            if (restraint.is_flat_bottomed) restraint_kind = TERM_FLAT_BOTTOMED_RESTRAINT;
-            restraint_energy = restrain(restraint, slot, positions, cell, forces, &virial);
-        }
-    }
-    if (HAS_FIELD && index < owned_slots) {
-        apply_field(field, status->step + step_offset, index, positions, forces);
-    }
-
     if (WITH_VIRIAL) team_add_virial(team, sums, virial);
-    if (WITH_ENERGIES)
-        team_add_energies(team, sums, layout.kind, energies, restraint_kind, restraint_energy);
+    if (WITH_ENERGIES) team_add_energies(team, sums, layout.kind, energies);
 }

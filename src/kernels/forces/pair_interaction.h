@@ -12,8 +12,6 @@ CONSTANT float coulomb_denominator[] = {COULOMB_DENOMINATOR};
 CONSTANT float lj_grid_energy[] = {LJ_GRID_ENERGY};
 CONSTANT float lj_grid_force[] = {LJ_GRID_FORCE};
 
-enum { FORCES_ONLY, WITH_VIRIAL, WITH_ENERGIES };
-
 /// The three parts of a row, each with its own loop.
 enum { MASKED, LENNARD_JONES, CHARGE_ONLY };
 

@@ -28,7 +28,7 @@ typedef struct {
 
 /// Returns the force on the partner.
 INLINE float3 meet_cluster(LOCAL const Tile* tile, PairInputs inputs, Partner partner, uint mask,
-                           Share* share, const int part, const int outputs) {
+                           Share* share, const int part) {
     float3 on_partner = make_float3(0.0f, 0.0f, 0.0f);
     UNROLL
     for (int i = 0; i < CLUSTER_SIZE; ++i) {
@@ -41,7 +41,7 @@ INLINE float3 meet_cluster(LOCAL const Tile* tile, PairInputs inputs, Partner pa
         const float force = counts ? result.force : 0.0f;
         share->forces[i] += force * d;
         on_partner -= force * d;
-        if (outputs == WITH_ENERGIES && counts) {
+        if (WITH_ENERGIES && counts) {
             share->coulomb_energy += result.coulomb_energy;
             share->lj_energy += result.lj_energy;
         }
@@ -50,7 +50,7 @@ INLINE float3 meet_cluster(LOCAL const Tile* tile, PairInputs inputs, Partner pa
 }
 
 INLINE void work_until(int end, Cursor* cursor, LOCAL const Tile* tile, PairInputs inputs,
-                       Target target, Share* share, const int part, const int outputs) {
+                       Target target, Share* share, const int part) {
     // Forces in fixed point need the whole team, in the last round too.
     const int idle_end = DETERMINISTIC ? end + team_lane() : end;
     NO_UNROLL
@@ -62,8 +62,8 @@ INLINE void work_until(int end, Cursor* cursor, LOCAL const Tile* tile, PairInpu
             const uint mask =
                 part == MASKED && cursor->at < cursor->masked ? cursor->masks[cursor->at] : 0;
             cursor->entry = cursor->entries[cursor->at + TEAM_SIZE];
-            force = meet_cluster(tile, inputs, partner, mask, share, part, outputs);
-            if (outputs != FORCES_ONLY)
+            force = meet_cluster(tile, inputs, partner, mask, share, part);
+            if (WITH_VIRIAL)
                 add_to_virial(&share->virial, xyz(partner.position) - xyz(tile->atoms[0]), force);
         }
         team_add_forces(target.relay, target.forces, slot, force);
@@ -109,8 +109,7 @@ INLINE int whole_rounds(int entries) {
 
 INLINE void work_through_row(Team team, LOCAL Tile* tile, PairInputs inputs, int cluster,
                              RowSizes sizes, GLOBAL const uint* RESTRICT entries,
-                             GLOBAL const uint* RESTRICT masks, Target target, GLOBAL long* sums,
-                             const int outputs) {
+                             GLOBAL const uint* RESTRICT masks, Target target, GLOBAL long* sums) {
     Cursor cursor = {entries, masks, sizes.masked, team_lane(), entries[team_lane()]};
     load_tile(tile, inputs, cluster);
     Share share;
@@ -120,21 +119,20 @@ INLINE void work_through_row(Team team, LOCAL Tile* tile, PairInputs inputs, int
     share.coulomb_energy = share.lj_energy = 0.0f;
 
     const int size = size_of_row(sizes);
-    work_until(min(whole_rounds(sizes.masked), size), &cursor, tile, inputs, target, &share, MASKED,
-               outputs);
+    work_until(min(whole_rounds(sizes.masked), size), &cursor, tile, inputs, target, &share,
+               MASKED);
     work_until(min(whole_rounds(sizes.masked + sizes.lennard_jones), size), &cursor, tile, inputs,
-               target, &share, LENNARD_JONES, outputs);
-    if (HAS_CHARGE_ONLY_ATOMS)
-        work_until(size, &cursor, tile, inputs, target, &share, CHARGE_ONLY, outputs);
+               target, &share, LENNARD_JONES);
+    if (HAS_CHARGE_ONLY_ATOMS) work_until(size, &cursor, tile, inputs, target, &share, CHARGE_ONLY);
 
-    if (outputs != FORCES_ONLY) {
+    if (WITH_VIRIAL) {
         UNROLL
         for (int i = 1; i < CLUSTER_SIZE; ++i)
             add_to_virial(&share.virial, xyz(tile->atoms[i]) - xyz(tile->atoms[0]),
                           share.forces[i]);
         team_add_virial(team, sums, share.virial);
     }
-    if (outputs == WITH_ENERGIES) {
+    if (WITH_ENERGIES) {
         team_add_to_sum(team, sums, COULOMB_ENERGY_SUM, share.coulomb_energy);
         team_add_to_sum(team, sums, LJ_ENERGY_SUM, share.lj_energy);
     }
@@ -159,5 +157,5 @@ void pair_forces(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* REST
     const Target target = {forces, &relays[team_in_group()]};
     work_through_row(team, &tiles[team_in_group()], inputs, cluster, row,
                      entries + (long)cluster * capacity, masks + (long)cluster * mask_capacity,
-                     target, sums, OUTPUTS);
+                     target, sums);
 }

@@ -13,7 +13,7 @@ enum {
 typedef struct {
     int first_row;
     uchar atoms;  // zero in an unused entry
-    uchar kind;   // of the main term; TERM_CONNECTION for none
+    uchar kind;   // of the main term; TERM_connection for none
     uchar main_rows;
     uchar attached;
 } TermLayout;

@@ -65,7 +65,7 @@ INLINE void team_add_to_two_sums(Team team, GLOBAL long* sums, int first, int se
 }
 
 INLINE void team_add_solver_sums(Team team, GLOBAL long* sums, Solver solver, bool with_energy) {
-    team_add_to_sum(team, sums, SUM_ENERGIES + ENERGY_TERM, with_energy ? solver.energy : 0.0f);
+    team_add_to_sum(team, sums, ENERGY_SUM, with_energy ? solver.energy : 0.0f);
     team_add_to_sum(team, sums, SUM_VIRIAL, solver.diagonal.x - 0.5f * solver.energy);
     team_add_to_sum(team, sums, SUM_VIRIAL + 4, solver.diagonal.y - 0.5f * solver.energy);
     team_add_to_sum(team, sums, SUM_VIRIAL + 8, solver.diagonal.z - 0.5f * solver.energy);

@@ -6,9 +6,10 @@
 #include "engine/collapsing_gas.h"
 #include "engine/device_simulation.h"
 #include "engine/droplet.h"
+#include "engine/on_ranks/on_ranks.h"
 #include "model/thermodynamics.h"
 #include "mpi/placement.h"
-#include "mpi/session.h"
+
 #include "testing/decks.h"
 #include "testing/folders.h"
 
@@ -17,12 +18,6 @@ namespace {
 
 using engine::DeviceSimulation;
 using engine::SimulationOptions;
-
-gpu::Device* device = nullptr;
-
-const mpi::Communicator& world() {
-    return mpi::Session::world();
-}
 
 struct Ending {
     State state;

@@ -93,7 +93,7 @@ TEST_P(MeshOnRanks, AnAtomOffItsPatchHaltsEveryRankUntilASort) {
     slices.upload_own_atoms();
 
     gpu::Plan plan;
-    slices.mesh.add_forces(plan, domain::Outputs::forces, 3);
+    add_mesh_forces(plan, slices.mesh, forces_only, 3);
     device().run(plan);
     const Status status = slices.domain.status.read_one();
     EXPECT_EQ(status.halt, HALT_LIST_OVERFLOW);

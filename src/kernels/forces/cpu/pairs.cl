@@ -44,8 +44,8 @@ INLINE void finish_cluster(Team team, const Cluster* cluster, const Totals* tota
         add_worker_force(own, cluster->first_slot + i, force);
         add_to_virial(&virial, xyz(atoms[i] - atoms[0]), xyz(force));
     }
-    if (OUTPUTS != FORCES_ONLY) team_add_virial(team, sums, virial);
-    if (OUTPUTS == WITH_ENERGIES) {
+    if (WITH_VIRIAL) team_add_virial(team, sums, virial);
+    if (WITH_ENERGIES) {
         add_to_sum(sums, COULOMB_ENERGY_SUM, sum_of_lanes(totals->coulomb_energy));
         add_to_sum(sums, LJ_ENERGY_SUM, sum_of_lanes(totals->lj_energy));
     }

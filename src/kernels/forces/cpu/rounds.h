@@ -133,7 +133,7 @@ INLINE void evaluate_rounds(Batch* batch, const Cluster* cluster, const Paramete
         }
         const Interaction result = interact(pair, r2, part != CHARGE_ONLY);
         batch->round[round].value = counts ? result.force : 0.0f;
-        if (OUTPUTS == WITH_ENERGIES) {
+        if (WITH_ENERGIES) {
             totals->coulomb_energy += counts ? result.coulomb_energy : 0.0f;
             totals->lj_energy += counts ? result.lj_energy : 0.0f;
         }
@@ -166,7 +166,7 @@ NOT_INLINE void apply_batch(const Batch* RESTRICT batch, GLOBAL Force* RESTRICT 
         const float8 by_partners = sum_over_atoms(on_atoms);
         add_worker_force(own, entry_slot(entries[0]), -by_partners.lo);
         add_worker_force(own, entry_slot(entries[1]), -by_partners.hi);
-        if (OUTPUTS != FORCES_ONLY) {
+        if (WITH_VIRIAL) {
             totals->virial_x += d.x.s00004444 * by_partners;
             totals->virial_y += d.y.s00004444 * by_partners;
             totals->virial_z += d.z.s00004444 * by_partners;

@@ -1,5 +1,5 @@
-// Position restraints and the electric field.
-#pragma once
+// Position restraints and the electric field. Work-item n takes restraint n and, in a field, slot
+// n.
 
 #include "kernels/box.h"
 #include "kernels/force_array.h"
@@ -46,4 +46,33 @@ INLINE void apply_field(GLOBAL const FieldRecord* field, long step, int slot,
     add_force(forces, slot,
               charge * make_float3(field_component(field[0], step), field_component(field[1], step),
                                    field_component(field[2], step)));
+}
+
+KERNEL(TEAM_GROUP(128))
+void external_forces(int restraint_count, GLOBAL const RestraintRecord* RESTRICT restraints,
+                     GLOBAL const FieldRecord* RESTRICT field, int step_offset, int owned_slots,
+                     GLOBAL const int* RESTRICT slot_of_atom,
+                     GLOBAL const float4* RESTRICT positions, GLOBAL const DeviceBox* RESTRICT box,
+                     GLOBAL const Status* RESTRICT status, GLOBAL Force* RESTRICT forces,
+                     GLOBAL long* RESTRICT sums) {
+    DECLARE_TEAM(team);
+    const int index = global_id();
+    Virial virial = no_virial();
+    float energy = 0.0f;
+    bool is_flat_bottomed = false;
+    if (index < restraint_count) {
+        const RestraintRecord restraint = restraints[index];
+        const int slot = slot_of_atom[restraint.atom];
+        is_flat_bottomed = restraint.is_flat_bottomed;
+        if (slot != NO_SLOT && slot < owned_slots)
+            energy = restrain(restraint, slot, positions, load_cell(box), forces, &virial);
+    }
+    if (HAS_FIELD && index < owned_slots)
+        apply_field(field, status->step + step_offset, index, positions, forces);
+
+    if (WITH_VIRIAL) team_add_virial(team, sums, virial);
+    if (WITH_ENERGIES && HARMONIC_SUM != NO_SUM)
+        team_add_to_sum(team, sums, HARMONIC_SUM, is_flat_bottomed ? 0.0f : energy);
+    if (WITH_ENERGIES && FLAT_BOTTOMED_SUM != NO_SUM)
+        team_add_to_sum(team, sums, FLAT_BOTTOMED_SUM, is_flat_bottomed ? energy : 0.0f);
 }

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "domain/bonded_reach.h"
+#include "domain/domain.h"
+#include "mpi/route.h"
+
+namespace tessera::domain {
+
+/// A contribution to the forces, which a step holds a list of. Its constructor takes the Domain,
+/// and there allocates its energy terms and declares its parameters. It is built anew, with the
+/// domain, when a rank outgrows its slots. Every rank makes every call.
+class Force {
+public:
+    virtual ~Force() = default;
+
+    /// The atoms that must be on one rank, however far apart they are.
+    virtual std::vector<LinkedAtoms> linked_atoms() const { return {}; }
+
+    /// Renews whatever refers to slots.
+    virtual void add_after_sort(gpu::Plan&) const {}
+
+    // The force phase of a step. `step_offset` counts from Status::step.
+
+    /// Begins a chain of launches or messages on the owned atoms.
+    virtual void add_start(gpu::Plan&, const StepWorkload&, int /*step_offset*/) const {}
+
+    /// Adds to the forces of owned and halo slots. It may run beside add_start() and add_finish().
+    virtual void add_forces(gpu::Plan&, const StepWorkload&, int /*step_offset*/) const {}
+
+    /// Ends what add_start() began, and adds to the forces of owned slots.
+    virtual void add_finish(gpu::Plan&, const StepWorkload&, int /*step_offset*/) const {}
+
+    /// The rounds of messages between start and finish, which the step fills with other work.
+    virtual int message_rounds() const { return 0; }
+    virtual mpi::Traffic traffic() const { return {}; }
+
+    /// What it adds to Status::listed_terms after a sort, over all ranks, unless a halo lacks an
+    /// atom.
+    virtual std::int64_t listed_terms() const { return 0; }
+
+    /// The host calls visit() exactly once for each step that is wanted, before that step's forces
+    /// and when all earlier steps are final. The forces themselves may be computed again, after a
+    /// list has overflowed or for a frame, and atoms may change slots before that.
+    virtual bool wants_to_visit(std::int64_t /*step*/) const { return false; }
+    virtual void visit(std::int64_t /*step*/) {}
+
+    /// For checkpoints and for a new domain; the same on every rank. A new run restores from an
+    /// empty set.
+    virtual void save(ForceStates&) const {}
+    virtual void restore(const ForceStates&) {}
+};
+
+using MakeForce = std::function<std::unique_ptr<Force>(Domain&)>;
+
+/// A force's program, compiled on first use for each setting of WITH_VIRIAL and WITH_ENERGIES.
+class ForceProgram {
+public:
+    /// Adds the force's own constants to those of the domain and the workload, and compiles.
+    using Compile =
+        std::function<std::shared_ptr<gpu::Program>(gpu::Constants, const StepWorkload&)>;
+
+    ForceProgram() = default;
+    ForceProgram(const Domain& domain, Compile compile);
+
+    gpu::Program& operator()(const StepWorkload& workload) const;
+
+private:
+    gpu::Constants constants_;
+    Compile compile_;
+    mutable std::map<std::pair<bool, bool>, std::shared_ptr<gpu::Program>> programs_;
+};
+
+}  // namespace tessera::domain

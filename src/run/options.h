@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+
+#include "output/recorder.h"
+
+namespace tessera::run {
+
+struct RunOptions {
+    output::RecorderOptions files;
+    bool resume = false;
+    std::filesystem::path earlier_state;  // a checkpoint or a TRR file that a new stage starts from
+    double checkpoint_seconds = 900;
+    std::optional<double> max_hours;
+    bool deterministic = false;
+
+    /// Asked between batches of steps: the signal that wants the run stopped, or zero.
+    std::function<int()> stop_signal = [] { return 0; };
+};
+
+enum class Outcome { paused, finished, stopped, failed };
+
+}  // namespace tessera::run

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "run/context.h"
+
+namespace tessera::run {
+
+/// Where a run starts from: its deck, its own checkpoint or an earlier run. It holds the lock on
+/// the output prefix. Every rank makes every call.
+class Origin {
+public:
+    /// Takes the prefix, and reads the checkpoint or the earlier state if there is one.
+    Origin(RunOptions options, const mpi::Communicator& ranks);
+
+    const RunOptions& options() const { return options_; }
+    const mpi::Communicator& ranks() const { return ranks_; }
+    const output::Checkpoint* resumed() const { return resumed_ ? &*resumed_ : nullptr; }
+
+    /// What replaces the box of the deck's coordinates, if the state comes from elsewhere.
+    std::optional<Box> first_box() const;
+
+    /// Whether the checkpoint is of a finished run. Throws InputError if it is of another deck.
+    bool is_complete(const System& system, const Settings& settings) const;
+
+    /// Call it once, with the deck's state.
+    State starting_state(const System& system, const Settings& settings, State state);
+
+    /// Backs up or rewinds the outputs. The recorder is on the root alone.
+    std::unique_ptr<output::Recorder> open_files(const System& system, const Settings& settings,
+                                                 const std::vector<std::string>& energy_terms,
+                                                 const Box& box) const;
+
+private:
+    void find_checkpoint();
+    std::uint64_t draw_seed(const char* option);
+    void note(const std::string& text);
+
+    RunOptions options_;
+    mpi::Communicator ranks_;
+    std::unique_ptr<output::PrefixLock> lock_;
+    std::optional<output::Checkpoint> resumed_;
+    std::optional<output::Checkpoint> earlier_;
+    bool newest_checkpoint_is_damaged_ = false;
+};
+
+}  // namespace tessera::run
