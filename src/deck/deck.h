@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "deck/problems.h"
 #include "model/settings.h"
 #include "model/state.h"
 #include "model/system.h"
@@ -19,18 +20,6 @@ struct Sources {
     bool state_from_elsewhere = false;   // an earlier run supplies the velocities
     std::optional<Box> box;              // the earlier run's; replaces the coordinate file's
 };
-
-struct Problem {
-    enum class Severity { note, warning, error };
-
-    Severity severity = Severity::error;
-    std::string file;
-    int line = 0;  // zero if the problem has none
-    std::string message;
-};
-
-/// "FILE:LINE: error: MESSAGE"
-std::string to_string(const Problem& problem);
 
 struct Deck {
     System system;

@@ -14,8 +14,7 @@ inline constexpr int atom_types_in_use = 4096;
 inline constexpr int exclusions_per_atom = 4096;
 inline constexpr int cmap_size = 360;
 inline constexpr int groups = 255;
-inline constexpr int grid_points = 4096;   // along one box vector
-inline constexpr int solver_length = 100;  // lincs-order, lincs-iter and nh-chain-length
+inline constexpr int grid_points = 4096;  // along one box vector
 inline constexpr double coordinate = 1e9;
 inline constexpr int problems_listed = 200;  // of each severity
 

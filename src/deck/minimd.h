@@ -1,5 +1,6 @@
 #pragma once
 
+#include "deck/deck.h"
 #include "deck/text.h"
 
 namespace tessera::deck {

@@ -1,15 +1,28 @@
 #pragma once
 
 #include <array>
+#include <filesystem>
 #include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "deck/deck.h"
+#include "model/validation.h"
 #include "support/format.h"
 
 namespace tessera::deck {
+
+struct Problem {
+    using Severity = tessera::Severity;
+
+    Severity severity = Severity::error;
+    std::string file;
+    int line = 0;  // zero if the problem has none
+    std::string message;
+};
+
+/// "FILE:LINE: error: MESSAGE"
+std::string to_string(const Problem& problem);
 
 /// A file and line. The Problems that returned it owns the file's name.
 struct Place {
@@ -45,10 +58,9 @@ public:
     long error_count() const { return error_count_; }
     const std::vector<Problem>& list() const { return list_; }
 
-private:
-    void add(Problem::Severity severity, Place place, fmt::string_view pattern,
-             fmt::format_args arguments);
+    void add(Severity severity, Place place, fmt::string_view pattern, fmt::format_args arguments);
 
+private:
     std::set<std::string> files_;
     std::set<std::string> seen_;
     std::vector<Problem> list_;

@@ -4,6 +4,7 @@
 
 #include "domain/loads.h"
 #include "mpi/every_rank.h"
+#include "support/checksum.h"
 
 namespace tessera::engine {
 namespace {
@@ -33,7 +34,7 @@ constexpr Phase movable_work[] = {Phase::prune,  Phase::pairs,  Phase::spread,
                                   Phase::gather, Phase::bonded, Phase::update};
 
 std::size_t card_of(const gpu::DeviceInfo& device) {
-    return device.card_uuid.empty() ? 0 : std::hash<std::string>()(device.card_uuid);
+    return device.card_uuid.empty() ? 0 : checksum(device.card_uuid);
 }
 
 gpu::PhaseSeconds with_mesh_copies_in_halos(gpu::PhaseSeconds seconds) {

@@ -2,16 +2,17 @@
 
 #include <algorithm>
 
-#include "model/terms.h"
-
 namespace tessera {
 namespace {
 
 std::vector<EnergyTerm> order_of_gromacs() {
     using namespace energy_term;
-    std::vector<EnergyTerm> order;
-    for (const TermShape& shape : term_shapes) order.push_back(shape.energy);
-    order.insert(order.begin() + static_cast<int>(TermKind::pair) + 1,
+    std::vector<EnergyTerm> order = {
+#define TERM_KIND(kind, atoms, parameters, energy) energy,
+#include "kernels/formulas/term_kinds.h"
+#undef TERM_KIND
+    };
+    order.insert(std::ranges::find(order, "LJ-14") + 1,
                  {coulomb_14, lj_short_range, dispersion_correction, coulomb_short_range,
                   coulomb_reciprocal, lj_reciprocal});
     return order;

@@ -99,7 +99,7 @@ inline void expect_as_reference(const Collapse& found, const deck::Deck& deck,
     const Collapse expected = collapse(
         *reference::make_simulation(deck.system, deck.settings, deck.state), deck.settings);
     const check::Comparison comparison =
-        check::compare(deck.system, deck.settings, {found.trial, expected.trial});
+        check::compare(deck.settings, {found.trial, expected.trial});
     EXPECT_EQ(comparison.disagreements, 0) << comparison.table;
 
     ASSERT_GT(expected.samples.size(), 10u);

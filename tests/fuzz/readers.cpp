@@ -1,8 +1,8 @@
 // libFuzzer targets. READER names the function that a build calls.
+#include "deck/checks.h"
 #include "deck/coordinates.h"
 #include "deck/groups.h"
 #include "deck/minimd.h"
-#include "deck/refusals.h"
 #include "deck/run_settings.h"
 #include "deck/topology.h"
 
@@ -11,7 +11,7 @@ namespace tessera::deck::fuzz {
 void mdp(const TextFile& file, Problems& problems) {
     const Mdp options(file, {}, problems);
     const Settings settings = read_settings(options);
-    refuse_combinations(options, settings);
+    report(validate({}, settings, {}), options, {});
     choose_grid(options, Box::rectangular(3, 4, 5), settings.mesh.order);
 }
 

@@ -6,8 +6,8 @@
 #include "deck/groups.h"
 #include "deck/limits.h"
 #include "deck/minimd.h"
-#include "deck/refusals.h"
 #include "deck/run_settings.h"
+#include "deck/topology.h"
 
 namespace tessera::deck {
 namespace {
@@ -94,15 +94,22 @@ public:
 
     Deck read() {
         deck_.settings = read_settings(mdp_);
-        refuse_combinations(mdp_, deck_.settings);
+
+        const long errors = problems_.error_count();
         const bool has_atoms = read_system();
+        const bool has_system = problems_.error_count() == errors;
         std::optional<Coordinates> coordinates = read_coordinates(files_.coordinates, problems_);
         const bool counts_agree =
             coordinates && has_atoms && check_atoms(deck_.system, *coordinates, problems_);
         if (counts_agree && has_position_restraints(deck_.system)) read_restraints(*coordinates);
+        const bool has_box = coordinates.has_value();
         if (coordinates) set_state(std::move(*coordinates));
         // A mistyped count of molecules should not cost the time and memory of its groups.
         read_groups(counts_agree || (has_atoms && deck_.system.atom_count() < limits::atoms / 100));
+        const System none;
+        report(validate(has_system ? deck_.system : none, deck_.settings,
+                        has_box ? std::optional(deck_.state.box) : std::nullopt),
+               mdp_, problems_.place_of(files_.topology));
         return std::move(deck_);
     }
 
@@ -111,13 +118,8 @@ private:
         const TopologyOptions options = topology_options(mdp_, files_.mdp.parent_path());
         const std::optional<TextFile> file = read_text(files_.topology, problems_);
         if (!file) return false;
-        const long errors = problems_.error_count();
         Topology topology = read_topology(*file, options, problems_);
         deck_.system = std::move(topology.system);
-        if (problems_.error_count() == errors) {
-            check_time_step(mdp_, deck_.settings, deck_.system);
-            check_net_charge(deck_.settings, deck_.system, file->start, problems_);
-        }
         return topology.has_all_atoms;
     }
 
@@ -134,19 +136,12 @@ private:
         const Coordinates& reference = own ? *own : start;
         deck_.system.restraint_positions = reference.positions;
         deck_.system.restraint_box = {reference.box.a, reference.box.b, reference.box.c};
-        const BarostatSettings& barostat = deck_.settings.barostat;
-        if (barostat.method != Barostat::none &&
-            barostat.restraint_scaling == RestraintScaling::none) {
-            problems_.note(mdp_.place("pcoupl"),
-                           "the restraint positions do not follow the box; "
-                           "refcoord-scaling = com would make them");
-        }
     }
 
     void set_state(Coordinates coordinates) {
         Settings& settings = deck_.settings;
         coordinates.box = files_.box.value_or(coordinates.box);
-        check_cutoffs(mdp_, settings, coordinates.box);
+
         if (settings.uses_mesh()) {
             settings.mesh.grid = choose_grid(mdp_, coordinates.box, settings.mesh.order);
         }
