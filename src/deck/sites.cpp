@@ -4,7 +4,6 @@
 #include <set>
 
 #include "deck/site_geometry.h"
-#include "support/arithmetic.h"
 
 namespace tessera::deck {
 namespace {

@@ -1,7 +1,5 @@
 #include "deck/topology.h"
 
-#include <algorithm>
-
 #include "deck/limits.h"
 #include "support/arithmetic.h"
 

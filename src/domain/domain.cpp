@@ -1,5 +1,6 @@
 #include "domain/domain.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "support/arithmetic.h"
@@ -40,6 +41,26 @@ gpu::Constants Domain::constants() const {
     return gpu::Constants().set("DETERMINISTIC", deterministic);
 }
 
+void Domain::launch(gpu::Plan& plan, gpu::Phase phase,
+                    const std::shared_ptr<const gpu::Kernel>& kernel, std::size_t work_items,
+                    std::vector<gpu::Argument> arguments) const {
+    const gpu::Argument own[] = {{"positions", atoms.positions},
+                                 {"velocities", atoms.velocities},
+                                 {"atom_info", atoms.atom_info},
+                                 {"forces", atoms.forces},
+                                 {"slot_of_atom", atoms.slot_of_atom},
+                                 {"owned_slots", atoms.owned_slots},
+                                 {"box", box},
+                                 {"status", status},
+                                 {"potential_sums", potential_sums}};
+    for (const gpu::Argument& argument : own) {
+        if (std::ranges::count(kernel->parameters, argument.name, &gpu::Parameter::name) >
+            std::ranges::count(arguments, argument.name, &gpu::Argument::name))
+            arguments.push_back(argument);
+    }
+    plan.launch(phase, kernel, work_items, arguments);
+}
+
 gpu::Buffer<float> Domain::declare_parameter(std::string name, double usual) {
     gpu::Buffer<float> value(device, 1);
     parameters.declare(std::move(name), usual,
@@ -55,20 +76,19 @@ Box Domain::read_box() const {
 void Domain::write_box(const Box& value) const {
     box.write_one({to_float4(value.a), to_float4(value.b), to_float4(value.c)});
     gpu::Plan plan;
-    plan.launch(gpu::Phase::update, frame_->kernel("complete_box"), 1, {{"box", box}});
+    launch(plan, gpu::Phase::update, frame_->kernel("complete_box"), 1);
     device.run(plan);
 }
 
 void Domain::add_count_steps(gpu::Plan& plan, int steps) const {
-    plan.launch(gpu::Phase::update, frame_->kernel("count_steps"), 1,
-                {{"status", status}, {"steps", steps}});
+    launch(plan, gpu::Phase::update, frame_->kernel("count_steps"), 1, {{"steps", steps}});
 }
 
 std::vector<float4> Domain::take_forces() const {
     const gpu::Buffer<float4> taken(device, atoms.owned_slots);
     gpu::Plan plan;
-    plan.launch(gpu::Phase::output, frame_->kernel("take_forces"), taken.size(),
-                {{"forces", atoms.forces}, {"taken", taken}, {"slots", atoms.owned_slots}});
+    launch(plan, gpu::Phase::output, frame_->kernel("take_forces"), taken.size(),
+           {{"taken", taken}, {"slots", atoms.owned_slots}});
     device.run(plan);
     return taken.read();
 }

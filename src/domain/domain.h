@@ -39,6 +39,12 @@ struct Domain {
     /// What the headers in src/kernels need; a stage adds its own.
     gpu::Constants constants() const;
 
+    /// Plan::launch, for a kernel that works on the domain. Unless they are among `arguments`, its
+    /// parameters positions, velocities, atom_info, forces, slot_of_atom, owned_slots, box, status
+    /// and potential_sums get the domain's own.
+    void launch(gpu::Plan& plan, gpu::Phase phase, const std::shared_ptr<const gpu::Kernel>& kernel,
+                std::size_t work_items, std::vector<gpu::Argument> arguments = {}) const;
+
     /// Declares a parameter that kernels read as a `GLOBAL const float*`.
     gpu::Buffer<float> declare_parameter(std::string name, double usual);
 

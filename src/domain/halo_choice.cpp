@@ -1,6 +1,5 @@
 #include "domain/halo_choice.h"
 
-#include <algorithm>
 #include <numeric>
 
 #include "gpu/growth.h"
@@ -34,23 +33,16 @@ HaloChoice::HaloChoice(const Domain& domain, const BondedReach& links, int link_
 
 void HaloChoice::add_drop(gpu::Plan& plan) const {
     const LocalAtoms& atoms = domain_.atoms;
-    plan.launch(Phase::sort, program_->kernel("drop_halo"), atoms.slots - atoms.owned_slots,
-                {{"first_slot", atoms.owned_slots},
-                 {"slots", atoms.slots},
-                 {"positions", atoms.positions},
-                 {"velocities", atoms.velocities},
-                 {"atom_info", atoms.atom_info},
-                 {"slot_of_atom", atoms.slot_of_atom}});
+    domain_.launch(plan, Phase::sort, program_->kernel("drop_halo"),
+                   atoms.slots - atoms.owned_slots,
+                   {{"first_slot", atoms.owned_slots}, {"slots", atoms.slots}});
 }
 
 std::vector<Extent> HaloChoice::gather_extents() const {
     extent_.write(std::vector<int>(6, -PADDING_POSITION * EXTENT_SCALE));
     gpu::Plan plan;
-    plan.launch(Phase::sort, program_->kernel("measure_extent"), extent_work_items,
-                {{"positions", domain_.atoms.positions},
-                 {"atom_info", domain_.atoms.atom_info},
-                 {"slots", domain_.atoms.owned_slots},
-                 {"extent", extent_}});
+    domain_.launch(plan, Phase::sort, program_->kernel("measure_extent"), extent_work_items,
+                   {{"slots", domain_.atoms.owned_slots}, {"extent", extent_}});
     domain_.device.run(plan);
     const std::vector<int> greatest = extent_.read();
     Extent own;
@@ -62,18 +54,15 @@ std::vector<Extent> HaloChoice::gather_extents() const {
 }
 
 void HaloChoice::add_select(gpu::Plan& plan, bool fill) const {
-    plan.launch(Phase::sort, program_->kernel("select_exports"), domain_.atoms.owned_slots,
-                {{"box", domain_.box},
-                 {"positions", domain_.atoms.positions},
-                 {"atom_info", domain_.atoms.atom_info},
-                 {"slots", domain_.atoms.owned_slots},
-                 {"zones", zones_},
-                 {"zone_count", zone_count_},
-                 {"periodic_axes", periodic_axes_},
-                 {"radius", radius_},
-                 {"fill", int{fill}},
-                 {"cursors", counts_},
-                 {"exports", halo_->exports}});
+    domain_.launch(plan, Phase::sort, program_->kernel("select_exports"), domain_.atoms.owned_slots,
+                   {{"slots", domain_.atoms.owned_slots},
+                    {"zones", zones_},
+                    {"zone_count", zone_count_},
+                    {"periodic_axes", periodic_axes_},
+                    {"radius", radius_},
+                    {"fill", int{fill}},
+                    {"cursors", counts_},
+                    {"exports", halo_->exports}});
 }
 
 int HaloChoice::count_near_atoms(const Decomposition& decomposition, double radius) {
@@ -104,25 +93,17 @@ void HaloChoice::add_import_near_atoms(gpu::Plan& plan) {
 
 void HaloChoice::add_send_records(gpu::Plan& plan, const mpi::Parcels& outgoing,
                                   const mpi::Parcels& incoming, int first_export, int first_slot) {
-    const LocalAtoms& atoms = domain_.atoms;
     mailbox_.address(outgoing, incoming, sizeof(AtomRecord));
-    plan.launch(Phase::sort, program_->kernel("pack_records"), mpi::items_in(outgoing),
-                {{"box", domain_.box},
-                 {"exports", halo_->exports},
-                 {"first", first_export},
-                 {"count", mpi::items_in(outgoing)},
-                 {"positions", atoms.positions},
-                 {"velocities", atoms.velocities},
-                 {"atom_info", atoms.atom_info},
-                 {"outbox", mailbox_.outbox()}});
+    domain_.launch(plan, Phase::sort, program_->kernel("pack_records"), mpi::items_in(outgoing),
+                   {{"exports", halo_->exports},
+                    {"first", first_export},
+                    {"count", mpi::items_in(outgoing)},
+                    {"outbox", mailbox_.outbox()}});
     mailbox_.add_exchange(plan);
-    plan.launch(Phase::sort, program_->kernel("unpack_records"), mpi::items_in(incoming),
-                {{"inbox", mailbox_.inbox()},
-                 {"count", mpi::items_in(incoming)},
-                 {"first_slot", first_slot},
-                 {"positions", atoms.positions},
-                 {"velocities", atoms.velocities},
-                 {"atom_info", atoms.atom_info}});
+    domain_.launch(plan, Phase::sort, program_->kernel("unpack_records"), mpi::items_in(incoming),
+                   {{"inbox", mailbox_.inbox()},
+                    {"count", mpi::items_in(incoming)},
+                    {"first_slot", first_slot}});
 }
 
 void HaloChoice::add_adopt(gpu::Plan& plan, const gpu::Buffer<int>& destinations) const {
@@ -133,29 +114,23 @@ void HaloChoice::add_adopt(gpu::Plan& plan, const gpu::Buffer<int>& destinations
 }
 
 void HaloChoice::add_register(gpu::Plan& plan, int first_import, int count) const {
-    plan.launch(Phase::sort, program_->kernel("register_halo"), count,
-                {{"import_slots", halo_->import_slots},
-                 {"first", first_import},
-                 {"count", count},
-                 {"owned_slots", domain_.atoms.owned_slots},
-                 {"atom_info", domain_.atoms.atom_info},
-                 {"slot_of_atom", domain_.atoms.slot_of_atom}});
+    domain_.launch(
+        plan, Phase::sort, program_->kernel("register_halo"), count,
+        {{"import_slots", halo_->import_slots}, {"first", first_import}, {"count", count}});
 }
 
 int HaloChoice::count_linked_atoms() {
     if (!has_links_) return 0;
     gpu::Plan plan;
     plan.clear(Phase::sort, requests_.range(0, 1));
-    plan.launch(Phase::sort, program_->kernel("request_links"), domain_.atoms.owned_slots,
-                {{"atom_info", domain_.atoms.atom_info},
-                 {"slots", domain_.atoms.owned_slots},
-                 {"link_starts", link_starts_},
-                 {"link_offsets", link_offsets_},
-                 {"extra_links", extra_links_},
-                 {"extra_count", size_of(extra_links_)},
-                 {"slot_of_atom", domain_.atoms.slot_of_atom},
-                 {"requests", requests_},
-                 {"capacity", link_slots_}});
+    domain_.launch(plan, Phase::sort, program_->kernel("request_links"), domain_.atoms.owned_slots,
+                   {{"slots", domain_.atoms.owned_slots},
+                    {"link_starts", link_starts_},
+                    {"link_offsets", link_offsets_},
+                    {"extra_links", extra_links_},
+                    {"extra_count", size_of(extra_links_)},
+                    {"requests", requests_},
+                    {"capacity", link_slots_}});
     domain_.device.run(plan);
     return requested_ = requests_.read_one();
 }
@@ -172,11 +147,8 @@ std::vector<Export> HaloChoice::answer_requests(std::vector<int>& counts) {
     gpu::make_room(domain_.device, all_requests_, atoms.size());
     all_requests_.write(atoms);
     gpu::Plan plan;
-    plan.launch(Phase::sort, program_->kernel("answer_requests"), atoms.size(),
-                {{"slot_of_atom", domain_.atoms.slot_of_atom},
-                 {"owned_slots", domain_.atoms.owned_slots},
-                 {"count", size_of(atoms)},
-                 {"requests", all_requests_}});
+    domain_.launch(plan, Phase::sort, program_->kernel("answer_requests"), atoms.size(),
+                   {{"count", size_of(atoms)}, {"requests", all_requests_}});
     domain_.device.run(plan);
 
     std::vector<Export> exports;

@@ -52,20 +52,16 @@ int Migration::exchange(const Decomposition& decomposition) {
 
     gpu::Plan route;
     route.clear(Phase::sort, counts_.all());
-    route.launch(Phase::sort, program_->kernel("route_atoms"), atoms.owned_slots,
-                 {{"box", domain_.box},
-                  {"positions", atoms.positions},
-                  {"atom_info", atoms.atom_info},
-                  {"slot_of_atom", atoms.slot_of_atom},
-                  {"leader_offsets", leader_offsets_},
-                  {"uppers", uppers_},
-                  {"along_x", decomposition.grid()[0]},
-                  {"along_y", decomposition.grid()[1]},
-                  {"along_z", decomposition.grid()[2]},
-                  {"rank", domain_.ranks.rank()},
-                  {"slots", atoms.owned_slots},
-                  {"routes", routes_},
-                  {"counts", counts_}});
+    domain_.launch(route, Phase::sort, program_->kernel("route_atoms"), atoms.owned_slots,
+                   {{"leader_offsets", leader_offsets_},
+                    {"uppers", uppers_},
+                    {"along_x", decomposition.grid()[0]},
+                    {"along_y", decomposition.grid()[1]},
+                    {"along_z", decomposition.grid()[2]},
+                    {"rank", domain_.ranks.rank()},
+                    {"slots", atoms.owned_slots},
+                    {"routes", routes_},
+                    {"counts", counts_}});
     domain_.device.run(route);
 
     const std::vector<int> counts = counts_.read();
@@ -76,18 +72,13 @@ int Migration::exchange(const Decomposition& decomposition) {
     counts_.write(mpi::starts_of(counts));
 
     gpu::Plan send;
-    send.launch(Phase::sort, program_->kernel("evict_atoms"), atoms.owned_slots,
-                {{"box", domain_.box},
-                 {"routes", routes_},
-                 {"rank", domain_.ranks.rank()},
-                 {"slots", atoms.owned_slots},
-                 {"periodic_axes", decomposition.periodic_axes()},
-                 {"positions", atoms.positions},
-                 {"velocities", atoms.velocities},
-                 {"atom_info", atoms.atom_info},
-                 {"slot_of_atom", atoms.slot_of_atom},
-                 {"cursors", counts_},
-                 {"outbox", mailbox_.outbox()}});
+    domain_.launch(send, Phase::sort, program_->kernel("evict_atoms"), atoms.owned_slots,
+                   {{"routes", routes_},
+                    {"rank", domain_.ranks.rank()},
+                    {"slots", atoms.owned_slots},
+                    {"periodic_axes", decomposition.periodic_axes()},
+                    {"cursors", counts_},
+                    {"outbox", mailbox_.outbox()}});
     mailbox_.add_exchange(send);
     domain_.device.run(send);
     return arrivals_ - mpi::items_in(leaving);
@@ -97,14 +88,11 @@ void Migration::add_admit(gpu::Plan& plan) const {
     if (arrivals_ == 0) return;
     const LocalAtoms& atoms = domain_.atoms;
     plan.clear(Phase::sort, counts_.all());
-    plan.launch(Phase::sort, program_->kernel("admit_atoms"), atoms.owned_slots,
-                {{"inbox", mailbox_.inbox()},
-                 {"arrivals", arrivals_},
-                 {"slots", atoms.owned_slots},
-                 {"positions", atoms.positions},
-                 {"velocities", atoms.velocities},
-                 {"atom_info", atoms.atom_info},
-                 {"tickets", counts_}});
+    domain_.launch(plan, Phase::sort, program_->kernel("admit_atoms"), atoms.owned_slots,
+                   {{"inbox", mailbox_.inbox()},
+                    {"arrivals", arrivals_},
+                    {"slots", atoms.owned_slots},
+                    {"tickets", counts_}});
 }
 
 std::vector<AtomRecord> Migration::read_arrivals() const {

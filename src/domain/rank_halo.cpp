@@ -56,14 +56,13 @@ void RankHalo::add_round_trip(gpu::Plan& plan, const std::function<void()>& add_
 
 void RankHalo::add_pack_values(gpu::Plan& plan, const gpu::Buffer<float4>& values,
                                bool are_positions) const {
-    plan.launch(Phase::halos, program_->kernel("pack_values"), mpi::items_in(outgoing),
-                {{"box", domain_.box},
-                 {"exports", exports},
-                 {"count", mpi::items_in(outgoing)},
-                 {"are_positions", int{are_positions}},
-                 {"values", values},
-                 {"outbox", exported_},
-                 {"width", width_}});
+    domain_.launch(plan, Phase::halos, program_->kernel("pack_values"), mpi::items_in(outgoing),
+                   {{"exports", exports},
+                    {"count", mpi::items_in(outgoing)},
+                    {"are_positions", int{are_positions}},
+                    {"values", values},
+                    {"outbox", exported_},
+                    {"width", width_}});
 }
 
 void RankHalo::add_unpack_values(gpu::Plan& plan, const gpu::Buffer<float4>& values) const {
@@ -76,23 +75,19 @@ void RankHalo::add_unpack_values(gpu::Plan& plan, const gpu::Buffer<float4>& val
 }
 
 void RankHalo::add_pack_forces(gpu::Plan& plan) const {
-    plan.launch(Phase::halos, program_->kernel("pack_forces"), mpi::items_in(incoming),
-                {{"import_slots", import_slots},
-                 {"count", mpi::items_in(incoming)},
-                 {"forces", domain_.atoms.forces},
-                 {"outbox", imported_},
-                 {"width", width_}});
+    domain_.launch(plan, Phase::halos, program_->kernel("pack_forces"), mpi::items_in(incoming),
+                   {{"import_slots", import_slots},
+                    {"count", mpi::items_in(incoming)},
+                    {"outbox", imported_},
+                    {"width", width_}});
 }
 
 void RankHalo::add_unpack_forces(gpu::Plan& plan) const {
     const int count = mpi::items_in(outgoing);
-    plan.launch(Phase::halos, program_->kernel("unpack_forces"),
-                runs_gpu_shapes(domain_.device.capabilities()) ? count : std::min(count, 1),
-                {{"exports", exports},
-                 {"count", count},
-                 {"inbox", exported_},
-                 {"width", width_},
-                 {"forces", domain_.atoms.forces}});
+    domain_.launch(
+        plan, Phase::halos, program_->kernel("unpack_forces"),
+        runs_gpu_shapes(domain_.device.capabilities()) ? count : std::min(count, 1),
+        {{"exports", exports}, {"count", count}, {"inbox", exported_}, {"width", width_}});
 }
 
 }  // namespace tessera::domain

@@ -63,31 +63,25 @@ void GroupList::add_after_sort(gpu::Plan& plan) const {
     // A single rank fills the same entries every time.
     if (domain_.ranks.size() > 1) plan.clear(gpu::Phase::sort, entries_.all());
     plan.copy(gpu::Phase::sort, list_starts_.all(), list_ends_.all());
-    const domain::LocalAtoms& atoms = domain_.atoms;
-    plan.launch(gpu::Phase::sort, program_->kernel("list_groups"), atoms.owned_slots,
-                {{"atom_info", atoms.atom_info},
-                 {"slot_of_atom", atoms.slot_of_atom},
-                 {"templates", templates_},
-                 {"list_ends", list_ends_},
-                 {"entries", entries_},
-                 {"lengths", lengths_},
-                 {"owned_slots", atoms.owned_slots}});
+    domain_.launch(plan, gpu::Phase::sort, program_->kernel("list_groups"),
+                   domain_.atoms.owned_slots,
+                   {{"templates", templates_},
+                    {"list_ends", list_ends_},
+                    {"entries", entries_},
+                    {"lengths", lengths_}});
 }
 
 void GroupList::add_constrain(gpu::Plan& plan, const ConstraintPass& pass) const {
     if (empty()) return;
-    plan.launch(gpu::Phase::update, program_->kernel("constrain_groups"),
-                start_of(LIST_OF_LONE_ATOMS),
-                {{"entries", entries_},
-                 {"lengths", lengths_},
-                 {"positions", domain_.atoms.positions},
-                 {"rates", pass.rates},
-                 {"atom_info", domain_.atoms.atom_info},
-                 {"box", domain_.box},
-                 {"status", pass.status},
-                 {"time", static_cast<float>(pass.time)},
-                 {"must_hold", pass.must_hold ? 1 : 0},
-                 {"step_offset", pass.step_offset}});
+    domain_.launch(plan, gpu::Phase::update, program_->kernel("constrain_groups"),
+                   start_of(LIST_OF_LONE_ATOMS),
+                   {{"entries", entries_},
+                    {"lengths", lengths_},
+                    {"rates", pass.rates},
+                    {"status", pass.status},
+                    {"time", static_cast<float>(pass.time)},
+                    {"must_hold", pass.must_hold ? 1 : 0},
+                    {"step_offset", pass.step_offset}});
 }
 
 Lincs::Lincs(const domain::Domain& domain, const System& system, const ConstraintSettings& settings)
@@ -116,22 +110,17 @@ void Lincs::add_constrain(gpu::Plan& plan, const ConstraintPass& pass) const {
     for (int launch = 0; launch < launches_; ++launch) {
         const bool checks = pass.must_hold && pass.time != 0 && launch == launches_ - 1;
         domain_.halo->add_share(plan, from);
-        plan.launch(gpu::Phase::update, kernel_, members_.size(),
-                    {{"members", members_},
-                     {"stored_links", links_},
-                     {"slot_of_atom", domain_.atoms.slot_of_atom},
-                     {"positions", domain_.atoms.positions},
-                     {"from", from},
-                     {"to", to},
-                     {"box", domain_.box},
-                     {"status", pass.status},
-                     {"potential_sums", domain_.potential_sums},
-                     {"owned_slots", domain_.atoms.owned_slots},
-                     {"sweeps", (effort_.sweeps + launch) / launches_},
-                     {"time", static_cast<float>(pass.time)},
-                     {"tolerance", static_cast<float>(checks ? effort_.tolerance : 0)},
-                     {"virial_factor", static_cast<float>(pass.virial_factor)},
-                     {"step_offset", pass.step_offset}});
+        domain_.launch(plan, gpu::Phase::update, kernel_, members_.size(),
+                       {{"members", members_},
+                        {"stored_links", links_},
+                        {"from", from},
+                        {"to", to},
+                        {"status", pass.status},
+                        {"sweeps", (effort_.sweeps + launch) / launches_},
+                        {"time", static_cast<float>(pass.time)},
+                        {"tolerance", static_cast<float>(checks ? effort_.tolerance : 0)},
+                        {"virial_factor", static_cast<float>(pass.virial_factor)},
+                        {"step_offset", pass.step_offset}});
         std::swap(from, to);
     }
 }

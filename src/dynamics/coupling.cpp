@@ -129,22 +129,15 @@ Coupling::Coupling(domain::Domain& domain, const System& system, const Settings&
 
 void Coupling::add_measure(gpu::Plan& plan, double sample_weight,
                            const StepWorkload& workload) const {
-    const domain::LocalAtoms& atoms = domain_.atoms;
     const int team_size = domain_.device.capabilities().team_size;
-    const int items = round_up(divide_up(atoms.owned_slots, slots_per_item_), team_size);
-    plan.launch(gpu::Phase::update, measuring_->kernel("measure"), items,
-                {{"positions", atoms.positions},
-                 {"velocities", atoms.velocities},
-                 {"atom_info", atoms.atom_info},
-                 {"box", domain_.box},
-                 {"status", domain_.status},
-                 {"sums", sums_},
-                 {"owned_slots", atoms.owned_slots},
-                 {"baths", parameters_.baths},
-                 {"com_groups", parameters_.com_groups},
-                 {"with_rotation", parameters_.removes_rotation},
-                 {"sample_weight", static_cast<float>(sample_weight)},
-                 {"workload", workload_bits(workload)}});
+    const int items = round_up(divide_up(domain_.atoms.owned_slots, slots_per_item_), team_size);
+    domain_.launch(plan, gpu::Phase::update, measuring_->kernel("measure"), items,
+                   {{"sums", sums_},
+                    {"baths", parameters_.baths},
+                    {"com_groups", parameters_.com_groups},
+                    {"with_rotation", parameters_.removes_rotation},
+                    {"sample_weight", static_cast<float>(sample_weight)},
+                    {"workload", workload_bits(workload)}});
 }
 
 void Coupling::add_couple(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const {
@@ -152,12 +145,11 @@ void Coupling::add_couple(gpu::Plan& plan, const StepWorkload& workload, int ste
         sums_.add_across_ranks(plan, domain_.ranks);
     }
     if (workload.needs_pressure()) domain_.potential_sums.add_across_ranks(plan, domain_.ranks);
-    plan.launch(
-        gpu::Phase::update, coupling_->kernel("couple"), 1,
+    domain_.launch(
+        plan, gpu::Phase::update, coupling_->kernel("couple"), 1,
         {{"parameters", device_parameters_},
          {"annealing", annealing_},
          {"sums", sums_},
-         {"potential_sums", domain_.potential_sums},
          {"totals", totals_},
          {"memory", memory_},
          {"chains", chains_},
@@ -165,28 +157,20 @@ void Coupling::add_couple(gpu::Plan& plan, const StepWorkload& workload, int ste
          {"sample_count", sample_count_},
          {"sample_headers", sample_headers_},
          {"sample_totals", sample_totals_},
-         {"box", domain_.box},
-         {"status", domain_.status},
          {"count", sums_.count()},
          {"potential_count", workload.needs_pressure() ? domain_.potential_sums.count() : 0},
          {"workload", workload_bits(workload)},
          {"step_offset", step_offset}});
     if (!workload.changes_velocities() && !workload.strain) return;
-    const domain::LocalAtoms& atoms = domain_.atoms;
-    plan.launch(gpu::Phase::update, coupling_->kernel("adjust"), atoms.owned_slots,
-                {{"adjustments", adjustments_},
-                 {"positions", atoms.positions},
-                 {"velocities", atoms.velocities},
-                 {"atom_info", atoms.atom_info},
-                 {"status", domain_.status},
-                 {"owned_slots", atoms.owned_slots},
-                 {"with_rotation", parameters_.removes_rotation},
-                 {"workload", workload_bits(workload)}});
+    domain_.launch(plan, gpu::Phase::update, coupling_->kernel("adjust"), domain_.atoms.owned_slots,
+                   {{"adjustments", adjustments_},
+                    {"with_rotation", parameters_.removes_rotation},
+                    {"workload", workload_bits(workload)}});
 }
 
 void Coupling::add_limit_skew(gpu::Plan& plan) const {
-    plan.launch(gpu::Phase::update, coupling_->kernel("limit_box_skew"), 1,
-                {{"box", domain_.box}, {"memory", memory_}, {"status", domain_.status}});
+    domain_.launch(plan, gpu::Phase::update, coupling_->kernel("limit_box_skew"), 1,
+                   {{"memory", memory_}});
 }
 
 std::vector<Sample> Coupling::take_samples() const {

@@ -26,26 +26,17 @@ ForceNorms MinimiserKernels::evaluate(Potential potential) const {
     constexpr int last_atom = std::numeric_limits<int>::max();
     extremes_.write_one({0, 0, last_atom});
     gpu::Plan plan;
-    plan.launch(Phase::update, program_->kernel("gather_pulls"), atoms.owned_slots,
-                {{"forces", atoms.forces},
-                 {"velocities", atoms.velocities},
-                 {"pulls", pulls_},
-                 {"owned_slots", atoms.owned_slots}});
+    domain_.launch(plan, Phase::update, program_->kernel("gather_pulls"), atoms.owned_slots,
+                   {{"pulls", pulls_}});
     constraints_.add_constrain(plan, {pulls_, domain_.status});
-    plan.launch(Phase::update, program_->kernel("evaluate"), atoms.owned_slots,
-                {{"pulls", pulls_},
-                 {"velocities", atoms.velocities},
-                 {"earlier_pulls", earlier_pulls_},
-                 {"atom_info", atoms.atom_info},
-                 {"sums", sums_},
-                 {"extremes", extremes_},
-                 {"owned_slots", atoms.owned_slots},
-                 {"displacement", displacement_}});
-    plan.launch(Phase::update, program_->kernel("find_strongest"), atoms.owned_slots,
-                {{"pulls", pulls_},
-                 {"atom_info", atoms.atom_info},
-                 {"extremes", extremes_},
-                 {"owned_slots", atoms.owned_slots}});
+    domain_.launch(plan, Phase::update, program_->kernel("evaluate"), atoms.owned_slots,
+                   {{"pulls", pulls_},
+                    {"earlier_pulls", earlier_pulls_},
+                    {"sums", sums_},
+                    {"extremes", extremes_},
+                    {"displacement", displacement_}});
+    domain_.launch(plan, Phase::update, program_->kernel("find_strongest"), atoms.owned_slots,
+                   {{"pulls", pulls_}, {"extremes", extremes_}});
     domain_.device.run(plan);
 
     // The force and its atom's index share one word, so one maximum over the ranks finds both.
@@ -69,18 +60,15 @@ bool MinimiserKernels::move(bool retreats, double force_weight, double displacem
     if (force_weight != 0 && earlier_pulls_.size() > 0)
         displacement_ = displacement_ % exact_in_float + 1;
     gpu::Plan planning;
-    planning.launch(Phase::update, program_->kernel("plan_displacement"), atoms.owned_slots,
-                    {{"positions", atoms.positions},
-                     {"velocities", atoms.velocities},
-                     {"pulls", pulls_},
-                     {"earlier_pulls", earlier_pulls_},
-                     {"atom_info", atoms.atom_info},
-                     {"planned", planned_},
-                     {"owned_slots", atoms.owned_slots},
-                     {"retreats", retreats ? 1 : 0},
-                     {"force_weight", static_cast<float>(force_weight)},
-                     {"displacement_weight", static_cast<float>(displacement_weight)},
-                     {"displacement", displacement_}});
+    domain_.launch(planning, Phase::update, program_->kernel("plan_displacement"),
+                   atoms.owned_slots,
+                   {{"pulls", pulls_},
+                    {"earlier_pulls", earlier_pulls_},
+                    {"planned", planned_},
+                    {"retreats", retreats ? 1 : 0},
+                    {"force_weight", static_cast<float>(force_weight)},
+                    {"displacement_weight", static_cast<float>(displacement_weight)},
+                    {"displacement", displacement_}});
     domain_.halo->add_share_positions(planning);
     const bool stays = force_weight == 0 && displacement_weight == 0;
     if (!stays) {
@@ -92,11 +80,8 @@ bool MinimiserKernels::move(bool retreats, double force_weight, double displacem
     if (domain_.ranks.any(outcome_.read_one().halt != RUNNING)) return false;
 
     gpu::Plan taking;
-    taking.launch(Phase::update, program_->kernel("take_displacement"), atoms.owned_slots,
-                  {{"positions", atoms.positions},
-                   {"velocities", atoms.velocities},
-                   {"planned", planned_},
-                   {"owned_slots", atoms.owned_slots}});
+    domain_.launch(taking, Phase::update, program_->kernel("take_displacement"), atoms.owned_slots,
+                   {{"planned", planned_}});
     domain_.device.run(taking);
     return true;
 }

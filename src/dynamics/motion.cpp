@@ -79,69 +79,52 @@ void Motion::add_couple_velocities(gpu::Plan& plan, StepWorkload workload, int s
 
 void Motion::add_update(gpu::Plan& plan, bool with_virial, double kick_time,
                         int step_offset) const {
-    const domain::LocalAtoms& atoms = domain_.atoms;
     const GroupList& groups = constraints_.groups;
-    const int count = groups.empty() ? atoms.owned_slots : groups.size();
-    plan.launch(Phase::update, (with_virial ? with_virial_ : plain_)->kernel("update"), count,
-                {{"entries", groups.entries()},
-                 {"lengths", groups.lengths()},
-                 {"positions", atoms.positions},
-                 {"velocities", atoms.velocities},
-                 {"forces", atoms.forces},
-                 {"atom_info", atoms.atom_info},
-                 {"box", domain_.box},
-                 {"coupling", coupling_.parameters()},
-                 {"annealing", coupling_.annealing()},
-                 {"status", domain_.status},
-                 {"potential_sums", domain_.potential_sums},
-                 {"count", count},
-                 {"time_step", static_cast<float>(settings_.time_step)},
-                 {"kick_time", static_cast<float>(kick_time)},
-                 {"step_offset", step_offset}});
+    const int count = groups.empty() ? domain_.atoms.owned_slots : groups.size();
+    domain_.launch(plan, Phase::update, (with_virial ? with_virial_ : plain_)->kernel("update"),
+                   count,
+                   {{"entries", groups.entries()},
+                    {"lengths", groups.lengths()},
+                    {"coupling", coupling_.parameters()},
+                    {"annealing", coupling_.annealing()},
+                    {"count", count},
+                    {"time_step", static_cast<float>(settings_.time_step)},
+                    {"kick_time", static_cast<float>(kick_time)},
+                    {"step_offset", step_offset}});
     if (!constraints_.lincs.empty()) {
         add_coupled_update(plan, with_virial ? -0.5 / kick_time : 0, step_offset);
     }
 }
 
 void Motion::add_coupled_update(gpu::Plan& plan, double virial_factor, int step_offset) const {
-    const domain::LocalAtoms& atoms = domain_.atoms;
     const GroupList& groups = constraints_.groups;
     const int first = groups.start_of(LIST_OF_COUPLED_ATOMS);
     const double time = settings_.time_step;
     constraints_.lincs.add_constrain(
-        plan, {atoms.velocities, domain_.status, time, step_offset, virial_factor});
+        plan, {domain_.atoms.velocities, domain_.status, time, step_offset, virial_factor});
     if (settings_.integrator == Integrator::langevin) {
-        plan.launch(Phase::update, plain_->kernel("langevin_coupled"), groups.size() - first,
-                    {{"entries", groups.entries()},
-                     {"velocities", atoms.velocities},
-                     {"means", scratch_},
-                     {"atom_info", atoms.atom_info},
-                     {"coupling", coupling_.parameters()},
-                     {"annealing", coupling_.annealing()},
-                     {"status", domain_.status},
-                     {"first", first},
-                     {"time_step", static_cast<float>(time)},
-                     {"step_offset", step_offset}});
+        domain_.launch(plan, Phase::update, plain_->kernel("langevin_coupled"),
+                       groups.size() - first,
+                       {{"entries", groups.entries()},
+                        {"means", scratch_},
+                        {"coupling", coupling_.parameters()},
+                        {"annealing", coupling_.annealing()},
+                        {"first", first},
+                        {"time_step", static_cast<float>(time)},
+                        {"step_offset", step_offset}});
         constraints_.lincs.add_constrain(plan, {scratch_, domain_.status, time, step_offset});
     }
-    plan.launch(Phase::update, plain_->kernel("drift_coupled"), groups.size() - first,
-                {{"entries", groups.entries()},
-                 {"positions", atoms.positions},
-                 {"velocities", atoms.velocities},
-                 {"means", scratch_},
-                 {"status", domain_.status},
-                 {"first", first},
-                 {"time_step", static_cast<float>(time)}});
+    domain_.launch(plan, Phase::update, plain_->kernel("drift_coupled"), groups.size() - first,
+                   {{"entries", groups.entries()},
+                    {"means", scratch_},
+                    {"first", first},
+                    {"time_step", static_cast<float>(time)}});
 }
 
 void Motion::add_half_kick(gpu::Plan& plan) const {
     const domain::LocalAtoms& atoms = domain_.atoms;
-    plan.launch(Phase::update, plain_->kernel("kick"), atoms.owned_slots,
-                {{"velocities", atoms.velocities},
-                 {"forces", atoms.forces},
-                 {"status", domain_.status},
-                 {"owned_slots", atoms.owned_slots},
-                 {"kick_time", static_cast<float>(settings_.time_step / 2)}});
+    domain_.launch(plan, Phase::update, plain_->kernel("kick"), atoms.owned_slots,
+                   {{"kick_time", static_cast<float>(settings_.time_step / 2)}});
     constraints_.add_constrain(plan, {atoms.velocities, domain_.status});
 }
 
@@ -165,20 +148,14 @@ void Motion::add_constrain_start(gpu::Plan& plan) const {
 
 void Motion::add_constrain_positions(gpu::Plan& plan, bool is_last_round) const {
     const domain::LocalAtoms& atoms = domain_.atoms;
-    plan.launch(Phase::update, plain_->kernel("begin_displacements"), atoms.owned_slots,
-                {{"velocities", atoms.velocities},
-                 {"displacements", scratch_},
-                 {"owned_slots", atoms.owned_slots},
-                 {"equal_masses", settings_.minimises() ? 1 : 0}});
+    domain_.launch(plan, Phase::update, plain_->kernel("begin_displacements"), atoms.owned_slots,
+                   {{"displacements", scratch_}, {"equal_masses", settings_.minimises() ? 1 : 0}});
     // A minimiser starts from whatever could be constrained.
     const bool must_hold = is_last_round && !settings_.minimises();
     constraints_.add_constrain(
         plan, {.rates = scratch_, .status = domain_.status, .time = 1, .must_hold = must_hold});
-    plan.launch(Phase::update, plain_->kernel("displace"), atoms.owned_slots,
-                {{"positions", atoms.positions},
-                 {"displacements", scratch_},
-                 {"status", domain_.status},
-                 {"owned_slots", atoms.owned_slots}});
+    domain_.launch(plan, Phase::update, plain_->kernel("displace"), atoms.owned_slots,
+                   {{"displacements", scratch_}});
     domain_.halo->add_share_positions(plan);
 }
 

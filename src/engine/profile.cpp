@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "domain/loads.h"
+#include "domain/decomposition.h"
 #include "mpi/every_rank.h"
 #include "support/checksum.h"
 

@@ -83,19 +83,12 @@ ExternalForces::ExternalForces(domain::Domain& domain, const System& system,
 void ExternalForces::add_forces(gpu::Plan& plan, const StepWorkload& workload,
                                 int step_offset) const {
     if (work_items_ == 0) return;
-    const domain::LocalAtoms& atoms = domain_.atoms;
-    plan.launch(gpu::Phase::bonded, program_(workload).kernel("external_forces"), work_items_,
-                {{"restraint_count", restraint_count_},
-                 {"restraints", restraints_},
-                 {"field", field_},
-                 {"step_offset", step_offset},
-                 {"owned_slots", atoms.owned_slots},
-                 {"slot_of_atom", atoms.slot_of_atom},
-                 {"positions", atoms.positions},
-                 {"box", domain_.box},
-                 {"status", domain_.status},
-                 {"forces", atoms.forces},
-                 {"sums", domain_.potential_sums}});
+    domain_.launch(plan, gpu::Phase::bonded, program_(workload).kernel("external_forces"),
+                   work_items_,
+                   {{"restraint_count", restraint_count_},
+                    {"restraints", restraints_},
+                    {"field", field_},
+                    {"step_offset", step_offset}});
 }
 
 }  // namespace tessera::forces

@@ -99,29 +99,24 @@ void ListedForces::allocate_lists(const FusedTermTables& tables) {
 
 void ListedForces::add_after_sort(gpu::Plan& plan) const {
     if (lists_ == 0) return;
-    const domain::LocalAtoms& atoms = domain_.atoms;
     const std::size_t team_size = domain_.device.capabilities().team_size;
     const auto add_fill = [&](bool only_counts) {
-        plan.launch(Phase::sort, list_program_->kernel("fill_entries"),
-                    team_size * lists_ * chunks_,
-                    {{"only_counts", only_counts ? 1 : 0},
-                     {"lists", lists_},
-                     {"chunks", chunks_},
-                     {"owned_slots", atoms.owned_slots},
-                     {"extra_owner_count", extra_owner_count_},
-                     {"rows_per_list", rows_per_list_},
-                     {"atom_info", atoms.atom_info},
-                     {"slot_of_atom", atoms.slot_of_atom},
-                     {"extra_owners", extra_owners_},
-                     {"template_starts", template_starts_},
-                     {"templates", templates_},
-                     {"list_starts", list_starts_},
-                     {"list_sizes", list_sizes_},
-                     {"chunk_starts", chunk_starts_},
-                     {"layouts", layouts_},
-                     {"entry_slots", entry_slots_},
-                     {"fifth_slots", fifth_slots_},
-                     {"status", domain_.status}});
+        domain_.launch(plan, Phase::sort, list_program_->kernel("fill_entries"),
+                       team_size * lists_ * chunks_,
+                       {{"only_counts", only_counts ? 1 : 0},
+                        {"lists", lists_},
+                        {"chunks", chunks_},
+                        {"extra_owner_count", extra_owner_count_},
+                        {"rows_per_list", rows_per_list_},
+                        {"extra_owners", extra_owners_},
+                        {"template_starts", template_starts_},
+                        {"templates", templates_},
+                        {"list_starts", list_starts_},
+                        {"list_sizes", list_sizes_},
+                        {"chunk_starts", chunk_starts_},
+                        {"layouts", layouts_},
+                        {"entry_slots", entry_slots_},
+                        {"fifth_slots", fifth_slots_}});
     };
     if (domain_.deterministic) {
         add_fill(true);
@@ -137,19 +132,13 @@ void ListedForces::add_after_sort(gpu::Plan& plan) const {
 
 void ListedForces::add_forces(gpu::Plan& plan, const StepWorkload& workload, int) const {
     if (entries_ == 0) return;
-    const domain::LocalAtoms& atoms = domain_.atoms;
-    plan.launch(Phase::bonded, program_(workload).kernel("listed_forces"), entries_,
-                {{"entries", entries_},
-                 {"layouts", layouts_},
-                 {"entry_slots", entry_slots_},
-                 {"fifth_slots", fifth_slots_},
-                 {"coefficient_rows", coefficient_rows_},
-                 {"cmap_patches", cmap_patches_},
-                 {"atom_info", atoms.atom_info},
-                 {"positions", atoms.positions},
-                 {"box", domain_.box},
-                 {"forces", atoms.forces},
-                 {"sums", domain_.potential_sums}});
+    domain_.launch(plan, Phase::bonded, program_(workload).kernel("listed_forces"), entries_,
+                   {{"entries", entries_},
+                    {"layouts", layouts_},
+                    {"entry_slots", entry_slots_},
+                    {"fifth_slots", fifth_slots_},
+                    {"coefficient_rows", coefficient_rows_},
+                    {"cmap_patches", cmap_patches_}});
 }
 
 }  // namespace tessera::forces

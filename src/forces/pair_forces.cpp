@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "forces/ratio_fit.h"
+#include "forces/polynomial_fit.h"
 #include "gpu/shapes.h"
 #include "model/pair_potential.h"
 #include "support/arithmetic.h"
@@ -172,9 +172,7 @@ std::shared_ptr<gpu::Program> PairForces::compile(gpu::Constants constants,
 
 std::vector<gpu::Argument> PairForces::arguments_for(const search::PairList& list,
                                                      int clusters) const {
-    return {{"box", domain_.box},
-            {"positions", domain_.atoms.positions},
-            {"lj_types", topology_.lj_types},
+    return {{"lj_types", topology_.lj_types},
             {"lj_table", lj_table_},
             {"grid_charges", grid_charges_},
             {"clusters", clusters},
@@ -200,17 +198,15 @@ void PairForces::add_forces(gpu::Plan& plan, const search::PairList& list,
         const int end = busy.first + (busy.end - busy.first) * (slice.index + 1) / slice.count;
         const std::size_t team_size = domain_.device.capabilities().team_size;
         arguments = arguments_for(list, end);
-        arguments.insert(arguments.end(),
-                         {{"first_cluster", first}, {"forces", domain_.atoms.forces}});
-        plan.launch(gpu::Phase::pairs, program_(workload).kernel("pair_forces"),
-                    (end - first) * team_size, arguments);
+        arguments.emplace_back("first_cluster", first);
+        domain_.launch(plan, gpu::Phase::pairs, program_(workload).kernel("pair_forces"),
+                       (end - first) * team_size, arguments);
     }
 
     if (!workload.energies || !group_energies_ || slice.index > 0) return;
     arguments = arguments_for(list, list.clusters());
-    arguments.insert(arguments.end(),
-                     {{"atom_info", domain_.atoms.atom_info}, {"groups", energy_groups_}});
-    plan.launch(gpu::Phase::pairs, group_energies_, list.work_items(), arguments);
+    arguments.emplace_back("groups", energy_groups_);
+    domain_.launch(plan, gpu::Phase::pairs, group_energies_, list.work_items(), arguments);
 }
 
 }  // namespace tessera::forces

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <vector>
 
 namespace tessera::forces {
@@ -16,5 +17,14 @@ struct FitTarget {
 
 /// The least-squares polynomial of the lowest degree that meets the tolerance, highest power first.
 std::vector<double> fit_polynomial(const FitTarget& target);
+
+/// Two polynomials in r^2, highest power first.
+struct Ratio {
+    std::vector<double> numerator, denominator;
+};
+
+/// The shortest ratio that meets the tolerance and has no pole within the cut-off, if there is one.
+/// It does not use the target's centre.
+std::optional<Ratio> fit_ratio(const FitTarget& target);
 
 }  // namespace tessera::forces

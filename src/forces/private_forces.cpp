@@ -29,15 +29,13 @@ void PrivateForces::add_constants(gpu::Constants& constants) {
 
 void PrivateForces::launch(gpu::Plan& plan, gpu::Phase phase, gpu::Program& program,
                            const std::string& kernel, std::vector<gpu::Argument> arguments) const {
-    std::vector<gpu::Argument> arrays = {{"forces", domain_.atoms.forces},
-                                         {"private_forces", forces_},
-                                         {"touched", touched_},
-                                         {"blocks", blocks_}};
+    std::vector<gpu::Argument> arrays = {
+        {"private_forces", forces_}, {"touched", touched_}, {"blocks", blocks_}};
     arguments.insert(arguments.end(), arrays.begin(), arrays.end());
-    plan.launch(phase, program.kernel(kernel), workers_, arguments);
+    domain_.launch(plan, phase, program.kernel(kernel), workers_, arguments);
     if (workers_ == 1) return;
     arrays.emplace_back("slots", domain_.atoms.slots);
-    plan.launch(phase, program.kernel("merge_forces"), workers_, arrays);
+    domain_.launch(plan, phase, program.kernel("merge_forces"), workers_, arrays);
 }
 
 }  // namespace tessera::forces

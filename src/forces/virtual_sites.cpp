@@ -39,35 +39,23 @@ VirtualSites::VirtualSites(const domain::Domain& domain, const System& system) :
                                      domain.constants().set("ONLY_MEANS", only_means));
 }
 
-std::vector<gpu::Argument> VirtualSites::arguments_for(int level) const {
-    const domain::LocalAtoms& atoms = domain_.atoms;
-    return {{"level", level},
-            {"owned_slots", atoms.owned_slots},
-            {"atom_info", atoms.atom_info},
-            {"slot_of_atom", atoms.slot_of_atom},
-            {"templates", templates_},
-            {"parents", parents_},
-            {"box", domain_.box},
-            {"status", domain_.status},
-            {"positions", atoms.positions}};
-}
-
 void VirtualSites::add_construct(gpu::Plan& plan) const {
     for (int level = 1; level <= levels_; ++level) {
         domain_.halo->add_share_positions(plan);
-        plan.launch(gpu::Phase::update, program_->kernel("construct_sites"),
-                    domain_.atoms.owned_slots, arguments_for(level));
+        domain_.launch(plan, gpu::Phase::update, program_->kernel("construct_sites"),
+                       domain_.atoms.owned_slots,
+                       {{"level", level}, {"templates", templates_}, {"parents", parents_}});
     }
 }
 
 void VirtualSites::add_spread(gpu::Plan& plan, const StepWorkload& workload) const {
     for (int level = levels_; level >= 1; --level) {
-        std::vector<gpu::Argument> arguments = arguments_for(level);
-        arguments.insert(arguments.end(), {{"with_virial", workload.virial ? 1 : 0},
-                                           {"forces", domain_.atoms.forces},
-                                           {"sums", domain_.potential_sums}});
-        plan.launch(gpu::Phase::update, program_->kernel("spread_sites"), domain_.atoms.owned_slots,
-                    arguments);
+        domain_.launch(plan, gpu::Phase::update, program_->kernel("spread_sites"),
+                       domain_.atoms.owned_slots,
+                       {{"level", level},
+                        {"templates", templates_},
+                        {"parents", parents_},
+                        {"with_virial", int{workload.virial}}});
         domain_.halo->add_return_forces(plan);
     }
 }

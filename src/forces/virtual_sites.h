@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <vector>
 
 #include "domain/domain.h"
 #include "forces/records.h"
@@ -24,8 +23,6 @@ public:
     void add_spread(gpu::Plan& plan, const StepWorkload& workload) const;
 
 private:
-    std::vector<gpu::Argument> arguments_for(int level) const;
-
     const domain::Domain& domain_;
     int levels_ = 0;
     gpu::Buffer<SiteTemplate> templates_;

@@ -1,7 +1,6 @@
 #include "gpu/program.h"
 
 #include <cmath>
-#include <stdexcept>
 
 #include "support/format.h"
 

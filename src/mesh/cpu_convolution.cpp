@@ -27,19 +27,18 @@ public:
 
     void add_solve(gpu::Plan& plan, const Grid& columns, Range rows,
                    const StepWorkload& workload) const override {
-        plan.launch(Phase::solve, program_->kernel("convolve_sheets"), rows.count,
-                    {{"grid", columns},
-                     {"twiddles", twiddles_},
-                     {"modes", modes_},
-                     {"influences", influences_},
-                     {"influence_boxes", influence_boxes_},
-                     {"box", domain_.box},
-                     {"sums", domain_.potential_sums},
-                     {"first_row", rows.first},
-                     {"beta", static_cast<float>(grid_source_.beta)},
-                     {"prefactor", static_cast<float>(grid_source_.prefactor)},
-                     {"with_virial", int{workload.virial}},
-                     {"with_energy", int{workload.energies}}});
+        domain_.launch(plan, Phase::solve, program_->kernel("convolve_sheets"), rows.count,
+                       {{"grid", columns},
+                        {"twiddles", twiddles_},
+                        {"modes", modes_},
+                        {"influences", influences_},
+                        {"influence_boxes", influence_boxes_},
+                        {"sums", domain_.potential_sums},
+                        {"first_row", rows.first},
+                        {"beta", static_cast<float>(grid_source_.beta)},
+                        {"prefactor", static_cast<float>(grid_source_.prefactor)},
+                        {"with_virial", int{workload.virial}},
+                        {"with_energy", int{workload.energies}}});
     }
 
     void add_backward(gpu::Plan& plan, const Grid& planes, const Grid& potential) const override {

@@ -44,7 +44,7 @@ public:
             {"grid", columns},
             {"twiddles", twiddles_},
             {"modes", modes_},
-            {"box", domain_.box},
+
             {"first_row", rows.first},
             {"rows", rows.count},
             {"beta", static_cast<float>(grid_source_.beta)},
@@ -58,7 +58,7 @@ public:
             program_->kernel(with_sums ? "convolve_columns_with_sums" : "convolve_columns");
         const std::size_t along_x = divide_up(grid_source_.grid.points[0] / 2 + 1, shape_.columns);
         const std::size_t groups = along_x * (rows.count / shape_.radices[1][2]);
-        plan.launch(Phase::solve, kernel, groups * kernel->group_size, arguments);
+        domain_.launch(plan, Phase::solve, kernel, groups * kernel->group_size, arguments);
     }
 
     void add_backward(gpu::Plan& plan, const Grid& planes, const Grid& potential) const override {

@@ -67,12 +67,9 @@ Interpolation::Interpolation(const domain::Domain& domain, const GridSource& gri
     members_ = {domain.device, slots};
 }
 
-std::vector<gpu::Argument> Interpolation::with_atoms(
+std::vector<gpu::Argument> Interpolation::with_patch(
     std::initializer_list<gpu::Argument> own) const {
-    std::vector<gpu::Argument> arguments = {{"positions", domain_.atoms.positions},
-                                            {"atom_info", domain_.atoms.atom_info},
-                                            {"dispersion_charges", strengths_},
-                                            {"box", domain_.box},
+    std::vector<gpu::Argument> arguments = {{"dispersion_charges", strengths_},
                                             {"patch_record", patch_record_}};
     arguments.insert(arguments.end(), own);
     return arguments;
@@ -84,8 +81,8 @@ std::size_t Interpolation::brick_work_items() const {
 
 void Interpolation::add_mark_cells(gpu::Plan& plan, const gpu::Buffer<int>& marks) const {
     const int slots = domain_.atoms.owned_slots;
-    plan.launch(Phase::sort, program_->kernel("mark_cells"), slots,
-                with_atoms({{"marks", marks}, {"slots", slots}}));
+    domain_.launch(plan, Phase::sort, program_->kernel("mark_cells"), slots,
+                   with_patch({{"marks", marks}, {"slots", slots}}));
 }
 
 Patch Interpolation::move_patch(const Extent& origin, const Extent& size) {
@@ -97,41 +94,41 @@ Patch Interpolation::move_patch(const Extent& origin, const Extent& size) {
 void Interpolation::add_sort(gpu::Plan& plan) const {
     if (!in_bricks_) return;
     const int slots = domain_.atoms.owned_slots;
-    plan.launch(Phase::sort, program_->kernel("count_bricks"), slots,
-                with_atoms({{"counts", counts_}, {"seats", seats_}, {"slots", slots}}));
-    plan.launch(Phase::sort, program_->kernel("start_bricks"), 1,
-                {{"counts", counts_}, {"starts", starts_}});
-    plan.launch(Phase::sort, program_->kernel("fill_bricks"), slots,
-                {{"seats", seats_}, {"starts", starts_}, {"members", members_}, {"slots", slots}});
+    domain_.launch(plan, Phase::sort, program_->kernel("count_bricks"), slots,
+                   with_patch({{"counts", counts_}, {"seats", seats_}, {"slots", slots}}));
+    domain_.launch(plan, Phase::sort, program_->kernel("start_bricks"), 1,
+                   {{"counts", counts_}, {"starts", starts_}});
+    domain_.launch(
+        plan, Phase::sort, program_->kernel("fill_bricks"), slots,
+        {{"seats", seats_}, {"starts", starts_}, {"members", members_}, {"slots", slots}});
 }
 
 void Interpolation::add_spread(gpu::Plan& plan, const gpu::Buffer<float>& grid) const {
-    std::vector<gpu::Argument> arguments = with_atoms({{"grid", grid}, {"escaped", escaped_}});
+    std::vector<gpu::Argument> arguments = with_patch({{"grid", grid}, {"escaped", escaped_}});
     if (in_bricks_) {
         arguments.insert(
             arguments.end(),
             {{"starts", starts_}, {"members", members_}, {"fixed_point_unit", fixed_point_unit_}});
-        plan.launch(Phase::spread, program_->kernel("spread_bricks"), brick_work_items(),
-                    arguments);
+        domain_.launch(plan, Phase::spread, program_->kernel("spread_bricks"), brick_work_items(),
+                       arguments);
     } else {
         arguments.emplace_back("slots", domain_.atoms.owned_slots);
         const int layers = std::min(domain_.device.capabilities().compute_units, patch_.size[2]);
-        plan.launch(Phase::spread, program_->kernel("spread_layers"), layers, arguments);
+        domain_.launch(plan, Phase::spread, program_->kernel("spread_layers"), layers, arguments);
     }
 }
 
 void Interpolation::add_gather(gpu::Plan& plan, const gpu::Buffer<float>& potential) const {
-    std::vector<gpu::Argument> arguments =
-        with_atoms({{"potential", potential}, {"forces", domain_.atoms.forces}});
+    std::vector<gpu::Argument> arguments = with_patch({{"potential", potential}});
     if (in_bricks_) {
         arguments.insert(arguments.end(), {{"starts", starts_}, {"members", members_}});
-        plan.launch(Phase::gather, program_->kernel("gather_bricks"), brick_work_items(),
-                    arguments);
+        domain_.launch(plan, Phase::gather, program_->kernel("gather_bricks"), brick_work_items(),
+                       arguments);
     } else {
         const int slots = domain_.atoms.owned_slots;
         arguments.emplace_back("slots", slots);
-        plan.launch(Phase::gather, program_->kernel("gather_atoms"),
-                    divide_up(slots, slots_per_work_item), arguments);
+        domain_.launch(plan, Phase::gather, program_->kernel("gather_atoms"),
+                       divide_up(slots, slots_per_work_item), arguments);
     }
 }
 

@@ -33,7 +33,7 @@ public:
 
 private:
     /// Puts what every kernel needs to place the atoms before its own arguments.
-    std::vector<gpu::Argument> with_atoms(std::initializer_list<gpu::Argument> own) const;
+    std::vector<gpu::Argument> with_patch(std::initializer_list<gpu::Argument> own) const;
     std::size_t brick_work_items() const;
 
     const domain::Domain& domain_;

@@ -1,7 +1,6 @@
 #include "mesh/shapes.h"
 
 #include <algorithm>
-#include <limits>
 #include <optional>
 #include <vector>
 

@@ -101,10 +101,8 @@ public:
             escaped_.values().front() = int{any_escaped_.finish()};
         });
         plan.upload(Phase::mesh_copies, escaped_.from(), interpolation_.escaped().all());
-        plan.launch(Phase::mesh_copies, program_->kernel("halt_if_escaped"), 1,
-                    {{"escaped", interpolation_.escaped()},
-                     {"status", domain_.status},
-                     {"step_offset", step_offset}});
+        domain_.launch(plan, Phase::mesh_copies, program_->kernel("halt_if_escaped"), 1,
+                       {{"escaped", interpolation_.escaped()}, {"step_offset", step_offset}});
         if (patch_route_.near_size() > 0) interpolation_.add_gather(plan, patch_);
     }
 

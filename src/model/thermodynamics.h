@@ -37,10 +37,6 @@ public:
 
     Observables observe(const Sample& sample) const;
 
-    const std::vector<double>& group_degrees_of_freedom() const { return degrees_; }
-    double total_degrees_of_freedom() const { return total_degrees_; }
-    double total_mass() const { return mass_; }
-
 private:
     std::vector<double> degrees_;
     double total_degrees_ = 0;

@@ -3,13 +3,14 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include <chrono>
 #include <cstdio>
+
+#include "support/stopwatch.h"
 
 namespace tessera::output {
 namespace {
 
-const auto process_start = std::chrono::steady_clock::now();
+const Stopwatch since_start;
 
 }  // namespace
 
@@ -18,7 +19,7 @@ std::string version() {
 }
 
 double process_seconds() {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - process_start).count();
+    return since_start.seconds();
 }
 
 std::int64_t peak_host_bytes() {

@@ -1,6 +1,5 @@
 #include "reference/simulation.h"
 
-#include <chrono>
 #include <optional>
 #include <utility>
 
@@ -9,15 +8,13 @@
 #include "reference/minimiser_backend.h"
 #include "support/arithmetic.h"
 #include "support/format.h"
+#include "support/stopwatch.h"
 
 // After the dialect:
 #include "kernels/formulas/motion.h"
 
 namespace tessera::reference {
 namespace {
-
-using Clock = std::chrono::steady_clock;
-using Seconds = std::chrono::duration<double>;
 
 KineticEnergy mean_of(const KineticEnergy& first, KineticEnergy second) {
     second.tensor = 0.5 * (first.tensor + second.tensor);
@@ -103,7 +100,7 @@ public:
     Description describe() const override { return {"reference", "host, double precision", {}}; }
 
     std::vector<PhaseTime> phase_times() override {
-        return {{"forces", force_time_.count()}, {"update", update_time_.count()}};
+        return {{"forces", force_seconds_}, {"update", update_seconds_}};
     }
 
 private:
@@ -112,22 +109,23 @@ private:
 
     const Evaluation& evaluation() {
         if (!evaluation_ || !caches_evaluation_) {
-            const auto start = Clock::now();
+            const Stopwatch watch;
             evaluation_ = force_field_.compute(state_);
-            force_time_ += Clock::now() - start;
+            force_seconds_ += watch.seconds();
         }
         return *evaluation_;
     }
 
     void take_step(const StepWorkload& workload) {
-        const auto start = Clock::now() - force_time_;
+        const Stopwatch watch;
+        const double forces_before = force_seconds_;
         last_good_ = state_;
         if (is_velocity_verlet()) {
             velocity_verlet_step(workload);
         } else {
             leap_frog_step(workload);
         }
-        update_time_ += Clock::now() - force_time_ - start;
+        update_seconds_ += watch.seconds() - (force_seconds_ - forces_before);
     }
 
     /// Langevin dynamics is leap-frog with friction and noise in the middle of the drift.
@@ -235,7 +233,7 @@ private:
     std::optional<Evaluation> evaluation_;  // at the present positions
     bool caches_evaluation_ = true;         // not once a minimiser backend moves them
     std::vector<Sample> samples_;
-    Seconds force_time_{}, update_time_{};
+    double force_seconds_ = 0, update_seconds_ = 0;
 };
 
 }  // namespace

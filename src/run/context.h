@@ -31,7 +31,4 @@ inline std::int64_t last_step_of(const Settings& settings) {
     return settings.first_step + settings.steps;
 }
 
-/// Does what only the root may do. If that throws InputError, every rank does.
-void on_root(const mpi::Communicator& ranks, const std::function<void()>& action);
-
 }  // namespace tessera::run

@@ -9,8 +9,24 @@
 #include "support/format.h"
 
 namespace tessera::run {
+namespace {
 
 namespace fs = std::filesystem;
+
+/// Does what only the root may do. If that is refused, every rank throws.
+void on_root(const mpi::Communicator& ranks, const std::function<void()>& action) {
+    std::string refusal;
+    try {
+        if (ranks.is_root()) action();
+    } catch (const InputError& error) {
+        refusal = error.what();
+    }
+    const auto told = ranks.all_gather(std::as_bytes(std::span(refusal))).front();
+    if (!told.empty())
+        throw InputError(std::string{reinterpret_cast<const char*>(told.data()), told.size()});
+}
+
+}  // namespace
 
 Origin::Origin(RunOptions options, const mpi::Communicator& ranks)
     : options_(std::move(options)), ranks_(ranks) {

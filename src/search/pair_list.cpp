@@ -85,42 +85,37 @@ void PairList::narrow() {
 
 void PairList::add_search(gpu::Plan& plan) const {
     if (!partners_.sorts_owned_atoms()) plan.clear(gpu::Phase::search, reach_of_rows_.all());
-    plan.launch(gpu::Phase::search, topology_.search_program->kernel("search_pairs"), work_items(),
-                {{"status", domain_.status},
-                 {"box", domain_.box},
-                 {"grid", partners_.grid()},
-                 {"cell_starts", partners_.cell_starts()},
-                 {"cluster_columns", owned_.cluster_columns()},
-                 {"positions", domain_.atoms.positions},
-                 {"atom_info", domain_.atoms.atom_info},
-                 {"lj_types", topology_.lj_types},
-                 {"exclusion_starts", topology_.exclusion_starts},
-                 {"exclusion_offsets", topology_.exclusion_offsets},
-                 {"clusters", clusters()},
-                 {"among_owned", int{partners_.sorts_owned_atoms()}},
-                 {"periodic_axes", owned_.shape().periodic_axes},
-                 {"cutoff", static_cast<float>(schedule_.cutoff)},
-                 {"radius", static_cast<float>(schedule_.outer_radius)},
-                 {"capacity", capacity_.entries},
-                 {"mask_capacity", capacity_.masks},
-                 {"outer", outer_},
-                 {"inner", inner_},
-                 {"masks", masks_},
-                 {"outer_sizes", outer_sizes_},
-                 {"reach_of_rows", reach_of_rows_}});
+    domain_.launch(plan, gpu::Phase::search, topology_.search_program->kernel("search_pairs"),
+                   work_items(),
+                   {{"grid", partners_.grid()},
+                    {"cell_starts", partners_.cell_starts()},
+                    {"cluster_columns", owned_.cluster_columns()},
+                    {"lj_types", topology_.lj_types},
+                    {"exclusion_starts", topology_.exclusion_starts},
+                    {"exclusion_offsets", topology_.exclusion_offsets},
+                    {"clusters", clusters()},
+                    {"among_owned", int{partners_.sorts_owned_atoms()}},
+                    {"periodic_axes", owned_.shape().periodic_axes},
+                    {"cutoff", static_cast<float>(schedule_.cutoff)},
+                    {"radius", static_cast<float>(schedule_.outer_radius)},
+                    {"capacity", capacity_.entries},
+                    {"mask_capacity", capacity_.masks},
+                    {"outer", outer_},
+                    {"inner", inner_},
+                    {"masks", masks_},
+                    {"outer_sizes", outer_sizes_},
+                    {"reach_of_rows", reach_of_rows_}});
 }
 
 void PairList::add_prune(gpu::Plan& plan) const {
-    plan.launch(gpu::Phase::prune, prune_->kernel("prune_pairs"), work_items(),
-                {{"box", domain_.box},
-                 {"positions", domain_.atoms.positions},
-                 {"clusters", clusters()},
-                 {"radius", static_cast<float>(schedule_.inner_radius)},
-                 {"capacity", capacity_.entries},
-                 {"outer", outer_},
-                 {"outer_sizes", outer_sizes_},
-                 {"inner", inner_},
-                 {"inner_sizes", inner_sizes_}});
+    domain_.launch(plan, gpu::Phase::prune, prune_->kernel("prune_pairs"), work_items(),
+                   {{"clusters", clusters()},
+                    {"radius", static_cast<float>(schedule_.inner_radius)},
+                    {"capacity", capacity_.entries},
+                    {"outer", outer_},
+                    {"outer_sizes", outer_sizes_},
+                    {"inner", inner_},
+                    {"inner_sizes", inner_sizes_}});
 }
 
 }  // namespace tessera::search

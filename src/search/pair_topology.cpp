@@ -48,11 +48,10 @@ PairTopology::PairTopology(const domain::Domain& domain, const System& system, c
 }
 
 void PairTopology::add_after_sort(gpu::Plan& plan, const domain::Domain& domain) const {
-    plan.launch(gpu::Phase::sort, search_program->kernel("label_types"), domain.atoms.slots,
-                {{"atom_info", domain.atoms.atom_info},
-                 {"template_types", template_types},
-                 {"slots", domain.atoms.slots},
-                 {"lj_types", lj_types}});
+    domain.launch(plan, gpu::Phase::sort, search_program->kernel("label_types"), domain.atoms.slots,
+                  {{"template_types", template_types},
+                   {"slots", domain.atoms.slots},
+                   {"lj_types", lj_types}});
 }
 
 }  // namespace tessera::search

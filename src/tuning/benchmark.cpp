@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <utility>
 
 #include "model/thermodynamics.h"
 #include "support/format.h"

@@ -1,7 +1,6 @@
 #include "tuning/store.h"
 
 #include <algorithm>
-#include <cmath>
 #include <fstream>
 #include <optional>
 #include <sstream>

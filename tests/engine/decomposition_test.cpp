@@ -1,7 +1,6 @@
 #include <gtest/gtest.h>
 
 #include "domain/decomposition.h"
-#include "domain/loads.h"
 #include "support/arithmetic.h"
 #include "support/errors.h"
 #include "support/format.h"

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "forces/ratio_fit.h"
+#include "forces/polynomial_fit.h"
 #include "model/corrections.h"
 #include "reference/pairs.h"
 #include "search/listed.h"

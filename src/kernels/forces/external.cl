@@ -54,7 +54,7 @@ void external_forces(int restraint_count, GLOBAL const RestraintRecord* RESTRICT
                      GLOBAL const int* RESTRICT slot_of_atom,
                      GLOBAL const float4* RESTRICT positions, GLOBAL const DeviceBox* RESTRICT box,
                      GLOBAL const Status* RESTRICT status, GLOBAL Force* RESTRICT forces,
-                     GLOBAL long* RESTRICT sums) {
+                     GLOBAL long* RESTRICT potential_sums) {
     DECLARE_TEAM(team);
     const int index = global_id();
     Virial virial = no_virial();
@@ -70,9 +70,9 @@ void external_forces(int restraint_count, GLOBAL const RestraintRecord* RESTRICT
     if (HAS_FIELD && index < owned_slots)
         apply_field(field, status->step + step_offset, index, positions, forces);
 
-    if (WITH_VIRIAL) team_add_virial(team, sums, virial);
+    if (WITH_VIRIAL) team_add_virial(team, potential_sums, virial);
     if (WITH_ENERGIES && HARMONIC_SUM != NO_SUM)
-        team_add_to_sum(team, sums, HARMONIC_SUM, is_flat_bottomed ? 0.0f : energy);
+        team_add_to_sum(team, potential_sums, HARMONIC_SUM, is_flat_bottomed ? 0.0f : energy);
     if (WITH_ENERGIES && FLAT_BOTTOMED_SUM != NO_SUM)
-        team_add_to_sum(team, sums, FLAT_BOTTOMED_SUM, is_flat_bottomed ? energy : 0.0f);
+        team_add_to_sum(team, potential_sums, FLAT_BOTTOMED_SUM, is_flat_bottomed ? energy : 0.0f);
 }

@@ -32,7 +32,7 @@ void listed_forces(int entries, GLOBAL const TermLayout* RESTRICT layouts,
                    GLOBAL const float* RESTRICT cmap_patches,
                    GLOBAL const AtomInfo* RESTRICT atom_info,
                    GLOBAL const float4* RESTRICT positions, GLOBAL const DeviceBox* RESTRICT box,
-                   GLOBAL Force* RESTRICT forces, GLOBAL long* RESTRICT sums) {
+                   GLOBAL Force* RESTRICT forces, GLOBAL long* RESTRICT potential_sums) {
     DECLARE_TEAM(team);
     const int index = global_id();
     const Cell cell = load_cell(box);
@@ -56,10 +56,10 @@ void listed_forces(int entries, GLOBAL const TermLayout* RESTRICT layouts,
         apply_gradients(layout.atoms, slots, link, gradient, forces, &virial);
         if (WITH_ENERGIES && ENERGY_GROUPS > 1 && (layout.attached & ATTACHED_PAIR)) {
             const int last = layout.atoms == 4 ? slots[3] : slots[1];
-            add_group_energies(sums, atom_info[slots[0]], atom_info[last], energies);
+            add_group_energies(potential_sums, atom_info[slots[0]], atom_info[last], energies);
         }
     }
 
-    if (WITH_VIRIAL) team_add_virial(team, sums, virial);
-    if (WITH_ENERGIES) team_add_energies(team, sums, layout.kind, energies);
+    if (WITH_VIRIAL) team_add_virial(team, potential_sums, virial);
+    if (WITH_ENERGIES) team_add_energies(team, potential_sums, layout.kind, energies);
 }

@@ -118,7 +118,7 @@ void spread_sites(int level, int owned_slots, GLOBAL const AtomInfo* RESTRICT at
                   GLOBAL const SiteTemplate* RESTRICT templates,
                   GLOBAL const SiteParent* RESTRICT parents, GLOBAL const DeviceBox* RESTRICT box,
                   GLOBAL Status* status, GLOBAL const float4* RESTRICT positions, int with_virial,
-                  GLOBAL Force* forces, GLOBAL long* RESTRICT sums) {
+                  GLOBAL Force* forces, GLOBAL long* RESTRICT potential_sums) {
     DECLARE_TEAM(team);
     const int slot = global_id();
     const Site site =
@@ -137,5 +137,5 @@ void spread_sites(int level, int owned_slots, GLOBAL const AtomInfo* RESTRICT at
     }
     // A mean leaves the virial as it is.
     if (!with_virial) virial = no_virial();
-    if (!ONLY_MEANS) team_add_virial(team, sums, virial);
+    if (!ONLY_MEANS) team_add_virial(team, potential_sums, virial);
 }

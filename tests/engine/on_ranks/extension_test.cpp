@@ -55,15 +55,9 @@ public:
           }) {}
 
     void add_forces(gpu::Plan& plan, const StepWorkload& workload, int) const override {
-        const domain::LocalAtoms& atoms = domain_.atoms;
-        plan.launch(gpu::Phase::bonded, program_(workload).kernel("wall"), atoms.owned_slots,
-                    {{"owned_slots", atoms.owned_slots},
-                     {"stiffness", stiffness_},
-                     {"positions", atoms.positions},
-                     {"atom_info", atoms.atom_info},
-                     {"box", domain_.box},
-                     {"forces", atoms.forces},
-                     {"sums", domain_.potential_sums}});
+        domain_.launch(plan, gpu::Phase::bonded, program_(workload).kernel("wall"),
+                       domain_.atoms.owned_slots,
+                       {{"stiffness", stiffness_}, {"sums", domain_.potential_sums}});
     }
 
 private:
