@@ -35,6 +35,10 @@ enum class MotionRemoval { none, linear, angular };
 enum class RestraintScaling { none, all, centre_of_mass };
 enum class Annealing { none, single, periodic };
 
+/// Where C-rescale takes its temperature from: ensemble-temperature-setting's auto, variable and
+/// constant.
+enum class EnsembleTemperature { of_all_baths, of_first_bath, constant };
+
 /// E(t) = amplitude cos(frequency (t - peak_time)) exp(-(t - peak_time)^2 / (2 width^2)).
 /// With zero width there is no envelope.
 struct ElectricField {
@@ -96,6 +100,7 @@ struct ThermostatSettings {
     int interval = 10;
     int chain_length = 1;
     std::vector<HeatBath> baths;  // one for each of System::thermostat_groups, or none
+    bool interval_is_open = false;  // the deck leaves it to be chosen
 };
 
 struct BarostatSettings {
@@ -106,6 +111,9 @@ struct BarostatSettings {
     Matrix3 pressure{};         // bar
     Matrix3 compressibility{};  // 1/bar
     RestraintScaling restraint_scaling = RestraintScaling::none;
+    EnsembleTemperature temperature_source = EnsembleTemperature::of_all_baths;
+    double constant_temperature = 0;
+    bool interval_is_open = false;  // the deck leaves it to be chosen
 };
 
 struct MinimiserSettings {

@@ -115,7 +115,7 @@ void add(List& list, const ConstraintSettings& constraints) {
 }
 
 void add(List& list, const ThermostatSettings& thermostat) {
-    const auto& [method, interval, chain_length, baths] = thermostat;
+    const auto& [method, interval, chain_length, baths, interval_is_open] = thermostat;
     std::vector<double> temperatures, coupling_times;
     Digest schedules;
     for (const auto& [temperature, coupling_time, annealing, times, targets] : baths) {
@@ -133,7 +133,7 @@ void add(List& list, const ThermostatSettings& thermostat) {
 
 void add(List& list, const BarostatSettings& barostat) {
     const auto& [method, coupling, interval, coupling_time, pressure, compressibility,
-                 restraint_scaling] = barostat;
+                 restraint_scaling, temperature_source, constant_temperature, interval_is_open] = barostat;
     list.fixed("pcoupl", keyword(method, {"no", "Berendsen", "C-rescale", "Parrinello-Rahman"}));
     list.fixed("pcoupltype", keyword(coupling, {"isotropic", "semiisotropic", "anisotropic"}));
     list.fixed("nstpcouple", number(interval));
