@@ -71,7 +71,7 @@ std::optional<StretchedExclusion> most_stretched_exclusion(const System& system,
 }
 
 std::string describe(const System& system, const StretchedExclusion& stretched) {
-    const auto& [atoms, cutoff] = stretched.pair;
+    const std::array<int, 2>& atoms = stretched.pair.atoms;
     std::string names;
     system.for_each_molecule([&](const MoleculeType& type, int first_atom) {
         if (atoms[0] < first_atom || atoms[0] >= first_atom + size_of(type.atoms)) return;
@@ -82,7 +82,7 @@ std::string describe(const System& system, const StretchedExclusion& stretched) 
     return format(
         "the atoms {} are excluded from each other and {:.4g} nm apart, but PME can leave out "
         "their interaction only within the cut-off of {} nm",
-        names, stretched.distance, cutoff);
+        names, stretched.distance, stretched.pair.cutoff);
 }
 
 }  // namespace tessera
