@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <span>
 #include <string>
@@ -21,12 +22,20 @@ public:
         (add_one(values), ...);
     }
 
-    std::string text() const { return format("{}{:08x}", digest_label, checksum(bytes_)); }
+    std::string text() const {
+        return format("{}{:08x}", digest_label,
+                      checksum({pending_.data(), pending_size_}, so_far_));
+    }
 
 private:
     void add_one(std::int32_t value) {
-        for (int shift = 0; shift < 32; shift += 8)
-            bytes_.push_back(static_cast<char>(value >> shift));
+        if (pending_size_ == pending_.size()) {
+            so_far_ = checksum({pending_.data(), pending_size_}, so_far_);
+            pending_size_ = 0;
+        }
+        char* const bytes = &pending_[pending_size_];
+        pending_size_ += sizeof(value);
+        for (int byte = 0; byte < 4; ++byte) bytes[byte] = static_cast<char>(value >> 8 * byte);
     }
     void add_one(double value) {
         add_one(std::bit_cast<std::int32_t>(static_cast<float>(value) + 0.0F));
@@ -50,7 +59,9 @@ private:
         for (const auto& element : range) add_one(element);
     }
 
-    std::string bytes_;
+    std::uint32_t so_far_ = 0;
+    std::array<char, 16384> pending_{};  // bytes that so_far_ does not cover yet
+    std::size_t pending_size_ = 0;
 };
 
 template <class... Values>

@@ -3,25 +3,31 @@
 #include <algorithm>
 
 #include "domain/templates.h"
+#include "model/distinct_types.h"
 #include "search/layout.h"
+#include "support/arithmetic.h"
 
 namespace tessera::search {
 
 MergedTypes::MergedTypes(const LennardJonesTable& original) {
-    using Row = std::vector<LennardJones>;
-    std::vector<Row> distinct = {Row(original.types)};
-    std::vector<int> examples = {-1};
-    for (int type = 0; type < original.types; ++type) {
-        const Row row(&original(type, 0), &original(type, 0) + original.types);
-        of_type.push_back(static_cast<int>(std::ranges::find(distinct, row) - distinct.begin()));
-        if (of_type.back() < size_of(distinct)) continue;
-        distinct.push_back(row);
-        examples.push_back(type);
+    const DistinctTypes distinct(original);
+    std::vector<int> examples;  // of the merged types after NO_LENNARD_JONES
+    std::vector<int> merged;
+    for (const int type : distinct.examples) {
+        const LennardJones* row = &original(type, 0);
+        const bool interacts = std::any_of(
+            row, row + original.types, [](LennardJones pair) { return pair != LennardJones{}; });
+        if (interacts) examples.push_back(type);
+        merged.push_back(interacts ? size_of(examples) : NO_LENNARD_JONES);
     }
-    table.types = size_of(distinct);
-    for (const Row& row : distinct) {
-        for (const int example : examples)
-            table.pairs.push_back(example < 0 ? LennardJones{} : row[example]);
+    for (const int type : distinct.of_type) of_type.push_back(merged[type]);
+
+    table.types = size_of(examples) + 1;
+    table.pairs.reserve(square(table.types));
+    table.pairs.resize(table.types);
+    for (const int first : examples) {
+        table.pairs.emplace_back();
+        for (const int second : examples) table.pairs.push_back(original(first, second));
     }
 }
 
