@@ -12,9 +12,9 @@ void DeckOptions::declare(Usage& usage) {
                "A folder with run.mdp, topol.top and conf.gro, or a miniMD input file"});
     usage.add({"-f", &sources.mdp, "Run parameters (.mdp)", "FILE"});
     usage.add({"-p", &sources.topology, "Topology (.top)", "FILE"});
-    usage.add({"-c", &sources.coordinates, "Coordinates (.gro or .pdb)", "FILE"});
+    usage.add({"-c", &sources.coordinates, "Coordinates (.gro, .g96 or .pdb)", "FILE"});
     usage.add({"-n", &sources.index, "Index groups (.ndx)", "FILE"});
-    usage.add({"-r", &sources.restraints, "Positions to restrain to (.gro or .pdb)", "FILE"});
+    usage.add({"-r", &sources.restraints, "Positions to restrain to (.gro, .g96 or .pdb)", "FILE"});
     usage.add({"--set", &sources.overrides, "Override an mdp option; may repeat", "KEY=VALUE"});
     usage.add({"--maxwarn", &allowed_warnings, "Go on past this many warnings", "N"});
 }

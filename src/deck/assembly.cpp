@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "deck/limits.h"
 #include "deck/topology.h"
+#include "model/distinct_types.h"
 #include "support/arithmetic.h"
 
 namespace tessera::deck {
@@ -59,7 +61,7 @@ void keep_used_cmaps(const ForceField& force_field, System& system) {
     };
     for (MoleculeType& type : system.molecule_types) renumber(type.terms);
     renumber(system.intermolecular_terms);
-    for (const int map : maps.old_numbers) system.cmaps.push_back(force_field.cmaps()[map]);
+    for (const int map : maps.old_numbers) system.cmaps.push_back(force_field.cmaps().grids()[map]);
 }
 
 /// Drops unused atom types, and merges those that differ only in their bonded terms.
@@ -73,34 +75,31 @@ void keep_used_types(const ForceField& force_field, Place place, System& system,
         return problems.error(place, "the system passes the limit of {} atom types in use",
                               limits::atom_types_in_use);
     }
-    std::map<std::vector<double>, int> rows;
-    std::vector<int> row_of_type;
-    std::vector<int> distinct;
-    for (const int type : used.old_numbers) {
-        std::vector<double> row;
-        for (const int other : used.old_numbers) {
-            const auto [c6, c12] = force_field.lennard_jones(type, other);
-            if (!std::isfinite(c6) || !std::isfinite(c12)) {
-                return problems.error(place,
-                                      "the Lennard-Jones parameters of atom types {} and {} "
-                                      "do not combine to finite numbers",
-                                      force_field.type(type).name, force_field.type(other).name);
-            }
-            row.insert(row.end(), {c6, c12});
-        }
-        const auto [found, is_new] = rows.emplace(std::move(row), size_of(distinct));
-        if (is_new) distinct.push_back(type);
-        row_of_type.push_back(found->second);
+    LennardJonesTable table = force_field.lennard_jones(used.old_numbers);
+    const auto bad = std::ranges::find_if(table.pairs, [](const LennardJones& pair) {
+        return !std::isfinite(pair.c6) || !std::isfinite(pair.c12);
+    });
+    if (bad != table.pairs.end()) {
+        const auto at = bad - table.pairs.begin();
+        return problems.error(
+            place,
+            "the Lennard-Jones parameters of atom types {} and {} do not combine to finite numbers",
+            force_field.type(used.old_numbers[at / table.types]).name,
+            force_field.type(used.old_numbers[at % table.types]).name);
     }
+    const DistinctTypes distinct(table);
     for (MoleculeType& type : system.molecule_types) {
-        for (Atom& atom : type.atoms) atom.type = row_of_type[atom.type];
+        for (Atom& atom : type.atoms) atom.type = distinct.of_type[atom.type];
     }
-    system.lennard_jones.types = size_of(distinct);
-    for (const int first : distinct) {
-        for (const int second : distinct) {
-            system.lennard_jones.pairs.push_back(force_field.lennard_jones(first, second));
-        }
+    // The table is large, and entries move only to its front, so it shrinks in place.
+    std::size_t kept = 0;
+    for (const int first : distinct.examples) {
+        for (const int second : distinct.examples) table.pairs[kept++] = table(first, second);
     }
+    table.pairs.resize(kept);
+    table.pairs.shrink_to_fit();
+    table.types = size_of(distinct.examples);
+    system.lennard_jones = std::move(table);
 }
 
 }  // namespace
@@ -113,7 +112,7 @@ void assemble(std::vector<Molecule> molecules, const ForceField& force_field,
         generate_exclusions(molecule, problems);
         resolve_sites(molecule, force_field, problems);
         drop_repeated_constraints(molecule, problems);
-        check_molecule(molecule, problems);
+        check_molecule(molecule, force_field, problems);
         if (mass_repartition_factor != 1) repartition_masses(molecule, lightest, problems);
         std::erase_if(molecule.type.terms, has_no_effect);
         system.molecule_types.push_back(std::move(molecule.type));

@@ -1,5 +1,7 @@
 #include "deck/checks.h"
 
+#include <algorithm>
+
 #include "support/arithmetic.h"
 
 namespace tessera::deck {
@@ -12,34 +14,67 @@ bool is_same_name(std::string_view in_topology, std::string_view in_file, std::s
            in_topology == std::string(in_file.substr(1)) + in_file[0];
 }
 
-}  // namespace
-
-bool check_atoms(const System& system, const Coordinates& coordinates, Problems& problems) {
-    if (size_of(coordinates.positions) != system.atom_count()) {
-        problems.error({coordinates.start.file,
-                        coordinates.labels.empty() ? 0 : coordinates.labels.back().line},
-                       "this file has {} atoms, but the topology has {}",
-                       coordinates.positions.size(), system.atom_count());
-        return false;
-    }
+/// Compares the names of the atoms that both the topology and the file have.
+void check_names(const System& system, const Coordinates& coordinates, Severity severity,
+                 Problems& problems) {
     int differing = 0;
     int first = 0;
     std::string_view expected;
     system.for_each_atom([&](const Atom& atom, int index) {
-        if (is_same_name(atom.name, coordinates.labels[index].name(), coordinates.name_width))
+        if (index >= size_of(coordinates.labels) ||
+            is_same_name(atom.name, coordinates.labels[index].name(), coordinates.name_width))
             return;
         if (differing++ > 0) return;
         first = index;
         expected = atom.name;
     });
-    if (differing > 0) {
-        const Coordinates::Label& label = coordinates.labels[first];
-        problems.warning({coordinates.start.file, label.line},
-                         "atom {} is named {} here but {} in the topology ({} atom names differ); "
-                         "are the molecules in the same order?",
-                         first + 1, label.name(), expected, differing);
+    if (differing == 0) return;
+    const Coordinates::Label& label = coordinates.labels[first];
+    const std::string message = format(
+        "atom {} is named {} here but {} in the topology ({} atom names differ); "
+        "are the molecules in the same order?",
+        first + 1, label.name(), expected, differing);
+    problems.add(severity, {coordinates.start.file, label.line}, "{}",
+                 fmt::make_format_args(message));
+}
+
+Place last_atom_of(const Coordinates& coordinates) {
+    return {coordinates.start.file,
+            coordinates.labels.empty() ? 0 : coordinates.labels.back().line};
+}
+
+}  // namespace
+
+bool check_atoms(const System& system, const Coordinates& coordinates, Problems& problems) {
+    if (size_of(coordinates.positions) != system.atom_count()) {
+        problems.error(last_atom_of(coordinates), "this file has {} atoms, but the topology has {}",
+                       coordinates.positions.size(), system.atom_count());
+        return false;
     }
+    check_names(system, coordinates, Severity::warning, problems);
     return true;
+}
+
+void check_restraint_atoms(const System& system, const Coordinates& reference, Problems& problems) {
+    int needed = 0;
+    system.for_each_molecule([&](const MoleculeType& type, int first) {
+        for (const Term& term : type.terms) {
+            if (shape_of(term.kind).atoms == 1)
+                needed = std::max(needed, first + term.atoms[0] + 1);
+        }
+    });
+    const int count = size_of(reference.positions);
+    if (count < needed) {
+        return problems.error(last_atom_of(reference),
+                              "this file has {} atoms, but atom {} is restrained", count, needed);
+    }
+    if (count != system.atom_count()) {
+        problems.warning(last_atom_of(reference),
+                         "this file has {} atoms, but the topology has {}; the first {} are taken "
+                         "to be the same",
+                         count, system.atom_count(), std::min(count, system.atom_count()));
+    }
+    check_names(system, reference, Severity::note, problems);
 }
 
 void report(const std::vector<Finding>& findings, const Mdp& mdp, Place topology) {

@@ -10,6 +10,9 @@ namespace tessera::deck {
 /// Whether topology and coordinates have equally many atoms. Differing names are a warning.
 bool check_atoms(const System& system, const Coordinates& coordinates, Problems& problems);
 
+/// The file of -r may have fewer or more atoms, so long as it has all that are restrained.
+void check_restraint_atoms(const System& system, const Coordinates& reference, Problems& problems);
+
 /// Gives each finding its file and line.
 void report(const std::vector<Finding>& findings, const Mdp& mdp, Place topology);
 

@@ -15,19 +15,26 @@ struct Coordinates {
     };
 
     Place start;
-    std::size_t name_width = 0;  // longer names are cut short
+    std::size_t name_width = 0;  // longer names are cut short; zero if the file has none
     std::vector<Label> labels;
     std::vector<Vec3> positions;
     std::vector<Vec3> velocities;  // may be empty
-    Box box;                       // brought into GROMACS's form
+    Box box;  // brought into GROMACS's form; zero if it is optional and missing
     Place box_place;
 };
 
+enum class BoxNeed { required, optional };
+
 /// The readers return nothing if the file has errors.
-std::optional<Coordinates> read_gro(const TextFile& file, Problems& problems);
-std::optional<Coordinates> read_pdb(const TextFile& file, Problems& problems);
+std::optional<Coordinates> read_gro(const TextFile& file, Problems& problems,
+                                    BoxNeed need = BoxNeed::required);
+std::optional<Coordinates> read_pdb(const TextFile& file, Problems& problems,
+                                    BoxNeed need = BoxNeed::required);
+std::optional<Coordinates> read_g96(const TextFile& file, Problems& problems,
+                                    BoxNeed need = BoxNeed::required);
 
 /// Chooses the format by the file's extension.
-std::optional<Coordinates> read_coordinates(const std::filesystem::path& path, Problems& problems);
+std::optional<Coordinates> read_coordinates(const std::filesystem::path& path, Problems& problems,
+                                            BoxNeed need = BoxNeed::required);
 
 }  // namespace tessera::deck

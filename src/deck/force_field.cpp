@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
-#include "deck/limits.h"
 #include "support/arithmetic.h"
 
 namespace tessera::deck {
@@ -44,7 +44,7 @@ void ForceField::read(const Directive& directive, const Record& record) {
         case Section::pair_types:
             return read_pair(record, pair_table);
         case Section::cmap_types:
-            return read_cmap_type(record);
+            return cmaps_.read(record, bonded_indices_);
         default:
             return read_bonded_type(record, directive.subject);
     }
@@ -74,6 +74,12 @@ void ForceField::read_defaults(const Record& record) {
     }
     if (record.size() > 3) pair_factor_ = record.number(3);
     if (record.size() > 4) pair_charge_factor_ = record.number(4);
+    const std::vector<double> power = record.numbers_from(5);
+    if (!power.empty() && power[0] != 12) {
+        throw BadLine{
+            format("Tessera does not support a repulsion power of {}, only 12", power[0])};
+    }
+    record.ignore_from(6);
 }
 
 void ForceField::read_atom_type(const Record& record) {
@@ -84,9 +90,9 @@ void ForceField::read_atom_type(const Record& record) {
                                                             : 4;
     const bool has_bonded_type = particle == 5 || (particle == 4 && is_letter(record.word(1)[0]));
     const std::string kind = lower_case(record.word(particle));
-    if (kind.size() != 1 || kind.find_first_of("asvd") != 0) {
-        throw BadLine{
-            format("the particle type must be A, S, V or D, not '{}'", record.word(particle))};
+    if (kind.size() != 1 || kind.find_first_of("ansbvd") != 0) {
+        throw BadLine{format("the particle type must be A, N, S, B, V or D, not '{}'",
+                             record.word(particle))};
     }
     AtomType type{std::string(record.word(0)),
                   bonded_type_named(record.word(has_bonded_type ? 1 : 0))};
@@ -94,21 +100,34 @@ void ForceField::read_atom_type(const Record& record) {
     if (is_new) types_.push_back(type);  // a bad number below should not make its atoms unknown
     type.mass = record.number(particle - 2);
     type.charge = record.number(particle - 1);
-    type.is_shell = kind == "s";
+    declared_bonded_types_ = size_of(bonded_names_);
+    if (kind == "s" || kind == "b") type.particle = Particle::shell;
+    if (kind == "v" || kind == "d") type.particle = Particle::dummy;
     type.values = {record.number(particle + 1), record.number(particle + 2)};
-    if (!is_new && types_[index->second].values != type.values) {
+    record.ignore_from(particle + 3);
+    const AtomType& earlier = types_[index->second];
+    if (!is_new && earlier.values != type.values) {
         record.problems().warning(record.place(), "atom type {} is redefined; the last one holds",
                                   type.name);
+    } else if (!is_new && (earlier.mass != type.mass || earlier.charge != type.charge ||
+                           earlier.bonded_type != type.bonded_type)) {
+        record.note_once("an atom type gets another mass, charge or bonded type; the last holds");
     }
     types_[index->second] = std::move(type);
 }
 
 void ForceField::read_pair(const Record& record, int table) {
     record.require(5, "two atom types, the function type, V and W");
-    if (record.integer(2) != 1) throw BadLine{"the function type must be 1, for Lennard-Jones"};
+    if (record.whole_number(2) != 1)
+        throw BadLine{"the function type must be 1, for Lennard-Jones"};
     const int first = type_named(record.word(0));
     const int second = type_named(record.word(1));
     const PairValues values{record.number(3), record.number(4)};
+    if (table == nonbonded_table && !record.numbers_from(5).empty()) {
+        return record.problems().warning(
+            record.place(), "as in GROMACS, this line is skipped: it has more than V and W");
+    }
+    record.ignore_from(table == pair_table && record.numbers_from(5).size() >= 2 ? 7 : 5);
     const auto [found, is_new] =
         pairs_.emplace(Key{table, std::min(first, second), std::max(first, second)}, values);
     if (is_new || found->second == values) return;
@@ -131,6 +150,8 @@ void ForceField::read_bonded_type(const Record& record, std::string_view directi
     for (int at = 0; at < named; ++at) {
         const std::string_view name = record.word(at);
         key[at + 1] = atoms == 4 && name == "X" ? wildcard : bonded_type_named(name);
+        if (key[at + 1] >= declared_bonded_types_)
+            record.note_once("this line has no effect: it names a type that [ atomtypes ] lacks");
     }
     if (names_two_of_four && function.term == TermKind::improper_dihedral) {
         key = {key[0], key[1], wildcard, wildcard, key[2]};
@@ -147,8 +168,12 @@ void ForceField::define(const Key& key, int atoms, const Parameters& parameters,
     std::reverse(reverse.begin() + 1, reverse.begin() + 1 + atoms);
     const int order = size_of(entries_);
     Entry& entry = entries_.try_emplace(key, Entry{{}, order}).first->second;
-    if (std::ranges::count(entry.lines, parameters) > 0 && (repeats || entry.lines.size() == 1)) {
-        return;
+    if (std::ranges::count(entry.lines, parameters) > 0) {
+        if (repeats && key == last_defined_) {
+            entry.repetition = record.place();
+        } else if (repeats || entry.lines.size() == 1) {
+            return;
+        }
     }
     if (!entry.lines.empty() && repeats && key != last_defined_) {
         throw BadLine{
@@ -164,31 +189,8 @@ void ForceField::define(const Key& key, int atoms, const Parameters& parameters,
         entry.lines.push_back(parameters);
     }
     entry.reversed = false;
-    if (reverse != key) entries_[reverse] = {entry.lines, entry.order, true};
+    if (reverse != key) entries_[reverse] = {entry.lines, entry.order, true, entry.repetition};
     last_defined_ = key;
-}
-
-void ForceField::read_cmap_type(const Record& record) {
-    record.require(8, "five atom types, the function type, the grid's two sizes and its values");
-    const Function& function = record.function("cmap", 5);
-    Key key{table_of(function)};
-    for (int at = 0; at < function.atoms; ++at) key[at + 1] = bonded_type_named(record.word(at));
-    Cmap map{record.integer(6), record.numbers_from(8)};
-    if (map.size != record.integer(7) || map.size < 4 || map.size > limits::cmap_size) {
-        throw BadLine{format("a CMAP grid must be square, of size 4 to {}", limits::cmap_size)};
-    }
-    if (size_of(map.energies) != square(map.size)) {
-        throw BadLine{format("a CMAP grid of size {} needs {} values, not {}", map.size,
-                             square(map.size), map.energies.size())};
-    }
-    if (const Entry* first = find(key)) {
-        if (cmaps_[static_cast<int>(first->lines[0][0])].energies == map.energies) return;
-        return record.problems().warning(record.place(),
-                                         "the CMAP type {} is redefined; the first one holds",
-                                         names_in(key, function.atoms));
-    }
-    entries_[key].lines = {{static_cast<double>(cmaps_.size())}};
-    cmaps_.push_back(std::move(map));
 }
 
 int ForceField::bonded_type_named(std::string_view name) {
@@ -211,17 +213,35 @@ LennardJones ForceField::from_values(PairValues values) const {
     return {v < 0 ? 0 : 4 * w * sigma6, 4 * w * square(sigma6)};
 }
 
-LennardJones ForceField::lennard_jones(int first, int second) const {
-    const auto found =
-        pairs_.find({nonbonded_table, std::min(first, second), std::max(first, second)});
-    if (found != pairs_.end()) return from_values(found->second);
-    const auto [v1, w1] = types_[first].values;
-    const auto [v2, w2] = types_[second].values;
+LennardJones ForceField::combined(PairValues first, PairValues second) const {
+    const auto [v1, w1] = first;
+    const auto [v2, w2] = second;
     const double w = std::sqrt(w1 * w2);
     if (rule_ == Rule::geometric_c6_c12) return {std::sqrt(v1 * v2), w};
     const double sigma = rule_ == Rule::lorentz_berthelot ? (std::abs(v1) + std::abs(v2)) / 2
                                                           : std::sqrt(std::abs(v1 * v2));
     return from_values({v1 < 0 || v2 < 0 ? -sigma : sigma, w});
+}
+
+LennardJonesTable ForceField::lennard_jones(std::span<const int> types) const {
+    LennardJonesTable table{size_of(types)};
+    std::vector<PairValues> values;
+    std::vector<int> row_of(types_.size(), -1);
+    for (const int type : types) {
+        row_of[type] = size_of(values);
+        values.push_back(types_[type].values);
+    }
+    table.pairs.reserve(square(values.size()));
+    for (const PairValues& first : values) {
+        for (const PairValues& second : values) table.pairs.push_back(combined(first, second));
+    }
+    for (const auto& [key, own] : pairs_) {
+        const int first = row_of[key[1]], second = row_of[key[2]];
+        if (key[0] != nonbonded_table || first < 0 || second < 0) continue;
+        table.pairs[first * table.types + second] = from_values(own);
+        table.pairs[second * table.types + first] = from_values(own);
+    }
+    return table;
 }
 
 LennardJones ForceField::pair(int first, int second) const {
@@ -233,7 +253,11 @@ LennardJones ForceField::pair(int first, int second) const {
                    types_[first].name, types_[second].name),
             true};
     }
-    const LennardJones full = lennard_jones(first, second);
+    const auto own =
+        pairs_.find({nonbonded_table, std::min(first, second), std::max(first, second)});
+    const LennardJones full = own != pairs_.end()
+                                  ? from_values(own->second)
+                                  : combined(types_[first].values, types_[second].values);
     return {pair_factor_ * full.c6, pair_factor_ * full.c12};
 }
 
@@ -248,27 +272,41 @@ const ForceField::Entry* ForceField::find(const Key& key) const {
     return found == entries_.end() ? nullptr : &found->second;
 }
 
-/// The matching dihedral type with the fewest wildcards; the first defined wins a tie.
-const ForceField::Entry* ForceField::best_dihedral(const Key& key) const {
-    const Entry* best = find(key);
-    for (int wildcards = 1; wildcards <= 4 && !best; ++wildcards) {
-        for (unsigned mask = 1; mask < 16; ++mask) {
+/// The matching dihedral type with the fewest wildcards. The first defined wins a tie, and then
+/// the direction in which it was written.
+std::optional<ForceField::Key> ForceField::best_dihedral(const Key& key) const {
+    std::optional<Key> best;
+    std::pair<int, bool> best_rank;
+    for (int wildcards = 0; wildcards <= 4 && !best; ++wildcards) {
+        for (unsigned mask = 0; mask < 16; ++mask) {
             if (std::popcount(mask) != wildcards) continue;
             Key pattern = key;
             for (int at = 0; at < 4; ++at) {
                 if (mask >> at & 1) pattern[at + 1] = wildcard;
             }
             const Entry* entry = find(pattern);
-            if (entry && (!best || entry->order < best->order)) best = entry;
+            if (!entry || (best && best_rank < std::pair{entry->order, entry->reversed})) continue;
+            best = pattern;
+            best_rank = {entry->order, entry->reversed};
         }
     }
     return best;
 }
 
-std::vector<Parameters> ForceField::bonded(const Function& function,
-                                           std::span<const int> types) const {
+std::optional<DihedralMatch> ForceField::match(const Function& dihedral,
+                                               std::span<const int> types) const {
+    const std::optional<Key> key = best_dihedral(bonded_key(table_of(dihedral), types));
+    if (!key) return std::nullopt;
+    DihedralMatch found{.has_force = find(*key)->lines[0][1] != 0};
+    for (int at = 0; at < 4; ++at) {
+        if ((*key)[at + 1] != wildcard) found.names[at] = bonded_names_[(*key)[at + 1]];
+    }
+    return found;
+}
+
+BondedLines ForceField::bonded(const Function& function, std::span<const int> types) const {
     const Key key = bonded_key(table_of(function), types);
-    const Entry* entry = function.atoms == 4 ? best_dihedral(key) : find(key);
+    const Entry* entry = find(function.atoms == 4 ? best_dihedral(key).value_or(key) : key);
     if (!entry) {
         throw BadLine{format("no parameters here or in the force field for [ {} ] type {} of {}",
                              function.directive, function.number, names_in(key, function.atoms)),
@@ -276,7 +314,7 @@ std::vector<Parameters> ForceField::bonded(const Function& function,
     }
     std::vector<Parameters> lines = entry->lines;
     if (entry->reversed && function.term == TermKind::linear_angle) lines[0][0] = 1 - lines[0][0];
-    return lines;
+    return {std::move(lines), entry->repetition};
 }
 
 std::string ForceField::names_in(const Key& key, int atoms) const {

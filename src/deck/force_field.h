@@ -1,5 +1,6 @@
 #pragma once
 
+#include "deck/cmap_types.h"
 #include "deck/record.h"
 #include "model/system.h"
 
@@ -8,13 +9,27 @@ namespace tessera::deck {
 /// C6 and C12, or sigma and epsilon, by the combination rule.
 using PairValues = std::array<double, 2>;
 
+enum class Particle { atom, shell, dummy };
+
 struct AtomType {
     std::string name;
     int bonded_type = 0;
     double mass = 0;
     double charge = 0;
-    bool is_shell = false;
+    Particle particle = Particle::atom;
     PairValues values{};
+};
+
+/// The dihedral type that four atoms match, in their order.
+struct DihedralMatch {
+    std::array<std::string, 4> names;  // empty for a wildcard
+    bool has_force = false;
+};
+
+/// What the force field has for a bonded term.
+struct BondedLines {
+    std::vector<Parameters> lines;    // which are summed
+    std::optional<Place> repetition;  // of a line that equals an earlier one
 };
 
 /// The directives before the first molecule. Its readers and look-ups throw BadLine.
@@ -26,15 +41,20 @@ public:
     double pair_charge_factor() const { return pair_charge_factor_; }
 
     int type_named(std::string_view name) const;
+    bool has_type(std::string_view name) const { return type_indices_.contains(name); }
     const AtomType& type(int index) const { return types_[index]; }
 
     // The arguments below are indices of atom types.
-    LennardJones lennard_jones(int first, int second) const;
+    LennardJonesTable lennard_jones(std::span<const int> types) const;
     LennardJones pair(int first, int second) const;
-    std::vector<Parameters> bonded(const Function& function, std::span<const int> types) const;
+    BondedLines bonded(const Function& function, std::span<const int> types) const;
+    std::optional<DihedralMatch> match(const Function& dihedral, std::span<const int> types) const;
+    const std::string& bonded_name(int type) const {
+        return bonded_names_[types_[type].bonded_type];
+    }
 
     LennardJones from_values(PairValues values) const;
-    const std::vector<Cmap>& cmaps() const { return cmaps_; }
+    const CmapTypes& cmaps() const { return cmaps_; }
 
 private:
     enum class Rule { unknown, geometric_c6_c12, lorentz_berthelot, geometric_sigma_epsilon };
@@ -48,20 +68,21 @@ private:
         std::vector<Parameters> lines;
         int order = 0;  // of definition, which settles ties between wildcards
         bool reversed = false;
+        std::optional<Place> repetition;
     };
 
     void read_defaults(const Record& record);
     void read_atom_type(const Record& record);
     void read_pair(const Record& record, int table);
     void read_bonded_type(const Record& record, std::string_view directive);
-    void read_cmap_type(const Record& record);
     void define(const Key& key, int atoms, const Parameters& parameters, bool repeats,
                 const Record& record);
 
+    LennardJones combined(PairValues first, PairValues second) const;
     int bonded_type_named(std::string_view name);
     Key bonded_key(int table, std::span<const int> types) const;
     const Entry* find(const Key& key) const;
-    const Entry* best_dihedral(const Key& key) const;
+    std::optional<Key> best_dihedral(const Key& key) const;
     std::string names_in(const Key& key, int atoms) const;
 
     Rule rule_ = Rule::unknown;
@@ -72,10 +93,11 @@ private:
     NameMap<int> type_indices_;
     std::vector<std::string> bonded_names_;
     NameMap<int> bonded_indices_;
+    int declared_bonded_types_ = 0;  // any later ones are in no line of [ atomtypes ]
     std::unordered_map<Key, Entry, KeyHash> entries_;  // under both orders of the atom types
     std::unordered_map<Key, PairValues, KeyHash> pairs_;
     Key last_defined_{};
-    std::vector<Cmap> cmaps_;
+    CmapTypes cmaps_;
 };
 
 }  // namespace tessera::deck

@@ -30,8 +30,10 @@ constexpr int chemical_bond = connects | has_length;
 constexpr int angle = has_angle | bends;
 
 constexpr Directive directive_table[] = {
-    {"defaults", Section::defaults, "Lennard-Jones with combination rules 1 to 3; no Buckingham"},
-    {"atomtypes", Section::atom_types, "shell particles are refused"},
+    {"defaults", Section::defaults,
+     "Lennard-Jones with combination rules 1 to 3 and repulsion power 12; no Buckingham"},
+    {"atomtypes", Section::atom_types,
+     "shells, and dummies that are not virtual sites, are refused"},
     {"nonbond_params", Section::nonbonded_pairs},
     {"pairtypes", Section::pair_types},
     {"bondtypes", Section::bonded_types, "bonds"},

@@ -143,16 +143,35 @@ void drop_repeated_constraints(Molecule& molecule, Problems& problems) {
     });
 }
 
-void check_molecule(const Molecule& molecule, Problems& problems) {
+void warn_of_repetition(Place place, Problems& problems) {
+    problems.warning(place,
+                     "this line repeats an earlier one of its dihedral type; both count, as in "
+                     "GROMACS since 2025.2, which before that dropped the copy");
+}
+
+void check_molecule(const Molecule& molecule, const ForceField& force_field, Problems& problems) {
     const std::vector<Atom>& atoms = molecule.type.atoms;
     std::vector<bool> is_site(atoms.size());
     for (const SiteRecord& record : molecule.sites) is_site[record.site.site] = true;
     for (int atom = 0; atom < size_of(atoms); ++atom) {
         const double mass = atoms[atom].mass;
-        if (is_site[atom] ? mass == 0 : mass > 0) continue;
-        problems.error(molecule.atom_places[atom], "{} has mass {}, but is {} virtual site",
-                       describe_atom(molecule, atom), mass, is_site[atom] ? "a" : "not a");
+        const Place place = molecule.atom_places[atom];
+        const bool is_dummy =
+            !is_site[atom] && force_field.type(atoms[atom].type).particle == Particle::dummy;
+        if (is_dummy && mass == 0) {
+            problems.error(place,
+                           "Tessera does not support fixed dummy particles: {} has mass 0, but is "
+                           "not a virtual site; construct it, or give it a mass and restrain it",
+                           describe_atom(molecule, atom));
+        } else if (is_site[atom] ? mass != 0 : mass <= 0) {
+            problems.error(place, "{} has mass {}, but is {} virtual site",
+                           describe_atom(molecule, atom), mass, is_site[atom] ? "a" : "not a");
+        } else if (is_dummy) {
+            problems.note(place, "{} has a virtual site's type, but a mass; it moves as an atom",
+                          describe_atom(molecule, atom));
+        }
     }
+    for (const Place place : molecule.repetitions) warn_of_repetition(place, problems);
     check_constraints(molecule, is_site, problems);
 }
 

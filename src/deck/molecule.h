@@ -1,6 +1,7 @@
 #pragma once
 
 #include "deck/force_field.h"
+#include "deck/leap_order.h"
 
 namespace tessera::deck {
 
@@ -30,13 +31,15 @@ struct Molecule {
     std::vector<AtomPair> bonds;  // chemical bonds, which generate exclusions
     std::vector<AtomPair> excluded_pairs;
     std::vector<SiteRecord> sites;
-    NameMap<Place> unsupported;  // features that are refused if the molecule is used
+    NameMap<Place> unsupported;      // features that are refused if the molecule is used
+    std::vector<Place> repetitions;  // of lines in the dihedral types that it uses
 };
 
 /// Reads the lines of a molecule's directives. Throws BadLine.
 struct MoleculeReader {
     const ForceField& force_field;
     ConstrainedBonds constrained_bonds;
+    LeapOrder* leap_order;  // null unless the force field asks for it
     Molecule& molecule;
 
     void read(const Directive& directive, const Record& record) const;
@@ -44,7 +47,10 @@ struct MoleculeReader {
 
 /// Reads a line under [ intermolecular_interactions ]. Throws BadLine.
 void read_intermolecular(const Directive& directive, const Record& record,
-                         const ForceField& force_field, System& system);
+                         const ForceField& force_field, LeapOrder* leap_order, System& system);
+
+/// Warns of a line of [ dihedraltypes ] that is given twice.
+void warn_of_repetition(Place place, Problems& problems);
 
 /// Fills type.sites, and removes the terms and constraints that the sites keep constant.
 void resolve_sites(Molecule& molecule, const ForceField& force_field, Problems& problems);
@@ -59,6 +65,6 @@ void repartition_masses(Molecule& molecule, double lightest, Problems& problems)
 void drop_repeated_constraints(Molecule& molecule, Problems& problems);
 
 /// Checks masses, rigid waters and constraints once the sites are known.
-void check_molecule(const Molecule& molecule, Problems& problems);
+void check_molecule(const Molecule& molecule, const ForceField& force_field, Problems& problems);
 
 }  // namespace tessera::deck

@@ -60,11 +60,29 @@ struct Interaction {
     bool has_unknown_type() const { return std::ranges::count(types, unknown_type) > 0; }
 
     /// The line's own parameters, or else those of the force field.
-    std::vector<Parameters> parameters(const ForceField& force_field) const {
-        if (!values.empty() || !has_types()) return {parameters_of(function, values)};
+    BondedLines parameters(const ForceField& force_field) const {
+        if (!values.empty() || !has_types()) return {{parameters_of(function, values)}};
         return force_field.bonded(function, std::span(types).first(function.atoms));
     }
 };
+
+/// A line may give its grid's number, counted from 1. A second number is state B's.
+Parameters cmap_parameters(const Interaction& line, const ForceField& force_field) {
+    constexpr int column = 6;
+    line.record.ignore_from(column + 2);
+    const CmapTypes& maps = force_field.cmaps();
+    const int number = line.values.empty() ? 0 : line.record.whole_number(column);
+    if (number > size_of(maps.grids())) {
+        throw BadLine{
+            format("there is no CMAP type {}: [ cmaptypes ] has {}", number, maps.grids().size())};
+    }
+    if (number > 0) return {number - 1.0};
+    CmapTypes::Members atoms;
+    for (int at = 0; at < size_of(atoms); ++at) {
+        atoms[at] = {force_field.bonded_name(line.types[at]), line.atoms[at]->residue_name};
+    }
+    return {static_cast<double>(maps.find(atoms))};
+}
 
 Parameters pair_parameters(const Interaction& line, const ForceField& force_field) {
     const bool own_charges = line.function.number == 2;
@@ -100,14 +118,28 @@ Parameters in_model_form(const Function& function, Parameters p) {
     return p;
 }
 
-std::vector<Term> terms_of(const Interaction& line, const ForceField& force_field) {
-    const TermKind kind = line.function.term;
-    if (kind == TermKind::pair) return {{kind, line.indices, pair_parameters(line, force_field)}};
-    std::vector<Term> terms;
-    for (const Parameters& parameters : line.parameters(force_field)) {
-        terms.push_back({kind, line.indices, in_model_form(line.function, parameters)});
+/// Returns the place of a repeated line, if the force field's parameters have one.
+std::optional<Place> add_terms(const Interaction& line, const ForceField& force_field,
+                               LeapOrder* leap_order, std::vector<Term>& terms) {
+    Term term{line.function.term, line.indices};
+    if (term.kind == TermKind::pair || term.kind == TermKind::cmap) {
+        term.parameters = term.kind == TermKind::pair ? pair_parameters(line, force_field)
+                                                      : cmap_parameters(line, force_field);
+        terms.push_back(term);
+        return std::nullopt;
     }
-    return terms;
+    if (term.kind == TermKind::connection) line.record.ignore_from(line.function.atoms + 1);
+    if (leap_order &&
+        (term.kind == TermKind::improper_dihedral || term.kind == TermKind::periodic_improper)) {
+        const auto type = force_field.match(line.function, std::span(line.types).first(4));
+        if (type) leap_order->apply(*type, term);
+    }
+    const BondedLines found = line.parameters(force_field);
+    for (const Parameters& parameters : found.lines) {
+        term.parameters = in_model_form(line.function, parameters);
+        terms.push_back(term);
+    }
+    return found.repetition;
 }
 
 std::string feature_name(const Function& function) {
@@ -123,6 +155,21 @@ int read_residue_number(const Record& record, int column) {
                                                  : record.integer(column);
 }
 
+/// The type, charge and mass of state B matter only to free energies.
+void pass_over_state_b(const Record& record, const ForceField& force_field) {
+    constexpr int column = 8;
+    if (record.size() <= column) return;
+    if (force_field.has_type(record.word(column))) {
+        record.note_once("state B is ignored, as in GROMACS with free-energy = no");
+    } else if (to_number(record.word(column))) {
+        record.problems().warning(record.place(),
+                                  "'{}' after the mass is no atom type; are the columns shifted?",
+                                  record.word(column));
+    } else {
+        record.ignore_from(column);
+    }
+}
+
 void read_atom(const Record& record, const ForceField& force_field, Molecule& molecule) {
     // The atom counts even if its line is bad, so that later lines are still checked.
     Atom& atom = molecule.type.atoms.emplace_back(Atom{.type = unknown_type});
@@ -133,11 +180,18 @@ void read_atom(const Record& record, const ForceField& force_field, Molecule& mo
     atom.residue_number = read_residue_number(record, 2);
     const int type_index = force_field.type_named(record.word(1));
     const AtomType& type = force_field.type(type_index);
-    if (record.size() > 5) record.integer(5);  // catches a charge in the charge group's column
+    // On a short line, "0.0" in the charge group's column is rather a charge.
+    if (record.size() > 7) {
+        record.whole_number(5);
+    } else if (record.size() > 5) {
+        record.integer(5);
+    }
     atom.charge = record.size() > 6 ? record.number(6) : type.charge;
     atom.mass = record.size() > 7 ? record.number(7) : type.mass;
     atom.type = type_index;
-    if (type.is_shell) molecule.unsupported.emplace("shell particles", record.place());
+    pass_over_state_b(record, force_field);
+    if (type.particle == Particle::shell)
+        molecule.unsupported.emplace("shell particles", record.place());
     const int number = record.integer(0);
     if (number != size_of(molecule.type.atoms) && !std::exchange(molecule.is_misnumbered, true)) {
         throw BadLine{format("atoms must be numbered in order from 1; expected {}, not {}",
@@ -147,8 +201,12 @@ void read_atom(const Record& record, const ForceField& force_field, Molecule& mo
 
 void read_exclusions(const Record& record, Molecule& molecule) {
     const int count = size_of(molecule.type.atoms);
+    if (record.integer(0) > count) {
+        return record.note_once("as in GROMACS, exclusions of an atom beyond the last are skipped");
+    }
     const int first = read_atom_index(record, 0, count);
     for (int column = 1; column < record.size(); ++column) {
+        if (is_letter(record.word(column)[0])) return record.ignore_from(column);
         molecule.excluded_pairs.push_back({first, read_atom_index(record, column, count)});
     }
 }
@@ -179,7 +237,7 @@ void add_site(const Interaction& line, Molecule& molecule) {
     const bool derives = line.values.empty() && function.is(Function::derivable);
     if (!derives) parameters_of(function, line.values);
     const bool mirrored =
-        line.record.size() > function.atoms && line.record.integer(function.atoms) < 0;
+        line.record.size() > function.atoms && line.record.whole_number(function.atoms) < 0;
     VirtualSite site{function.site,
                      line.indices[0],
                      {line.indices.begin() + 1, line.indices.begin() + function.atoms},
@@ -231,9 +289,11 @@ void read_interaction(const Directive& directive, const Record& record,
     if (function.is(Function::connects))
         molecule.bonds.push_back({line.indices[0], line.indices[1]});
     if (is_constrained(line, reader.constrained_bonds)) {
-        return add_constraint(line, line.parameters(reader.force_field)[0][0], molecule);
+        return add_constraint(line, line.parameters(reader.force_field).lines[0][0], molecule);
     }
-    for (const Term& term : terms_of(line, reader.force_field)) molecule.type.terms.push_back(term);
+    const auto repetition =
+        add_terms(line, reader.force_field, reader.leap_order, molecule.type.terms);
+    if (repetition) molecule.repetitions.push_back(*repetition);
 }
 
 const Atom& atom_of_system(const System& system, int index) {
@@ -262,7 +322,7 @@ void MoleculeReader::read(const Directive& directive, const Record& record) cons
 }
 
 void read_intermolecular(const Directive& directive, const Record& record,
-                         const ForceField& force_field, System& system) {
+                         const ForceField& force_field, LeapOrder* leap_order, System& system) {
     if (directive.section != Section::interactions) {
         throw BadLine{format("Tessera does not support [ {} ] between molecules", directive.name)};
     }
@@ -274,8 +334,8 @@ void read_intermolecular(const Directive& directive, const Record& record,
                              directive.name == "bonds" ? "; types 6 and 10 can" : "")};
     }
     if (line.has_unknown_type()) return;
-    for (const Term& term : terms_of(line, force_field))
-        system.intermolecular_terms.push_back(term);
+    const auto repetition = add_terms(line, force_field, leap_order, system.intermolecular_terms);
+    if (repetition) warn_of_repetition(*repetition, record.problems());
 }
 
 }  // namespace tessera::deck

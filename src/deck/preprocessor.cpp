@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bitset>
 #include <cstdlib>
+#include <set>
 
 #include "deck/limits.h"
 #include "support/arithmetic.h"
@@ -22,6 +23,16 @@ std::pair<std::string_view, std::string_view> head_and_rest(std::string_view tex
     return {text.substr(0, length), trimmed(text.substr(length))};
 }
 
+/// Whether one name may have been meant for the other, as POSRE for POSRES or POSRES for POSRES_A.
+bool resemble(std::string_view first, std::string_view second) {
+    constexpr std::size_t shortest_stem = 4, longest_name = 100;
+    std::string shorter = folded(first.substr(0, longest_name));
+    std::string longer = folded(second.substr(0, longest_name));
+    if (shorter.size() > longer.size()) std::swap(shorter, longer);
+    if (shorter.size() >= shortest_stem && longer.find(shorter) != std::string::npos) return true;
+    return edit_distance(shorter, longer) <= std::min<std::size_t>(longer.size() / 3, 2);
+}
+
 class Macros {
 public:
     void define(std::string_view name, std::string_view value) {
@@ -31,6 +42,13 @@ public:
     }
     void undefine(std::string_view name) { values_.erase(std::string(name)); }
     bool defined(std::string_view name) const { return values_.contains(name); }
+    const MacroValues& values() const { return values_; }
+
+    /// The names that were tested or expanded so far, defined or not.
+    const std::set<std::string, std::less<>>& used() const { return used_; }
+    void use(std::string_view name) {
+        if (!used_.contains(name)) used_.emplace(name);
+    }
 
     /// The line with its macros expanded; nothing if that exceeds a limit.
     std::optional<std::string> expanded(std::string_view line) {
@@ -42,7 +60,7 @@ public:
     }
 
 private:
-    using Macro = NameMap<std::string>::value_type;
+    using Macro = MacroValues::value_type;
 
     /// The longest macro with a value that starts the text. Names may hold dashes and the like.
     const Macro* macro_starting(std::string_view text) const {
@@ -69,6 +87,7 @@ private:
             if (growth_ > limits::macro_growth || size_of(active_) == limits::macro_depth) {
                 return false;
             }
+            use(macro->first);
             active_.push_back(macro);
             if (!expand(macro->second, result)) return false;
             active_.pop_back();
@@ -77,7 +96,8 @@ private:
         return true;
     }
 
-    NameMap<std::string> values_;
+    MacroValues values_;
+    std::set<std::string, std::less<>> used_;
     std::bitset<256> initials_;
     std::size_t longest_name_ = 0;
     std::vector<const Macro*> active_;  // a macro is not expanded within itself
@@ -93,8 +113,9 @@ public:
     void open(bool holds, Place place) { blocks_.push_back({active(), holds, false, place}); }
 
     void turn(Place place, Problems& problems) {
-        if (blocks_.empty() || blocks_.back().turned) {
-            return problems.error(place, "#else has no #ifdef");
+        if (blocks_.empty()) return problems.error(place, "#else has no #ifdef");
+        if (blocks_.back().turned) {
+            problems.note(place, "as in GROMACS, a second #else turns the condition back");
         }
         blocks_.back().holds = !blocks_.back().holds;
         blocks_.back().turned = true;
@@ -106,7 +127,9 @@ public:
     }
 
     void finish(Problems& problems) const {
-        for (const Block& block : blocks_) problems.error(block.place, "this block has no #endif");
+        for (const Block& block : blocks_) {
+            problems.note(block.place, "this block has no #endif, so it ends with its file");
+        }
     }
 
 private:
@@ -144,6 +167,25 @@ public:
         open_files_.pop_back();
     }
 
+    /// An idle macro does no harm, unless it was meant for one that the topology tests in vain.
+    void report_unused_macros() const {
+        for (const auto& macro : options_.macros) {
+            const std::string& name = macro.first;
+            if (macros_.used().contains(name)) continue;
+            const auto meant = std::ranges::find_if(macros_.used(), [&](const std::string& other) {
+                return !macros_.defined(other) && resemble(name, other);
+            });
+            if (meant == macros_.used().end()) {
+                problems_.note(options_.macros_place, "the topology does not use the macro {}",
+                               name);
+            } else {
+                problems_.warning(options_.macros_place,
+                                  "the topology does not use the macro {}; did you mean {}?", name,
+                                  *meant);
+            }
+        }
+    }
+
 private:
     /// As in GROMACS, a backslash continues a comment too.
     void emit(std::string_view first_line, Lines& lines) {
@@ -162,7 +204,8 @@ private:
         }
         const std::string_view content = without_comment(joined);
         if (content.empty()) return;
-        if (const auto expanded = macros_.expanded(content)) return visit_(*expanded, place);
+        if (const auto expanded = macros_.expanded(content))
+            return visit_(*expanded, place, macros_.values());
         problems_.error(place, "macros pass the limit of {} levels or {} characters on a line",
                         limits::macro_depth, limits::macro_growth);
         stop();
@@ -201,7 +244,8 @@ private:
     }
 
     /// GROMACS takes the whole rest of the line for the name.
-    bool is_defined(std::string_view name, std::string_view rest_of_line, Place place) const {
+    bool is_defined(std::string_view name, std::string_view rest_of_line, Place place) {
+        macros_.use(name);
         if (!macros_.defined(name)) return false;
         if (name == rest_of_line) return true;
         problems_.warning(place,
@@ -293,6 +337,7 @@ bool preprocess(const TextFile& file, const PreprocessorOptions& options, Proble
                 const LineVisitor& visit) {
     Preprocessor preprocessor(options, problems, visit);
     preprocessor.read(file);
+    if (preprocessor.complete()) preprocessor.report_unused_macros();
     return preprocessor.complete();
 }
 

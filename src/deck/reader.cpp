@@ -59,6 +59,7 @@ std::vector<fs::path> include_folders(const Mdp& mdp, const fs::path& mdp_folder
 
 TopologyOptions topology_options(const Mdp& mdp, const fs::path& mdp_folder) {
     TopologyOptions options{{include_folders(mdp, mdp_folder)}};
+    options.preprocessor.macros_place = mdp.place("define");
     for (const std::string_view word : mdp.words("define")) {
         const std::size_t equals = std::min(word.find('='), word.size());
         if (!word.starts_with("-D") || equals == 2) {
@@ -101,7 +102,13 @@ public:
         std::optional<Coordinates> coordinates = read_coordinates(files_.coordinates, problems_);
         const bool counts_agree =
             coordinates && has_atoms && check_atoms(deck_.system, *coordinates, problems_);
-        if (counts_agree && has_position_restraints(deck_.system)) read_restraints(*coordinates);
+        if (counts_agree && has_position_restraints(deck_.system)) {
+            read_restraints(*coordinates);
+        } else if (!files_.restraints.empty() && files_.restraints != files_.coordinates &&
+                   !is_there(files_.restraints)) {
+            problems_.error({}, "cannot read '{}': there is no such file",
+                            files_.restraints.string());
+        }
         const bool has_box = coordinates.has_value();
         if (coordinates) set_state(std::move(*coordinates));
         // A mistyped count of molecules should not cost the time and memory of its groups.
@@ -130,11 +137,17 @@ private:
         }
         std::optional<Coordinates> own;
         if (files_.restraints != files_.coordinates) {
-            own = read_coordinates(files_.restraints, problems_);
-            if (!own || !check_atoms(deck_.system, *own, problems_)) return;
+            own = read_coordinates(files_.restraints, problems_, BoxNeed::optional);
+            if (!own) return;
+            check_restraint_atoms(deck_.system, *own, problems_);
         }
         const Coordinates& reference = own ? *own : start;
+        if (reference.box.volume() == 0 &&
+            deck_.settings.barostat.restraint_scaling != RestraintScaling::none) {
+            problems_.error(reference.start, "refcoord-scaling needs a valid box in this file");
+        }
         deck_.system.restraint_positions = reference.positions;
+        deck_.system.restraint_positions.resize(start.positions.size());
         deck_.system.restraint_box = {reference.box.a, reference.box.b, reference.box.c};
     }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "support/arithmetic.h"
 
@@ -36,6 +37,23 @@ int Record::integer(int column) const {
     throw BadLine{format("'{}' is {}", word(column), value ? "too large" : "not a whole number")};
 }
 
+int Record::whole_number(int column) const {
+    const std::optional<std::int64_t> value = to_whole_number(word(column));
+    return value && std::in_range<std::int16_t>(*value) ? static_cast<int>(*value)
+                                                        : integer(column);
+}
+
+void Record::ignore_from(int column) const {
+    if (column < size()) note_once("text after the last field is ignored; comments start with ';'");
+}
+
+void Record::note_once(std::string_view message) const {
+    const auto is_same = [&](const Problem& problem) {
+        return problem.message == message && problem.file == place_.file;
+    };
+    if (std::ranges::none_of(problems_.list(), is_same)) problems_.note(place_, "{}", message);
+}
+
 std::vector<double> Record::numbers_from(int column) const {
     std::vector<double> values;
     for (; column < size(); ++column) {
@@ -45,11 +63,14 @@ std::vector<double> Record::numbers_from(int column) const {
         do {
             const std::optional<double> value = take_number(rest);
             const bool is_word = !value || !rest.empty();  // "nan" is a number, "nanotube" is not
-            if (is_word && !starts_like_number(text)) return values;
+            if (is_word && !starts_like_number(text)) {
+                ignore_from(column);
+                return values;
+            }
             if (!value || !std::isfinite(*value)) throw BadLine{why_not_a_number(text)};
             values.push_back(*value);
-        } while (rest.starts_with('-'));
-        if (rest.empty()) continue;
+        } while (rest.starts_with('-') || rest.starts_with('+'));
+        if (rest.empty() || (rest == "," && column + 1 == size())) continue;
         // Martini's elastic networks are written RUBBER_FC*1.000000.
         if (!rest.starts_with('*')) throw BadLine{why_not_a_number(text)};
         if (to_number(rest.substr(1)) != 1.0) {
@@ -61,7 +82,7 @@ std::vector<double> Record::numbers_from(int column) const {
 }
 
 const Function& Record::function(std::string_view directive, int column) const {
-    const int number = column < size() ? integer(column) : 1;
+    const int number = column < size() ? whole_number(column) : 1;
     const Function* found = find_function(directive, std::abs(number));
     if (found && (number > 0 || found->is(Function::mirrorable))) return *found;
     throw BadLine{format("[ {} ] has no function type {}", directive, number)};

@@ -28,8 +28,17 @@ public:
     double number(int column) const;
     int integer(int column) const;
 
+    /// Also takes "3.0", for the fields in which GROMACS does.
+    int whole_number(int column) const;
+
     /// The numbers from `column` on. As in GROMACS, the first non-number ends the list.
     std::vector<double> numbers_from(int column) const;
+
+    /// Notes any fields from `column` on, which mean nothing to GROMACS either.
+    void ignore_from(int column) const;
+
+    /// Makes a note at the first line of each file that deserves it.
+    void note_once(std::string_view message) const;
 
     /// The function type in `column`, or type 1 if the line is shorter.
     const Function& function(std::string_view directive, int column) const;

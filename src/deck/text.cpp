@@ -69,20 +69,6 @@ std::string read_bytes(const fs::path& path, std::string& bytes) {
     return std::ferror(file.get()) ? std::strerror(errno) : "";
 }
 
-std::size_t edit_distance(std::string_view first, std::string_view second) {
-    std::vector<std::size_t> row(second.size() + 1);
-    std::iota(row.begin(), row.end(), 0);
-    for (const char letter : first) {
-        std::size_t diagonal = row[0]++;
-        for (std::size_t at = 1; at < row.size(); ++at) {
-            const std::size_t replaced = diagonal + (letter == second[at - 1] ? 0 : 1);
-            diagonal = row[at];
-            row[at] = std::min({replaced, row[at] + 1, row[at - 1] + 1});
-        }
-    }
-    return row.back();
-}
-
 std::string_view without_plus(std::string_view word) {
     return word.starts_with('+') && !word.starts_with("+-") ? word.substr(1) : word;
 }
@@ -174,6 +160,11 @@ std::optional<std::int64_t> to_integer(std::string_view word) {
     return value;
 }
 
+std::optional<std::int64_t> to_whole_number(std::string_view word) {
+    const std::size_t last = word.find_last_not_of('0');
+    return to_integer(last < word.size() && word[last] == '.' ? word.substr(0, last) : word);
+}
+
 std::string why_not_a_number(std::string_view word) {
     if (word.empty()) return "a number is missing";
     std::string_view rest = word;
@@ -183,6 +174,20 @@ std::string why_not_a_number(std::string_view word) {
         return format("'{}' has a comma; numbers are written with a decimal point", word);
     }
     return format("'{}' is not a number", word);
+}
+
+std::size_t edit_distance(std::string_view first, std::string_view second) {
+    std::vector<std::size_t> row(second.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (const char letter : first) {
+        std::size_t diagonal = row[0]++;
+        for (std::size_t at = 1; at < row.size(); ++at) {
+            const std::size_t replaced = diagonal + (letter == second[at - 1] ? 0 : 1);
+            diagonal = row[at];
+            row[at] = std::min({replaced, row[at] + 1, row[at - 1] + 1});
+        }
+    }
+    return row.back();
 }
 
 std::string suggestion(std::string_view word, std::span<const std::string_view> names) {

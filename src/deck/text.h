@@ -73,8 +73,14 @@ std::optional<double> take_number(std::string_view& text);
 std::optional<double> to_number(std::string_view word);
 std::optional<std::int64_t> to_integer(std::string_view word);
 
+/// Digits, perhaps with a point and zeros after them.
+std::optional<std::int64_t> to_whole_number(std::string_view word);
+
 /// Why to_number() fails on a word.
 std::string why_not_a_number(std::string_view word);
+
+/// How many letters must be added, removed or replaced to make one word of the other.
+std::size_t edit_distance(std::string_view first, std::string_view second);
 
 /// "; did you mean 'NAME'?" if one of the names is close to the word, or else nothing.
 std::string suggestion(std::string_view word, std::span<const std::string_view> names);

@@ -11,9 +11,13 @@ public:
     TopologyReader(const TopologyOptions& options, Problems& problems)
         : options_(options), problems_(problems), earlier_errors_(problems.error_count()) {}
 
-    void read_line(std::string_view line, Place place) {
+    void read_line(std::string_view line, Place place, const MacroValues& macros) {
+        follows_leap_ = macros.contains(LeapOrder::macro);
         try {
-            if (line.starts_with('[')) return open_directive(line);
+            if (line.starts_with('[')) {
+                open_directive(line);
+                return note_on_directive(line, place, macros);
+            }
             if (directive_) read_record(Record(line, place, problems_), line);
         } catch (const BadLine& bad) {
             if (bad.is_lookup && !failed_lookups_.insert(bad.message).second) return;
@@ -65,6 +69,21 @@ private:
         directive_ = directive;
     }
 
+    void note_on_directive(std::string_view line, Place place, const MacroValues& macros) const {
+        const std::size_t end = std::min(line.find(']'), line.size() - 1);
+        const Record rest(line.substr(end + 1), place, problems_);
+        rest.ignore_from(0);
+        if (directive_->section == Section::skipped && directive_->name.ends_with("restraints")) {
+            rest.note_once(format("[ {} ] is ignored, as in GROMACS while their option is off",
+                                  directive_->name));
+        }
+        if (directive_->section == Section::defaults && macros.contains("_FF_GROMOS96")) {
+            rest.note_once(
+                "GROMOS was fitted with a twin-range cut-off; with a single one, properties such "
+                "as the density may be off");
+        }
+    }
+
     /// For a directive that is out of order, returns where it belongs.
     const char* advance_to(const Directive& directive) {
         if (directive.is_force_field()) {
@@ -96,6 +115,7 @@ private:
     }
 
     void read_record(const Record& record, std::string_view line) {
+        LeapOrder* const order = follows_leap_ ? &leap_order_ : nullptr;
         if (directive_->is_force_field()) {
             force_field_.read(*directive_, record);
             if (!force_field_.has_defaults() && !std::exchange(missed_defaults_, true)) {
@@ -117,11 +137,12 @@ private:
                 return;
             default:
                 if (stage_ != Stage::intermolecular) {
-                    return MoleculeReader{force_field_, options_.constrained_bonds,
+                    return MoleculeReader{force_field_, options_.constrained_bonds, order,
                                           molecules_.back()}
                         .read(*directive_, record);
                 }
-                if (has_all_atoms_) read_intermolecular(*directive_, record, force_field_, system_);
+                if (has_all_atoms_)
+                    read_intermolecular(*directive_, record, force_field_, order, system_);
         }
     }
 
@@ -136,7 +157,8 @@ private:
         }
         by_lower_case_name_[lower_case(molecule.type.name)].push_back(size_of(molecules_) - 1);
         record.require(2, "the molecule's name and nrexcl");
-        molecule.exclusion_depth = record.integer(1);
+        molecule.exclusion_depth = record.whole_number(1);
+        record.ignore_from(2);
         if (molecule.exclusion_depth < 0) throw BadLine{"nrexcl cannot be negative"};
     }
 
@@ -155,7 +177,8 @@ private:
         record.require(2, "a molecule's name and its count");
         const int index = molecule_named(record.word(0));
         const MoleculeType& type = molecules_[index].type;
-        const std::int64_t count = to_integer(record.word(1)).value_or(-1);
+        const std::int64_t count = to_whole_number(record.word(1)).value_or(-1);
+        record.ignore_from(2);
         if (count < 0) throw BadLine{format("'{}' is not a count of molecules", record.word(1))};
         if (count == 0) return;
         if (type.atoms.empty())
@@ -186,6 +209,8 @@ private:
     std::set<std::string> failed_lookups_;
 
     ForceField force_field_;
+    LeapOrder leap_order_;
+    bool follows_leap_ = false;  // at the current line
     std::vector<Molecule> molecules_;
     NameMap<int> by_name_;
     NameMap<std::vector<int>> by_lower_case_name_;
@@ -201,7 +226,9 @@ Topology read_topology(const TextFile& file, const TopologyOptions& options, Pro
     TopologyReader reader(options, problems);
     const bool is_complete =
         preprocess(file, options.preprocessor, problems,
-                   [&](std::string_view line, Place place) { reader.read_line(line, place); });
+                   [&](std::string_view line, Place place, const MacroValues& macros) {
+                       reader.read_line(line, place, macros);
+                   });
     return reader.finish(file.start, is_complete);
 }
 

@@ -41,6 +41,80 @@ TEST(Gro, ReadsWideFieldsAndStraightensASkewedBox) {
     EXPECT_EQ(deck.state.box, (Box{{4, 0, 0}, {-1, 5, 0}, {-1, -1, 6}}));
 }
 
+TEST(Gro, ReadsTheBoxAsGromppDoes) {
+    for (const std::string more : {" 90 90 90", " 0", " 0 0 1 0 1", " 90.0 90.0 90.0 P 1"}) {
+        const Deck deck = with_gro(replaced(two_atoms, "6.0\n", "6.0" + more));
+        EXPECT_TRUE(reports(deck, "conf.gro:5: note: as in GROMACS, the box is rectangular"));
+        EXPECT_EQ(deck.state.box, Box::rectangular(4, 5, 6));
+    }
+    EXPECT_EQ(with_gro(replaced(two_atoms, "6.0\n", "6.0 0 0 0 0-1.0-2.0")).state.box,
+              (Box{{4, 0, 0}, {0, 5, 0}, {-1, -2, 6}}));
+}
+
+TEST(G96, GivesTheFirstFrameInFullOrReducedForm) {
+    const auto with_g96 = [](const std::string& text) {
+        const testing::ScratchFolder folder;
+        return read({.mdp = folder.write("a.mdp", ""),
+                     .topology = folder.write("a.top", small_deck("", "", 2).topology),
+                     .coordinates = folder.write("a.g96", text)});
+    };
+    const std::string label = "    1 RES   A          1";
+    const std::string positions = "POSITION\n# a comment\n" + label +
+                                  "    1.000000001    2.000000000    3.000000000\n" + label +
+                                  "-1000.000000000-2000.000000000    6.000000000\nEND\n";
+    const std::string velocities =
+        "VELOCITY\n" + label + " 0.1 0.2 0.3\n" + label + " 1 2 3\nEND\n";
+    const std::string box = "BOX\n 4 5 6 0 0 1 0 -1 2\nEND\n";
+    const std::string full =
+        "TITLE\nBOX\nEND\nTIMESTEP\n 0 0.0\nEND\n" + positions + velocities + box;
+    const std::string reduced =
+        replaced(replaced(replaced(full, label, ""), "TION", "TIONRED"), "CITY", "CITYRED");
+    for (const std::string& text : {full, reduced, full + replaced(full, " 4 5 6", " 7 7 7")}) {
+        const Deck deck = with_g96(text);
+        EXPECT_EQ(testing::problems_of(deck), "");
+        EXPECT_EQ(deck.state.positions,
+                  (std::vector<Vec3>{{1.000000001, 2, 3}, {-1000, -2000, 6}}));
+        EXPECT_EQ(deck.state.velocities, (std::vector<Vec3>{{0.1, 0.2, 0.3}, {1, 2, 3}}));
+        EXPECT_EQ(deck.state.box, (Box{{4, 0, 0}, {1, 5, 0}, {-1, 2, 6}}));
+    }
+    EXPECT_TRUE(reports(with_g96(positions), "no BOX block"));
+    EXPECT_TRUE(reports(with_g96(replaced(full, " A ", " B ")), "is named B here"));
+    EXPECT_TRUE(reports(with_g96(replaced(full, label + " 1 2 3\n", "")), "but 1 velocities"));
+}
+
+TEST(Restraints, NeedOnlyTheRestrainedAtomsFromTheirFile) {
+    const auto with_file = [](const std::string& text, const std::string& restrained,
+                              const std::string& mdp = "") {
+        DeckTexts texts = small_deck("", "[ position_restraints ]\n" + restrained + " 1 9 9 9\n");
+        texts.mdp = mdp;
+        texts.other_files["restraint.gro"] = text;
+        return texts.read();
+    };
+    const Deck fewer = with_file(two_atoms, "2");
+    EXPECT_TRUE(reports(fewer, "warning: this file has 2 atoms, but the topology has 4"));
+    EXPECT_EQ(fewer.system.restraint_positions,
+              (std::vector<Vec3>{{1, -20.5, 100.25}, {-100, -200, 3}, {}, {}}));
+    EXPECT_TRUE(reports(with_file(two_atoms, "3"), "error: this file has 2 atoms, but atom 3 is"));
+    const Deck more = with_file(small_deck("", "", 6).coordinates, "4");
+    EXPECT_TRUE(reports(more, "warning: this file has 6 atoms"));
+    EXPECT_EQ(more.system.restraint_positions.size(), 4);
+
+    const std::string whole = small_deck().coordinates;
+    const std::string no_box = whole.substr(0, whole.rfind('\n', whole.size() - 2) + 1);
+    for (const std::string& text : {replaced(whole, " A", " B"), no_box, no_box + "0 0 0\n"}) {
+        const Deck deck = with_file(text, "1");
+        EXPECT_EQ(deck.count(Problem::Severity::note), deck.problems.size())
+            << testing::problems_of(deck);
+    }
+    EXPECT_TRUE(reports(with_file(no_box, "1", "refcoord-scaling = com"), "needs a valid box"));
+}
+
+TEST(Restraints, AMissingFileIsAnErrorEvenIfNothingIsRestrained) {
+    EXPECT_TRUE(reports(
+        read({.deck = testing::source_folder() / "inputs/water", .restraints = "absent.gro"}),
+        "error: cannot read 'absent.gro'"));
+}
+
 TEST(Gro, NamesWhatIsWrong) {
     const std::vector<std::pair<std::string, std::string>> cases = {
         {"", "conf.gro: error: a .gro file starts with"},

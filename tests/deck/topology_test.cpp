@@ -33,7 +33,7 @@ TEST(Preprocessor, ExpandsMacrosAndFollowsConditions) {
                    "[bonds]\n1 2 gb_C1-C2\n1 3 1 0.1 FC*1.000000\n"
                    "#ifdef SOFT\n#include \"absent.itp\"\n#else\n"
                    "# ifndef FC\n#error no\n# endif\n1 4 1 \\\n 0.1 NESTED\n#endif\n");
-    texts.mdp = "define = -DFC=500 -DUNUSED\ninclude = -Iother place -Ilibrary\ngen-vel = yes";
+    texts.mdp = "define = -DFC=500\ninclude = -Iother place -Ilibrary\ngen-vel = yes";
     texts.other_files = {{"my parts/macros.itp", "#define gb_C1 junk\n#include \"more.itp\"\n"},
                          {"library/more.itp", "#define gb_C1-C2 1 0.1 7\n#define NESTED FC\n"}};
     EXPECT_EQ(parameter_of_each(molecule_of(texts), 1), (std::vector{7.0, 500.0, 500.0}));
@@ -46,6 +46,28 @@ TEST(Preprocessor, AMissingForceFieldIsOneError) {
     DeckTexts texts = small_deck("#endif\n");
     texts.topology = "#include \"absent.ff/forcefield.itp\"\n#ifdef NEVER\n" + texts.topology;
     EXPECT_EQ(texts.read().count(Problem::Severity::error), 1);
+}
+
+TEST(Preprocessor, WarnsOfAnUnusedMacroOnlyIfItResemblesATestedOne) {
+    DeckTexts texts = small_deck("", "#ifdef POSRES\n#endif\n#ifndef SOFT_WALL\n#endif\n");
+    for (const std::string name : {"POSRE", "posres", "POSRSE", "POSRES_LIG", "SOFT_WAL"}) {
+        texts.mdp = "gen-vel = yes\ndefine = -D" + name;
+        EXPECT_TRUE(reports(texts.read(),
+                            "run.mdp:2: warning: the topology does not use the macro " + name));
+    }
+    for (const std::string name : {"FLEXIBLE", "DIHRES", "POSRES_FC_LIPID=1 -DPOSRES"}) {
+        const Deck deck = texts.read({"define=-D" + name});
+        EXPECT_TRUE(reports(deck, "note: the topology does not use the macro"));
+        EXPECT_EQ(deck.count(Problem::Severity::warning), 0) << name;
+    }
+    EXPECT_TRUE(texts.read({"define=-DPOSRES"}).problems.empty());
+}
+
+TEST(Preprocessor, EndsAnOpenBlockWithItsFile) {
+    DeckTexts texts = small_deck("", "[ bonds ]\n#include \"open.itp\"\n3 4 1 0.1 3\n");
+    texts.other_files["open.itp"] = "1 2 1 0.1 1\n#ifdef NEVER\n2 3 1 0.1 2\n";
+    EXPECT_EQ(parameter_of_each(molecule_of(texts), 1), (std::vector{1.0, 3.0}));
+    EXPECT_TRUE(reports(texts.read(), "open.itp:2: note: this block has no #endif"));
 }
 
 TEST(Preprocessor, StopsAtCyclesAndLimits) {
@@ -105,6 +127,87 @@ TEST(ForceField, PrefersTheMostExactDihedralAndThenTheFirst) {
     EXPECT_EQ(strengths("X X P Q 1 0 4 1\nP Q 1 0 5 1\n"), std::vector{4.0});
     EXPECT_EQ(strengths("P Q 1 0 5 1\nX X P Q 1 0 4 1\n"), std::vector{5.0});
     EXPECT_TRUE(strengths("P Q 9 180 0 2\n").empty());
+}
+
+TEST(ForceField, CountsARepeatedDihedralLineTwiceAndWarnsIfItIsUsed) {
+    const std::string line = "P Q P Q 9 0 2 1\n", dihedral = "[ dihedrals ]\n4 3 2 1 9\n";
+    const DeckTexts twice = small_deck("[ dihedraltypes ]\n" + line + line, dihedral);
+    EXPECT_EQ(parameter_of_each(molecule_of(twice), 1), (std::vector{2.0, 2.0}));
+    EXPECT_TRUE(reports(twice.read(), "topol.top:8: warning: this line repeats"));
+    EXPECT_EQ(edited(twice, dihedral, "").read().count(Problem::Severity::warning), 0);
+
+    const DeckTexts apart = edited(twice, line + line, line + "P P P P 9 0 1 1\n" + line);
+    EXPECT_EQ(parameter_of_each(molecule_of(apart), 1), std::vector{2.0});
+}
+
+TEST(ForceField, ChoosesCmapsByResidueOrByNumber) {
+    std::string types = "[ cmaptypes ]\n";
+    int energy = 0;
+    for (const char* names :
+         {"P-* Q-GLY P-GLY Q-GLY P-*", "P-* Q-RES P-RES Q-RES P-*", "P Q P Q P"}) {
+        types += names + std::string(" 1 4 4");
+        ++energy;
+        for (int point = 0; point < 16; ++point) types += " " + std::to_string(energy);
+        types += "\n";
+    }
+    const DeckTexts texts = small_deck(types, "[ cmap ]\n1 2 3 4 5 1\n", 5);
+    const auto chosen = [&](const std::string& from, const std::string& to) {
+        return edited(texts, from, to).load().system.cmaps.at(0).energies.at(0);
+    };
+    EXPECT_EQ(chosen("5 P 1 RES", "5 P 2 ALA"), 2);
+    EXPECT_EQ(chosen(" 1 RES", " 1 GLY"), 1);
+    EXPECT_EQ(chosen("3 P 1 RES", "3 P 1 ALA"), 3);
+    EXPECT_EQ(chosen("4 5 1\n", "4 5 1 1\n"), 1);
+    EXPECT_TRUE(reports(edited(texts, "4 5 1\n", "4 5 1 4\n").read(), "there is no CMAP type 4"));
+    EXPECT_TRUE(reports(edited(texts, "1 2 3 4 5", "2 1 3 4 5").read(), "of Q-RES P-RES P-RES"));
+}
+
+// The expected orders are those of grompp 2026.3.
+TEST(ForceField, OrdersImpropersAsLeapDoesWhileTheMacroIsDefined) {
+    const DeckTexts texts = small_deck(
+        "#define _FF_AMBER_LEAP_ATOM_REORDERING\n[ dihedraltypes ]\nX X P Q 4 180 1 2\nQ Q Q P 4 "
+        "180 1 2\n",
+        "[ dihedrals ]\n5 1 3 2 4\n7 1 3 4 4 180 9 2\n6 5 1 7 4\n8 6 4 1 4\n8 2 6 3 4\n"
+        "#undef _FF_AMBER_LEAP_ATOM_REORDERING\n7 3 5 8 4\n",
+        8);
+    std::vector<int> orders;
+    for (const Term& term : molecule_of(texts).terms) {
+        orders.push_back(0);
+        for (int at = 0; at < 4; ++at) orders.back() = 10 * orders.back() + term.atoms[at] + 1;
+    }
+    EXPECT_EQ(orders, (std::vector{5132, 1734, 1756, 1468, 3628, 7358}));
+}
+
+TEST(Topology, SkipsNoFieldInSilence) {
+    const DeckTexts texts =
+        small_deck("[ nonbond_params ]\nP Q 1 0.2 0.7\n", chain + "[ exclusions ]\n1 4\n");
+    const std::string ignored = "note: text after the last field is ignored";
+    const std::vector<std::array<std::string, 3>> cases = {
+        {"0.5 0.8", " 9", "2: error: Tessera does not support a repulsion power of 9"},
+        {"0.5 0.8", " 12 1", ignored},
+        {"A 0.3 0.4", " 7", ignored},
+        {"0.2 0.7", " 7", "warning: as in GROMACS, this line is skipped"},
+        {"M 2", " 3", ignored},
+        {"1 P 1 RES A 1", " 0.5 12 Q 0 16", "note: state B is ignored"},
+        {"1 P 1 RES A 1", " 0 0.5 12", "warning: '12' after the mass is no atom type"},
+        {"[ bonds ]", " 1 3 1", ignored},
+        {"0.1 100", " C-C", ignored},
+        {"[ exclusions ]\n1 4", " ring", ignored},
+        {"M 1", " 000", ignored},
+    };
+    for (const auto& [line, more, message] : cases)
+        EXPECT_TRUE(reports(edited(texts, line + "\n", line + more + "\n").read(), message))
+            << line;
+}
+
+TEST(Topology, ReadsNumbersAsGromppDoes) {
+    DeckTexts texts = small_deck("", "[ bonds ]\n1 2 1.0 0.1+100\n2 3 2. 0.2 200,\n");
+    texts =
+        edited(edited(edited(texts, "M 2", "M 2.0"), "M 1", "M 1.00"), "0.5 0.8", "0.5 0.8 12.0");
+    EXPECT_EQ(parameter_of_each(molecule_of(texts), 1), (std::vector{100.0, 200.0}));
+    // GROMACS would read 1.5 and 2 here, which nobody means.
+    EXPECT_TRUE(reports(edited(texts, "+100", " 1.5D5").read(), "'1.5D5' is not a number"));
+    EXPECT_TRUE(reports(edited(texts, "M 2.0", "M 2.5").read(), "'2.5' is not a whole number"));
 }
 
 TEST(Molecule, ExcludesAcrossChemicalBondsOnly) {
@@ -173,7 +276,8 @@ TEST(Sites, AreOrderedAfterTheirParents) {
     EXPECT_EQ(molecule.sites.at(1).parameters, (std::vector{0.75, 0.25}));
     EXPECT_TRUE(reports(with_sites("[ virtual_sites1 ]\n4 5 1\n5 4 1\n").read(), "cycle of sites"));
     EXPECT_TRUE(reports(with_sites("[ virtual_sites1 ]\n4 1 1\n").read(),
-                        "atom 5 (A) of M has mass 0, but is not a virtual site"));
+                        "does not support fixed dummy particles: atom 5 (A) of M has mass 0, but "
+                        "is not a virtual site"));
 }
 
 TEST(Topology, ReadsTermsBetweenMolecules) {

@@ -24,6 +24,7 @@ void top(const TextFile& file, Problems& problems) {
 
 void gro(const TextFile& file, Problems& problems) {
     read_gro(file, problems);
+    read_g96(file, problems);
 }
 
 void pdb(const TextFile& file, Problems& problems) {
