@@ -42,7 +42,8 @@ SIDE_CHAINS = {
     "TYR": "CB-CG-CD1-CE1-CZ-CE2-CD2-CG CZ-OH",
     "VAL": "CB-CG1 CB-CG2",
 }
-SEQUENCE = ["ALA", *SIDE_CHAINS, "GLY"]  # the ends have no CMAP
+# Each comes twice, since LEaP orders only those impropers whose type it has met before.
+SEQUENCE = [*SIDE_CHAINS, *reversed(SIDE_CHAINS), "GLY"]
 MDP = """nsteps = 0
 continuation = yes
 coulombtype = reaction-field
@@ -75,7 +76,8 @@ def peptide_graph():
         for path in paths.split():
             chain = [(index, name) for name in path.split("-")]
             bonds += zip(chain, chain[1:], strict=False)
-        bonds.append(((index, "C"), (index + 1, "N") if index + 1 < len(SEQUENCE) else (index, "OXT")))
+        following = (index + 1, "N") if index + 1 < len(SEQUENCE) else (index, "OXT")
+        bonds.append(((index, "C"), following))
     atoms = sorted({atom for bond in bonds for atom in bond})
     bonded = np.zeros((len(atoms), len(atoms)), dtype=int)
     for first, second in bonds:
@@ -84,19 +86,19 @@ def peptide_graph():
 
 
 def peptide_pdb():
-    """Springs give a rough shape. Its strain bends every improper, so that their order counts."""
+    """The heavy atoms, in the rough shape that springs give them."""
     atoms, bonded = peptide_graph()
     near = (bonded + bonded @ bonded) > 0
     wanted = np.where(bonded, 1.45, np.where(near, 2.4, 3.3))
     np.fill_diagonal(wanted, 0)
     positions = np.random.default_rng(1).normal(size=(len(atoms), 3))
     positions[:, 0] += [3 * index for index, _ in atoms]
-    for _ in range(300):
+    for _ in range(150):
         apart = positions[:, None] - positions
         distances = np.linalg.norm(apart, axis=2) + np.eye(len(atoms))
         strain = np.where(near | (distances < wanted), wanted / distances - 1, 0)
         positions += 0.15 * np.einsum("ij,ijk->ik", strain * (1 + bonded), apart)
-    lines = ["CRYST1   90.000   40.000   40.000  90.00  90.00  90.00 P 1           1"]
+    lines = ["CRYST1  160.000   40.000   40.000  90.00  90.00  90.00 P 1           1"]
     for number, ((index, name), (x, y, z)) in enumerate(zip(atoms, positions + 15, strict=True)):
         lines.append(
             f"ATOM  {number + 1:5}  {name:3} {SEQUENCE[index]} A{index + 1:4}    "
@@ -105,11 +107,22 @@ def peptide_pdb():
     return "\n".join(lines) + "\n"
 
 
+def shake(gro):
+    """pdb2gmx puts hydrogens in their planes, where impropers in any order give no force."""
+    random = np.random.default_rng(2)
+    lines = gro.read_text().splitlines()
+    for at in range(2, len(lines) - 1):
+        position = np.array(lines[at][20:].split(), dtype=float) + random.normal(0, 0.01, 3)
+        lines[at] = lines[at][:20] + "".join(f"{value:8.3f}" for value in position)
+    gro.write_text("\n".join(lines) + "\n")
+
+
 def by_gromacs(folder, force_field):
     def gmx(arguments, answers=""):
         return output_of(GMX, *arguments.split(), folder=folder, answers=answers)
 
     gmx(f"pdb2gmx -f peptide.pdb -ff {force_field} -water none -ignh")
+    shake(folder / "conf.gro")
     gmx("grompp -f run.mdp -maxwarn 1")  # of GROMOS's cut-off
     gmx("mdrun -nt 1")
     gmx("energy -dp", answers="\n".join(map(str, range(1, 16))) + "\n\n")
