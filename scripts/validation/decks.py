@@ -52,22 +52,23 @@ def jitter(path: Path, seed: int) -> None:
     path.write_text("\n".join(lines) + "\n", encoding="latin-1")
 
 
-def older_defaults(mdp: dict[str, str]) -> Options:
-    """GROMACS 2022's coupling defaults, which Tessera follows and later versions changed."""
+def coupling_defaults(mdp: dict[str, str]) -> Options:
+    """Tessera's tau-p and coupling intervals, for which GROMACS's versions have other defaults."""
     time_step = float(mdp.get("dt", 0.001))
 
-    def interval(time: float, method: str) -> int:
-        parts = 20 if folded(method) in ("nosehoover", "parrinellorahman") else 5
-        return max(n for n in (1, 2, 5, 10) if n == 1 or n <= time / (parts * time_step) + 0.001)
+    def interval(time: float, couplings: int) -> int:
+        steps = time / time_step + 0.001
+        return max(n for n in (1, 2, 4, 5, 10) if n == 1 or n * couplings <= steps)
 
     options: Options = {"tau-p": mdp.get("taup", 1)}
     if int(mdp.get("nstpcouple", -1)) < 0:
         time = float(mdp.get("taup", "1").split()[0])
-        options["nstpcouple"] = interval(time, mdp.get("pcoupl", ""))
+        is_inert = folded(mdp.get("pcoupl", "")) == "parrinellorahman"
+        options["nstpcouple"] = interval(time, 200 if is_inert else 25)
     if int(mdp.get("nsttcouple", -1)) < 0:
         time = min((float(t) for t in mdp.get("taut", "").split() if float(t) > 0), default=1)
-        is_slow = time >= 10 * time_step
-        options["nsttcouple"] = 10 if is_slow else interval(time, mdp.get("tcoupl", ""))
+        couplings = {"nosehoover": 20, "vrescale": 0}.get(folded(mdp.get("tcoupl", "")), 5)
+        options["nsttcouple"] = interval(time, couplings)
     return options
 
 
@@ -82,7 +83,7 @@ def run_once(lab: Lab, deck: Path, seed: int) -> Means:
         "ld-seed": seed + 1,
         "gen-seed": seed + 1,
     }
-    options = NO_TRAJECTORY | older_defaults(mdp) | changes
+    options = NO_TRAJECTORY | coupling_defaults(mdp) | changes
     folder = copy_deck(deck, lab.work / f"{deck.name}-{seed}", options)
     jitter(folder / "conf.gro", seed)
     if seed == 0:

@@ -7,6 +7,7 @@
 #include "app/deck_options.h"
 #include "app/device_options.h"
 
+#include "model/validation.h"
 #include "mpi/session.h"
 #include "run/make_simulation.h"
 #include "support/errors.h"
@@ -99,6 +100,15 @@ void require_finite(const NamedEnergies& terms) {
     }
 }
 
+/// A minimiser may be allowed to start from positions whose energy is wrong.
+void require_right_energy(const deck::Deck& deck) {
+    for (const Finding& finding :
+         validate_positions(deck.system, deck.settings, deck.state.box, deck.state.positions)) {
+        if (finding.severity != Severity::note)
+            throw InputError(format("the energy would be wrong; raise {}", finding.option));
+    }
+}
+
 class Energy : public Command {
 public:
     void declare(Usage& usage) override {
@@ -117,6 +127,7 @@ public:
     ExitStatus run() override {
         const mpi::Communicator& world = mpi::Session::world();
         deck::Deck deck = deck_.load(Warnings::pass, world.is_root());
+        require_right_energy(deck);
         const engine::SimulationOptions options{.device = device_.get(),
                                                 .untuned = !as_run_,
                                                 .single_point = true,

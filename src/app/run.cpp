@@ -104,6 +104,7 @@ public:
         deck_.sources.state_from_elsewhere = origin.first_box().has_value();
         deck::Deck deck = deck_.load(Warnings::stop, world.is_root());
         deck.settings.steps = steps_.value_or(deck.settings.steps);
+        origin.keep_open_intervals(deck.settings);
 
         run::Run run(std::move(origin), deck.system, deck.settings, std::move(deck.state),
                      [&](State state) {

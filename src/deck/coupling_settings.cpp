@@ -1,30 +1,17 @@
 #include <algorithm>
 
 #include "deck/run_settings.h"
+#include "model/coupling_rules.h"
 #include "support/arithmetic.h"
 
 namespace tessera::deck {
 namespace {
 
-constexpr int usual_interval = 10;
-
-// GROMACS's fewest coupling steps in one coupling time.
-constexpr int first_order_steps = 5;
-constexpr int second_order_steps = 20;
-
-/// GROMACS's default nsttcouple or nstpcouple, or a divisor of it for fast coupling.
-int interval_for(double coupling_time, double time_step, int fewest_steps) {
-    if (usual_interval * time_step <= coupling_time) return usual_interval;
-    int interval =
-        std::max(static_cast<int>(coupling_time / (time_step * fewest_steps) + 0.001), 1);
-    while (usual_interval % interval != 0) --interval;
-    return interval;
-}
-
-int read_interval(const Mdp& mdp, std::string_view name, int automatic) {
+/// Empty if the deck leaves it open.
+std::optional<int> read_interval(const Mdp& mdp, std::string_view name) {
     const int interval = mdp.integer(name, from_minus_one);
     if (interval == 0) mdp.reject(name, "it must be positive, or -1 to have it chosen");
-    return interval > 0 ? interval : automatic;
+    return interval > 0 ? std::optional(interval) : std::nullopt;
 }
 
 bool has_one_for_each_group(const Mdp& mdp, std::string_view name) {
@@ -107,17 +94,6 @@ std::vector<HeatBath> read_baths(const Mdp& mdp, Thermostat method) {
     return baths;
 }
 
-int automatic_interval(const ThermostatSettings& thermostat, double time_step) {
-    double shortest = std::numeric_limits<double>::max();
-    for (const HeatBath& bath : thermostat.baths) {
-        if (bath.coupling_time > 0) shortest = std::min(shortest, bath.coupling_time);
-    }
-    if (thermostat.method == Thermostat::v_rescale) return usual_interval;  // exact at any interval
-    return interval_for(
-        shortest, time_step,
-        thermostat.method == Thermostat::nose_hoover ? second_order_steps : first_order_steps);
-}
-
 ThermostatSettings read_thermostat(const Mdp& mdp, const Settings& settings) {
     using enum Thermostat;
     ThermostatSettings thermostat;
@@ -132,8 +108,11 @@ ThermostatSettings read_thermostat(const Mdp& mdp, const Settings& settings) {
                                                           {"Nose-Hoover", nose_hoover}});
     if (thermostat.method == none) return thermostat;
     thermostat.baths = read_baths(mdp, thermostat.method);
-    thermostat.interval =
-        read_interval(mdp, "nsttcouple", automatic_interval(thermostat, settings.time_step));
+    const std::optional<int> interval = read_interval(mdp, "nsttcouple");
+    thermostat.interval_is_open = !interval;
+    thermostat.interval = interval.value_or(
+        choose_coupling_interval(shortest_coupling_time(thermostat), settings.time_step,
+                                 couplings_needed(thermostat.method)));
     if (thermostat.method == nose_hoover && settings.integrator == Integrator::velocity_verlet) {
         thermostat.chain_length = mdp.integer("nh-chain-length", positive);
     }
@@ -155,6 +134,21 @@ Matrix3 read_tensor(const Mdp& mdp, std::string_view name, BoxCoupling coupling,
     return {{{v[0], 0, 0}, {0, v[0], 0}, {0, 0, v[needed - 1]}}};
 }
 
+void read_ensemble_temperature(const Mdp& mdp, BarostatSettings& barostat) {
+    using enum EnsembleTemperature;
+    constexpr std::string_view setting = "ensemble-temperature-setting";
+    barostat.temperature_source = mdp.choose<EnsembleTemperature>(
+        setting, {{"auto", of_all_baths}, {"variable", of_first_bath}, {"constant", constant}});
+    if (mdp.keyword(setting) == "not-available")
+        mdp.reject(setting, "C-rescale needs a temperature");
+    if (barostat.temperature_source == constant) {
+        barostat.constant_temperature = mdp.number("ensemble-temperature", not_negative);
+    } else if (mdp.number("ensemble-temperature") >= 0) {
+        mdp.problems().note(mdp.place("ensemble-temperature"),
+                            "ensemble-temperature counts only with {} = constant", setting);
+    }
+}
+
 BarostatSettings read_barostat(const Mdp& mdp, double time_step) {
     using enum Barostat;
     BarostatSettings barostat;
@@ -169,11 +163,17 @@ BarostatSettings read_barostat(const Mdp& mdp, double time_step) {
                                                                {"semiisotropic", semi_isotropic},
                                                                {"anisotropic", anisotropic}});
     barostat.coupling_time = mdp.number("tau-p", positive);
+    if (!mdp.has("tau-p")) {
+        mdp.problems().note(mdp.place("pcoupl"),
+                            "tau-p is not set, so it is 1 ps; GROMACS takes 5 ps since 2024");
+    }
     barostat.pressure = read_tensor(mdp, "ref-p", barostat.coupling, {});
     barostat.compressibility = read_tensor(mdp, "compressibility", barostat.coupling, not_negative);
-    const int steps = barostat.method == parrinello_rahman ? second_order_steps : first_order_steps;
-    barostat.interval =
-        read_interval(mdp, "nstpcouple", interval_for(barostat.coupling_time, time_step, steps));
+    const std::optional<int> interval = read_interval(mdp, "nstpcouple");
+    barostat.interval_is_open = !interval;
+    barostat.interval = interval.value_or(choose_coupling_interval(
+        barostat.coupling_time, time_step, couplings_needed(barostat.method)));
+    if (barostat.method == c_rescale) read_ensemble_temperature(mdp, barostat);
     return barostat;
 }
 
@@ -184,8 +184,6 @@ void read_coupling(const Mdp& mdp, Settings& settings) {
         settings.thermostat = read_thermostat(mdp, settings);
         settings.barostat = read_barostat(mdp, settings.time_step);
     }
-    if (settings.barostat.method == Barostat::c_rescale)
-        mdp.keyword("ensemble-temperature-setting");
     using enum RestraintScaling;
     settings.barostat.restraint_scaling = mdp.choose<RestraintScaling>(
         "refcoord-scaling", {{"no", none}, {"all", all}, {"com", centre_of_mass}});

@@ -21,7 +21,11 @@ double read_ewald_tolerance(const Mdp& mdp, std::string_view name) {
 }
 
 void read_reaction_field(const Mdp& mdp, CoulombSettings& coulomb) {
-    if (mdp.keyword("coulombtype") == "reaction-field-zero") return;
+    if (mdp.keyword("coulombtype") == "reaction-field-zero") {
+        if (to_number(mdp.text("epsilon-rf")) == 0.0) return;
+        return mdp.problems().note(mdp.place("epsilon-rf"),
+                                   "reaction-field-zero takes epsilon-rf to be infinite");
+    }
     coulomb.epsilon_rf = mdp.number("epsilon-rf", not_negative);
     if (coulomb.epsilon_rf == 1 && coulomb.epsilon_r != 1) {
         std::swap(coulomb.epsilon_r, coulomb.epsilon_rf);
@@ -149,6 +153,12 @@ std::array<int, 3> choose_grid(const Mdp& mdp, const Box& box, int order) {
     constexpr std::array names = {"fourier-nx", "fourier-ny", "fourier-nz"};
     const Vec3 lengths{length(box.a), length(box.b), length(box.c)};
     const int fewest = 2 * (std::clamp(order, 4, 6) - 1);
+    const auto is_set = [&](const char* name) { return mdp.integer(name, not_negative) > 0; };
+    if (std::ranges::any_of(names, is_set) && !std::ranges::all_of(names, is_set)) {
+        mdp.problems().note(mdp.place(*std::ranges::find_if(names, is_set)),
+                            "the grid is set along some box vectors only, and follows "
+                            "fourierspacing along the others");
+    }
     std::array<int, 3> grid{};
     for (int axis = 0; axis < 3; ++axis) {
         grid[axis] = mdp.integer(names[axis], not_negative);

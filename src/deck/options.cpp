@@ -100,7 +100,7 @@ constexpr MdpOption table[] = {
 
     choice("tcoupl", "no Berendsen v-rescale Nose-Hoover yes", "Andersen Andersen-massive",
            "`yes` means Berendsen"),
-    value("nsttcouple", "-1"),
+    value("nsttcouple", "-1", "-1 has it [chosen](methods.md#coupling)"),
     value("nh-chain-length", "10", "1 with leap-frog"),
     value("tc-grps", ""),
     value("tau-t", ""),
@@ -109,12 +109,14 @@ constexpr MdpOption table[] = {
     value("annealing-npoints", ""),
     value("annealing-time", ""),
     value("annealing-temp", ""),
-    choice("ensemble-temperature-setting", "auto", "constant variable not-available"),
+    choice("ensemble-temperature-setting", "auto constant variable not-available", "",
+           "[C-rescale's temperature](methods.md#coupling)"),
+    value("ensemble-temperature", "-1", "only with `constant`"),
     choice("pcoupl", "no Berendsen C-rescale Parrinello-Rahman isotropic", "MTTK",
            "`isotropic` means Berendsen"),
     choice("pcoupltype", "isotropic semiisotropic anisotropic", "surface-tension"),
-    value("nstpcouple", "-1"),
-    value("tau-p", "1"),
+    value("nstpcouple", "-1", "-1 has it [chosen](methods.md#coupling)"),
+    value("tau-p", "1", "5 in GROMACS since 2024"),
     value("compressibility", ""),
     value("ref-p", ""),
     choice("refcoord-scaling", "no all com"),
@@ -168,7 +170,7 @@ constexpr MdpOption table[] = {
             "nstcheckpoint dihre dihre-fc dihre-tau nstdihreout E-xt E-yt E-zt bd-temp",
             "obsolete"),
     ignored("simulation-part print-nose-hoover-chain-variables Shake-SOR IMD-group user1-grps "
-            "user2-grps userint* userreal* rcoulomb-switch table-extension ensemble-temperature "
+            "user2-grps userint* userreal* rcoulomb-switch table-extension "
             "lincs-warnangle",
             "no effect on the simulation"),
     ignored("bd-fric niter fcstep nbfgscorr rtpi mts-*", "for other integrators"),

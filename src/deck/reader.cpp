@@ -117,6 +117,11 @@ public:
         report(validate(has_system ? deck_.system : none, deck_.settings,
                         has_box ? std::optional(deck_.state.box) : std::nullopt),
                mdp_, problems_.place_of(files_.topology));
+        if (has_system && counts_agree && !files_.state_from_elsewhere) {
+            report(validate_positions(deck_.system, deck_.settings, deck_.state.box,
+                                      deck_.state.positions),
+                   mdp_, problems_.place_of(files_.topology));
+        }
         return std::move(deck_);
     }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/coupling_rules.h"
 #include "model/thermodynamics.h"
 #include "model/triangles.h"
 #include "model/units.h"
@@ -85,6 +86,10 @@ CouplingParameters describe(const System& system, const Settings& settings,
     parameters.box_coupling = static_cast<int>(barostat.coupling);
     parameters.barostat_interval = static_cast<float>(barostat.interval * settings.time_step);
     parameters.barostat_time = static_cast<float>(barostat.coupling_time);
+    parameters.ensemble_bath = barostat.temperature_source == EnsembleTemperature::constant
+                                   ? NO_BATH
+                                   : ensemble_bath(settings.thermostat);
+    parameters.ensemble_thermal_energy = thermal_energy(barostat.constant_temperature);
     parameters.virial_times_volume = static_cast<float>(corrections.volume_terms().virial);
     store_triangle(1 / units::bar_per_energy_density * barostat.pressure, parameters.pressure);
     store_triangle(units::bar_per_energy_density * barostat.compressibility,

@@ -1,6 +1,7 @@
 #include "output/fingerprint.h"
 
 #include <algorithm>
+#include <charconv>
 
 #include "output/digest.h"
 #include "output/settings_list.h"
@@ -78,6 +79,23 @@ std::vector<std::string> differences(const Fingerprint& before, const Fingerprin
         if (before.contains(name) || std::ranges::count(once_unrecorded, name) > 0) continue;
         lines.push_back(format("{} was not in use and is now '{}'", name, value));
     }
+    return lines;
+}
+
+std::vector<std::string> keep_open_intervals(const Fingerprint& before, Settings& settings) {
+    std::vector<std::string> lines;
+    const auto keep = [&](const std::string& name, int& interval) {
+        if (!before.contains(name)) return;
+        const std::string& text = before.at(name);
+        int first = 0;
+        std::from_chars(text.data(), text.data() + text.size(), first);
+        if (first <= 0 || first == interval) return;
+        lines.push_back(format("The run keeps the {} = {} that it began with; a new one takes {}.",
+                               name, first, interval));
+        interval = first;
+    };
+    if (settings.thermostat.interval_is_open) keep("nsttcouple", settings.thermostat.interval);
+    if (settings.barostat.interval_is_open) keep("nstpcouple", settings.barostat.interval);
     return lines;
 }
 

@@ -22,4 +22,8 @@ Fingerprint fingerprint_of(const System& system, const Settings& settings);
 /// have recorded it.
 std::vector<std::string> differences(const Fingerprint& before, const Fingerprint& now);
 
+/// Gives each coupling interval that the deck leaves open the value that its run began with, which
+/// another version may have chosen. Returns a line for each that it changes.
+std::vector<std::string> keep_open_intervals(const Fingerprint& before, Settings& settings);
+
 }  // namespace tessera::output

@@ -2,6 +2,7 @@
 // struct gains a field. Name the new field there, and list it as fixed or as free to change.
 #include "output/settings_list.h"
 
+#include "model/coupling_rules.h"
 #include "output/digest.h"
 #include "support/format.h"
 
@@ -131,9 +132,10 @@ void add(List& list, const ThermostatSettings& thermostat) {
     list.fixed("annealing", schedules.text());
 }
 
-void add(List& list, const BarostatSettings& barostat) {
+void add(List& list, const BarostatSettings& barostat, const ThermostatSettings& thermostat) {
     const auto& [method, coupling, interval, coupling_time, pressure, compressibility,
-                 restraint_scaling, temperature_source, constant_temperature, interval_is_open] = barostat;
+                 restraint_scaling, temperature_source, constant_temperature, interval_is_open] =
+        barostat;
     list.fixed("pcoupl", keyword(method, {"no", "Berendsen", "C-rescale", "Parrinello-Rahman"}));
     list.fixed("pcoupltype", keyword(coupling, {"isotropic", "semiisotropic", "anisotropic"}));
     list.fixed("nstpcouple", number(interval));
@@ -141,6 +143,14 @@ void add(List& list, const BarostatSettings& barostat) {
     list.fixed("ref-p", tensor(pressure));
     list.fixed("compressibility", tensor(compressibility));
     list.fixed("refcoord-scaling", keyword(restraint_scaling, {"no", "all", "com"}));
+    if (method != Barostat::c_rescale) return;
+
+    // A temperature that follows from the baths is fixed by their settings.
+    list.free("ensemble-temperature-setting",
+              keyword(temperature_source, {"auto", "variable", "constant"}));
+    if (temperature_source != EnsembleTemperature::constant) return;
+    list.fixed_if(!is_ensemble_bath_at(thermostat, constant_temperature), "ensemble-temperature",
+                  number(constant_temperature));
 }
 
 void add(List& list, const MinimiserSettings& minimiser, bool minimises) {
@@ -191,7 +201,7 @@ std::vector<ListedSetting> list_settings(const Settings& settings) {
     add(list, pair_list);
     add(list, constraints);
     add(list, thermostat);
-    add(list, barostat);
+    add(list, barostat, thermostat);
     list.fixed("comm-mode", keyword(motion_removal, {"none", "linear", "angular"}));
     list.fixed("nstcomm", number(motion_removal_interval));
     add(list, minimiser, settings.minimises());

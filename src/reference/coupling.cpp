@@ -1,6 +1,7 @@
 #include "reference/coupling.h"
 
 #include "kernels/host_dialect.h"
+#include "model/coupling_rules.h"
 #include "model/thermodynamics.h"
 #include "model/triangles.h"
 #include "model/units.h"
@@ -76,6 +77,13 @@ double Coupling::thermal_energy(int bath, const State& state) const {
     return units::boltzmann * bath_temperature(baths[bath], settings_.time_at(state.step));
 }
 
+double Coupling::ensemble_thermal_energy(const State& state) const {
+    const BarostatSettings& barostat = settings_.barostat;
+    if (barostat.temperature_source == EnsembleTemperature::constant)
+        return units::boltzmann * barostat.constant_temperature;
+    return thermal_energy(ensemble_bath(settings_.thermostat), state);
+}
+
 void Coupling::remove_motion(State& state) const {
     const AtomGroups& groups = system_.motion_groups;
     const Triangle box = box_of(state);
@@ -129,7 +137,7 @@ void Coupling::couple_box(const StepWorkload& workload, const Matrix3& kinetic,
                            static_cast<int>(barostat.coupling),
                            barostat.interval * settings_.time_step,
                            barostat.coupling_time,
-                           thermal_energy(0, state),
+                           ensemble_thermal_energy(state),
                            to_triangle(1 / units::bar_per_energy_density * barostat.pressure),
                            to_triangle(units::bar_per_energy_density * barostat.compressibility)};
     Triangle box = box_of(state);

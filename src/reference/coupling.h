@@ -34,6 +34,7 @@ public:
 
 private:
     double thermal_energy(int bath, const State& state) const;
+    double ensemble_thermal_energy(const State& state) const;
     void remove_motion(State& state) const;
     void rescale_velocities(const std::vector<double>& kinetic, State& state) const;
 

@@ -4,6 +4,7 @@
 
 #include "kernels/host_dialect.h"
 
+#include "model/sites.h"
 #include "model/units.h"
 #include "reference/ewald_mesh.h"
 #include "reference/listed.h"
@@ -92,7 +93,7 @@ void ForceField::declare(Parameters& parameters) {
 }
 
 void ForceField::construct_sites(const Box& box, std::span<Vec3> positions) const {
-    reference::construct_sites(system_, box, positions);
+    tessera::construct_sites(system_, box, positions);
 }
 
 State ForceField::with_sites(const State& state) const {

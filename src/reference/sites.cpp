@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "kernels/host_dialect.h"
+#include "model/sites.h"
 #include "support/arithmetic.h"
 
 #include "kernels/formulas/virtual_sites.h"
@@ -12,24 +13,6 @@ namespace {
 
 static_assert(SITE_FOUR_FIXED_DISTANCE_NORMAL ==
               static_cast<int>(SiteKind::four_fixed_distance_normal));
-
-/// From the site's first parent to each of the others.
-std::vector<Vec3> arms_of(const VirtualSite& site, const Box& box, std::span<const Vec3> molecule) {
-    std::vector<Vec3> arms;
-    for (int k = 1; k < size_of(site.parents); ++k) {
-        arms.push_back(box.nearest_image(molecule[site.parents[k]] - molecule[site.parents[0]]));
-    }
-    return arms;
-}
-
-Vec3 offset_of(const VirtualSite& site, const std::vector<Vec3>& arms) {
-    if (site.kind != SiteKind::weighted) {
-        return site_offset(static_cast<int>(site.kind), site.parameters.data(), arms.data());
-    }
-    Vec3 offset;
-    for (int k = 0; k < size_of(arms); ++k) offset += site.parameters[k + 1] * arms[k];
-    return offset;
-}
 
 std::vector<Vec3> shares_of(const VirtualSite& site, const std::vector<Vec3>& arms, Vec3 force) {
     std::vector<Vec3> shares(arms.size());
@@ -43,16 +26,6 @@ std::vector<Vec3> shares_of(const VirtualSite& site, const std::vector<Vec3>& ar
 }
 
 }  // namespace
-
-void construct_sites(const System& system, const Box& box, std::span<Vec3> positions) {
-    system.for_each_molecule([&](const MoleculeType& type, int first_atom) {
-        const std::span<Vec3> molecule = positions.subspan(first_atom);
-        for (const VirtualSite& site : type.sites) {
-            molecule[site.site] =
-                molecule[site.parents[0]] + offset_of(site, arms_of(site, box, molecule));
-        }
-    });
-}
 
 void spread_site_forces(const System& system, const State& state, Evaluation& result) {
     system.for_each_molecule([&](const MoleculeType& type, int first_atom) {

@@ -65,6 +65,12 @@ std::optional<Box> Origin::first_box() const {
     return {};
 }
 
+void Origin::keep_open_intervals(Settings& settings) {
+    if (!resumed_) return;
+    for (const std::string& line : output::keep_open_intervals(resumed_->fingerprint, settings))
+        note(line);
+}
+
 bool Origin::is_complete(const System& system, const Settings& settings) const {
     if (!resumed_) return false;
     bool complete = false;

@@ -21,6 +21,9 @@ public:
     /// What replaces the box of the deck's coordinates, if the state comes from elsewhere.
     std::optional<Box> first_box() const;
 
+    /// A resumed run keeps the coupling intervals that were chosen for it.
+    void keep_open_intervals(Settings& settings);
+
     /// Whether the checkpoint is of a finished run. Throws InputError if it is of another deck.
     bool is_complete(const System& system, const Settings& settings) const;
 

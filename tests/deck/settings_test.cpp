@@ -104,15 +104,7 @@ TEST(Mdp, RefusesImpossibleCombinations) {
 }
 
 // The expected values are those of grompp 2022.5.
-TEST(Mdp, ChoosesIntervalsAsGromacsDoes) {
-    const auto heat_interval = [](const std::string& lines) {
-        return settings_of(lines + bath).thermostat.interval;
-    };
-    EXPECT_EQ(heat_interval("tcoupl = v-rescale\ntau-t = 0.004\n"), 10);
-    EXPECT_EQ(heat_interval("tcoupl = berendsen\ntau-t = 0.011\n"), 10);
-    EXPECT_EQ(heat_interval("tcoupl = berendsen\ntau-t = 0.009\n"), 1);
-    EXPECT_EQ(settings_of("pcoupl = berendsen\ntau-p = 0.011\n" + piston).barostat.interval, 10);
-    EXPECT_EQ(settings_of("pcoupl = berendsen\ntau-p = 0.009\n" + piston).barostat.interval, 1);
+TEST(Mdp, AlignsEnergyIntervalsAsGromacsDoes) {
     EXPECT_EQ(settings_of("nstenergy = 250").output.energy_interval, 300);
     EXPECT_EQ(settings_of("nstenergy = 20").output.measure_interval, 20);
     EXPECT_EQ(

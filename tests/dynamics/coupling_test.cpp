@@ -200,6 +200,29 @@ TEST_P(Coupling, CellRescalingGivesAnIdealGasItsVolumes) {
     EXPECT_NEAR(volume.variance, 31 * 1.05, 7);  // steps of a tenth of the coupling time add 5%
 }
 
+// The first strain is a drift, and a noise that grows as the root of the temperature.
+TEST_P(Coupling, CellRescalingTakesTheEnsembleTemperature) {
+    Fluid fluid = make_mixture();
+    heat(fluid, Thermostat::v_rescale, 0.2, 1);
+    press(fluid, Barostat::c_rescale, BoxCoupling::isotropic, 0.1, 1);
+    const auto first_strain = [&] {
+        const auto simulation = start(fluid);
+        simulation->advance(1);
+        return std::log(simulation->state().box.a.x / fluid.state.box.a.x);
+    };
+    const double at_300 = first_strain();
+    fluid.settings.thermostat.baths[0] = {.temperature = 0, .coupling_time = -1};
+    const double with_an_uncoupled_bath = first_strain();
+    fluid.settings.barostat.temperature_source = EnsembleTemperature::constant;
+    const double drift = first_strain();
+    fluid.settings.barostat.constant_temperature = 1200;
+
+    const double noise = at_300 - drift;
+    ASSERT_GT(std::abs(noise), 2e-5);
+    EXPECT_NEAR(with_an_uncoupled_bath - drift, noise, 1e-6);
+    EXPECT_NEAR(first_strain() - drift, 2 * noise, 1e-6);
+}
+
 TEST_P(Coupling, AnInertBoxMovesBetweenItsMeasurements) {
     Fluid gas = make_ideal_gas(8, 3);
     press(gas, Barostat::parrinello_rahman, BoxCoupling::isotropic, 1, 10);

@@ -244,6 +244,19 @@ class Commands(ProgramTest):
         self.assertRegex(self.run_deck("em", *steep, status=1), "not finite[^$]*Bond.*atom 3")
         self.assertFalse((self.folder / "em.gro").exists())
 
+    def test_only_a_minimiser_starts_from_parted_exclusions(self) -> None:
+        structure = self.deck / "conf.gro"
+        lines = structure.read_text().splitlines()
+        row = 2 + small_deck.BEADS + 1  # the first water's first hydrogen
+        lines[row] = f"{lines[row][:20]}{float(lines[row][20:28]) + 1:8.3f}{lines[row][28:]}"
+        structure.write_text("\n".join(lines) + "\n")
+        mesh = overrides("coulombtype=PME")
+        steep = [*mesh, *overrides("integrator=steep")]
+        self.assertRegex(self.run_deck("md", *mesh, status=2), r"14 \(HW1\).* are excluded")
+        self.call(TESSERA, "check", str(self.deck), *steep, "--maxwarn", "5")
+        refusal = self.call(TESSERA, "energy", str(self.deck), *steep, *REFERENCE, status=2)
+        self.assertIn("the energy would be wrong", refusal)
+
     def test_energy_groups_add_up(self) -> None:
         self.run_deck("md", *overrides("energygrps=BEA SOL"))
         statistics = self.summary("md")["statistics"]

@@ -53,5 +53,28 @@ TEST(Fingerprint, ComparesANewerEntryWhereTheCheckpointHasIt) {
     EXPECT_THAT(differences(before, now), ElementsAre());
 }
 
+TEST(Fingerprint, KeepsOnlyTheIntervalsThatTheDeckLeavesOpen) {
+    Settings settings;
+    const Fingerprint before = fingerprint_of(toy_system(), settings);
+    settings.thermostat.interval = settings.barostat.interval = 2;
+    settings.barostat.interval_is_open = true;
+    EXPECT_THAT(keep_open_intervals(before, settings),
+                ElementsAre(::testing::HasSubstr("keeps the nstpcouple = 10")));
+    EXPECT_THAT(differences(before, fingerprint_of(toy_system(), settings)),
+                ElementsAre("nsttcouple was '10' and is now '2'"));
+}
+
+TEST(Fingerprint, HasAnEnsembleTemperatureOnlyWhereTheBathsDoNotGiveIt) {
+    Settings settings = {.thermostat = {.baths = {{300, 1}}},
+                         .barostat = {.method = Barostat::c_rescale}};
+    const Fingerprint before = fingerprint_of(toy_system(), settings);
+    settings.barostat.temperature_source = EnsembleTemperature::constant;
+    settings.barostat.constant_temperature = 300;
+    EXPECT_EQ(fingerprint_of(toy_system(), settings), before);
+    settings.barostat.constant_temperature = 280;
+    EXPECT_THAT(differences(before, fingerprint_of(toy_system(), settings)),
+                ElementsAre("ensemble-temperature was not in use and is now '280'"));
+}
+
 }  // namespace
 }  // namespace tessera::output

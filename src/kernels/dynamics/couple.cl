@@ -26,6 +26,12 @@ INLINE float thermal_energy_of(const Coupler* coupler, int bath) {
     return bath_thermal_energy(coupler->parameters, coupler->annealing, bath, coupler->step);
 }
 
+INLINE float ensemble_thermal_energy(const Coupler* coupler) {
+    const int bath = coupler->parameters->ensemble_bath;
+    return bath == NO_BATH ? coupler->parameters->ensemble_thermal_energy
+                           : thermal_energy_of(coupler, bath);
+}
+
 INLINE void remove_motion(const Coupler* coupler) {
     GLOBAL const CouplingParameters* parameters = coupler->parameters;
     GLOBAL const float2* totals = coupler->totals + SUM_BATHS + parameters->baths * SUMS_PER_BATH;
@@ -74,7 +80,7 @@ INLINE Triangle couple_box(const Coupler* coupler, GLOBAL const float2* potentia
                            parameters->box_coupling,
                            parameters->barostat_interval,
                            parameters->barostat_time,
-                           thermal_energy_of(coupler, 0),
+                           ensemble_thermal_energy(coupler),
                            load_triangle(parameters->pressure),
                            load_triangle(parameters->compressibility)};
     Triangle box_velocity = load_triangle(coupler->memory->box_velocity);

@@ -26,7 +26,7 @@ typedef struct {
     float distance;
 } BlockLink;
 
-enum { MOST_GROUPS = 256 };
+enum { MOST_GROUPS = 256, NO_BATH = -1 };
 
 /// A float cannot tell late steps apart, so annealing counts time in whole ticks.
 enum { TICKS_PER_STEP = 256 };
@@ -56,6 +56,8 @@ typedef struct {
     int removes_rotation;
     int thermostat, chain_length;
     int barostat, box_coupling;
+    int ensemble_bath;              // whose temperature the barostat takes, or NO_BATH
+    float ensemble_thermal_energy;  // with NO_BATH
     float thermostat_interval, barostat_interval, barostat_time;  // ps
     float virial_times_volume;                                    // of the analytic corrections
     float pressure[6], compressibility[6];
