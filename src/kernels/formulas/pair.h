@@ -19,12 +19,13 @@ INLINE PairTerm make_pair_term(real energy, real force) {
 
 // Lennard-Jones parameters come as 6 C6 and 12 C12, which saves the force two products.
 
-/// Lennard-Jones, plain or with a potential shift.
+/// Lennard-Jones, plain or with a potential shift. It never forms r^-12 alone: that overflows for
+/// atoms on top of each other, whose zero parameters must give zero.
 INLINE PairTerm lennard_jones(real six_c6, real twelve_c12, real inverse_r2, real dispersion_shift,
                               real repulsion_shift) {
     const real inverse_r6 = inverse_r2 * inverse_r2 * inverse_r2;
     return make_pair_term(
-        twelve_c12 * (inverse_r6 * inverse_r6 + repulsion_shift) * (REAL(1.0) / 12) -
+        (twelve_c12 * inverse_r6 * inverse_r6 + twelve_c12 * repulsion_shift) * (REAL(1.0) / 12) -
             six_c6 * (inverse_r6 + dispersion_shift) * (REAL(1.0) / 6),
         (twelve_c12 * inverse_r6 - six_c6) * inverse_r6 * inverse_r2);
 }
