@@ -87,6 +87,27 @@ TEST_P(MeshStage, DispersionOnAnOddGridWithALargePrime) {
     expect_agreement(device(), scene);
 }
 
+/// In a box this large for its grid, the highest frequencies carry weight.
+Scene coarsened(Scene scene) {
+    scene.state.box = {{15, 0, 0}, {5, 16, 0}, {-6, 7, 14}};
+    for (Vec3& position : scene.state.positions) position = 10 * scene.random_vector();
+    return scene;
+}
+
+TEST_P(MeshStage, NyquistWavesOfASkewedBoxAreTheReferences) {
+    expect_agreement(device(), coarsened(usual_scene()));
+}
+
+class EvenGrid : public testing::DeviceTest {};
+ON_EVERY_BACKEND(EvenGrid);
+
+TEST_P(EvenGrid, NyquistWavesAlongEveryAxisAreTheReferences) {
+    Scene scene({48, 4, 4}, 4, true);
+    scene.settings.van_der_waals.pme = true;
+    scene.state.box = {{15, 0, 0}, {2, 2.2, 0}, {-3, 1, 2}};
+    expect_agreement(device(), scene);
+}
+
 TEST_P(MeshStage, DeterministicResultsDoNotDependOnTheLastSort) {
     Scene scene = usual_scene();
     scene.settings.mesh.order = 6;

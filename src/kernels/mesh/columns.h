@@ -75,7 +75,10 @@ INLINE void solve_within_last_stage(Columns columns, Solver* solver, bool with_s
         transform_butterfly(v, stage);
         UNROLL_RADIX
         for (int i = 0; i < Z_LAST; ++i) {
-            const float factor = solve_mode(solver, v[i], x_mode, y_mode, z_modes[i], with_sums);
+            // The butterfly's outputs are the leading digit of the frequency.
+            const bool z_may_be_unsigned = i == 0 || i == Z_LAST / 2;
+            const float factor =
+                solve_mode(solver, v[i], x_mode, y_mode, z_modes[i], z_may_be_unsigned, with_sums);
             v[i] = make_float2(factor * v[i].x, -factor * v[i].y);
         }
         transform_butterfly(v, stage);

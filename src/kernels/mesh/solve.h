@@ -37,24 +37,55 @@ INLINE Solver make_solver(GLOBAL const DeviceBox* box, float beta, float prefact
     return with_no_sums(solver);
 }
 
-/// Returns the influence function, by which the caller multiplies the amplitude.
-INLINE float solve_mode(Solver* solver, float2 amplitude, float2 x, float2 y, float2 z,
+/// Returns the influence function at the wave vector of these frequencies.
+INLINE float solve_wave(Solver* solver, float3 frequencies, float scale, float half_power,
                         bool with_sums) {
-    const float3 m = combine(solver->reciprocal, x.x, y.x, z.x);
+    const float3 m = combine(solver->reciprocal, frequencies.x, frequencies.y, frequencies.z);
     const float m2 = m.x * m.x + m.y * m.y + m.z * m.z;
-    const float scale = solver->scale * x.y * y.y * z.y;
     const Influence influence = DISPERSION ? dispersion_influence(m2, solver->beta, scale)
                                            : coulomb_influence(m2, solver->beta, scale);
     if (with_sums) {
-        const bool stands_for_two = x.x != 0.0f && 2.0f * fabs(x.x) != (float)GRID_X;
-        const float half_power = (stands_for_two ? 1.0f : 0.5f) / SPECTRUM_GAIN *
-                                 (amplitude.x * amplitude.x + amplitude.y * amplitude.y);
         const float3 weighted = 0.5f * half_power * influence.virial_factor * m;
         solver->energy += half_power * influence.value;
         solver->diagonal += make_float3(weighted.x * m.x, weighted.y * m.y, weighted.z * m.z);
         solver->off_diagonal += make_float3(weighted.x * m.y, weighted.x * m.z, weighted.y * m.z);
     }
     return influence.value;
+}
+
+/// `modes` has the Nyquist frequency as a negative one.
+INLINE bool is_nyquist(float frequency, int points) {
+    return points % 2 == 0 && frequency == (float)(-points / 2);
+}
+
+INLINE float other_alias(float frequency, int points) {
+    return is_nyquist(frequency, points) ? -frequency : frequency;
+}
+
+/// Returns the influence function, by which the caller multiplies the amplitude.
+///
+/// A Nyquist frequency may count with either sign, and in a skewed box the two waves differ in
+/// length. GROMACS, which keeps the half of the spectrum with z >= 0, takes x and y negative there.
+/// So in the whole spectrum their sign is opposite to z's; and where z is zero or Nyquist, and has
+/// no sign, both waves count by half. `z_may_be_unsigned` is false where the caller knows better.
+INLINE float solve_mode(Solver* solver, float2 amplitude, float2 x, float2 y, float2 z,
+                        bool z_may_be_unsigned, bool with_sums) {
+    const float scale = solver->scale * x.y * y.y * z.y;
+    const bool stands_for_two = x.x != 0.0f && !is_nyquist(x.x, GRID_X);
+    const float half_power = (stands_for_two ? 1.0f : 0.5f) / SPECTRUM_GAIN *
+                             (amplitude.x * amplitude.x + amplitude.y * amplitude.y);
+    const float other_x = other_alias(x.x, GRID_X), other_y = other_alias(y.x, GRID_Y);
+    const bool counts_both =
+        z_may_be_unsigned &&
+        (is_nyquist(z.x, GRID_Z) || (z.x == 0.0f && (other_x != x.x || other_y != y.x)));
+    const float share = counts_both ? 0.5f : 1.0f;
+
+    const bool is_below = z.x < 0.0f;
+    const float3 wave = make_float3(is_below ? other_x : x.x, is_below ? other_y : y.x, z.x);
+    const float value = solve_wave(solver, wave, scale, share * half_power, with_sums);
+    if (!counts_both) return value;
+    const float3 alias = make_float3(is_below ? x.x : other_x, is_below ? y.x : other_y, -z.x);
+    return share * (value + solve_wave(solver, alias, scale, share * half_power, with_sums));
 }
 
 INLINE void team_add_to_two_sums(Team team, GLOBAL long* sums, int first, int second, float value) {

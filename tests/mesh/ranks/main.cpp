@@ -110,6 +110,7 @@ ON_EVERY_BACKEND(MeshOnRanksWithoutTeams);
 
 TEST_P(MeshOnRanksWithoutTeams, TwoFieldsOnFewerPlanesThanRanksRepeatExactly) {
     Scene scene({48, 4, 4}, 4, false);
+    scene.state.box = {{15, 0, 0}, {2, 2.2, 0}, {-3, 1, 2}};  // the Nyquist waves matter
     scene.settings.van_der_waals.pme = true;
     for (const int dedicated_ranks : {0, 1}) {
         Slices slices(device(), scene, dedicated_ranks, true);

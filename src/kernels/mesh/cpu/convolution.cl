@@ -157,8 +157,9 @@ INLINE void renew_influences(Solver* solver, const Complex* line, int vector, fl
         Solver of_line = with_no_sums(*solver);  // short sums lose less
         for (int z = 0; z < GRID_Z; ++z) {
             const float2 amplitude = ((const float2*)line)[z * LANES + lane];
+            const float2 z_mode = modes[PITCH + GRID_Y + z];
             influences[z * LANES + lane] =
-                solve_mode(&of_line, amplitude, x_mode, y_mode, modes[PITCH + GRID_Y + z], true);
+                solve_mode(&of_line, amplitude, x_mode, y_mode, z_mode, true, true);
         }
         solver->energy += of_line.energy;
         solver->diagonal += of_line.diagonal;
