@@ -7,6 +7,8 @@
 #include <mutex>
 
 #include "gpu/backend.h"
+#include "support/format.h"
+#include "support/host.h"
 
 namespace tessera::opencl {
 namespace {
@@ -113,6 +115,32 @@ std::shared_ptr<SharedContext> context_of(cl_device_id device) {
     return context;
 }
 
+bool is_cpu(cl_device_id device) {
+    return (query<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) !=
+           0;
+}
+
+/// For a size that the driver has refused; NVIDIA's grants more than it promises.
+void check_buffer_limit(cl_device_id device, std::size_t bytes) {
+    const auto limit = query<cl_ulong>(clGetDeviceInfo, device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    const auto memory = query<cl_ulong>(clGetDeviceInfo, device, CL_DEVICE_GLOBAL_MEM_SIZE);
+    if (bytes <= limit || bytes > memory) return;
+    throw OutOfMemory(
+        format("a buffer of {} is needed, but the driver of {} allows {} in one; more ranks need "
+               "less each",
+               memory_text(static_cast<double>(bytes)),
+               query_text(clGetDeviceInfo, device, CL_DEVICE_NAME),
+               memory_text(static_cast<double>(limit))));
+}
+
+/// Linux grants more than it has, and kills the process that then uses it.
+bool host_has_room(const Context& context, std::size_t bytes) {
+    constexpr std::size_t worth_asking = 32 << 20;
+    if (bytes < worth_asking) return true;
+    context.finish();  // earlier buffers count once they have been cleared
+    return static_cast<double>(bytes) <= available_host_bytes();
+}
+
 }  // namespace
 
 Context::Context(cl_device_id device, bool lanes_overlap, bool raw_addresses)
@@ -170,9 +198,13 @@ cl_int enqueue_clear(cl_command_queue queue, cl_mem memory, std::size_t offset, 
 
 std::unique_ptr<gpu::Memory> try_allocate(const Context& context, std::size_t bytes) {
     const std::size_t size = std::max(bytes, gpu::smallest_allocation);
+    const bool is_on_host = is_cpu(context.device());
+    if (is_on_host && !host_has_room(context, size)) return nullptr;
+    // Without the second flag PoCL allocates at the first use, and aborts if it cannot.
+    const cl_mem_flags flags = CL_MEM_READ_WRITE | (is_on_host ? CL_MEM_ALLOC_HOST_PTR : 0);
     cl_int status = CL_SUCCESS;
-    MemoryHandle handle(
-        clCreateBuffer(context.handle(), CL_MEM_READ_WRITE, size, nullptr, &status));
+    MemoryHandle handle(clCreateBuffer(context.handle(), flags, size, nullptr, &status));
+    if (status == CL_INVALID_BUFFER_SIZE) check_buffer_limit(context.device(), size);
     // Some drivers only look for the memory when it is first used.
     if (status == CL_SUCCESS)
         status = enqueue_clear(context.queue(), handle.get(), 0, size, nullptr);

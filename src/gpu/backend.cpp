@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "support/format.h"
+#include "support/host.h"
 #include "support/stopwatch.h"
 
 namespace tessera::gpu {
@@ -60,11 +61,15 @@ BackendDevice::BackendDevice(DeviceInfo info, Prelude prelude)
 std::shared_ptr<Memory> BackendDevice::allocate(std::size_t bytes) {
     std::unique_ptr<Memory> memory = try_allocate(bytes);
     if (!memory) {
-        throw std::runtime_error(format(
+        const std::string room =
+            info_.shares_host_memory
+                ? format(", and the host can give {}", memory_text(available_host_bytes()))
+                : "";
+        throw OutOfMemory(format(
             "out of device memory on {}: {:.1f} MiB more are needed, beside the {:.1f} MiB that "
-            "this rank holds; the device has {:.0f} MiB",
+            "this rank holds; the device has {:.0f} MiB{}",
             info_.name, mebibytes(bytes), mebibytes(*live_bytes_),
-            mebibytes(info_.capabilities.global_memory)));
+            mebibytes(info_.capabilities.global_memory), room));
     }
     *live_bytes_ += bytes;
     peak_bytes_ = std::max(peak_bytes_, *live_bytes_);

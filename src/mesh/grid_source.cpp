@@ -6,6 +6,7 @@
 
 #include "domain/templates.h"
 #include "model/nonbonded.h"
+#include "model/oversized_mesh.h"
 #include "support/errors.h"
 #include "support/format.h"
 
@@ -25,7 +26,7 @@ void check(const GridLayout& grid, int order) {
             format("the PME grid {} x {} x {} is too small for pme-order {}", x, y, z, order));
     }
     if (static_cast<double>(grid.plane_floats()) * z > std::numeric_limits<int>::max()) {
-        throw InputError(format("the PME grid {} x {} x {} has more than 2^31 points", x, y, z));
+        refuse_oversized_mesh(grid.points, grid.bytes(), "it has more than 2^31 points");
     }
 }
 

@@ -20,6 +20,7 @@ struct GridLayout {
     int pitch() const { return (points[0] / 2 + 4) / 4 * 4; }
     std::size_t row_floats() const { return 2 * static_cast<std::size_t>(pitch()); }
     std::size_t plane_floats() const { return row_floats() * points[1]; }
+    double bytes() const { return static_cast<double>(plane_floats()) * points[2] * sizeof(float); }
 };
 
 /// One of the two sums that a mesh can carry: Coulomb, or the dispersion of LJ-PME.

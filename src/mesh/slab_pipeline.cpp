@@ -11,6 +11,7 @@
 #include "mpi/every_rank.h"
 #include "mpi/poll.h"
 #include "support/arithmetic.h"
+#include "support/errors.h"
 
 namespace tessera::mesh {
 namespace {
@@ -37,6 +38,17 @@ std::size_t plane_floats(const Patch& patch) {
     return static_cast<std::size_t>(patch.row) * patch.size[1];
 }
 
+/// Ranks read each other's grids, and each must find a number's form and place as it expects.
+void require_alike_devices(const domain::Domain& domain, const TransformShape& shape) {
+    const auto [first, middle, last] = shape.radices[1];
+    const std::array<int, 5> own = {has_fixed_point_grid(domain), row_multiple(domain, shape),
+                                    first, middle, last};
+    if (std::ranges::count(from_every_rank(domain.ranks, own), own) == domain.ranks.size()) return;
+    throw InputError(
+        "the ranks' devices are too unlike to share a mesh: use devices of one kind, or "
+        "--pme-ranks 1");
+}
+
 class SlabPipeline : public Pipeline {
 public:
     SlabPipeline(const domain::Domain& domain, const GridSource& grid_source, const Shapes& shapes,
@@ -59,6 +71,7 @@ public:
           marks_(domain.device, grid_source.grid.points[0] + grid_source.grid.points[1] +
                                     grid_source.grid.points[2]),
           pieces_(domain.device, 2 * slabs_.size()) {
+        require_alike_devices(domain, shapes.transform);
         if (slab_.count + share_.count == 0) return;
         convolution_ = make_convolution(domain, grid_source, shapes.transform, share_.count);
         if (slab_.count > 0) {

@@ -7,6 +7,7 @@
 #include "kernels/host_dialect.h"
 #include "model/ewald.h"
 #include "model/nonbonded.h"
+#include "model/oversized_mesh.h"
 #include "support/arithmetic.h"
 
 #include "kernels/formulas/bspline.h"
@@ -27,6 +28,14 @@ Vec3 combination(const Matrix3& vectors, Vec3 amounts) {
     return amounts.x * vectors[0] + amounts.y * vectors[1] + amounts.z * vectors[2];
 }
 
+/// For a grid and its spectrum.
+void check_room(const std::array<int, 3>& points) {
+    const auto [nx, ny, nz] = points;
+    const double bytes = sizeof(double) * (2.0 * nz + 2) * ny * nx, room = available_host_bytes();
+    if (bytes > room)
+        refuse_oversized_mesh(points, bytes, format("the host can give {}", memory_text(room)));
+}
+
 }  // namespace
 
 EwaldMesh::EwaldMesh(EnergyTerm term, const Settings& settings, std::vector<double> charges)
@@ -39,6 +48,7 @@ EwaldMesh::EwaldMesh(EnergyTerm term, const Settings& settings, std::vector<doub
     if (order_ < 3 || order_ > highest_order || std::ranges::min(points_) < order_) {
         throw std::invalid_argument("PME needs an order from 3 to 12, and as many grid points");
     }
+    check_room(points_);
     const NonbondedConstants constants(settings);
     const bool coulomb = term == energy_term::coulomb_reciprocal;
     beta_ = coulomb ? constants.beta : constants.lj_beta;
