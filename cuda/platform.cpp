@@ -45,7 +45,8 @@ FoundDevice describe(int ordinal) {
     check(DRIVER(cuDeviceGetName)(name.data(), name.size() - 1, device.handle), "naming a device");
     device.info.name = name.data();
     CUuuid uuid{};
-    check(DRIVER(cuDeviceGetUuid)(&uuid, device.handle), "naming a device");
+    // The first version, which CUDA 12's headers pick, gives a MIG slice its whole card's.
+    check(DRIVER(cuDeviceGetUuid_v2)(&uuid, device.handle), "naming a device");
     device.info.card_uuid.assign(uuid.bytes, sizeof uuid.bytes);
     device.info.shares_host_memory = ask(CU_DEVICE_ATTRIBUTE_INTEGRATED) != 0;
     gpu::Capabilities& capabilities = device.info.capabilities;

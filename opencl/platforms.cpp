@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
+#include <string_view>
 
 #include "gpu/kernel_cache.h"
 #include "gpu/restrictions.h"
@@ -51,6 +52,12 @@ void detect_nvidia(FoundDevice& device) {
 void detect_amd(FoundDevice& device) {
     device.extensions = Extensions::amd;
     device.info.subgroup_sizes = {number(device.handle, CL_DEVICE_WAVEFRONT_WIDTH_AMD)};
+    // This variable changes the compiler's wavefront, but not the width that the device reports.
+    const char* wave32_mode = std::getenv("GPU_ENABLE_WAVE32_MODE");
+    if (wave32_mode != nullptr) {
+        device.info.driver += std::string(", GPU_ENABLE_WAVE32_MODE=") + wave32_mode;
+        if (std::string_view(wave32_mode) != "1") device.info.subgroup_sizes.clear();
+    }
     // No extension tells of the instruction, but the device's name is its instruction set.
     const std::string& name = device.info.name;
     device.info.capabilities.float_atomics =
@@ -122,8 +129,13 @@ FoundDevice describe(cl_platform_id platform, cl_device_id handle) {
     return device;
 }
 
+bool has_opencl_1_2(cl_device_id device) {
+    const std::string version = text(device, CL_DEVICE_VERSION);
+    return !version.starts_with("OpenCL 1.0") && !version.starts_with("OpenCL 1.1");
+}
+
 bool is_usable(cl_device_id device) {
-    return property<cl_bool>(device, CL_DEVICE_AVAILABLE) != 0 &&
+    return has_opencl_1_2(device) && property<cl_bool>(device, CL_DEVICE_AVAILABLE) != 0 &&
            property<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE) != 0 &&
            property<cl_bool>(device, CL_DEVICE_ENDIAN_LITTLE) != 0;
 }
@@ -195,7 +207,8 @@ gpu::Inventory list_devices() {
     for (const FoundDevice& device : find_devices()) inventory.devices.push_back(device.info);
     if (inventory.devices.empty()) {
         inventory.why_empty =
-            "no OpenCL platform offers one; install your GPU's driver, or pocl-opencl-icd for the "
+            "no OpenCL platform offers one of version 1.2 or later; install your GPU's driver, or "
+            "pocl-opencl-icd for the "
             "CPU";
     }
     return inventory;

@@ -10,6 +10,16 @@
 #error "the compiler's wavefront is not the device's; run with --subgroup-size 0"
 #endif
 
+// Newer compilers lack that macro. Their optimiser knows the width, and drops this call if it fits.
+#if !defined(__AMDGCN_WAVEFRONT_SIZE) && __clang_major__ >= 20 && defined(__OPTIMIZE__)
+__attribute__((error("the wavefront is not the device's; run with --subgroup-size 0"))) void
+wrong_wavefront(void);
+#define CHECK_WAVEFRONT() \
+    if (__builtin_amdgcn_wavefrontsize() != DEVICE_SUBGROUP_SIZE) wrong_wavefront()
+#else
+#define CHECK_WAVEFRONT()
+#endif
+
 INLINE void subgroup_barrier() {
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
     __builtin_amdgcn_wave_barrier();
@@ -17,6 +27,7 @@ INLINE void subgroup_barrier() {
 }
 
 INLINE int subgroup_shuffle(int n, int lane) {
+    CHECK_WAVEFRONT();
     return __builtin_amdgcn_ds_bpermute(4 * lane, n);  // lanes are addressed in bytes
 }
 
@@ -25,6 +36,7 @@ INLINE int subgroup_shuffle_xor(int n, int mask) {
 }
 
 INLINE ulong subgroup_ballot(bool condition) {
+    CHECK_WAVEFRONT();
     const int not_equal = 33;  // LLVM's number for the comparison
     return __builtin_amdgcn_uicmp((uint)condition, 0u, not_equal);
 }
