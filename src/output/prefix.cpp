@@ -1,25 +1,43 @@
 #include "output/prefix.h"
 
+#include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <chrono>
+#include <condition_variable>
+#include <fstream>
+#include <mutex>
 #include <system_error>
 
-#include "output/process.h"
 #include "support/errors.h"
 #include "support/format.h"
+#include "support/host.h"
 
 namespace tessera::output {
 namespace {
 
-std::unique_ptr<File> open_lock_file(const Prefix& prefix) {
+constexpr std::chrono::seconds between_beats{2};
+constexpr std::chrono::seconds longest_silence{5};
+
+void require_file_name(const Prefix& prefix) {
     const std::filesystem::path name = std::filesystem::path(prefix.text()).filename();
     if (name.empty() || name == "." || name == "..") {
         throw InputError(format("the prefix '{}' names no file: write it like {}", prefix.text(),
                                 (std::filesystem::path(prefix.text()) / "md").string()));
     }
+}
+
+/// False if the file exists. Of several hosts that try at once, only one succeeds.
+bool create_anew(const std::filesystem::path& path) {
+    const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    if (descriptor >= 0) close(descriptor);
+    return descriptor >= 0;
+}
+
+std::unique_ptr<File> open_lock_file(const Prefix& prefix) {
     try {
         return std::make_unique<File>(prefix.with(".lock"), File::Mode::write);
     } catch (const std::system_error& error) {
@@ -36,22 +54,64 @@ bool still_has_its_name(const File& file) {
            opened.st_ino == named.st_ino;
 }
 
+/// "HOST PROCESS BEAT". Opening the file anew makes a network file system ask its server.
+std::string claim_in(const std::filesystem::path& path) {
+    std::string claim;
+    std::getline(std::ifstream(path), claim);
+    return claim;
+}
+
+void write_claim(File& file, std::int64_t beat) {
+    try {
+        file.write(0, format("{} {} {}\n", host_name(), getpid(), beat));
+        file.sync();
+    } catch (const std::system_error&) {
+        return;  // a full disk is for the outputs to report
+    }
+}
+
+void keep_claiming(const std::stop_token& stop, File& file) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any never;
+    for (std::int64_t beat = 1;; ++beat) {
+        never.wait_for(lock, stop, between_beats, [] { return false; });
+        if (stop.stop_requested()) return;
+        write_claim(file, beat);
+    }
+}
+
+/// Returns once the file's claim has proved dead, or has been withdrawn.
+void outwait_claim(const Prefix& prefix, const std::filesystem::path& path) {
+    const std::string first = claim_in(path);
+    const auto deadline = std::chrono::steady_clock::now() + longest_silence;
+    while (std::chrono::steady_clock::now() < deadline && std::filesystem::exists(path)) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(50));
+        const std::string now = claim_in(path);
+        if (now == first || now.empty()) continue;
+        throw InputError(format("another run is writing {}.*, on {}", prefix.text(),
+                                now.substr(0, now.find(' '))));
+    }
+}
+
 }  // namespace
 
 PrefixLock::PrefixLock(const Prefix& prefix) {
+    require_file_name(prefix);
+    const std::filesystem::path path = prefix.with(".lock");
     // A run that ends removes its lock file, perhaps just after this one has opened it.
     do {
+        const bool is_new = create_anew(path);
         file_ = open_lock_file(prefix);
-        if (flock(file_->descriptor(), LOCK_EX | LOCK_NB) == 0) continue;
-        if (errno == EWOULDBLOCK) {
+        const bool is_locked = flock(file_->descriptor(), LOCK_EX | LOCK_NB) == 0;
+        if (!is_locked && errno == EWOULDBLOCK) {
             throw InputError(format("another run is writing {}.*", prefix.text()));
         }
-        tell(
-            format("tessera: warning: this file system has no locks; nothing keeps a second run "
-                   "from writing {}.*",
-                   prefix.text()));
-        return;
+        const bool is_surely_dead = is_locked && claim_in(path).starts_with(host_name() + " ");
+        if (!is_new && !is_surely_dead) outwait_claim(prefix, path);
     } while (!still_has_its_name(*file_));
+    write_claim(*file_, 0);
+    heartbeat_ = std::jthread(keep_claiming, std::ref(*file_));
 }
 
 PrefixLock::~PrefixLock() {

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <memory>
 #include <string>
+#include <thread>
 
 #include "output/file.h"
 
@@ -27,6 +28,9 @@ private:
 };
 
 /// An exclusive lock on a run's output files. The system releases it when the process dies.
+///
+/// Some file systems keep their locks within one host. So the holder also rewrites the lock file
+/// every few seconds, and a run on another host gives way if it sees the file change.
 class PrefixLock {
 public:
     /// Throws InputError if another run holds the lock, or if the folder cannot be written.
@@ -35,6 +39,7 @@ public:
 
 private:
     std::unique_ptr<File> file_;
+    std::jthread heartbeat_;
 };
 
 }  // namespace tessera::output
