@@ -2,10 +2,37 @@
 
 #include <cstdio>
 
+#include "mpi/session.h"
+#include "run/agreement.h"
 #include "support/errors.h"
 #include "support/format.h"
 
 namespace tessera::app {
+namespace {
+
+std::string first_error_of(const deck::Deck& deck) {
+    for (const deck::Problem& problem : deck.problems) {
+        if (problem.severity == deck::Problem::Severity::error) return to_string(problem);
+    }
+    return "none";
+}
+
+/// Throws InputError unless every rank reads the same deck, or every rank one with errors.
+deck::Deck read_on_every_rank(const deck::Sources& sources) {
+    const mpi::Communicator& ranks = mpi::Session::world();
+    deck::Deck deck;
+    run::on_every_rank(ranks, [&] { deck = deck::read(sources); });
+    if (ranks.size() == 1 || !ranks.any(deck.count(deck::Problem::Severity::error) == 0))
+        return deck;
+    const std::string complaint = "the ranks have read different decks";
+    run::require_agreement(ranks, complaint, {{"the first error", first_error_of(deck)}});
+    run::Facts facts = run::facts_of(deck.system, deck.settings, deck.state);
+    facts["the number of warnings"] = std::to_string(deck.count(deck::Problem::Severity::warning));
+    run::require_agreement(ranks, complaint, facts);
+    return deck;
+}
+
+}  // namespace
 
 void DeckOptions::declare(Usage& usage) {
     usage.add({"DECK", &sources.deck,
@@ -22,7 +49,7 @@ void DeckOptions::declare(Usage& usage) {
 deck::Deck DeckOptions::load(Warnings warnings, bool prints) const {
     using Severity = deck::Problem::Severity;
     if (allowed_warnings < 0) throw InputError("--maxwarn cannot be negative");
-    deck::Deck loaded = deck::read(sources);
+    deck::Deck loaded = read_on_every_rank(sources);
     if (prints) {
         for (const deck::Problem& problem : loaded.problems) {
             std::fprintf(stderr, "%s\n", to_string(problem).c_str());

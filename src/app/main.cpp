@@ -1,7 +1,9 @@
 #include <cstdio>
 #include <exception>
+#include <new>
 
 #include "app/command.h"
+#include "app/launch.h"
 #include "mpi/session.h"
 #include "support/errors.h"
 
@@ -22,14 +24,18 @@ int fail(Session& session, const std::exception& error, ExitStatus status) {
 int main(int count, char** arguments) {
     Session session;
     try {
+        session.call_the_roll();
         // Results, help included, come from the root alone.
         if (!Session::world().is_root() && std::freopen("/dev/null", "w", stdout) == nullptr) {
             throw std::runtime_error("cannot open /dev/null");
         }
         tessera::app::Command* command = tessera::app::parse_command_line(count, arguments);
+        tessera::app::check_launch(command);
         return static_cast<int>(command ? command->run() : ExitStatus::done);
     } catch (const tessera::InputError& error) {
         return fail(session, error, ExitStatus::bad_input);
+    } catch (const std::bad_alloc&) {
+        return fail(session, std::runtime_error("out of host memory"), ExitStatus::failed);
     } catch (const std::exception& error) {
         return fail(session, error, ExitStatus::failed);
     }

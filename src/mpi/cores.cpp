@@ -3,8 +3,12 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
+#include <string>
 #include <string_view>
 
 namespace tessera::mpi {
@@ -20,15 +24,40 @@ Cores cores_of(pid_t process) {
     return cores;
 }
 
-/// mpirun hands its options for binding and mapping on as these variables.
-bool user_chose_binding() {
+/// Open MPI 4's mpirun hands its options for binding and mapping on as variables. Version 5 does
+/// not, but it reads some.
+bool variables_choose_binding() {
     for (char** entry = environ; *entry != nullptr; ++entry) {
-        for (const char* option : {"OMPI_MCA_hwloc_base_", "OMPI_MCA_rmaps_base_mapping_policy",
-                                   "OMPI_MCA_rmaps_base_cpus_per", "OMPI_MCA_orte_rankfile"}) {
+        for (const char* option :
+             {"OMPI_MCA_hwloc_base_", "OMPI_MCA_rmaps_base_mapping_policy",
+              "OMPI_MCA_rmaps_base_cpus_per", "OMPI_MCA_orte_rankfile", "PRTE_MCA_hwloc_default_",
+              "PRTE_MCA_rmaps_default_mapping_policy"}) {
             if (std::string_view(*entry).starts_with(option)) return true;
         }
     }
     return false;
+}
+
+/// Whether this process's parent is Open MPI 5's mpirun, and was told nothing about binding. On
+/// other nodes the parent is a daemon, which does not show what mpirun was told.
+bool parent_is_plain_prterun() {
+    constexpr std::array options = {"bind-to",  "bindto",   "map-by",   "mapby",  "cpu-set",
+                                    "cpu-list", "cpus-per", "rankfile", "hwloc_", "rmaps_"};
+    std::ifstream command_line("/proc/" + std::to_string(getppid()) + "/cmdline");
+    std::string word;
+    std::getline(command_line, word, '\0');
+    if (!word.ends_with("prterun")) return false;
+    while (std::getline(command_line, word, '\0')) {
+        word.erase(0, word.find_first_not_of('-'));
+        if (std::ranges::any_of(options, [&](const char* name) { return word.starts_with(name); }))
+            return false;
+    }
+    return true;
+}
+
+bool has_default_binding() {
+    return !variables_choose_binding() &&
+           (std::getenv("OMPI_MCA_orte_bound_at_launch") != nullptr || parent_is_plain_prterun());
 }
 
 }  // namespace
@@ -42,10 +71,8 @@ Cores allowed_cores() {
 }
 
 Cores usable_cores() {
-    const bool has_default_binding =
-        std::getenv("OMPI_MCA_orte_bound_at_launch") != nullptr && !user_chose_binding();
     // A placement may narrow the allowed cores, and another may follow it.
-    static const Cores at_first = has_default_binding ? cores_of(getppid()) : allowed_cores();
+    static const Cores at_first = has_default_binding() ? cores_of(getppid()) : allowed_cores();
     return at_first;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "mpi/communicator.h"
@@ -23,6 +24,15 @@ std::vector<T> from_every_rank(const Communicator& ranks, const T& own) {
     for (const std::vector<std::byte>& bytes : ranks.all_gather(std::as_bytes(std::span(&own, 1))))
         values.push_back(values_in<T>(bytes).front());
     return values;
+}
+
+/// Each rank's text, by rank, on every rank.
+inline std::vector<std::string> texts_of_every_rank(const Communicator& ranks,
+                                                    const std::string& own) {
+    std::vector<std::string> texts;
+    for (const std::vector<std::byte>& bytes : ranks.all_gather(std::as_bytes(std::span(own))))
+        texts.emplace_back(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    return texts;
 }
 
 }  // namespace tessera::mpi

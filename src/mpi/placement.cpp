@@ -1,29 +1,55 @@
 #include "mpi/placement.h"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <set>
 
 #include "mpi/cores.h"
+#include "mpi/every_rank.h"
 #include "support/arithmetic.h"
 #include "support/errors.h"
 #include "support/format.h"
+#include "support/host.h"
 
 namespace tessera::mpi {
 namespace {
 
-std::string host_name() {
-    std::array<char, 256> name{};
-    return gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "an unnamed host";
-}
-
 std::string joined_over(const Communicator& ranks, const std::string& text) {
     std::string all;
-    for (const std::vector<std::byte>& part : ranks.all_gather(std::as_bytes(std::span(text)))) {
-        all.append(reinterpret_cast<const char*>(part.data()), part.size());
-    }
+    for (const std::string& part : texts_of_every_rank(ranks, text)) all += part;
     return all;
+}
+
+/// Equal on ranks that have the same devices to choose from. A batch system may show each rank
+/// only some of a node's cards, and number those from zero.
+std::string view_of(const std::vector<gpu::DeviceInfo>& devices) {
+    std::string shown;
+    for (const char* name : {"ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK"}) {
+        if (const char* value = std::getenv(name)) shown += format("{}={} ", name, value);
+    }
+    std::string view;
+    for (const gpu::DeviceInfo& device : devices)
+        view += device.card_uuid.empty() ? format("{}{} ", shown, device.id) : device.card_uuid;
+    return view;
+}
+
+/// How many cores the node's ranks may use between them. Every rank must call.
+int cores_in_use(const Cores& cores, const Communicator& node) {
+    std::set<int> all;
+    for (const std::vector<std::byte>& bytes : node.all_gather(std::as_bytes(std::span(cores)))) {
+        const Cores of_rank = values_in<int>(bytes);
+        all.insert(of_rank.begin(), of_rank.end());
+    }
+    return static_cast<int>(all.size());
+}
+
+/// Why a run that was free to choose reaches an NVIDIA card through OpenCL; else empty.
+std::string why_not_cuda(const gpu::DeviceInfo& device, const gpu::DeviceOptions& options) {
+    const bool could_be_cuda = options.backend == "auto" && device.backend == "opencl" &&
+                               device.platform.starts_with("NVIDIA") &&
+                               std::ranges::count(gpu::built_backends(), "cuda") > 0;
+    return could_be_cuda ? gpu::list_devices("cuda").why_empty : "";
 }
 
 /// This rank's part of the usable cores. Ranks with the same binding divide the cores.
@@ -66,6 +92,13 @@ int device_of_rank(int rank, int rank_count, int device_count) {
     return rank * std::min(device_count, rank_count) / rank_count;
 }
 
+int device_of_rank(int rank, const std::vector<std::string>& views, int device_count) {
+    const auto alike_before = [&](int end) {
+        return static_cast<int>(std::count(views.begin(), views.begin() + end, views[rank]));
+    };
+    return device_of_rank(alike_before(rank), alike_before(size_of(views)), device_count);
+}
+
 Placement place(const gpu::DeviceOptions& options, const Communicator& ranks) {
     const Communicator node = ranks.on_this_node();
     const Cores cores = usable_cores();
@@ -76,12 +109,13 @@ Placement place(const gpu::DeviceOptions& options, const Communicator& ranks) {
     if (ranks.any(!devices.empty()) && !all_have_one) {
         throw InputError("some ranks find no device; run `tessera devices` on each node");
     }
+    const std::vector<std::string> views = texts_of_every_rank(node, view_of(devices));
     const gpu::DeviceInfo* mine =
-        all_have_one ? &devices[device_of_rank(node.rank(), node.size(), size_of(devices))]
-                     : nullptr;
+        all_have_one ? &devices[device_of_rank(node.rank(), views, size_of(devices))] : nullptr;
 
     const bool works_on_cores = mine == nullptr || !mine->capabilities.is_gpu;
     const bool card_is_shared = shares_card(mine != nullptr ? mine->card_uuid : "", node);
+    const int used_cores = cores_in_use(cores, node);
 
     Placement placement;
     if (mine == nullptr) {
@@ -99,12 +133,17 @@ Placement place(const gpu::DeviceOptions& options, const Communicator& ranks) {
             "or pocl-opencl-icd for the CPU; `tessera devices` tells what is missing.";
     } else if (card_is_shared) {
         placement.advice = "Ranks that share a GPU are slower than one. Start one for each GPU.";
-    } else if (mine != nullptr && works_on_cores && node.size() == 1 &&
-               size_of(cores) < cores_of_machine()) {
+    } else if (mine != nullptr && works_on_cores && used_cores < cores_of_machine()) {
         placement.advice = format(
-            "This process is bound to {} of the device's {} cores. With mpirun, `--bind-to none` "
-            "frees it.",
-            cores.size(), cores_of_machine());
+            "The run is bound to {} of the device's {} cores. With mpirun, `--bind-to none` frees "
+            "it.",
+            used_cores, cores_of_machine());
+    }
+    if (const std::string why = mine != nullptr ? why_not_cuda(*mine, options) : ""; !why.empty()) {
+        const std::string text =
+            format("This run uses OpenCL, since CUDA cannot be used: {}.", why);
+        if (node.is_root()) std::fprintf(stderr, "tessera: note: %s\n", text.c_str());
+        placement.advice += (placement.advice.empty() ? "" : " ") + text;
     }
     return placement;
 }

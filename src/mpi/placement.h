@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "gpu/selection.h"
 #include "mpi/communicator.h"
@@ -20,5 +21,9 @@ Placement place(const gpu::DeviceOptions& options, const Communicator& ranks);
 
 /// Which of a node's devices one of its ranks takes. With too few devices, neighbours share.
 int device_of_rank(int rank, int rank_count, int device_count);
+
+/// The same where ranks may see different devices. `views` has a text for each rank of the node,
+/// and ranks with equal texts share out the `device_count` devices that they see.
+int device_of_rank(int rank, const std::vector<std::string>& views, int device_count);
 
 }  // namespace tessera::mpi

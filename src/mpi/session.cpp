@@ -8,6 +8,7 @@
 #include "mpi/launcher.h"
 #include "mpi/mpi_handle.h"
 #include "mpi/neighbours.h"
+#include "support/errors.h"
 
 // A rank that fails cannot know whether the others will. So it tells them all, unless it has been
 // told itself, and waits a moment for them to fail too. The lowest rank that told speaks for all.
@@ -49,8 +50,8 @@ void tell_everyone(MPI_Comm ranks, int count) {
     }
 }
 
-bool completes_in_time(MPI_Request& request) {
-    const auto deadline = std::chrono::steady_clock::now() + patience;
+bool completes_within(std::chrono::seconds limit, MPI_Request& request) {
+    const auto deadline = std::chrono::steady_clock::now() + limit;
     for (int done = 0; std::chrono::steady_clock::now() < deadline;) {
         MPI_Test(&request, &done, MPI_STATUS_IGNORE);
         if (done != 0) return true;
@@ -86,6 +87,14 @@ const Communicator& Session::world() {
     return all_ranks();
 }
 
+void Session::call_the_roll() const {
+    if (!failures_.handle_) return;
+    MPI_Request everyone = MPI_REQUEST_NULL;
+    MPI_Ibarrier(failures_.handle_->ranks, &everyone);
+    if (!completes_within(10s, everyone))
+        throw InputError("some ranks do not answer: they run different builds of Tessera");
+}
+
 int Session::fail(int exit_status, const std::function<void()>& report) {
     if (!failures_.handle_) {
         report();
@@ -101,7 +110,7 @@ int Session::fail(int exit_status, const std::function<void()>& report) {
     int speaker = is_early ? me : nobody;
     MPI_Request everyone = MPI_REQUEST_NULL;
     MPI_Iallreduce(MPI_IN_PLACE, &speaker, 1, MPI_INT, MPI_MIN, ranks, &everyone);
-    if (completes_in_time(everyone)) {
+    if (completes_within(patience, everyone)) {
         if (speaker == me) report();
         MPI_Bcast(&exit_status, 1, MPI_INT, speaker, ranks);
         lowest_sender(ranks, nobody);  // MPI wants no message left over

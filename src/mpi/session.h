@@ -18,6 +18,10 @@ public:
     /// All ranks; without a session, this process alone.
     static const Communicator& world();
 
+    /// Throws InputError unless every rank calls within seconds, as ranks of a build that compares
+    /// nothing with the others never do. It must be the first thing that ranks do together.
+    void call_the_roll() const;
+
     /// Ends the run after an error on this rank. Of all ranks that fail, one calls `report`.
     /// Returns the run's exit status if every rank fails; otherwise aborts all ranks.
     int fail(int exit_status, const std::function<void()>& report);

@@ -5,6 +5,7 @@
 
 #include "model/thermodynamics.h"
 #include "output/process.h"
+#include "run/agreement.h"
 #include "run/continuation.h"
 #include "support/format.h"
 
@@ -12,6 +13,21 @@ namespace tessera::run {
 namespace {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+void require_same_file(const mpi::Communicator& ranks, const fs::path& path,
+                       const std::optional<output::Checkpoint>& read) {
+    if (ranks.size() == 1) return;
+    const std::string complaint =
+        format("the ranks do not all see the same {}, as they would in a shared folder",
+               path.empty() ? "-t file" : path.string());
+    require_agreement(ranks, complaint,
+                      {{"the saved state", read ? format("step {}", read->state.step) : "none"}});
+    if (read) require_agreement(ranks, complaint, facts_of(*read));
+}
+
+}  // namespace
 
 /// Does what only the root may do. If that is refused, every rank throws.
 void on_root(const mpi::Communicator& ranks, const std::function<void()>& action) {
@@ -31,10 +47,16 @@ void on_root(const mpi::Communicator& ranks, const std::function<void()>& action
 Origin::Origin(RunOptions options, const mpi::Communicator& ranks)
     : options_(std::move(options)), ranks_(ranks) {
     on_root(ranks_, [&] { lock_ = std::make_unique<output::PrefixLock>(options_.files.prefix); });
-    if (options_.resume) find_checkpoint();
-    if (!resumed_ && !options_.earlier_state.empty()) {
-        earlier_ = read_earlier_run(options_.earlier_state);
+    if (options_.resume) {
+        on_every_rank(ranks_, [&] { find_checkpoint(); });
+        require_same_file(ranks_, options_.files.prefix.checkpoint(), resumed_);
+        if (resumed_) return;
+        note("There is no checkpoint yet, so the run starts from the beginning.");
     }
+    on_every_rank(ranks_, [&] {
+        if (!options_.earlier_state.empty()) earlier_ = read_earlier_run(options_.earlier_state);
+    });
+    require_same_file(ranks_, options_.earlier_state, earlier_);
 }
 
 void Origin::note(const std::string& text) {
@@ -56,7 +78,6 @@ void Origin::find_checkpoint() {
     }
     // A kill between the two renames of a new checkpoint also leaves only this one.
     if (!resumed_ && fs::exists(previous)) resumed_ = output::read_checkpoint(previous);
-    if (!resumed_) note("There is no checkpoint yet, so the run starts from the beginning.");
 }
 
 std::optional<Box> Origin::first_box() const {

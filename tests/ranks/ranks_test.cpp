@@ -8,6 +8,8 @@
 
 #include "mpi/cores.h"
 #include "mpi/placement.h"
+#include "support/arithmetic.h"
+#include "support/format.h"
 #include "testing/commands.h"
 #include "testing/devices.h"
 #include "testing/folders.h"
@@ -90,6 +92,20 @@ TEST(Placement, RanksShareOutDevicesInBlocks) {
     EXPECT_EQ(map(3, 1), "000");
 }
 
+TEST(Placement, RanksShareOutTheDevicesThatTheySee) {
+    const auto map = [](const std::vector<std::string>& views) {
+        std::string cards;
+        for (int rank = 0; rank < size_of(views); ++rank)
+            cards += views[rank].at(mpi::device_of_rank(rank, views, size_of(views[rank])));
+        return cards;
+    };
+    EXPECT_EQ(map({"AB", "AB", "CD", "CD"}), "ABCD");
+    EXPECT_EQ(map({"AB", "CD", "AB", "CD"}), "ACBD");
+    EXPECT_EQ(map({"A", "B", "C"}), "ABC");
+    EXPECT_EQ(map({"AB", "BA"}), "AB");
+    EXPECT_EQ(map({"AB", "AB", "AB", "AB"}), "AABB");
+}
+
 TEST(Placement, WithoutAPlatformTheReferenceRunsAndSaysWhy) {
     const std::string bare =
         "OCL_ICD_VENDORS=/nonexistent OCL_ICD_FILENAMES= CUDA_VISIBLE_DEVICES= ";
@@ -137,6 +153,23 @@ TEST_F(PlacementOnPocl, WorksWithAHomeThatCannotBeWritten) {
 TEST_F(PlacementOnPocl, ABindingThatTheUserChoseIsKeptAndExplained) {
     EXPECT_TRUE(
         ends(mpirun(1) + "--bind-to hwthread " + devices + "--backend opencl", 0, "bound to 1 of"));
+}
+
+TEST_F(PlacementOnPocl, OnlyTheDefaultBindingOfOpenMpi5IsUndone) {
+    // A shell under the name of that version's launcher binds its child to one core, as it does.
+    const std::string launch =
+        format("bash -c 'exec -a prterun bash -c \"taskset -c {} \\$0 compute; exit\" \"$@\"' - {}",
+               mpi::allowed_cores().front(), scenario);
+    EXPECT_TRUE(ends(launch, 0, format("compute units: {}\n", cores)));
+    EXPECT_TRUE(ends(launch + "--bind-to core", 0, "compute units: 1\n"));
+}
+
+TEST_F(PlacementOnPocl, AllocationsBeyondAUlimitAreErrors) {
+    const Outcome outcome =
+        run_command("ulimit -v 1500000; POCL_MAX_PTHREAD_COUNT=2 " + scenario + "fill-memory");
+    if (outcome.count("Sanitizer") > 0) GTEST_SKIP() << "sanitizers need more address space";
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_EQ(outcome.count("out of device memory"), 1) << outcome.output;
 }
 
 TEST_F(PlacementOnPocl, RanksTakeTheDevicesInTheOrderNamed) {

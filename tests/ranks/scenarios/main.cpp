@@ -92,6 +92,13 @@ void compute_on_own_device(const Communicator& world) {
     std::printf("compute units: %d\n", device.capabilities().compute_units);
 }
 
+/// In pieces too small for a look at the free memory. Only for a process under `ulimit -v`.
+void fill_memory(const Communicator& world) {
+    const mpi::Placement placement = mpi::place({.backend = "opencl"}, world);
+    std::vector<gpu::Buffer<char>> pieces;
+    while (pieces.size() < 128) pieces.emplace_back(*placement.device, 30 << 20);
+}
+
 void wait_for_everyone(const Communicator& world) {
     world.any(true);
 }
@@ -99,6 +106,7 @@ void wait_for_everyone(const Communicator& world) {
 const std::map<std::string, void (*)(const Communicator&)> scenarios = {
     {"communicate", communicate},
     {"compute", compute_on_own_device},
+    {"fill-memory", fill_memory},
     {"drivers", [](const Communicator&) { std::puts(std::getenv("OCL_ICD_FILENAMES")); }},
     {"all-fail", [](const Communicator&) { throw InputError("planted"); }},
     {"others-fail",
