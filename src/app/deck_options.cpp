@@ -36,7 +36,8 @@ deck::Deck read_on_every_rank(const deck::Sources& sources) {
 
 void DeckOptions::declare(Usage& usage) {
     usage.add({"DECK", &sources.deck,
-               "A folder with run.mdp, topol.top and conf.gro, or a miniMD input file"});
+               "A folder with run.mdp, topol.top and conf.gro, a .tpr, or a miniMD input file"});
+    usage.add({"-s", &sources.run_input, "A whole deck, as gmx grompp writes it (.tpr)", "FILE"});
     usage.add({"-f", &sources.mdp, "Run parameters (.mdp)", "FILE"});
     usage.add({"-p", &sources.topology, "Topology (.top)", "FILE"});
     usage.add({"-c", &sources.coordinates, "Coordinates (.gro, .g96 or .pdb)", "FILE"});

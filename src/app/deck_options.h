@@ -7,7 +7,7 @@ namespace tessera::app {
 
 enum class Warnings { stop, pass };
 
-/// The arguments that name a deck: DECK, -f, -p, -c, -n, -r, --set and --maxwarn.
+/// The arguments that name a deck: DECK, -s, -f, -p, -c, -n, -r, --set and --maxwarn.
 struct DeckOptions {
     deck::Sources sources;
     int allowed_warnings = 0;

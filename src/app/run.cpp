@@ -93,7 +93,7 @@ public:
         simulation_.deterministic = run_.deterministic;
         run_.files.prefix = output::Prefix(prefix_);
         run_.files.command_line = command_line();
-        if (!fs::is_regular_file(deck_.sources.deck))
+        if (!fs::is_regular_file(deck_.sources.deck) && deck_.sources.run_input.empty())
             run_.files.notes = {grompp_advice(deck_, run_.files.prefix)};
 
         listen_for_stop_signals();

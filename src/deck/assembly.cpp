@@ -112,7 +112,7 @@ void assemble(std::vector<Molecule> molecules, const ForceField& force_field,
         generate_exclusions(molecule, problems);
         resolve_sites(molecule, force_field, problems);
         drop_repeated_constraints(molecule, problems);
-        check_molecule(molecule, force_field, problems);
+        check_molecule(molecule, problems);
         if (mass_repartition_factor != 1) repartition_masses(molecule, lightest, problems);
         std::erase_if(molecule.type.terms, has_no_effect);
         system.molecule_types.push_back(std::move(molecule.type));

@@ -51,18 +51,8 @@ public:
 
     void set_box(Box box) {
         if (failed()) return;
-        if (box.a.y != 0 || box.a.z != 0 || box.b.z != 0) {
-            return lack_box(
-                "the first box vector must lie along x, and the second in the xy plane");
-        }
-        constexpr double thinnest = 1e-6;
-        if (!(box.a.x > thinnest && box.b.y > thinnest && box.c.z > thinnest)) {
-            return lack_box("the box has no volume; Tessera needs a periodic box");
-        }
-        straighten(box.c, box.b, 1);
-        straighten(box.c, box.a, 0);
-        straighten(box.b, box.a, 0);
-        frame.box = box;
+        if (const std::string_view fault = fault_of(box); !fault.empty()) return lack_box(fault);
+        frame.box = straightened(box);
         frame.box_place = lines.place();
     }
 
@@ -108,13 +98,6 @@ public:
     Coordinates frame;
 
 private:
-    /// Reduces a box vector's skew to at most half of `base`, with GROMACS's margin.
-    static void straighten(Vec3& vector, Vec3 base, int axis) {
-        constexpr double margin = 1.001;
-        const double lean = vector[axis] / base[axis];
-        if (std::abs(lean) > 0.5 * margin) vector -= std::rint(lean) * base;
-    }
-
     BoxNeed need_;
     Problems& problems_;
     long errors_;
@@ -221,6 +204,27 @@ void read_g96_vectors(FrameReader& reader, std::string_view block) {
 
 std::string_view Coordinates::Label::name() const {
     return {letters.data(), std::ranges::find(letters, '\0')};
+}
+
+std::string_view fault_of(const Box& box) {
+    constexpr double thinnest = 1e-6;
+    if (box.a.y != 0 || box.a.z != 0 || box.b.z != 0) {
+        return "the first box vector must lie along x, and the second in the xy plane";
+    }
+    if (box.a.x > thinnest && box.b.y > thinnest && box.c.z > thinnest) return {};
+    return "the box has no volume; Tessera needs a periodic box";
+}
+
+Box straightened(Box box) {
+    const auto straighten = [](Vec3& vector, Vec3 base, int axis) {
+        constexpr double margin = 1.001;
+        const double lean = vector[axis] / base[axis];
+        if (std::abs(lean) > 0.5 * margin) vector -= std::rint(lean) * base;
+    };
+    straighten(box.c, box.b, 1);
+    straighten(box.c, box.a, 0);
+    straighten(box.b, box.a, 0);
+    return box;
 }
 
 std::optional<Coordinates> read_gro(const TextFile& file, Problems& problems, BoxNeed need) {

@@ -5,6 +5,12 @@
 
 namespace tessera::deck {
 
+/// Why a box cannot be used, or nothing.
+std::string_view fault_of(const Box& box);
+
+/// Reduces each vector's skew to at most half of an earlier one, with GROMACS's margin.
+Box straightened(Box box);
+
 /// The first frame of a coordinate file.
 struct Coordinates {
     struct Label {

@@ -14,11 +14,12 @@ namespace tessera::deck {
 
 /// The input files of a deck. A file named explicitly overrides the one in the folder.
 struct Sources {
-    std::filesystem::path deck;  // a folder or a miniMD input file; may be empty
+    std::filesystem::path deck;  // a folder, a .tpr or a miniMD input file; may be empty
     std::filesystem::path mdp, topology, coordinates, index, restraints;
     std::vector<std::string> overrides;  // KEY=VALUE, applied to the mdp
     bool state_from_elsewhere = false;   // an earlier run supplies the velocities
     std::optional<Box> box;              // the earlier run's; replaces the coordinate file's
+    std::filesystem::path run_input;     // a .tpr, in place of all other files
 };
 
 struct Deck {

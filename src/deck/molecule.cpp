@@ -149,15 +149,14 @@ void warn_of_repetition(Place place, Problems& problems) {
                      "GROMACS since 2025.2, which before that dropped the copy");
 }
 
-void check_molecule(const Molecule& molecule, const ForceField& force_field, Problems& problems) {
+void check_molecule(const Molecule& molecule, Problems& problems) {
     const std::vector<Atom>& atoms = molecule.type.atoms;
     std::vector<bool> is_site(atoms.size());
     for (const SiteRecord& record : molecule.sites) is_site[record.site.site] = true;
     for (int atom = 0; atom < size_of(atoms); ++atom) {
         const double mass = atoms[atom].mass;
         const Place place = molecule.atom_places[atom];
-        const bool is_dummy =
-            !is_site[atom] && force_field.type(atoms[atom].type).particle == Particle::dummy;
+        const bool is_dummy = !is_site[atom] && molecule.dummies.contains(atom);
         if (is_dummy && mass == 0) {
             problems.error(place,
                            "Tessera does not support fixed dummy particles: {} has mass 0, but is "

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "deck/force_field.h"
 #include "deck/leap_order.h"
 
@@ -28,6 +30,7 @@ struct Molecule {
     int exclusion_depth = 0;
     bool is_misnumbered = false;
     std::vector<Place> atom_places;
+    std::set<int> dummies;        // the atoms that have a virtual site's type
     std::vector<AtomPair> bonds;  // chemical bonds, which generate exclusions
     std::vector<AtomPair> excluded_pairs;
     std::vector<SiteRecord> sites;
@@ -52,6 +55,12 @@ void read_intermolecular(const Directive& directive, const Record& record,
 /// Warns of a line of [ dihedraltypes ] that is given twice.
 void warn_of_repetition(Place place, Problems& problems);
 
+/// Converts a line's parameters to those of a Term. Throws BadLine.
+Parameters in_model_form(const Function& function, Parameters p);
+
+/// Fills type.sites from records that all have their parameters, and removes nothing.
+void order_sites(Molecule& molecule, Problems& problems);
+
 /// Fills type.sites, and removes the terms and constraints that the sites keep constant.
 void resolve_sites(Molecule& molecule, const ForceField& force_field, Problems& problems);
 
@@ -65,6 +74,6 @@ void repartition_masses(Molecule& molecule, double lightest, Problems& problems)
 void drop_repeated_constraints(Molecule& molecule, Problems& problems);
 
 /// Checks masses, rigid waters and constraints once the sites are known.
-void check_molecule(const Molecule& molecule, const ForceField& force_field, Problems& problems);
+void check_molecule(const Molecule& molecule, Problems& problems);
 
 }  // namespace tessera::deck

@@ -103,21 +103,6 @@ Parameters pair_parameters(const Interaction& line, const ForceField& force_fiel
     return {lj.c6, lj.c12, charges};
 }
 
-Parameters in_model_form(const Function& function, Parameters p) {
-    constexpr int last_restraint_geometry = 8;
-    if (function.is(Function::has_angle)) p[0] *= degree;
-    if (function.term == TermKind::dihedral_restraint) p[1] *= degree;
-    if (function.term == TermKind::fourier_dihedral) {
-        return {p[1] + (p[0] + p[2]) / 2, (3 * p[2] - p[0]) / 2, 4 * p[3] - p[1], -2 * p[2],
-                -4 * p[3]};
-    }
-    if (function.term == TermKind::flat_bottomed_restraint &&
-        (p[0] < 1 || p[0] > last_restraint_geometry || p[0] != std::rint(p[0]))) {
-        throw BadLine{format("the geometry must be 1 to {}", last_restraint_geometry)};
-    }
-    return p;
-}
-
 /// Returns the place of a repeated line, if the force field's parameters have one.
 std::optional<Place> add_terms(const Interaction& line, const ForceField& force_field,
                                LeapOrder* leap_order, std::vector<Term>& terms) {
@@ -190,6 +175,7 @@ void read_atom(const Record& record, const ForceField& force_field, Molecule& mo
     atom.mass = record.size() > 7 ? record.number(7) : type.mass;
     atom.type = type_index;
     pass_over_state_b(record, force_field);
+    if (type.particle == Particle::dummy) molecule.dummies.insert(size_of(molecule.type.atoms) - 1);
     if (type.particle == Particle::shell)
         molecule.unsupported.emplace("shell particles", record.place());
     const int number = record.integer(0);
@@ -305,6 +291,21 @@ const Atom& atom_of_system(const System& system, int index) {
 }
 
 }  // namespace
+
+Parameters in_model_form(const Function& function, Parameters p) {
+    constexpr int last_restraint_geometry = 8;
+    if (function.is(Function::has_angle)) p[0] *= degree;
+    if (function.term == TermKind::dihedral_restraint) p[1] *= degree;
+    if (function.term == TermKind::fourier_dihedral) {
+        return {p[1] + (p[0] + p[2]) / 2, (3 * p[2] - p[0]) / 2, 4 * p[3] - p[1], -2 * p[2],
+                -4 * p[3]};
+    }
+    if (function.term == TermKind::flat_bottomed_restraint &&
+        (p[0] < 1 || p[0] > last_restraint_geometry || p[0] != std::rint(p[0]))) {
+        throw BadLine{format("the geometry must be 1 to {}", last_restraint_geometry)};
+    }
+    return p;
+}
 
 void MoleculeReader::read(const Directive& directive, const Record& record) const {
     switch (directive.section) {

@@ -8,6 +8,7 @@
 #include "deck/minimd.h"
 #include "deck/run_settings.h"
 #include "deck/topology.h"
+#include "deck/tpr/reader.h"
 
 namespace tessera::deck {
 namespace {
@@ -223,6 +224,7 @@ int Deck::count(Problem::Severity severity) const {
 }
 
 Deck read(const Sources& sources) {
+    if (tpr::is_named_in(sources)) return tpr::read_deck(sources);
     Problems problems;
     Deck deck = read_any(sources, problems);
     deck.problems = problems.list();

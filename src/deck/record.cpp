@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "deck/limits.h"
 #include "support/arithmetic.h"
 
 namespace tessera::deck {
@@ -103,6 +104,10 @@ Parameters parameters_of(const Function& function, std::span<const double> value
     std::copy_n(values.begin(), function.parameters, parameters.begin());
     if (is_periodic && parameters[2] != std::rint(parameters[2])) {
         throw BadLine{format("the multiplicity {} is not a whole number", parameters[2])};
+    }
+    if (is_periodic && std::abs(parameters[2]) > limits::multiplicity) {
+        throw BadLine{format("the multiplicity {} passes the limit of {}", parameters[2],
+                             limits::multiplicity)};
     }
     return parameters;
 }

@@ -20,6 +20,17 @@ void put_in_model_form(VirtualSite& site) {
     }
 }
 
+SiteOfAtom sites_by_atom(const Molecule& molecule, Problems& problems) {
+    SiteOfAtom site_of(molecule.type.atoms.size());
+    for (const SiteRecord& record : molecule.sites) {
+        const int atom = record.site.site;
+        if (std::exchange(site_of[atom], &record)) {
+            problems.error(record.place, "atom {} is already a virtual site", atom + 1);
+        }
+    }
+    return site_of;
+}
+
 /// Orders virtual sites so that each follows the sites that it is constructed from.
 std::vector<VirtualSite> in_building_order(const Molecule& molecule, const SiteOfAtom& site_of,
                                            Problems& problems) {
@@ -134,26 +145,28 @@ private:
 
 }  // namespace
 
+void order_sites(Molecule& molecule, Problems& problems) {
+    const long errors = problems.error_count();
+    const SiteOfAtom site_of = sites_by_atom(molecule, problems);
+    for (SiteRecord& record : molecule.sites) put_in_model_form(record.site);
+    if (problems.error_count() == errors)
+        molecule.type.sites = in_building_order(molecule, site_of, problems);
+}
+
 void resolve_sites(Molecule& molecule, const ForceField& force_field, Problems& problems) {
     if (molecule.sites.empty()) return;
     const long errors = problems.error_count();
     const SiteGeometry geometry(molecule, force_field);
-    SiteOfAtom site_of(molecule.type.atoms.size());
     for (SiteRecord& record : molecule.sites) {
-        const int atom = record.site.site;
-        if (std::exchange(site_of[atom], &record)) {
-            problems.error(record.place, "atom {} is already a virtual site", atom + 1);
-        }
         try {
             if (record.derives) record.site.parameters = geometry.derive(record);
-            put_in_model_form(record.site);
         } catch (const BadLine& bad) {
             problems.error(record.place, "this site has no parameters, and {}", bad.message);
         }
     }
+    if (problems.error_count() == errors) order_sites(molecule, problems);
+    const SiteOfAtom site_of = sites_by_atom(molecule, problems);
     MoleculeType& type = molecule.type;
-    if (problems.error_count() == errors)
-        type.sites = in_building_order(molecule, site_of, problems);
     const ConstantTerms constant(type, site_of);
     std::erase_if(type.terms, [&](const Term& term) { return constant.has_term(term); });
     std::erase_if(type.constraints, [&](const Constraint& constraint) {

@@ -52,7 +52,12 @@ void normalise(std::string& text) {
     replace_all(text, minus_sign, '-');
 }
 
-/// Returns why the file cannot be read, or nothing.
+std::string_view without_plus(std::string_view word) {
+    return word.starts_with('+') && !word.starts_with("+-") ? word.substr(1) : word;
+}
+
+}  // namespace
+
 std::string read_bytes(const fs::path& path, std::string& bytes) {
     std::error_code error;
     const fs::file_status status = fs::status(path, error);
@@ -68,12 +73,6 @@ std::string read_bytes(const fs::path& path, std::string& bytes) {
     }
     return std::ferror(file.get()) ? std::strerror(errno) : "";
 }
-
-std::string_view without_plus(std::string_view word) {
-    return word.starts_with('+') && !word.starts_with("+-") ? word.substr(1) : word;
-}
-
-}  // namespace
 
 std::optional<TextFile> read_text(const fs::path& path, Problems& problems, Place named_at) {
     TextFile file{problems.place_of(path)};

@@ -31,6 +31,9 @@ struct TextFile {
     std::string text;
 };
 
+/// Returns why the file cannot be read, or nothing.
+std::string read_bytes(const std::filesystem::path& path, std::string& bytes);
+
 /// An unreadable file is reported at `named_at`, the line that refers to it.
 std::optional<TextFile> read_text(const std::filesystem::path& path, Problems& problems,
                                   Place named_at = {});

@@ -129,7 +129,12 @@ std::vector<Restraint> prepare_restraints(const System& system, const Settings& 
     const Box box = {system.restraint_box[0], system.restraint_box[1], system.restraint_box[2]};
     const Vec3 centre = centre_of_restrained_mass(system);
     for (Restraint& restraint : restraints) {
-        const Vec3 scaled = scaling == RestraintScaling::all ? restraint.fixed_offset : centre;
+        Vec3 scaled = centre;
+        if (scaling == RestraintScaling::all) {
+            scaled = restraint.fixed_offset;
+        } else if (!system.restraint_centres.empty()) {
+            scaled = system.restraint_centres[restraint.term.atoms[0]];
+        }
         restraint.fraction = box.fractional(scaled);
         restraint.fixed_offset -= scaled;
     }

@@ -78,6 +78,10 @@ struct System {
     std::vector<Vec3> restraint_positions;
     Matrix3 restraint_box{};
 
+    /// For refcoord-scaling = com, the centre that each of those positions follows. If empty, it is
+    /// that of the restrained mass.
+    std::vector<Vec3> restraint_centres;
+
     AtomGroups thermostat_groups;
     AtomGroups motion_groups;  // centre-of-mass motion is removed for each but "rest"
     AtomGroups energy_groups;

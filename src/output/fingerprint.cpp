@@ -48,6 +48,9 @@ Fingerprint fingerprint_of(const System& system) {
     print["the virtual sites"] = sites.text();
     print["the exclusions"] = exclusions.text();
     print["the positions to restrain to"] = digest_of(system.restraint_positions);
+    if (!system.restraint_centres.empty()) {
+        print["the centres of the restraints"] = digest_of(system.restraint_centres);
+    }
     print["tc-grps"] = digest_of(system.thermostat_groups.names, system.thermostat_groups.of_atom);
     print["comm-grps"] = digest_of(system.motion_groups.names, system.motion_groups.of_atom);
     print["energygrps"] = digest_of(system.energy_groups.names, system.energy_groups.of_atom);

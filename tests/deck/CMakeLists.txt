@@ -1,4 +1,4 @@
-tessera_tests(deck tessera_deck)
+tessera_tests(deck tessera_deck tessera_output)
 
 add_test(NAME StockForceFields
   COMMAND ${TESSERA_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/stock_force_fields_test.py $<TARGET_FILE:tessera>)

@@ -15,7 +15,7 @@ target_link_options(tessera_deck PUBLIC ${sanitizers})
 
 unset(CMAKE_RUNTIME_OUTPUT_DIRECTORY)  # fuzzers stay in tests/fuzz
 add_custom_target(fuzzers)
-foreach(reader mdp top gro pdb ndx minimd)
+foreach(reader mdp top gro pdb ndx minimd tpr)
   add_executable(fuzz_${reader} readers.cpp)
   target_link_libraries(fuzz_${reader} PRIVATE tessera_deck -fsanitize=fuzzer)
   target_compile_definitions(fuzz_${reader} PRIVATE READER=${reader})

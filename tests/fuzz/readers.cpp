@@ -5,6 +5,7 @@
 #include "deck/minimd.h"
 #include "deck/run_settings.h"
 #include "deck/topology.h"
+#include "deck/tpr/reader.h"
 
 namespace tessera::deck::fuzz {
 
@@ -33,6 +34,10 @@ void pdb(const TextFile& file, Problems& problems) {
 
 void ndx(const TextFile& file, Problems& problems) {
     read_index(file, problems);
+}
+
+void tpr(const TextFile& file, Problems&) {
+    deck::tpr::read_deck(file.text, {.run_input = "input"});
 }
 
 void minimd(const TextFile& file, Problems& problems) {
