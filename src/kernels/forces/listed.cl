@@ -6,7 +6,8 @@
 CONSTANT int sum_of_kind[] = {SUM_OF_KIND};
 
 INLINE void team_add_energies(Team team, GLOBAL long* sums, int main_kind, FusedEnergies fused) {
-    NO_UNROLL
+    // Unrolled, only the kinds in use remain. PoCL miscompiles a loop that skips its barriers.
+    UNROLL
     for (int kind = 0; kind < TERM_KINDS; ++kind) {
         if (sum_of_kind[kind] == NO_SUM) continue;
         float energy = kind == main_kind ? fused.main : 0.0f;
