@@ -132,6 +132,16 @@ TEST_P(ListedForces, MatchTheReferenceForEveryKind) {
     EXPECT_EQ(stages.domain.status.read_one().listed_terms, stages.listed.listed_terms());
 }
 
+TEST_P(ListedForces, AFewKindsEachHaveTheirOwnEnergy) {
+    SampleSystem sample;
+    for (const TermKind kind : {TermKind::morse_bond, TermKind::urey_bradley})
+        sample.add(molecule_with(kind), 2);
+    const Energies got =
+        Stages(device(), sample, false).compute(forces_and_energies).potential.energies;
+    const Energies wanted = expected_for(sample).potential.energies;
+    for (const char* term : {"Morse", "U-B"}) expect_close(got[term], wanted[term], term);
+}
+
 TEST(ListedKernels, CompileForCuda) {
     SKIP_WITHOUT_CUDA_COMPILER();
     SampleSystem sample = everything();
