@@ -20,9 +20,9 @@ bool is_among(std::string_view name, std::string_view list) {
     return std::ranges::count(split(list), name) > 0;
 }
 
-void add_protein_groups(const std::string& name, std::vector<std::string>& groups) {
-    const auto first_letter = std::ranges::find_if_not(name, is_digit);
-    const bool is_hydrogen = first_letter != name.end() && *first_letter == 'h';
+void add_protein_groups(const std::string& atom, std::vector<std::string>& groups) {
+    const std::string name(std::ranges::find_if_not(atom, is_digit), atom.end());  // 1H is an H
+    const bool is_hydrogen = name.starts_with('h');
     const bool in_backbone = is_among(name, "n ca c");
     const bool in_main_chain = in_backbone || is_among(name, "o o1 o2 oc1 oc2 ot oxt");
     const bool in_side_chain = !in_main_chain && !is_among(name, "h1 h2 h3 h hn");
@@ -86,14 +86,26 @@ std::vector<std::string> DefaultGroups::groups_of(const Atom& atom) const {
     return groups;
 }
 
-std::vector<int> DefaultGroups::atoms_of(std::string_view name) const {
+std::string DefaultGroups::spelling_of(std::string_view name) const {
     const std::string key = lower_case(name);
-    const auto is_wanted = [&](const std::string& group) { return lower_case(group) == key; };
+    for (const MoleculeBlock& block : system_.blocks) {
+        if (block.count == 0) continue;
+        for (const Atom& atom : system_.molecule_types[block.type].atoms) {
+            for (const std::string& group : groups_of(atom)) {
+                if (lower_case(group) == key) return group;
+            }
+        }
+    }
+    return {};
+}
+
+std::vector<int> DefaultGroups::atoms_of(std::string_view name) const {
+    const std::string key = spelling_of(name);
     std::vector<std::vector<int>> members;
     for (const MoleculeType& type : system_.molecule_types) {
         std::vector<int>& chosen = members.emplace_back();
         for (int atom = 0; atom < size_of(type.atoms); ++atom) {
-            if (key == "system" || std::ranges::any_of(groups_of(type.atoms[atom]), is_wanted)) {
+            if (key == "System" || std::ranges::count(groups_of(type.atoms[atom]), key) > 0) {
                 chosen.push_back(atom);
             }
         }

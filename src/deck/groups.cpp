@@ -1,6 +1,7 @@
 #include "deck/groups.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "deck/limits.h"
 #include "support/arithmetic.h"
@@ -10,29 +11,58 @@ namespace {
 
 constexpr std::uint8_t no_group = limits::groups;
 
+/// "rest" is kept for the atoms that are in no group.
+std::string unlike_rest(std::string_view name) {
+    return std::string(name == "rest" ? "Rest" : name);
+}
+
 struct GroupFinder {
     const Mdp& mdp;
     const std::vector<IndexGroup>& index;
     const DefaultGroups& defaults;
     int atom_count;
+    bool is_strict = true;  // otherwise groups that cannot be made are left out, with a note
+
+    void refuse(std::string_view option, const std::string& reason) const {
+        if (is_strict) return mdp.reject(option, reason);
+        mdp.problems().note(mdp.place(option), "{} is left out: {}", option, reason);
+    }
+
+    /// As in grompp, only a group that is used must be sound.
+    bool is_sound(std::string_view option, const IndexGroup& group) const {
+        const int last = group.atoms.empty() ? 0 : std::ranges::max(group.atoms);
+        if (last < atom_count && group.flaw.empty()) return true;
+        const std::string reason = group.flaw.empty()
+                                       ? format("the group {} has atom {}, but there are {} atoms",
+                                                group.name, last + 1, atom_count)
+                                       : group.flaw;
+        if (is_strict) {
+            mdp.problems().error(group.place, "{}", reason);
+        } else {
+            refuse(option, reason);
+        }
+        return false;
+    }
+
+    const IndexGroup* in_index(std::string_view name) const {
+        const auto found = std::ranges::find(index, lower_case(name), [](const IndexGroup& group) {
+            return lower_case(group.name);
+        });
+        return found == index.end() ? nullptr : &*found;
+    }
 
     /// The index file's first group of that name, or else the default one.
     std::optional<IndexGroup> find(std::string_view option, std::string_view name) const {
-        for (const IndexGroup& group : index) {
-            if (lower_case(group.name) != lower_case(name)) continue;
-            const int last = group.atoms.empty() ? 0 : std::ranges::max(group.atoms);
-            if (last < atom_count) return group;
-            mdp.problems().error(group.place, "the group {} has atom {}, but there are {} atoms",
-                                 group.name, last + 1, atom_count);
-            return std::nullopt;
+        if (const IndexGroup* group = in_index(name)) {
+            return is_sound(option, *group) ? std::optional(*group) : std::nullopt;
         }
-        IndexGroup group{std::string(name), defaults.atoms_of(name)};
+        IndexGroup group{defaults.spelling_of(name), defaults.atoms_of(name)};
         if (!group.atoms.empty()) return group;
         const std::vector<std::string> default_names = defaults.names();
         Words names(default_names.begin(), default_names.end());
         for (const IndexGroup& listed : index) names.push_back(listed.name);
-        mdp.reject(option, format("there is no group '{}' among {}{}", name, join(names, ", "),
-                                  suggestion(name, names)));
+        refuse(option, format("there is no group '{}' among {}{}", name, join(names, ", "),
+                              suggestion(name, names)));
         return std::nullopt;
     }
 
@@ -42,33 +72,42 @@ struct GroupFinder {
         const Words names = mdp.words(option);
         if (names.empty()) return {};
         if (size_of(names) >= limits::groups) {
-            mdp.reject(option, format("the limit is {} groups", limits::groups - 1));
+            refuse(option, format("the limit is {} groups", limits::groups - 1));
             return {};
         }
-        const long errors = mdp.problems().error_count();
         AtomGroups groups{{}, std::vector<std::uint8_t>(atom_count, no_group)};
+        bool is_whole = true;
         for (const std::string_view name : names) {
-            if (const auto group = find(option, name)) add(*group, option, groups);
+            const auto group = find(option, name);
+            if (group && add(*group, option, groups)) {
+                groups.spellings.push_back(in_index(name) ? groups.names.back()
+                                                          : unlike_rest(name));
+            } else {
+                is_whole = false;
+            }
         }
-        if (mdp.problems().error_count() > errors) return {};
+        if (!is_whole) return {};
         if (const auto rest = std::ranges::count(groups.of_atom, no_group); rest > 0) {
             std::ranges::replace(groups.of_atom, no_group, groups.names.size());
             groups.names.emplace_back("rest");
+            groups.spellings.emplace_back("rest");
             when_incomplete(rest);
         }
         if (groups.names.size() == 1) groups.of_atom.clear();
         return groups;
     }
 
-    void add(const IndexGroup& group, std::string_view option, AtomGroups& groups) const {
+    bool add(const IndexGroup& group, std::string_view option, AtomGroups& groups) const {
         const auto number = static_cast<std::uint8_t>(groups.names.size());
-        groups.names.push_back(group.name == "rest" ? "Rest" : group.name);
+        groups.names.push_back(unlike_rest(group.name));
         for (const int atom : group.atoms) {
             const std::uint8_t earlier = std::exchange(groups.of_atom[atom], number);
             if (earlier == no_group || earlier == number) continue;
-            return mdp.reject(option, format("atom {} is in both {} and {}", atom + 1,
-                                             groups.names[earlier], group.name));
+            refuse(option, format("atom {} is in both {} and {}", atom + 1, groups.names[earlier],
+                                  group.name));
+            return false;
         }
+        return true;
     }
 
     /// The union of an option's groups; empty means every atom.
@@ -99,12 +138,17 @@ std::vector<IndexGroup> read_index(const TextFile& file, Problems& problems) {
         }
         for (const std::string_view word : split(text)) {
             const std::int64_t number = to_integer(word).value_or(0);
-            if (groups.empty() || number < 1 || number > limits::atoms) {
-                problems.error(lines.place(), "expected {}, not '{}'",
-                               groups.empty() ? "[ a group's name ]" : "an atom number", word);
+            if (groups.empty()) {
+                problems.error(lines.place(), "expected [ a group's name ], not '{}'", word);
                 break;
             }
-            groups.back().atoms.push_back(static_cast<int>(number - 1));
+            IndexGroup& group = groups.back();
+            if (number >= 1 && number <= limits::atoms) {
+                group.atoms.push_back(static_cast<int>(number - 1));
+            } else if (group.flaw.empty()) {
+                group.flaw = format("expected an atom number, not '{}'", word);
+                group.place = lines.place();
+            }
         }
     }
     return groups;
@@ -117,6 +161,10 @@ void assign_groups(const Mdp& mdp, const Settings& settings, const std::vector<I
         system.thermostat_groups = finder.divide("tc-grps", [&](long rest) {
             mdp.reject("tc-grps", format("{} atoms are in none of these groups", rest));
         });
+    } else {  // they only give temperatures
+        GroupFinder lenient = finder;
+        lenient.is_strict = false;
+        system.thermostat_groups = lenient.divide("tc-grps", [](long) {});
     }
     if (settings.motion_removal != MotionRemoval::none) {
         system.motion_groups = finder.divide("comm-grps", [&](long rest) {

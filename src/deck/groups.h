@@ -7,7 +7,8 @@ namespace tessera::deck {
 struct IndexGroup {
     std::string name;
     std::vector<int> atoms;  // zero-based
-    Place place;
+    Place place;             // of its flaw, or else of its name
+    std::string flaw;        // the first entry that is no atom number, as an error
 };
 
 std::vector<IndexGroup> read_index(const TextFile& file, Problems& problems);
@@ -21,6 +22,9 @@ public:
     /// A default group's atoms; empty if there is no such group.
     std::vector<int> atoms_of(std::string_view name) const;
     std::vector<std::string> names() const;
+
+    /// The name of the first group that differs from this one at most in case; empty for none.
+    std::string spelling_of(std::string_view name) const;
 
 private:
     std::vector<std::string> groups_of(const Atom& atom) const;

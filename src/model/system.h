@@ -27,6 +27,9 @@ struct MoleculeType {
     std::vector<Settle> settles;
     std::vector<VirtualSite> sites;            // a site comes after the sites that it is built from
     std::vector<std::vector<int>> exclusions;  // per atom: ascending, symmetric, without itself
+
+    /// Bonds that virtual sites hold constant were dropped. GROMACS counts them as connections.
+    bool had_constant_bonds = false;
 };
 
 struct MoleculeBlock {
@@ -59,7 +62,8 @@ struct Cmap {
 /// A division of the atoms. Atoms that no named group holds form a last group, "rest".
 struct AtomGroups {
     std::vector<std::string> names;
-    std::vector<std::uint8_t> of_atom;  // empty when every atom is in the first group
+    std::vector<std::uint8_t> of_atom;   // empty when every atom is in the first group
+    std::vector<std::string> spellings;  // if not empty, the names by which checkpoints know them
 
     int count() const { return names.empty() ? 1 : static_cast<int>(names.size()); }
     int operator[](int atom) const { return of_atom.empty() ? 0 : of_atom[atom]; }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 #include "output/digest.h"
 #include "output/settings_list.h"
@@ -10,9 +11,16 @@
 namespace tessera::output {
 namespace {
 
+constexpr const char* idle_groups = "tc-grps without a thermostat";
+
 /// Settings that earlier versions had and did not record, so that a checkpoint may lack them.
 /// A setting for a new feature does not belong here: list it only in decks that use the feature.
-constexpr std::array once_unrecorded = {"emstep", "nstcgsteep", "verlet-buffer-pressure-tolerance"};
+constexpr std::array once_unrecorded = {idle_groups, "emstep", "nstcgsteep",
+                                        "verlet-buffer-pressure-tolerance"};
+
+std::string digest_of_groups(const AtomGroups& groups) {
+    return digest_of(groups.spellings.empty() ? groups.names : groups.spellings, groups.of_atom);
+}
 
 }  // namespace
 
@@ -51,15 +59,18 @@ Fingerprint fingerprint_of(const System& system) {
     if (!system.restraint_centres.empty()) {
         print["the centres of the restraints"] = digest_of(system.restraint_centres);
     }
-    print["tc-grps"] = digest_of(system.thermostat_groups.names, system.thermostat_groups.of_atom);
-    print["comm-grps"] = digest_of(system.motion_groups.names, system.motion_groups.of_atom);
-    print["energygrps"] = digest_of(system.energy_groups.names, system.energy_groups.of_atom);
+    print["tc-grps"] = digest_of_groups(system.thermostat_groups);
+    print["comm-grps"] = digest_of_groups(system.motion_groups);
+    print["energygrps"] = digest_of_groups(system.energy_groups);
     print["compressed-x-grps"] = digest_of(system.compressed_atoms);
     return print;
 }
 
 Fingerprint fingerprint_of(const System& system, const Settings& settings) {
     Fingerprint print = fingerprint_of(system);
+    // Earlier versions did not read these groups from a deck without a thermostat.
+    if (settings.thermostat.baths.empty() && !system.thermostat_groups.spellings.empty())
+        print[idle_groups] = std::exchange(print["tc-grps"], digest_of_groups({}));
     for (const ListedSetting& setting : list_settings(settings)) {
         if (setting.on_resume == OnResume::fixed) print[setting.name] = setting.value;
     }

@@ -180,6 +180,17 @@ TEST(Groups, ComeFromTheIndexFile) {
                         "2 atoms are in none of these groups"));
 }
 
+TEST(Groups, HaveTheirOwnSpellingAndNeedNoThermostat) {
+    DeckTexts texts = small_deck();
+    texts.other_files["index.ndx"] = "[ Odd ]\n1 3\n[ flawed ]\n2\n0\n";
+    texts.mdp = "comm-grps = SYSTEM\ntc-grps = odd";
+    const System system = texts.load().system;
+    EXPECT_EQ(system.motion_groups.names, std::vector<std::string>{"System"});
+    EXPECT_EQ(system.thermostat_groups.names, (std::vector<std::string>{"Odd", "rest"}));
+    EXPECT_TRUE(reports(texts.read({"energygrps=flawed"}), "index.ndx:5: error: expected an atom"));
+    EXPECT_TRUE(reports(texts.read({"tc-grps=absent"}), "note: tc-grps is left out"));
+}
+
 // The expected sizes are those of gmx make_ndx 2022.5, which lacks only the group NA.
 TEST(Groups, HaveGromacssDefaultsEvenWithoutItsData) {
     const System system = testing::load_input("peptide").system;
