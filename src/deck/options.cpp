@@ -102,6 +102,7 @@ constexpr MdpOption table[] = {
            "`yes` means Berendsen"),
     value("nsttcouple", "-1", "-1 has it [chosen](methods.md#coupling)"),
     value("nh-chain-length", "10", "1 with leap-frog"),
+    flag("print-nose-hoover-chain-variables"),
     value("tc-grps", ""),
     value("tau-t", ""),
     value("ref-t", ""),
@@ -169,7 +170,7 @@ constexpr MdpOption table[] = {
     ignored("title cpp ns-type optimize-fft rlistlong nstcalclr andersen-seed domain-decomposition "
             "nstcheckpoint dihre dihre-fc dihre-tau nstdihreout E-xt E-yt E-zt bd-temp",
             "obsolete"),
-    ignored("simulation-part print-nose-hoover-chain-variables Shake-SOR IMD-group user1-grps "
+    ignored("simulation-part Shake-SOR IMD-group user1-grps "
             "user2-grps userint* userreal* rcoulomb-switch table-extension "
             "lincs-warnangle",
             "no effect on the simulation"),

@@ -93,6 +93,7 @@ OutputSettings read_output(const Mdp& mdp, const Settings& settings) {
     if (output.compressed_interval > 0) {
         output.compressed_precision = mdp.number("compressed-x-precision", positive);
     }
+    output.prints_chains = mdp.flag("print-nose-hoover-chain-variables");
     align_energy_intervals(mdp, settings.pair_list.interval, output);
     return output;
 }

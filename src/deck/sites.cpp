@@ -168,10 +168,15 @@ void resolve_sites(Molecule& molecule, const ForceField& force_field, Problems& 
     const SiteOfAtom site_of = sites_by_atom(molecule, problems);
     MoleculeType& type = molecule.type;
     const ConstantTerms constant(type, site_of);
+    const auto constant_constraints = std::erase_if(
+        type.constraints,
+        [&](const Constraint& constraint) { return constant.has_bond(constraint.atoms, true); });
+    const auto is_constant_bond = [&](const Term& term) {
+        return has_trait(term.kind, Function::connects) && constant.has_term(term);
+    };
+    type.had_constant_bonds =
+        constant_constraints > 0 || std::ranges::any_of(type.terms, is_constant_bond);
     std::erase_if(type.terms, [&](const Term& term) { return constant.has_term(term); });
-    std::erase_if(type.constraints, [&](const Constraint& constraint) {
-        return constant.has_bond(constraint.atoms, true);
-    });
 }
 
 }  // namespace tessera::deck

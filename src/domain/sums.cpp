@@ -96,6 +96,7 @@ Potential PotentialSums::potential_from(std::span<const double> values) const {
     for (int element = 0; element < 9; ++element) {
         potential.virial[element / 3][element % 3] = values[SUM_VIRIAL + element];
     }
+    potential.constraint_errors = values[SUM_CONSTRAINT_ERRORS] / square<double>(ERROR_PARTS);
     for (int first = SUM_GROUP_PAIRS; first < end_of_group_pairs_; first += SUMS_PER_GROUP_PAIR) {
         potential.group_pairs.push_back({values[first + GROUP_COULOMB], values[first + GROUP_LJ],
                                          values[first + GROUP_COULOMB_14],

@@ -84,6 +84,18 @@ void GroupList::add_constrain(gpu::Plan& plan, const ConstraintPass& pass) const
                     {"step_offset", pass.step_offset}});
 }
 
+void GroupList::add_measure(gpu::Plan& plan, const gpu::Buffer<float4>& rates,
+                            double virial_factor) const {
+    const int count = start_of(virial_factor != 0 ? LIST_OF_LONE_ATOMS : LIST_OF_WATERS);
+    if (count == 0) return;
+    domain_.launch(plan, gpu::Phase::update, program_->kernel("measure_groups"), count,
+                   {{"entries", entries_},
+                    {"lengths", lengths_},
+                    {"rates", rates},
+                    {"virial_factor", static_cast<float>(virial_factor)},
+                    {"deterministic", domain_.deterministic ? 1 : 0}});
+}
+
 Lincs::Lincs(const domain::Domain& domain, const System& system, const ConstraintSettings& settings)
     : domain_(domain), effort_(lincs_effort(system, settings)) {
     // Each LINCS sweep invalidates one more layer at a block's or halo's edge; the check needs one.
@@ -108,7 +120,8 @@ void Lincs::add_constrain(gpu::Plan& plan, const ConstraintPass& pass) const {
     gpu::Buffer<float4> from = pass.rates;
     gpu::Buffer<float4> to = spare_.size() > 0 ? spare_ : pass.rates;
     for (int launch = 0; launch < launches_; ++launch) {
-        const bool checks = pass.must_hold && pass.time != 0 && launch == launches_ - 1;
+        const bool is_last = launch == launches_ - 1;
+        const bool checks = pass.must_hold && pass.time != 0 && is_last;
         domain_.halo->add_share(plan, from);
         domain_.launch(plan, gpu::Phase::update, kernel_, members_.size(),
                        {{"members", members_},
@@ -120,6 +133,7 @@ void Lincs::add_constrain(gpu::Plan& plan, const ConstraintPass& pass) const {
                         {"time", static_cast<float>(pass.time)},
                         {"tolerance", static_cast<float>(checks ? effort_.tolerance : 0)},
                         {"virial_factor", static_cast<float>(pass.virial_factor)},
+                        {"measures", pass.measures && is_last ? 1 : 0},
                         {"step_offset", pass.step_offset}});
         std::swap(from, to);
     }

@@ -16,6 +16,7 @@ struct ConstraintPass {
     int step_offset = 0;
     double virial_factor = 0;  // scales LINCS's sum of r (x) impulse into the virial
     bool must_hold = true;     // otherwise a failure does not halt
+    bool measures = false;     // LINCS sums the errors that it leaves
 };
 
 /// The owned update groups, listed by kind (kernels/dynamics/groups.h).
@@ -27,6 +28,10 @@ public:
 
     /// Constrains rigid waters (SETTLE) and stars, such as CH3.
     void add_constrain(gpu::Plan& plan, const ConstraintPass& pass) const;
+
+    /// Sums the errors in the stars' present lengths. With a virial factor, it adds the virial of
+    /// projecting the rates as well, and leaves them as they are.
+    void add_measure(gpu::Plan& plan, const gpu::Buffer<float4>& rates, double virial_factor) const;
 
     /// A system without constraints has no list.
     bool empty() const { return size() == 0; }

@@ -112,11 +112,12 @@ Coupling::Coupling(domain::Domain& domain, const System& system, const Settings&
       totals_(domain.device, sums_.count() + domain.potential_sums.count()),
       memory_(domain.device, 1),
       chains_(domain.device,
-              static_cast<std::size_t>(parameters_.baths) * parameters_.chain_length),
+              2 * static_cast<std::size_t>(parameters_.baths) * parameters_.chain_length),
       adjustments_(domain.device, 1),
       sample_count_(domain.device, 1),
       sample_headers_(domain.device, SAMPLE_CAPACITY),
       sample_totals_(domain.device, SAMPLE_CAPACITY * totals_.size()),
+      sample_baths_(domain.device, SAMPLE_CAPACITY * (parameters_.baths + chains_.size())),
       measuring_(domain.device.compile("dynamics/measure.cl",
                                        gpu::Constants().set("SLOTS_PER_ITEM", slots_per_item_))),
       coupling_(domain.device.compile("dynamics/couple.cl", {})) {
@@ -162,6 +163,7 @@ void Coupling::add_couple(gpu::Plan& plan, const StepWorkload& workload, int ste
          {"sample_count", sample_count_},
          {"sample_headers", sample_headers_},
          {"sample_totals", sample_totals_},
+         {"sample_baths", sample_baths_},
          {"count", sums_.count()},
          {"potential_count", workload.needs_pressure() ? domain_.potential_sums.count() : 0},
          {"workload", workload_bits(workload)},
@@ -184,15 +186,19 @@ std::vector<Sample> Coupling::take_samples() const {
     if (count > SAMPLE_CAPACITY) throw std::logic_error("samples were not taken in time");
     sample_count_.write_one(0);
     const std::vector<float2> totals = sample_totals_.read(0, count * totals_.size());
+    const std::size_t row = parameters_.baths + chains_.size();
+    const std::vector<float> baths = sample_baths_.read(0, count * row);
     std::vector<Sample> samples;
     for (const SampleHeader& header : sample_headers_.read(0, count)) {
-        samples.push_back(
-            read_sample(header, {&totals[samples.size() * totals_.size()], totals_.size()}));
+        samples.push_back(read_sample(header,
+                                      {&totals[samples.size() * totals_.size()], totals_.size()},
+                                      {&baths[samples.size() * row], row}));
     }
     return samples;
 }
 
-Sample Coupling::read_sample(const SampleHeader& header, std::span<const float2> totals) const {
+Sample Coupling::read_sample(const SampleHeader& header, std::span<const float2> totals,
+                             std::span<const float> baths) const {
     std::vector<double> values;
     for (const float2 total : totals) values.push_back(static_cast<double>(total.x) + total.y);
     Sample sample{header.step, box_from_triangle(header.box),
@@ -203,14 +209,26 @@ Sample Coupling::read_sample(const SampleHeader& header, std::span<const float2>
         sample.group_kinetic.push_back(values[SUM_BATHS + bath * SUMS_PER_BATH + BATH_SAMPLED]);
     }
     sample.bath_energy = static_cast<double>(header.bath_energy) / bath_units;
+    for (int bath = 0; bath < parameters_.baths && header.has_speed_gains; ++bath) {
+        sample.velocity_scaling.push_back(1.0 + baths[bath]);
+    }
+    std::ranges::copy(baths.last(2 * links()).first(links()),
+                      std::back_inserter(sample.chain_velocities));
+    std::ranges::copy(baths.last(links()), std::back_inserter(sample.chain_positions));
+    sample.box_velocity = lower_matrix(header.box_velocity);
     return sample;
 }
 
 CouplingState Coupling::read_state() const {
     const CouplingMemory memory = memory_.read_one();
     CouplingState state;
-    if (chains_.size() > 0)
-        std::ranges::copy(chains_.read(), std::back_inserter(state.chain_velocities));
+    if (links() > 0) {
+        const std::vector<float> chains = chains_.read();
+        std::ranges::copy(std::span(chains).first(links()),
+                          std::back_inserter(state.chain_velocities));
+        std::ranges::copy(std::span(chains).last(links()),
+                          std::back_inserter(state.chain_positions));
+    }
     state.box_velocity = lower_matrix(memory.box_velocity);
     state.bath_energy = static_cast<double>(memory.bath_energy) / bath_units;
     return state;
@@ -222,8 +240,11 @@ void Coupling::restart_from(const State& start) {
     const CouplingState& state = start.coupling;
     CouplingMemory memory{std::lround(state.bath_energy * bath_units)};
     store_triangle(state.box_velocity, memory.box_velocity);
+    memory.thermostat_step = start.step - 1;
     memory_.write_one(memory);
     std::vector<float> chains(state.chain_velocities.begin(), state.chain_velocities.end());
+    chains.resize(links());
+    chains.insert(chains.end(), state.chain_positions.begin(), state.chain_positions.end());
     chains.resize(chains_.size());
     if (!chains.empty()) chains_.write(chains);
 }

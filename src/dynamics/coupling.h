@@ -34,7 +34,9 @@ public:
     const gpu::Buffer<AnnealingPoint>& annealing() const { return annealing_; }
 
 private:
-    Sample read_sample(const SampleHeader& header, std::span<const float2> totals) const;
+    Sample read_sample(const SampleHeader& header, std::span<const float2> totals,
+                       std::span<const float> baths) const;
+    std::size_t links() const { return chains_.size() / 2; }
 
     const domain::Domain& domain_;
     Corrections corrections_;
@@ -45,11 +47,12 @@ private:
     gpu::Buffer<AnnealingPoint> annealing_;
     gpu::Buffer<float2> totals_;
     gpu::Buffer<CouplingMemory> memory_;
-    gpu::Buffer<float> chains_;
+    gpu::Buffer<float> chains_;  // the velocities of all links, then their positions
     gpu::Buffer<Adjustments> adjustments_;
     gpu::Buffer<int> sample_count_;
     gpu::Buffer<SampleHeader> sample_headers_;
     gpu::Buffer<float2> sample_totals_;
+    gpu::Buffer<float> sample_baths_;
     std::shared_ptr<gpu::Program> measuring_, coupling_;
 };
 

@@ -28,7 +28,12 @@ ForceNorms MinimiserKernels::evaluate(Potential potential) const {
     gpu::Plan plan;
     domain_.launch(plan, Phase::update, program_->kernel("gather_pulls"), atoms.owned_slots,
                    {{"pulls", pulls_}});
-    constraints_.add_constrain(plan, {pulls_, domain_.status});
+    constexpr double virial_factor = -0.5;
+    constraints_.groups.add_measure(plan, pulls_, virial_factor);
+    constraints_.add_constrain(plan, {.rates = pulls_,
+                                      .status = domain_.status,
+                                      .virial_factor = virial_factor,
+                                      .measures = true});
     domain_.launch(plan, Phase::update, program_->kernel("evaluate"), atoms.owned_slots,
                    {{"pulls", pulls_},
                     {"earlier_pulls", earlier_pulls_},
@@ -38,6 +43,11 @@ ForceNorms MinimiserKernels::evaluate(Potential potential) const {
     domain_.launch(plan, Phase::update, program_->kernel("find_strongest"), atoms.owned_slots,
                    {{"pulls", pulls_}, {"extremes", extremes_}});
     domain_.device.run(plan);
+    if (!constraints_.groups.empty()) {
+        const Potential of_constraints = domain_.potential_sums.take_potential(domain_.ranks);
+        potential.virial += of_constraints.virial;
+        potential.constraint_errors = of_constraints.constraint_errors;
+    }
 
     // The force and its atom's index share one word, so one maximum over the ranks finds both.
     const Extremes own = extremes_.read_one();

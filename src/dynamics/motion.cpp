@@ -52,7 +52,7 @@ void Motion::add_step(gpu::Plan& plan, const StepWorkload& workload, int step_of
         if (workload.completes_velocities) add_half_kick(plan);
         add_couple_velocities(plan, workload, step_offset);
         if (pressure) coupling_.add_measure(plan, 1, {});
-        add_update(plan, pressure, settings_.time_step / 2, step_offset);
+        add_update(plan, workload, settings_.time_step / 2, step_offset);
         if (pressure || workload.strain) {
             coupling_.add_couple(plan,
                                  {.sample = workload.sample,
@@ -64,7 +64,7 @@ void Motion::add_step(gpu::Plan& plan, const StepWorkload& workload, int step_of
     }
     // The kinetic energy of a leap-frog step is the mean of those before and after it.
     if (pressure) coupling_.add_measure(plan, 0.5, {});
-    add_update(plan, pressure, settings_.time_step, step_offset);
+    add_update(plan, workload, settings_.time_step, step_offset);
     const bool measures = pressure || workload.changes_velocities();
     if (measures) coupling_.add_measure(plan, pressure ? 0.5 : 0, workload);
     if (measures || workload.strain) coupling_.add_couple(plan, workload, step_offset);
@@ -77,8 +77,9 @@ void Motion::add_couple_velocities(gpu::Plan& plan, StepWorkload workload, int s
     coupling_.add_couple(plan, workload, step_offset);
 }
 
-void Motion::add_update(gpu::Plan& plan, bool with_virial, double kick_time,
+void Motion::add_update(gpu::Plan& plan, const StepWorkload& workload, double kick_time,
                         int step_offset) const {
+    const bool with_virial = workload.needs_pressure();
     const GroupList& groups = constraints_.groups;
     const int count = groups.empty() ? domain_.atoms.owned_slots : groups.size();
     domain_.launch(plan, Phase::update, (with_virial ? with_virial_ : plain_)->kernel("update"),
@@ -92,17 +93,24 @@ void Motion::add_update(gpu::Plan& plan, bool with_virial, double kick_time,
                     {"kick_time", static_cast<float>(kick_time)},
                     {"step_offset", step_offset}});
     if (!constraints_.lincs.empty()) {
-        add_coupled_update(plan, with_virial ? -0.5 / kick_time : 0, step_offset);
+        add_coupled_update(plan, with_virial ? -0.5 / kick_time : 0, workload.sample, step_offset);
     }
+    if (workload.sample) groups.add_measure(plan, domain_.atoms.velocities, 0);
 }
 
-void Motion::add_coupled_update(gpu::Plan& plan, double virial_factor, int step_offset) const {
+void Motion::add_coupled_update(gpu::Plan& plan, double virial_factor, bool measures,
+                                int step_offset) const {
     const GroupList& groups = constraints_.groups;
     const int first = groups.start_of(LIST_OF_COUPLED_ATOMS);
     const double time = settings_.time_step;
-    constraints_.lincs.add_constrain(
-        plan, {domain_.atoms.velocities, domain_.status, time, step_offset, virial_factor});
-    if (settings_.integrator == Integrator::langevin) {
+    const bool is_langevin = settings_.integrator == Integrator::langevin;
+    constraints_.lincs.add_constrain(plan, {.rates = domain_.atoms.velocities,
+                                            .status = domain_.status,
+                                            .time = time,
+                                            .step_offset = step_offset,
+                                            .virial_factor = virial_factor,
+                                            .measures = measures && !is_langevin});
+    if (is_langevin) {
         domain_.launch(plan, Phase::update, plain_->kernel("langevin_coupled"),
                        groups.size() - first,
                        {{"entries", groups.entries()},
@@ -112,7 +120,11 @@ void Motion::add_coupled_update(gpu::Plan& plan, double virial_factor, int step_
                         {"first", first},
                         {"time_step", static_cast<float>(time)},
                         {"step_offset", step_offset}});
-        constraints_.lincs.add_constrain(plan, {scratch_, domain_.status, time, step_offset});
+        constraints_.lincs.add_constrain(plan, {.rates = scratch_,
+                                                .status = domain_.status,
+                                                .time = time,
+                                                .step_offset = step_offset,
+                                                .measures = measures});
     }
     domain_.launch(plan, Phase::update, plain_->kernel("drift_coupled"), groups.size() - first,
                    {{"entries", groups.entries()},

@@ -44,8 +44,10 @@ public:
     const Constraints& constraints() const { return constraints_; }
 
 private:
-    void add_update(gpu::Plan& plan, bool with_virial, double kick_time, int step_offset) const;
-    void add_coupled_update(gpu::Plan& plan, double virial_factor, int step_offset) const;
+    void add_update(gpu::Plan& plan, const StepWorkload& workload, double kick_time,
+                    int step_offset) const;
+    void add_coupled_update(gpu::Plan& plan, double virial_factor, bool measures,
+                            int step_offset) const;
     void add_half_kick(gpu::Plan& plan) const;
     void add_constrain_positions(gpu::Plan& plan, bool is_last_round) const;
     void add_couple_velocities(gpu::Plan& plan, StepWorkload workload, int step_offset) const;

@@ -13,10 +13,14 @@ enum {
 
 /// The first sums of the potential. After the group pairs come those that forces allocate by name.
 enum {
-    SUM_VIRIAL = 0,  // nine, by rows: -1/2 sum of r (x) f
-    SUM_GROUP_PAIRS = 9,
+    SUM_VIRIAL = 0,             // nine, by rows: -1/2 sum of r (x) f
+    SUM_CONSTRAINT_ERRORS = 9,  // of the squared relative errors in lengths
+    SUM_GROUP_PAIRS = 10,
     NO_SUM = -1,  // the index of a term that the system lacks
 };
+
+/// Relative errors are counted in such parts, or their squares would vanish in a sum.
+enum { ERROR_PARTS = 1 << 20 };
 
 /// Within the sums of one pair of energy groups.
 enum { GROUP_COULOMB, GROUP_LJ, GROUP_COULOMB_14, GROUP_LJ_14, SUMS_PER_GROUP_PAIR };

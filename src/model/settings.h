@@ -99,7 +99,7 @@ struct ThermostatSettings {
         Thermostat::none;  // none with Langevin dynamics, which uses the baths itself
     int interval = 10;
     int chain_length = 1;
-    std::vector<HeatBath> baths;  // one for each of System::thermostat_groups, or none
+    std::vector<HeatBath> baths;    // one for each of System::thermostat_groups, or none
     bool interval_is_open = false;  // the deck leaves it to be chosen
 };
 
@@ -136,6 +136,7 @@ struct OutputSettings {
     int force_interval = 0;
     int compressed_interval = 0;
     double compressed_precision = 1000;
+    bool prints_chains = false;  // Nose-Hoover's variables are among the energies
 };
 
 struct Settings {

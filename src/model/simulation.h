@@ -22,6 +22,10 @@ struct Potential {
     Energies energies;
     Matrix3 virial{};  // -1/2 sum of r (x) f, with the dispersion correction
     std::vector<GroupPairEnergies> group_pairs;  // (0,0), (0,1) ... (1,1) ...; empty for one group
+
+    /// The sum of the squared relative errors in the lengths that SETTLE does not keep. Like the
+    /// constraints' virial, only samples and minimisers have it.
+    double constraint_errors = 0;
 };
 
 /// The measurements of one step of dynamics.
@@ -32,6 +36,11 @@ struct Sample {
     Matrix3 kinetic{};                  // 1/2 sum of m v (x) v, at the time of the positions
     std::vector<double> group_kinetic;  // for each thermostat group
     double bath_energy = 0;             // as in CouplingState
+
+    // After the step's thermostat and before its barostat.
+    std::vector<double> velocity_scaling;  // by group; empty if no thermostat acted in this step
+    std::vector<double> chain_positions, chain_velocities;  // as in CouplingState
+    Matrix3 box_velocity{};
 };
 
 /// The dynamics became unstable.

@@ -15,6 +15,7 @@ struct CouplingState {
     std::vector<double> chain_velocities;  // Nose-Hoover, by group and then link
     Matrix3 box_velocity{};                // Parrinello-Rahman
     double bath_energy = 0;                // what the conserved energy adds to the total
+    std::vector<double> chain_positions;   // the integrals of chain_velocities over time
 
     bool operator==(const CouplingState&) const = default;
 };

@@ -5,7 +5,9 @@
 #include <numeric>
 #include <random>
 
+#include "model/corrections.h"
 #include "model/units.h"
+#include "model/update_groups.h"
 #include "support/arithmetic.h"
 
 namespace tessera {
@@ -29,6 +31,19 @@ std::vector<double> degrees_by_atom(const MoleculeType& molecule) {
         }
     }
     return degrees;
+}
+
+double constraints_outside_settle(const System& system) {
+    const std::vector<UpdateGroups> by_type = update_groups_of(system);
+    double count = 0;
+    for (const MoleculeBlock& block : system.blocks) {
+        double in_molecule = size_of(by_type[block.type].coupled);
+        for (const UpdateGroup& group : by_type[block.type].groups) {
+            if (group.kind == GroupKind::star) in_molecule += group.size - 1;
+        }
+        count += in_molecule * block.count;
+    }
+    return count;
 }
 
 double temperature_of(double kinetic, double degrees) {
@@ -102,7 +117,9 @@ double bath_temperature(const HeatBath& bath, double time) {
 Thermodynamics::Thermodynamics(const System& system, const Settings& settings)
     : degrees_(degrees_of_freedom(system, settings)),
       total_degrees_(std::accumulate(degrees_.begin(), degrees_.end(), 0.0)),
-      reference_pressure_(trace(settings.barostat.pressure) / 3) {
+      reference_pressure_(trace(settings.barostat.pressure) / 3),
+      dispersion_virial_(Corrections(system, settings).dispersion.virial),
+      constraints_(constraints_outside_settle(system)) {
     system.for_each_atom([&](const Atom& atom, int) { mass_ += atom.mass; });
 }
 
@@ -124,9 +141,14 @@ Observables Thermodynamics::observe(const Sample& sample) const {
                            (sample.kinetic - sample.potential.virial);
     const Matrix3& tensor = seen.pressure_tensor;
     seen.pressure = trace(tensor) / 3;
+    seen.dispersion_pressure -=
+        2 * units::bar_per_energy_density * dispersion_virial_ / square(seen.volume);
     seen.surface_tension = (tensor[2].z - (tensor[0].x + tensor[1].y) / 2) * sample.box.c.z;
     seen.pv = reference_pressure_ * seen.volume / units::bar_per_energy_density;
     seen.enthalpy = seen.total + seen.pv;
+    if (constraints_ > 0) {
+        seen.constraint_rmsd = std::sqrt(sample.potential.constraint_errors / constraints_);
+    }
     return seen;
 }
 

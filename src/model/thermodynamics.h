@@ -25,10 +25,12 @@ struct Observables {
     std::vector<double> group_temperatures;
     Matrix3 pressure_tensor{};
     double pressure = 0;
-    double surface_tension = 0;  // bar nm, summed over the surfaces normal to z
+    double dispersion_pressure = 0;  // the dispersion correction's share
+    double surface_tension = 0;      // bar nm, summed over the surfaces normal to z
     double volume = 0;
     double density = 0;           // kg/m^3
     double pv = 0, enthalpy = 0;  // at the barostat's reference pressure
+    double constraint_rmsd = 0;   // relative
 };
 
 class Thermodynamics {
@@ -42,6 +44,8 @@ private:
     double total_degrees_ = 0;
     double mass_ = 0;
     double reference_pressure_ = 0;
+    double dispersion_virial_ = 0;  // times the volume
+    double constraints_ = 0;        // that Potential::constraint_errors sums over
 };
 
 /// Replaces the velocities with a draw from the Maxwell-Boltzmann distribution that has no net

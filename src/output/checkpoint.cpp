@@ -110,6 +110,8 @@ void write_state(const Object& group, const State& state) {
     write_vectors(group, "velocities", state.velocities);
     const std::vector<double>& chain = state.coupling.chain_velocities;
     group.write("chain_velocities", chain.data(), {chain.size()});
+    if (const std::vector<double>& moved = state.coupling.chain_positions; !moved.empty())
+        group.write("chain_positions", moved.data(), {moved.size()});
     write_vectors(group, "box_velocity", state.coupling.box_velocity);
     group.write_scalar("bath_energy", state.coupling.bath_energy);
     write_box(group, "start_box", state.start.box);
@@ -126,7 +128,10 @@ State read_state(const Object& group) {
                    .velocities = read_vectors(group, "velocities"),
                    .coupling = {.chain_velocities = group.read<double>("chain_velocities"),
                                 .box_velocity = read_rows<Matrix3>(group, "box_velocity"),
-                                .bath_energy = group.read_scalar<double>("bath_energy")},
+                                .bath_energy = group.read_scalar<double>("bath_energy"),
+                                .chain_positions = group.has("chain_positions")
+                                                       ? group.read<double>("chain_positions")
+                                                       : std::vector<double>{}},
                    .start = {.box = read_rows<Box>(group, "start_box"),
                              .temperature = group.read_scalar<double>("start_temperature"),
                              .density = group.read_scalar<double>("start_density")}};

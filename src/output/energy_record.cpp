@@ -1,6 +1,8 @@
 #include "output/energy_record.h"
 
+#include <cmath>
 #include <cstdio>
+#include <stdexcept>
 
 #include "model/stepping.h"
 #include "model/units.h"
@@ -8,6 +10,7 @@
 #include "output/log.h"
 #include "output/process.h"
 #include "support/arithmetic.h"
+#include "support/format.h"
 
 namespace tessera::output {
 
@@ -36,6 +39,8 @@ void EnergyRecord::add(const Sample& sample, bool is_last) {
     const auto is_due = [&](int interval) { return is_last || falls_on(sample.step, interval); };
     const double time = time_in_files(settings_, sample.step);
     const Observables seen = thermodynamics_.observe(sample);
+    if (!std::isfinite(seen.total))
+        throw std::runtime_error(format("the energy at step {} is not finite", sample.step));
     std::vector<double> values;
     for (const Quantity& quantity : quantities_) values.push_back(quantity.value(sample, seen));
 

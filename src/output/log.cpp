@@ -73,7 +73,8 @@ std::string log_energies(std::int64_t step, double time, std::span<const Quantit
     for (int index = 0; index < size_of(quantities); ++index) {
         const Quantity& quantity = quantities[index];
         if (quantity.is_detail) continue;
-        const bool says_unit = quantity.unit != "kJ/mol" && quantity.name != "Temperature";
+        const bool says_unit =
+            !quantity.unit.empty() && quantity.unit != "kJ/mol" && quantity.name != "Temperature";
         const std::string with_unit = format("{} ({})", quantity.name, quantity.unit);
         names += format(" {:>14}", says_unit ? with_unit : quantity.name);
         numbers += format("{:>15.5e}", values[index]);

@@ -1,6 +1,7 @@
 #include "output/quantities.h"
 
 #include <algorithm>
+#include <array>
 
 #include "model/stepping.h"
 #include "support/arithmetic.h"
@@ -21,31 +22,55 @@ Quantity detail(Quantity quantity) {
     return quantity;
 }
 
-void add_box(std::vector<Quantity>& list, const Settings& settings) {
-    const auto add = [&](const char* name, Vec3 Box::*vector, int axis) {
-        list.push_back(detail(
-            {name, "nm", [=](const Sample& sample, auto&) { return (sample.box.*vector)[axis]; }}));
-    };
-    const BarostatSettings& barostat = settings.barostat;
-    const Matrix3& yields = barostat.compressibility;
-    if (barostat.method != Barostat::none &&
-        (yields[1].x != 0 || yields[2].x != 0 || yields[2].y != 0)) {
-        add("Box-XX", &Box::a, 0);
-        add("Box-YY", &Box::b, 1);
-        add("Box-ZZ", &Box::c, 2);
-        add("Box-YX", &Box::b, 0);
-        add("Box-ZX", &Box::c, 0);
-        add("Box-ZY", &Box::c, 1);
-    } else {
-        add("Box-X", &Box::a, 0);
-        add("Box-Y", &Box::b, 1);
-        add("Box-Z", &Box::c, 2);
+std::vector<std::string> with_connections(const std::vector<std::string>& terms,
+                                          const System& system) {
+    Energies all;
+    for (const std::string& term : terms) all[term] = 0;
+    for (const MoleculeBlock& block : system.blocks) {
+        if (block.count > 0 && system.molecule_types[block.type].had_constant_bonds)
+            all[shape_of(TermKind::connection).energy] = 0;
+    }
+    return all.terms();
+}
+
+bool has_shear(const Matrix3& tensor) {
+    return tensor[1].x != 0 || tensor[2].x != 0 || tensor[2].y != 0;
+}
+
+/// The diagonal of a box, and then what lies below it.
+std::vector<std::array<int, 2>> box_elements(const BarostatSettings& barostat) {
+    if (barostat.method == Barostat::none || !has_shear(barostat.compressibility))
+        return {{0, 0}, {1, 1}, {2, 2}};
+    return {{0, 0}, {1, 1}, {2, 2}, {1, 0}, {2, 0}, {2, 1}};
+}
+
+void add_box(std::vector<Quantity>& list, const BarostatSettings& barostat) {
+    const auto elements = box_elements(barostat);
+    for (const auto& element : elements) {
+        std::string name = format("Box-{}", axis_names[element[0]]);
+        if (elements.size() > 3) name += axis_names[element[1]];
+        list.push_back(detail({name, "nm", [=](const Sample& sample, auto&) {
+                                   const Box& box = sample.box;
+                                   return Matrix3{box.a, box.b, box.c}[element[0]][element[1]];
+                               }}));
     }
     list.push_back(observed("Volume", "nm^3", &Observables::volume));
     list.push_back(detail(observed("Density", "kg/m^3", &Observables::density)));
-    if (barostat.method == Barostat::none) return;
+}
+
+void add_enthalpy(std::vector<Quantity>& list) {
     list.push_back(detail(observed("pV", energy_unit, &Observables::pv)));
     list.push_back(detail(observed("Enthalpy", energy_unit, &Observables::enthalpy)));
+}
+
+void add_box_velocity(std::vector<Quantity>& list, const BarostatSettings& barostat) {
+    for (const auto& element : box_elements(barostat)) {
+        list.push_back(
+            detail({format("Box-Vel-{}{}", axis_names[element[0]], axis_names[element[1]]), "nm/ps",
+                    [=](const Sample& sample, auto&) {
+                        return sample.box_velocity[element[0]][element[1]];
+                    }}));
+    }
 }
 
 template <class Tensor>
@@ -60,15 +85,33 @@ void add_tensor(std::vector<Quantity>& list, const char* name, const char* unit,
     }
 }
 
-void add_motion(std::vector<Quantity>& list, const Settings& settings) {
+/// GROMACS leaves the conserved energy out where it is the total, and with a shearing piston.
+bool gromacs_has_conserved_energy(const Settings& settings) {
+    const BarostatSettings& barostat = settings.barostat;
+    if (barostat.method == Barostat::parrinello_rahman && has_shear(barostat.pressure))
+        return false;
+    return settings.thermostat.method != Thermostat::none || barostat.method != Barostat::none;
+}
+
+void add_motion(std::vector<Quantity>& list, std::vector<Quantity>& extras,
+                const Settings& settings) {
     list.push_back(observed("Kinetic En.", energy_unit, &Observables::kinetic));
     list.push_back(observed("Total Energy", energy_unit, &Observables::total));
     if (has_conserved_energy(settings)) {
-        list.push_back(observed("Conserved En.", energy_unit, &Observables::conserved));
+        (gromacs_has_conserved_energy(settings) ? list : extras)
+            .push_back(observed("Conserved En.", energy_unit, &Observables::conserved));
     }
     list.push_back(observed("Temperature", "K", &Observables::temperature));
-    list.push_back(observed("Pressure", "bar", &Observables::pressure));
-    add_box(list, settings);
+}
+
+bool uses_lincs(const System& system, const Settings& settings) {
+    return !settings.constraints.shake_tolerance &&
+           std::ranges::any_of(system.blocks, [&](const MoleculeBlock& block) {
+               return block.count > 0 && !system.molecule_types[block.type].constraints.empty();
+           });
+}
+
+void add_pressure_tensor(std::vector<Quantity>& list) {
     add_tensor(list, "Vir", energy_unit,
                [](const Sample& sample, const Observables&) { return sample.potential.virial; });
     add_tensor(list, "Pres", "bar",
@@ -97,12 +140,50 @@ void add_group_pairs(std::vector<Quantity>& list, const AtomGroups& groups, bool
     }
 }
 
-void add_group_temperatures(std::vector<Quantity>& list, const AtomGroups& groups) {
-    for (int group = 0; group < size_of(groups.names); ++group) {
-        list.push_back(
-            detail({"T-" + groups.names[group], "K", [=](auto&, const Observables& seen) {
-                        return seen.group_temperatures.at(group);
-                    }}));
+void add_group_temperatures(std::vector<Quantity>& list, const std::vector<std::string>& groups) {
+    for (int group = 0; group < size_of(groups); ++group) {
+        list.push_back(detail({"T-" + groups[group], "K", [=](auto&, const Observables& seen) {
+                                   return seen.group_temperatures.at(group);
+                               }}));
+    }
+}
+
+void add_velocity_scaling(std::vector<Quantity>& list, const std::vector<std::string>& groups) {
+    for (int group = 0; group < size_of(groups); ++group) {
+        list.push_back(detail({"Lamb-" + groups[group], "", [=](const Sample& sample, auto&) {
+                                   const std::vector<double>& factors = sample.velocity_scaling;
+                                   return factors.empty() ? 1 : factors.at(group);
+                               }}));
+    }
+}
+
+void add_chains(std::vector<Quantity>& list, const std::vector<std::string>& groups,
+                const Settings& settings) {
+    const int links = settings.thermostat.chain_length;
+    const bool numbers_links = settings.integrator == Integrator::velocity_verlet;
+    for (int link = 0; link < size_of(groups) * links; ++link) {
+        const std::string& group = groups[link / links];
+        const std::string name = numbers_links ? format("{}-{}", link % links, group) : group;
+        const auto add = [&](const char* kind, std::vector<double> Sample::*member) {
+            list.push_back(detail({kind + name, "1/ps", [=](const Sample& sample, auto&) {
+                                       const std::vector<double>& values = sample.*member;
+                                       return values.empty() ? 0 : values.at(link);
+                                   }}));
+        };
+        add("Xi-", &Sample::chain_positions);  // a pure number, but GROMACS gives it this unit
+        add("vXi-", &Sample::chain_velocities);
+    }
+}
+
+void add_thermostat(std::vector<Quantity>& list, const System& system, const Settings& settings) {
+    std::vector<std::string> groups = system.thermostat_groups.names;
+    if (groups.empty()) groups = {"rest"};
+    add_group_temperatures(list, groups);
+    const Thermostat method = settings.thermostat.method;
+    if (method == Thermostat::berendsen || method == Thermostat::v_rescale) {
+        add_velocity_scaling(list, groups);
+    } else if (method == Thermostat::nose_hoover && settings.output.prints_chains) {
+        add_chains(list, groups, settings);
     }
 }
 
@@ -111,16 +192,34 @@ void add_group_temperatures(std::vector<Quantity>& list, const AtomGroups& group
 std::vector<Quantity> quantities_of(const System& system, const Settings& settings,
                                     const std::vector<std::string>& terms) {
     std::vector<Quantity> list;
-    for (const std::string& term : terms) {
+    for (const std::string& term : with_connections(terms, system)) {
         list.push_back({term, energy_unit, [=](const Sample& sample, auto&) {
                             return sample.potential.energies[term];
                         }});
     }
     list.push_back(observed("Potential", energy_unit, &Observables::potential));
-    if (!settings.minimises()) add_motion(list, settings);
+    std::vector<Quantity> extras;
+    if (!settings.minimises()) add_motion(list, extras, settings);
+    if (settings.van_der_waals.dispersion_correction != DispersionCorrection::none) {
+        list.push_back(observed("Pres. DC", "bar", &Observables::dispersion_pressure));
+    }
+    list.push_back(observed("Pressure", "bar", &Observables::pressure));
+    if (uses_lincs(system, settings)) {
+        list.push_back(observed("Constr. rmsd", "", &Observables::constraint_rmsd));
+    }
+    const BarostatSettings& barostat = settings.barostat;
+    if (barostat.method != Barostat::none) {
+        add_box(list, barostat);
+        add_enthalpy(has_shear(barostat.pressure) ? extras : list);
+    } else if (!settings.minimises()) {
+        add_box(extras, barostat);
+    }
+    add_pressure_tensor(list);
+    if (barostat.method == Barostat::parrinello_rahman) add_box_velocity(list, barostat);
     add_group_pairs(list, system.energy_groups,
                     std::ranges::count(terms, energy_term::coulomb_14) > 0);
-    if (!settings.minimises()) add_group_temperatures(list, system.thermostat_groups);
+    add_thermostat(list, system, settings);
+    list.insert(list.end(), extras.begin(), extras.end());
     return list;
 }
 

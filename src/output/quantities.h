@@ -16,7 +16,8 @@ struct Quantity {
     bool is_detail = false;  // left out of the log's entries
 };
 
-/// What a run of this deck reports, in GROMACS's order. `terms` are those of its potential.
+/// What a run of this deck reports: all that GROMACS 2022 does, in its order, since scripts choose
+/// by number; and then what it leaves out. `terms` are those of its potential.
 std::vector<Quantity> quantities_of(const System& system, const Settings& settings,
                                     const std::vector<std::string>& terms);
 

@@ -1,5 +1,9 @@
 #include "output/recorder.h"
 
+#include <algorithm>
+#include <cctype>
+
+#include "output/drift.h"
 #include "output/gro.h"
 #include "output/log.h"
 #include "support/format.h"
@@ -37,9 +41,10 @@ std::filesystem::path prepare_files(const Settings& settings, const RecorderOpti
         back_up(prefix.previous_checkpoint());
         back_up(prefix.checkpoint());
         for (const char* suffix : {".json", ".log", ".edr"}) back_up(prefix.with(suffix));
-        for (const std::string& suffix : Trajectories::suffixes(settings.output, options.h5md)) {
+    }
+    for (const std::string& suffix : Trajectories::suffixes(settings, options.h5md)) {
+        if (!resumed || std::ranges::count(resumed->outputs, suffix, &OutputPosition::suffix) == 0)
             back_up(prefix.with(suffix));
-        }
     }
     return prefix.with(".log");
 }
@@ -52,11 +57,39 @@ std::filesystem::path prepare_files(const Settings& settings, const RecorderOpti
                             message, prefix.checkpoint().string()));
 }
 
-std::vector<Quantity> columns_for(std::vector<Quantity> quantities, const Checkpoint* resumed,
-                                  const Prefix& prefix) {
-    if (resumed && resumed->statistics.names != names_of(quantities))
-        refuse("it is not the same run", {"its energy file has other columns"}, prefix);
-    return quantities;
+/// Earlier versions spelled a group as the mdp did.
+bool is_same_but_for_case(std::string_view first, std::string_view second) {
+    const auto lower = [](unsigned char letter) { return std::tolower(letter); };
+    return std::ranges::equal(first, second, {}, lower, lower);
+}
+
+/// A resumed run keeps the columns that it began with. They must all be there still, and cover the
+/// potential's terms.
+std::vector<Quantity> columns_for(std::vector<Quantity> quantities,
+                                  const std::vector<std::string>& energy_terms,
+                                  const Checkpoint* resumed, const Prefix& prefix) {
+    if (!resumed) return quantities;
+    const std::vector<std::string>& recorded = resumed->statistics.names;
+    std::vector<Quantity> columns;
+    std::vector<std::string> causes;
+    for (const std::string& name : recorded) {
+        const auto found = std::ranges::find_if(quantities, [&](const Quantity& quantity) {
+            return is_same_but_for_case(quantity.name, name);
+        });
+        if (found == quantities.end()) {
+            causes.push_back(format("its energy file has other columns: {} is gone", name));
+            continue;
+        }
+        columns.push_back(std::move(*found));
+        columns.back().name = name;
+        quantities.erase(found);
+    }
+    for (const std::string& term : energy_terms) {
+        if (std::ranges::count(recorded, term) == 0)
+            causes.push_back(format("its energy file has other columns: {} is new", term));
+    }
+    if (!causes.empty()) refuse("it is not the same run", causes, prefix);
+    return columns;
 }
 
 }  // namespace
@@ -83,19 +116,19 @@ void check_resumable(const System& system, const Settings& settings, const Recor
 
 Recorder::Recorder(const System& system, const Settings& settings,
                    const std::vector<std::string>& energy_terms, const RecorderOptions& options,
-                   const Box& first_box, const Checkpoint* resumed)
+                   const Box& first_box, const State& input, const Checkpoint* resumed)
     : system_(system),
       settings_(settings),
       options_(options),
       first_box_(first_box),
       fingerprint_(fingerprint_of(system, settings)),
-      quantities_(
-          columns_for(quantities_of(system, settings, energy_terms), resumed, options.prefix)),
-      whole_molecules_(system, settings.periodic_molecules),
+      quantities_(columns_for(quantities_of(system, settings, energy_terms), energy_terms, resumed,
+                              options.prefix)),
+      whole_molecules_(system, settings.periodic_molecules, input),
       log_(prepare_files(settings, options, resumed), File::Mode::write),
       energies_(system, settings, quantities_, options.prefix, log_,
                 resumed ? &resumed->statistics : nullptr),
-      trajectories_(system, settings.output, options.prefix, options.h5md,
+      trajectories_(system, settings, options.prefix, options.h5md,
                     resumed ? resumed->outputs : std::vector<OutputPosition>{}),
       background_(most_waiting_tasks(system.atom_count())) {}
 
@@ -121,6 +154,12 @@ void Recorder::add_frame(State state, std::vector<Vec3> forces) {
         Frame frame = whole_frame(state);
         frame.forces = forces;
         trajectories_.append(frame);
+    });
+}
+
+void Recorder::add_last_positions(State state) {
+    background_.post([this, state = std::move(state)]() mutable {
+        trajectories_.append_to_trr(whole_frame(state));
     });
 }
 
@@ -178,6 +217,7 @@ Summary Recorder::summarise(const Report& report) const {
     if (statistics.conserved_energy.time.count > 1) {
         summary.drift = statistics.conserved_energy.slope() / summary.atoms;
     }
+    summary.warning = drift_warning(settings_, summary.atoms, statistics.conserved_energy);
     for (std::size_t index = 0; index < statistics.names.size(); ++index) {
         if (statistics.whole_run[index].count == 0) continue;
         summary.statistics.emplace_back(statistics.names[index], statistics.whole_run[index]);
@@ -190,6 +230,7 @@ Summary Recorder::end(const Report& report, const std::string& verdict, State* f
     Summary summary = summarise(report);
     if (report.description.choices != logged_description_.choices) log_.append(log_device(report));
     if (!settings_.minimises()) log_.append(log_statistics(summary));
+    if (!summary.warning.empty()) log_.append("Warning: " + summary.warning + "\n\n");
     log_.append(log_timing(summary) + verdict + "\n\n");
     if (!final_state) {
         replace_file(options_.prefix.summary(), to_json(summary));

@@ -29,16 +29,16 @@ void check_resumable(const System& system, const Settings& settings, const Recor
 class Recorder {
 public:
     /// Backs up an earlier run's files, or rewinds them to `resumed`; but throws InputError first
-    /// if
-    /// that has other energy terms.
+    /// if that has other energy terms. `input` has the deck's positions and box.
     Recorder(const System& system, const Settings& settings,
              const std::vector<std::string>& energy_terms, const RecorderOptions& options,
-             const Box& first_box, const Checkpoint* resumed);
+             const Box& first_box, const State& input, const Checkpoint* resumed);
 
     /// Opens the log's account of this process.
     void begin(const Report& report);
 
     void add_frame(State state, std::vector<Vec3> forces);
+    void add_last_positions(State state);  // to the TRR file, whatever the step
     void add_samples(std::vector<Sample> samples);
     void add_last_sample(Sample sample);
     void add_to_log(std::string text);

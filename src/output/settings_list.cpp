@@ -161,8 +161,8 @@ void add(List& list, const MinimiserSettings& minimiser, bool minimises) {
 }
 
 void add(List& list, const OutputSettings& intervals) {
-    const auto& [log, measure, energy, positions, velocities, forces, compressed, precision] =
-        intervals;
+    const auto& [log, measure, energy, positions, velocities, forces, compressed, precision,
+                 prints_chains] = intervals;
     list.free("nstlog", number(log));
     list.fixed("nstcalcenergy", number(measure));
     list.fixed("nstenergy", number(energy));
@@ -171,6 +171,7 @@ void add(List& list, const OutputSettings& intervals) {
     list.fixed("nstfout", number(forces));
     list.fixed("nstxout-compressed", number(compressed));
     list.fixed("compressed-x-precision", number(precision));
+    list.free("print-nose-hoover-chain-variables", yes_or_no(prints_chains));
 }
 
 }  // namespace

@@ -17,6 +17,7 @@ struct Summary {
     double ns_per_day = 0;
     std::optional<double> drift;  // kJ/mol/ps per atom; none before the second sample
     std::vector<std::pair<std::string, Moments>> statistics;
+    std::string warning;  // for the log and the terminal alone
 };
 
 std::string to_json(const Summary& summary);

@@ -15,8 +15,9 @@ std::array<int, 4> intervals_of(const OutputSettings& output) {
             output.compressed_interval};
 }
 
-bool has_trr(const OutputSettings& output) {
-    return output.position_interval > 0 || output.velocity_interval > 0 ||
+bool has_trr(const Settings& settings) {
+    const OutputSettings& output = settings.output;
+    return settings.minimises() || output.position_interval > 0 || output.velocity_interval > 0 ||
            output.force_interval > 0;
 }
 
@@ -45,25 +46,25 @@ int h5md_interval(const OutputSettings& output) {
     return shorter > 0 ? shorter : longer;
 }
 
-std::vector<std::string> Trajectories::suffixes(const OutputSettings& output, bool h5md) {
+std::vector<std::string> Trajectories::suffixes(const Settings& settings, bool h5md) {
     std::vector<std::string> list;
-    if (output.compressed_interval > 0) list.emplace_back(".xtc");
-    if (has_trr(output)) list.emplace_back(".trr");
+    if (settings.output.compressed_interval > 0) list.emplace_back(".xtc");
+    if (has_trr(settings)) list.emplace_back(".trr");
     if (h5md) list.emplace_back(".h5md");
     return list;
 }
 
-Trajectories::Trajectories(const System& system, const OutputSettings& output, const Prefix& prefix,
+Trajectories::Trajectories(const System& system, const Settings& settings, const Prefix& prefix,
                            bool h5md, const std::vector<OutputPosition>& positions)
-    : system_(system), output_(output) {
-    if (output.compressed_interval > 0) xtc_.emplace(prefix.with(".xtc"), File::Mode::write);
-    if (has_trr(output)) trr_.emplace(prefix.with(".trr"), File::Mode::write);
+    : system_(system), output_(settings.output) {
+    if (output_.compressed_interval > 0) xtc_.emplace(prefix.with(".xtc"), File::Mode::write);
+    if (has_trr(settings)) trr_.emplace(prefix.with(".trr"), File::Mode::write);
     if (!h5md) return;
     // Readers pair H5MD's datasets by row, so it holds only the fields that every frame has.
-    const int interval = h5md_interval(output);
+    const int interval = h5md_interval(output_);
     const H5md::Contents contents{.atoms = system.atom_count(),
-                                  .velocities = falls_on(interval, output.velocity_interval),
-                                  .forces = falls_on(interval, output.force_interval)};
+                                  .velocities = falls_on(interval, output_.velocity_interval),
+                                  .forces = falls_on(interval, output_.force_interval)};
     const auto position = std::ranges::find(positions, ".h5md", &OutputPosition::suffix);
     h5md_.emplace(prefix.with(".h5md"), contents,
                   position == positions.end() ? nullptr : &*position);
@@ -78,7 +79,11 @@ void Trajectories::append(const Frame& frame) {
     if (!falls_on(frame.step, output_.velocity_interval)) due.velocities = {};
     if (!falls_on(frame.step, output_.force_interval)) due.forces = {};
     if (due.positions.empty() && due.velocities.empty() && due.forces.empty()) return;
-    trr_->append(encode_trr(due));
+    append_to_trr(due);
+}
+
+void Trajectories::append_to_trr(const Frame& frame) {
+    trr_->append(encode_trr(frame));
 }
 
 void Trajectories::append_compressed(Frame frame) {

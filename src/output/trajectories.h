@@ -24,14 +24,15 @@ int h5md_interval(const OutputSettings& output);
 /// The XTC, TRR and H5MD files of a run. The system must outlive it.
 class Trajectories {
 public:
-    static std::vector<std::string> suffixes(const OutputSettings& output, bool h5md);
+    static std::vector<std::string> suffixes(const Settings& settings, bool h5md);
 
     /// Appends to files that have been rewound to their OutputPosition, or starts new ones.
-    Trajectories(const System& system, const OutputSettings& output, const Prefix& prefix,
-                 bool h5md, const std::vector<OutputPosition>& positions);
+    Trajectories(const System& system, const Settings& settings, const Prefix& prefix, bool h5md,
+                 const std::vector<OutputPosition>& positions);
 
     /// Writes the frame to each file whose output interval divides its step.
     void append(const Frame& frame);
+    void append_to_trr(const Frame& frame);
 
     std::vector<OutputPosition> output_positions();
 

@@ -90,14 +90,31 @@ Constraints::Result Constraints::constrain(const State& state, double time,
     return result;
 }
 
-void Constraints::project(const State& state, std::span<Vec3> rates) const {
+Matrix3 Constraints::project(const State& state, std::span<Vec3> rates) const {
+    Triangle moment = zero_triangle();
     for (const UpdateGroup& group : groups_) {
         const RigidGroup rigid = rigid_group(group, state, inverse_masses_);
-        GroupRates projected = gather(group, rates);
+        const GroupRates unconstrained = gather(group, rates);
+        GroupRates projected = unconstrained;
         project_group(&rigid, projected.data());
+        add_impulse_moment(&moment, &rigid, unconstrained.data(), projected.data());
         scatter(group, projected, rates);
     }
-    sweep(state, std::nullopt, rates);
+    return symmetric_matrix(moment.at) + sweep(state, std::nullopt, rates);
+}
+
+double Constraints::squared_errors(const State& state) const {
+    double sum = 0;
+    const auto add = [&](int from, int to, double wanted) {
+        sum += square(relative_error(separation(state, from, to), wanted));
+    };
+    for (const UpdateGroup& group : groups_) {
+        for (int member = 1; member < group.size && group.kind == GroupKind::star; ++member) {
+            add(group.atoms[0], group.atoms[member], group.lengths[member - 1]);
+        }
+    }
+    for (const auto& [atoms, wanted] : coupled_) add(atoms[0], atoms[1], wanted);
+    return sum;
 }
 
 Matrix3 Constraints::sweep(const State& state, std::optional<double> time,

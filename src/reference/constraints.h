@@ -25,8 +25,12 @@ public:
     /// update group that fails stay as they were.
     Result constrain(const State& state, double time, std::span<Vec3> rates) const;
 
-    /// Removes the parts of the rates that change a constrained length.
-    void project(const State& state, std::span<Vec3> rates) const;
+    /// Removes the parts of the rates that change a constrained length. Returns the sum of r (x)
+    /// change.
+    Matrix3 project(const State& state, std::span<Vec3> rates) const;
+
+    /// As in Potential::constraint_errors.
+    double squared_errors(const State& state) const;
 
     /// Zero for a virtual site.
     const std::vector<double>& inverse_masses() const { return inverse_masses_; }

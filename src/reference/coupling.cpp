@@ -64,11 +64,11 @@ KineticEnergy Coupling::kinetic_energy(const State& state) const {
     return kinetic;
 }
 
-void Coupling::couple_velocities(const StepWorkload& workload, State& state) const {
-    if (!workload.changes_velocities()) return;
+std::vector<double> Coupling::couple_velocities(const StepWorkload& workload, State& state) const {
+    if (!workload.changes_velocities()) return {};
     const std::vector<double> kinetic = kinetic_energy(state).of_group;
     if (workload.motion_removal) remove_motion(state);
-    if (workload.thermostat) rescale_velocities(kinetic, state);
+    return workload.thermostat ? rescale_velocities(kinetic, state) : std::vector<double>{};
 }
 
 double Coupling::thermal_energy(int bath, const State& state) const {
@@ -108,12 +108,19 @@ void Coupling::remove_motion(State& state) const {
     }
 }
 
-void Coupling::rescale_velocities(const std::vector<double>& kinetic, State& state) const {
+std::vector<double> Coupling::rescale_velocities(const std::vector<double>& kinetic,
+                                                 State& state) const {
     const ThermostatSettings& thermostat = settings_.thermostat;
     std::vector<double>& chains = state.coupling.chain_velocities;
     const int links = thermostat.method == Thermostat::nose_hoover ? thermostat.chain_length : 0;
     chains.resize(kinetic.size() * links);
-    std::vector<double> gains(kinetic.size());
+    state.coupling.chain_positions.resize(chains.size());
+    const auto drift_chains = [&] {
+        drift_chain(state.coupling.chain_positions.data(), chains.data(), size_of(chains),
+                    thermostat.interval * settings_.time_step / 2);
+    };
+    drift_chains();
+    std::vector<double> factors(kinetic.size(), 1);
     for (int bath = 0; bath < size_of(thermostat.baths); ++bath) {
         const BathContact contact = {
             kinetic[bath], degrees_of_freedom_[bath], thermal_energy(bath, state),
@@ -123,11 +130,13 @@ void Coupling::rescale_velocities(const std::vector<double>& kinetic, State& sta
                             random_stream(state.seed, state.step, RANDOM_FOR_BATH, bath),
                             chains.data() + static_cast<std::ptrdiff_t>(bath) * links, links);
         state.coupling.bath_energy -= gain * kinetic[bath];
-        gains[bath] = speed_gain(gain);
+        factors[bath] += speed_gain(gain);
     }
+    drift_chains();
     for (int atom = 0; atom < size_of(masses_); ++atom) {
-        state.velocities[atom] *= 1 + gains[system_.thermostat_groups[atom]];
+        state.velocities[atom] *= factors[system_.thermostat_groups[atom]];
     }
+    return factors;
 }
 
 void Coupling::couple_box(const StepWorkload& workload, const Matrix3& kinetic,

@@ -24,7 +24,8 @@ public:
     KineticEnergy kinetic_energy(const State& state) const;
 
     /// Motion removal and then the thermostat, as far as they are among the workload.
-    void couple_velocities(const StepWorkload& workload, State& state) const;
+    /// Returns the factors by which the thermostat scaled its groups' velocities, if it acted.
+    std::vector<double> couple_velocities(const StepWorkload& workload, State& state) const;
 
     void couple_box(const StepWorkload& workload, const Matrix3& kinetic, const Matrix3& virial,
                     State& state) const;
@@ -36,7 +37,7 @@ private:
     double thermal_energy(int bath, const State& state) const;
     double ensemble_thermal_energy(const State& state) const;
     void remove_motion(State& state) const;
-    void rescale_velocities(const std::vector<double>& kinetic, State& state) const;
+    std::vector<double> rescale_velocities(const std::vector<double>& kinetic, State& state) const;
 
     const System& system_;
     Settings settings_;

@@ -7,7 +7,8 @@ namespace tessera::reference {
 ForceNorms HostMinimiserBackend::evaluate() {
     Evaluation evaluation = force_field_.compute(state_);
     forces_ = std::move(evaluation.forces);
-    constraints_.project(state_, forces_);
+    evaluation.potential.virial += -0.5 * constraints_.project(state_, forces_);
+    evaluation.potential.constraint_errors = constraints_.squared_errors(state_);
     ForceNorms norms{std::move(evaluation.potential)};
     for (int atom = 0; atom < size_of(forces_); ++atom) {
         const Vec3 force = forces_[atom];

@@ -133,16 +133,17 @@ private:
         const KineticEnergy before = coupling_.kinetic_energy(state_);
         const Potential at_start = kick_and_drift(settings_.time_step);
         const KineticEnergy kinetic = mean_of(before, coupling_.kinetic_energy(state_));
-        if (workload.sample) record(at_start, kinetic);
-        coupling_.couple_velocities(workload, state_);
+        const double bath_energy = state_.coupling.bath_energy;
+        const std::vector<double> scaling = coupling_.couple_velocities(workload, state_);
+        if (workload.sample) record(at_start, kinetic, bath_energy, scaling);
         end_step(workload, at_start, kinetic);
     }
 
     void velocity_verlet_step(const StepWorkload& workload) {
-        coupling_.couple_velocities(workload, state_);
+        const std::vector<double> scaling = coupling_.couple_velocities(workload, state_);
         const KineticEnergy kinetic = coupling_.kinetic_energy(state_);
         const Potential at_start = kick_and_drift(settings_.time_step / 2);
-        if (workload.sample) record(at_start, kinetic);
+        if (workload.sample) record(at_start, kinetic, state_.coupling.bath_energy, scaling);
         end_step(workload, at_start, kinetic);
         kick(settings_.time_step / 2);
         constraints_.project(state_, state_.velocities);
@@ -219,9 +220,15 @@ private:
         throw BlowUp(cause, state_.step, atoms, std::move(before));
     }
 
-    void record(const Potential& at_start, const KineticEnergy& kinetic) {
-        samples_.push_back({state_.step, state_.box, at_start, kinetic.tensor, kinetic.of_group,
-                            state_.coupling.bath_energy});
+    void record(Potential at_start, const KineticEnergy& kinetic, double bath_energy,
+                const std::vector<double>& scaling) {
+        if (!std::isfinite(at_start.energies.potential() + trace(at_start.virial)))
+            blow_up(BlowUp::Cause::not_finite, {});
+        at_start.constraint_errors = constraints_.squared_errors(state_);
+        const CouplingState& memory = state_.coupling;
+        samples_.push_back({state_.step, state_.box, std::move(at_start), kinetic.tensor,
+                            kinetic.of_group, bath_energy, scaling, memory.chain_positions,
+                            memory.chain_velocities, memory.box_velocity});
     }
 
     Settings settings_;

@@ -37,6 +37,7 @@ public:
     Outcome run() try {
         reporter_.begin(simulation_.describe());
         if (start_.constrains) simulation_.constrain_start();
+        box_ = simulation_.state().box;
         Settings remaining = run_.settings;
         if (remaining.steps > 0) remaining.steps = last_step_of(remaining) - start_.step;
         reporter_.start_clock();
@@ -66,7 +67,10 @@ private:
                                  .potential = norms.potential.energies.potential(),
                                  .largest_force = norms.largest_force,
                                  .atom = norms.atom});
-        return {.step = step, .potential = norms.potential};
+        return {.step = step,
+                .box = box_,
+                .potential = norms.potential,
+                .group_kinetic = std::vector<double>(run_.system.thermostat_groups.count())};
     }
 
     /// A sample is held back until there is a lower one: the last is no part of the checkpoint.
@@ -94,6 +98,9 @@ private:
         if (stopped) reporter_.close_stopped(pacer_.stop_reason());
         if (run_.recorder) run_.recorder->write_checkpoint(state, {});
         if (!stopped) {
+            const bool is_in_trr = lowest_->step == state.step &&
+                                   falls_on(state.step, run_.settings.output.position_interval);
+            if (run_.recorder && !is_in_trr) run_.recorder->add_last_positions(state);
             if (run_.recorder) run_.recorder->add_last_sample(std::move(last));
             reporter_.close_finished(
                 verdict_on(run_, descent, state.step - run_.settings.first_step), state);
@@ -107,6 +114,7 @@ private:
     const LoopStart& start_;
     Reporter reporter_;
     Pacer pacer_;
+    Box box_;
     std::optional<Sample> lowest_;
 };
 

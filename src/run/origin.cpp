@@ -143,14 +143,14 @@ State Origin::starting_state(const System& system, const Settings& settings, Sta
 
 std::unique_ptr<output::Recorder> Origin::open_files(const System& system, const Settings& settings,
                                                      const std::vector<std::string>& energy_terms,
-                                                     const Box& box) const {
+                                                     const Box& box, const State& input) const {
     ranks_.barrier();  // no file moves while another rank may still be reading it
     std::unique_ptr<output::Recorder> recorder;
     on_root(ranks_, [&] {
         // Otherwise the next checkpoint would push out the good one and keep the damaged one.
         if (newest_checkpoint_is_damaged_) output::back_up(options_.files.prefix.checkpoint());
         recorder = std::make_unique<output::Recorder>(system, settings, energy_terms,
-                                                      options_.files, box, resumed());
+                                                      options_.files, box, input, resumed());
     });
     return recorder;
 }

@@ -33,7 +33,7 @@ public:
     /// Backs up or rewinds the outputs. The recorder is on the root alone.
     std::unique_ptr<output::Recorder> open_files(const System& system, const Settings& settings,
                                                  const std::vector<std::string>& energy_terms,
-                                                 const Box& box) const;
+                                                 const Box& box, const State& input) const;
 
 private:
     void find_checkpoint();

@@ -109,6 +109,7 @@ void Reporter::close_finished(const std::string& verdict, State& final_state) {
 void Reporter::announce() {
     if (!run_.recorder) return;
     run_.recorder->wait();
+    if (!summary_.warning.empty()) output::tell("tessera: warning: " + summary_.warning);
     std::string text = verdict_ + '\n';
     if (summary_.ns_per_day > 0)
         text += format("Performance: {:.3f} ns/day\n", summary_.ns_per_day);

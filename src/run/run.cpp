@@ -15,6 +15,8 @@ Run::Run(Origin origin, const System& system, const Settings& settings, State st
         return;
     }
     const Box box = origin_.first_box().value_or(state.box);
+    State input{.box = state.box};
+    if (context_.ranks.is_root()) input.positions = state.positions;
     const output::Checkpoint* resumed = origin_.resumed();
     start_.recorded_from = resumed ? resumed->state.step : settings.first_step;
     state = origin_.starting_state(system, settings, std::move(state));
@@ -26,7 +28,7 @@ Run::Run(Origin origin, const System& system, const Settings& settings, State st
     start_.constrains = !resumed && (!settings.continuation || settings.generate_velocities);
 
     simulation_ = make_simulation(std::move(state));
-    recorder_ = origin_.open_files(system, settings, simulation_->energy_terms(), box);
+    recorder_ = origin_.open_files(system, settings, simulation_->energy_terms(), box, input);
     context_.recorder = recorder_.get();
 }
 

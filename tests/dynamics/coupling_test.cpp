@@ -78,6 +78,15 @@ protected:
         expect_near(last.potential.virial, wanted.potential.virial, 3e-3 * scale);
         EXPECT_NEAR(last.group_kinetic.back(), wanted.group_kinetic.back(), 1e-4 * scale);
         EXPECT_NEAR(last.bath_energy, wanted.bath_energy, 1e-4 * scale);
+        expect_near(last.box_velocity, wanted.box_velocity, 1e-3);
+        for (const auto values :
+             {&Sample::velocity_scaling, &Sample::chain_positions, &Sample::chain_velocities}) {
+            ASSERT_EQ((last.*values).size(), (wanted.*values).size());
+            for (std::size_t i = 0; i < (wanted.*values).size(); ++i) {
+                const double value = (wanted.*values)[i];
+                EXPECT_NEAR((last.*values)[i], value, 1e-3 * std::max(1.0, std::abs(value)));
+            }
+        }
     }
 };
 ON_BACKENDS(DeviceMotion, Target::cpu, Target::cpu_teams, Target::cpu_subgroups, Target::opencl_gpu,

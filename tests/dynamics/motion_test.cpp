@@ -81,6 +81,31 @@ TEST_P(Motion, MoreLincsEffortGivesSmallerErrors) {
     EXPECT_LT(error_with({.lincs_order = 1, .shake_tolerance = 2e-6}), tolerance(2e-6, 1e-5));
 }
 
+TEST_P(Motion, ASampleHasTheErrorsThatItsStepLeavesInTheConstraints) {
+    for (const Integrator integrator : {Integrator::leap_frog, Integrator::langevin}) {
+        Fluid fluid = make_polymer();
+        fluid.settings.integrator = integrator;
+        if (integrator == Integrator::langevin) heat(fluid, Thermostat::none, 1, 1);
+        fluid.settings.constraints = {.lincs_order = 1, .lincs_iterations = 1};
+        fluid.settings.output.measure_interval = 2;
+        fluid.settings.time_step *= 3;
+        const auto simulation = start(fluid);
+        simulation->advance(5);
+        const State state = simulation->state();
+        const std::vector<Constraint>& constraints = fluid.system.molecule_types[0].constraints;
+        double sum = 0;
+        for (const auto& [atoms, wanted] : constraints) {
+            const Vec3 bond = state.positions[atoms[0]] - state.positions[atoms[1]];
+            sum += square(length(state.box.nearest_image(bond)) / wanted - 1);
+        }
+        const double rmsd = std::sqrt(sum / size_of(constraints));
+        const Thermodynamics thermodynamics(fluid.system, fluid.settings);
+        EXPECT_GT(rmsd, 2e-5);
+        EXPECT_NEAR(thermodynamics.observe(simulation->take_samples().back()).constraint_rmsd, rmsd,
+                    tolerance(1e-12, 1e-6));
+    }
+}
+
 TEST_P(Motion, VelocityVerletKeepsVelocitiesAlongTheConstraints) {
     Fluid fluid = make_mixture();
     fluid.settings.integrator = Integrator::velocity_verlet;

@@ -1,7 +1,7 @@
 tessera_tests(output tessera_run)
 
 # The built program, as GROMACS's tools and MDAnalysis see it.
-foreach(case OtherToolsRead Resuming Commands)
+foreach(case OtherToolsRead EnergyTerms Resuming Commands)
   add_test(NAME Program.${case}
     COMMAND ${TESSERA_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/program_test.py $<TARGET_FILE:tessera> ${case})
   set_tests_properties(Program.${case} PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped=")

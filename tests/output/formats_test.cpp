@@ -11,7 +11,6 @@
 #include "output/progress.h"
 #include "output/toy.h"
 #include "output/trr.h"
-#include "output/whole_molecules.h"
 #include "output/xtc.h"
 #include "testing/folders.h"
 
@@ -22,34 +21,6 @@ using testing::read_file;
 using testing::ScratchFolder;
 using testing::toy_state;
 using testing::toy_system;
-
-TEST(WholeMolecules, AnyImagesGiveTheSameWholeMolecules) {
-    const System system = toy_system();
-    const State state = toy_state();
-    std::mt19937 random(1);
-    const auto boxes = [&] { return static_cast<double>(random() % 21) - 10; };
-    std::vector<Vec3> scattered = state.positions;
-    for (Vec3& position : scattered) position += state.box.cartesian({boxes(), boxes(), boxes()});
-
-    for (const bool may_be_periodic : {false, true}) {
-        std::vector<Vec3> whole = scattered;
-        WholeMolecules(system, may_be_periodic).apply(state.box, whole);
-        for (std::size_t atom = 0; atom < whole.size(); ++atom) {
-            EXPECT_LT(length(whole[atom] - state.positions[atom]), 1e-12) << atom;
-        }
-    }
-}
-
-TEST(WholeMolecules, ARingThroughTheBoxIsWrappedAtomByAtom) {
-    System system = toy_system();
-    system.blocks = {{0, 1}};
-    system.molecule_types[0].terms.push_back({TermKind::harmonic_bond, {5, 0}});
-    std::vector<Vec3> positions;
-    for (int bead = 0; bead < 6; ++bead) positions.push_back({1.75 + 0.5 * bead, 1, 1});
-    WholeMolecules(system, true).apply(Box::rectangular(3, 3, 3), positions);
-    for (int bead = 0; bead < 6; ++bead)
-        EXPECT_EQ(positions[bead].x, std::fmod(1.75 + 0.5 * bead, 3));
-}
 
 TEST(Gro, KeepsItsColumnsAndNumbersSolventAfterTheSolute) {
     const ScratchFolder folder;

@@ -175,6 +175,58 @@ class OtherToolsRead(ProgramTest):
         self.assert_close(ours.forces, theirs.forces, 0.1)
 
 
+@unittest.skipUnless(shutil.which("gmx"), "needs gmx")
+class EnergyTerms(ProgramTest):
+    def first_frame(self, name: str) -> dict[str, float]:
+        dump = self.call("gmx", "dump", "-e", name).split("Sum Energy\n")[1].split("\n\n")[0]
+        rows = re.findall(r"^ *(\S.*?) +(-?\d\.\d{5}e\S+)", dump, re.MULTILINE)
+        return {term: float(value) for term, value in rows}
+
+    def run_both(self, *changes: str) -> tuple[dict[str, float], dict[str, float]]:
+        lines = [*small_deck.SETTINGS.strip().splitlines(), "nsteps=0", *changes]
+        options = dict(map(str.strip, line.split("=")) for line in lines)
+        mdp = self.deck / "run.mdp"
+        mdp.write_text("".join(f"{name} = {value}\n" for name, value in options.items()))
+        files = ["-f", str(mdp), "-c", f"{self.deck}/conf.gro", "-p", f"{self.deck}/topol.top"]
+        self.call("gmx", "grompp", *files, "-maxwarn", "9")
+        # The modular simulator crashes when it is to print Nose-Hoover's chains.
+        self.call("env", "GMX_DISABLE_MODULAR_SIMULATOR=1", "gmx", "mdrun", "-nt", "1")
+        self.run_deck("md")
+        return self.first_frame("md.edr"), self.first_frame("ener.edr")
+
+    def test_gromacs_terms_come_first_in_its_order(self) -> None:
+        chains = ["tcoupl=Nose-Hoover", "print-nose-hoover-chain-variables=yes"]
+        shear = ["pcoupltype=anisotropic", "ref-p=1 1 1 1 0 0", "compressibility=" + "1e-5 " * 6]
+        for changes in (
+            ["tcoupl=no", "tc-grps=", "tau-t=", "ref-t="],
+            ["tcoupl=no", "tc-grps=bea sol", "energygrps=sol"],
+            ["pcoupl=C-rescale", *BAROSTAT, "DispCorr=EnerPres", "constraints=all-bonds"],
+            [*chains, "pcoupl=Parrinello-Rahman", *BAROSTAT, *shear],
+            [*chains, "integrator=md-vv", "nh-chain-length=2"],
+            ["integrator=sd", "constraints=all-bonds", "constraint-algorithm=SHAKE"],
+        ):
+            ours, theirs = self.run_both(*changes)
+            self.assertIn("Pres-ZZ", theirs)
+            self.assertEqual(list(ours)[: len(theirs)], list(theirs), changes)
+
+    def test_a_bond_that_a_site_holds_constant_is_a_connection(self) -> None:
+        topology = self.deck / "topol.top"
+        site = "[ virtual_sites3 ]\n12 11 10 9 2 0.5 -0.15\n[ system ]"
+        text = topology.read_text().replace("C12 12 0", "C12 12 0 0")
+        topology.write_text(text.replace("[ system ]", site))
+        ours, theirs = self.run_both()
+        self.assertIn("Connect Bonds", theirs)
+        self.assertEqual(list(ours)[: len(theirs)], list(theirs))
+
+    def test_a_minimisation_has_a_pressure_and_a_trr(self) -> None:
+        steep = ["integrator=steep", "nstxout=0", "nstvout=0", "nstfout=0", "gen-vel=no"]
+        ours, theirs = self.run_both(*steep, "DispCorr=EnerPres", "constraints=all-bonds")
+        self.assertEqual(list(ours), list(theirs))
+        for term in ("Pres. DC", "Pressure", "Vir-XY"):
+            self.assertAlmostEqual(ours[term] / theirs[term], 1, delta=0.01, msg=term)
+        self.assertRegex(self.call("gmx", "check", "-f", "md.trr"), r"Coords +1\b")
+
+
 class Resuming(ProgramTest):
     def test_a_split_run_equals_a_whole_run(self) -> None:
         for integrator, thermostat, barostat in (
@@ -189,7 +241,7 @@ class Resuming(ProgramTest):
             name = f"{integrator}-{thermostat}-{barostat}"
             options = ["--deterministic", "--resume", *overrides(*BAROSTAT)]
             options += overrides(f"integrator={integrator}", f"tcoupl={thermostat}")
-            options += overrides(f"pcoupl={barostat}")
+            options += overrides(f"pcoupl={barostat}", "print-nose-hoover-chain-variables=yes")
             self.run_deck(name, *options)
             for steps in ("6", "15", "23", "40"):
                 self.run_deck(f"split-{name}", "--steps", steps, *options)
@@ -256,6 +308,23 @@ class Commands(ProgramTest):
         self.call(TESSERA, "check", str(self.deck), *steep, "--maxwarn", "5")
         refusal = self.call(TESSERA, "energy", str(self.deck), *steep, *REFERENCE, status=2)
         self.assertIn("the energy would be wrong", refusal)
+
+    def test_an_energy_that_is_not_finite_ends_a_run_whose_forces_are(self) -> None:
+        topology = self.deck / "topol.top"
+        constants = "[ dihedrals ]\n1 2 3 4 3 1e308 0 0 0 0 0\n2 3 4 5 3 1e308 0 0 0 0 0\n"
+        topology.write_text(topology.read_text().replace("[ system ]", constants + "[ system ]"))
+        for backend in ("reference", "auto"):
+            message = self.run_deck(backend, "--backend", backend, "--steps", "0", status=1)
+            self.assertRegex(message, "blew up at step 0.*not finite")
+            self.assertTrue((self.folder / f"{backend}.last-good.gro").exists())
+            self.assertFalse((self.folder / f"{backend}.gro").exists())
+
+    def test_a_large_drift_is_told(self) -> None:
+        plain = overrides("tcoupl=no", "nsteps=300")
+        self.assertNotIn("drifts by", self.run_deck("sound", *plain))
+        jumps = overrides("coulombtype=cut-off", "coulomb-modifier=none", "epsilon-r=0.3")
+        self.assertIn("warning: the conserved energy drifts", self.run_deck("md", *plain, *jumps))
+        self.assertIn("drifts by", (self.folder / "md.log").read_text())
 
     def test_energy_groups_add_up(self) -> None:
         self.run_deck("md", *overrides("energygrps=BEA SOL"))

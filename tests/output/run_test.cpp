@@ -348,6 +348,22 @@ TEST_F(RunTest, ABlowUpExplainsItselfAndLeavesTheLastGoodFrame) {
     EXPECT_FALSE(fs::exists(path("a.gro")));
 }
 
+TEST_F(RunTest, AResumedRunKeepsItsColumnsAsTheyWereSpelled) {
+    system.thermostat_groups = {.names = {"system"}, .spellings = {"system"}};
+    run("a", 8);
+    system.thermostat_groups = {.names = {"System"}, .spellings = {"system"}};
+    EXPECT_EQ(run("a", 20), Outcome::finished);
+    EXPECT_TRUE(output::read_edr(path("a.edr")).find("T-system"));
+    EXPECT_CONTAINS(text("a.json"), "T-system");
+
+    output::Checkpoint checkpoint = output::read_checkpoint(path("a.checkpoint.h5"));
+    checkpoint.statistics.names.front() = "Angle";
+    output::write_checkpoint(output::Prefix(path("a")), checkpoint);
+    const std::string refusal = failure("a", 30);
+    EXPECT_CONTAINS(refusal, "Angle is gone");
+    EXPECT_CONTAINS(refusal, "Bond is new");
+}
+
 TEST_F(RunTest, AnyOtherErrorOfAStepReachesTheLog) {
     at_step(3, [](const State&) { throw std::runtime_error("the box is too small"); });
     EXPECT_THROW(run("a", 10), std::runtime_error);

@@ -31,9 +31,9 @@ TEST(SettingsList, LetsOnlyTheseChangeInDynamics) {
     for (const ListedSetting& setting : list_settings({})) {
         if (setting.on_resume == OnResume::may_change) free.push_back(setting.name);
     }
-    EXPECT_THAT(
-        free, ElementsAre("nsteps", "reduced units", "continuation", "ld-seed", "gen-vel", "rlist",
-                          "nstlist", "lincs-warnangle", "emtol", "emstep", "nstcgsteep", "nstlog"));
+    EXPECT_THAT(free, ElementsAre("nsteps", "reduced units", "continuation", "ld-seed", "gen-vel",
+                                  "rlist", "nstlist", "lincs-warnangle", "emtol", "emstep",
+                                  "nstcgsteep", "nstlog", "print-nose-hoover-chain-variables"));
 }
 
 TEST(Fingerprint, ReportsAnEntryThatEitherSideLacks) {

@@ -6,7 +6,7 @@
 #include "kernels/formulas/thermostat.h"
 #include "kernels/status.h"
 
-enum { COUPLE_GROUP = 128 };
+enum { COUPLE_GROUP = 128, INFINITY_BITS = 0x7f800000 };
 
 /// What the parts of one coupling share.
 typedef struct {
@@ -45,8 +45,11 @@ INLINE void remove_motion(const Coupler* coupler) {
     }
 }
 
+/// `chains` holds the velocities of all links, and then their positions.
 INLINE void couple_baths(const Coupler* coupler, GLOBAL float* chains) {
     GLOBAL const CouplingParameters* parameters = coupler->parameters;
+    const int links = parameters->baths * parameters->chain_length;
+    drift_chain(chains + links, chains, links, 0.5f * parameters->thermostat_interval);
     for (int bath = 0; bath < parameters->baths; ++bath) {
         const BathContact contact = {
             coupler->totals[SUM_BATHS + bath * SUMS_PER_BATH + BATH_PRESENT].x,
@@ -59,6 +62,19 @@ INLINE void couple_baths(const Coupler* coupler, GLOBAL float* chains) {
         coupler->adjustments->speed_gain[bath] = speed_gain(gain);
         book_energy(coupler, -gain * contact.kinetic);
     }
+    drift_chain(chains + links, chains, links, 0.5f * parameters->thermostat_interval);
+    coupler->memory->thermostat_step = coupler->step;
+}
+
+INLINE void record_coupling(const Coupler* coupler, GLOBAL const float* chains, int sample,
+                            GLOBAL SampleHeader* header, GLOBAL float* rows) {
+    const int baths = coupler->parameters->baths;
+    const int chain_values = 2 * baths * coupler->parameters->chain_length;
+    GLOBAL float* row = rows + sample * (baths + chain_values);
+    for (int bath = 0; bath < baths; ++bath) row[bath] = coupler->adjustments->speed_gain[bath];
+    for (int i = 0; i < chain_values; ++i) row[baths + i] = chains[i];
+    header->has_speed_gains = coupler->memory->thermostat_step == coupler->step;
+    store_triangle(header->box_velocity, load_triangle(coupler->memory->box_velocity));
 }
 
 INLINE Triangle whole_virial(GLOBAL const CouplingParameters* parameters,
@@ -99,7 +115,7 @@ INLINE Triangle couple_box(const Coupler* coupler, GLOBAL const float2* potentia
 }
 
 INLINE bool is_proper_box(Triangle box) {
-    const uint infinity = 0x7f800000u;  // as integers, negative numbers and NaN are larger still
+    const uint infinity = INFINITY_BITS;  // as integers, negative numbers and NaN are larger still
     return as_uint(box.at[XX]) < infinity && as_uint(box.at[YY]) < infinity &&
            as_uint(box.at[ZZ]) < infinity;
 }
@@ -110,17 +126,20 @@ void couple(GLOBAL const CouplingParameters* parameters, GLOBAL const AnnealingP
             GLOBAL long* sums, GLOBAL long* potential_sums, GLOBAL float2* totals,
             GLOBAL CouplingMemory* memory, GLOBAL float* chains, GLOBAL Adjustments* adjustments,
             GLOBAL int* sample_count, GLOBAL SampleHeader* sample_headers,
-            GLOBAL float2* sample_totals, GLOBAL DeviceBox* box, GLOBAL Status* status, int count,
-            int potential_count, int workload, int step_offset) {
+            GLOBAL float2* sample_totals, GLOBAL float* sample_baths, GLOBAL DeviceBox* box,
+            GLOBAL Status* status, int count, int potential_count, int workload, int step_offset) {
     const bool runs = !is_halted(status);
     const int sample = *sample_count;
     const bool records = runs && (workload & WORKLOAD_SAMPLE) && sample < SAMPLE_CAPACITY;
+    bool is_finite = true;
     for (int i = local_id(); i < count + potential_count; i += COUPLE_GROUP) {
         const float2 total = take_sum(i < count ? sums : potential_sums, i < count ? i : i - count);
         totals[i] = total;
         if (records) sample_totals[sample * (count + potential_count) + i] = total;
+        if (records && (as_uint(total.x) & INFINITY_BITS) == INFINITY_BITS) is_finite = false;
     }
     group_barrier();
+    if (!is_finite) halt(status, HALT_NOT_FINITE, step_offset, NO_ATOM);
     if (!runs || local_id() != 0) return;
 
     const Coupler coupler = {parameters, annealing,   totals,
@@ -135,6 +154,7 @@ void couple(GLOBAL const CouplingParameters* parameters, GLOBAL const AnnealingP
     }
     if (workload & WORKLOAD_MOTION_REMOVAL) remove_motion(&coupler);
     if (workload & WORKLOAD_THERMOSTAT) couple_baths(&coupler, chains);
+    if (records) record_coupling(&coupler, chains, sample, sample_headers + sample, sample_baths);
     if (workload & (WORKLOAD_BAROSTAT | WORKLOAD_STRAIN)) {
         const Triangle new_box = couple_box(&coupler, totals + count, old_box, workload);
         if (!is_proper_box(new_box)) {

@@ -1,5 +1,6 @@
 // Listing the update groups, and their constraints outside an ordinary step.
 #include "kernels/dynamics/groups.h"
+#include "kernels/dynamics/virial.h"
 #include "kernels/status.h"
 
 INLINE int member_slot(GLOBAL const int* slot_of_atom, int leader, int offset) {
@@ -59,4 +60,47 @@ void constrain_groups(GLOBAL const int4* RESTRICT entries, GLOBAL const float4* 
         return;
     }
     store_rates(&group, rates);
+}
+
+/// Sums the errors of the stars' lengths. With a `virial_factor`, it also adds the virial of what
+/// projecting the rates would take from them. The order of the list varies, so a `deterministic`
+/// run may not sum floats over it.
+KERNEL(TEAM_GROUP(128))
+void measure_groups(GLOBAL const int4* RESTRICT entries, GLOBAL const float4* RESTRICT lengths,
+                    GLOBAL const float4* RESTRICT positions, GLOBAL const float4* RESTRICT rates,
+                    GLOBAL const DeviceBox* RESTRICT box, GLOBAL const Status* RESTRICT status,
+                    GLOBAL long* potential_sums, float virial_factor, int deterministic) {
+    DECLARE_TEAM(team);
+    const int4 entry = entries[global_id()];
+    const int list = list_of(entry);
+    float errors = 0.0f;
+    Triangle moment = zero_triangle();
+    if ((list == LIST_OF_STARS || list == LIST_OF_WATERS) && !is_halted(status)) {
+        Group group;
+        load_group(&group, list, entry, lengths[global_id()], positions, rates, box);
+        UNROLL
+        for (int arm = 0; arm < GROUP_ARMS; ++arm) {
+            if (list != LIST_OF_STARS || arm + 1 >= group.rigid.size) continue;
+            errors += squared_parts(relative_error(group.rigid.arm[arm], group.rigid.length[arm]));
+        }
+        if (virial_factor != 0.0f) {
+            float3 projected[GROUP_ATOMS];
+            UNROLL
+            for (int member = 0; member < GROUP_ATOMS; ++member)
+                projected[member] = group.rate[member];
+            project_group(&group.rigid, projected);
+            add_impulse_moment(&moment, &group.rigid, group.rate, projected);
+        }
+    }
+
+    const bool adds = deterministic || team_lane() == 0;
+    const float team_errors = team_sum(team, errors);
+    if (adds)
+        add_to_sum(potential_sums, SUM_CONSTRAINT_ERRORS, deterministic ? errors : team_errors);
+    UNROLL
+    for (int element = 0; element < TRIANGLE_SIZE; ++element) {
+        const float own = virial_factor * moment.at[element];
+        const float of_team = team_sum(team, own);
+        if (adds) add_to_virial_sums(potential_sums, element, deterministic ? own : of_team);
+    }
 }

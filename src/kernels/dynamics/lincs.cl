@@ -59,6 +59,18 @@ INLINE bool lengths_hold(const Link* links, LOCAL const float4* rates, float tim
     return hold;
 }
 
+/// Half of each constraint's squared error; the partner adds the other half.
+INLINE float squared_errors(const Link* links, LOCAL const float4* rates, float time) {
+    float sum = 0.0f;
+    UNROLL
+    for (int i = 0; i < LINKS; ++i) {
+        if (links[i].partner == NO_PARTNER) continue;
+        const float3 relative = xyz(rates[local_id()]) - xyz(rates[links[i].partner]);
+        sum += squared_parts(relative_error(links[i].bond + time * relative, links[i].distance));
+    }
+    return 0.5f * sum;
+}
+
 /// Half of each constraint's r (x) impulse, for the virial; the partner adds the other half.
 INLINE Triangle impulse_moment(const Link* links) {
     Triangle moment = zero_triangle();
@@ -79,10 +91,11 @@ void sweep_constraints(GLOBAL const BlockMember* RESTRICT members,
                        GLOBAL const float4* RESTRICT positions, GLOBAL const float4* from,
                        GLOBAL float4* to, GLOBAL const DeviceBox* RESTRICT box,
                        GLOBAL Status* status, GLOBAL long* potential_sums, int owned_slots,
-                       int sweeps, float time, float tolerance, float virial_factor,
+                       int sweeps, float time, float tolerance, float virial_factor, int measures,
                        int step_offset) {
     SHARED float4 rates[2 * LINCS_BLOCK];
     SHARED float moments[TRIANGLE_SIZE * LINCS_BLOCK];
+    SHARED float errors[LINCS_BLOCK];
     const BlockMember member = members[global_id()];
     const int slot = member.atom == NO_ATOM ? NO_SLOT : slot_of_atom[member.atom];
     const bool is_result =
@@ -123,7 +136,13 @@ void sweep_constraints(GLOBAL const BlockMember* RESTRICT members,
             moments[local_id() * TRIANGLE_SIZE + element] = moment.at[element];
         }
     }
+    if (measures) errors[local_id()] = is_result ? squared_errors(links, results, time) : 0.0f;
     group_barrier();
+    if (measures && local_id() == TRIANGLE_SIZE) {
+        float sum = 0.0f;
+        for (int i = 0; i < LINCS_BLOCK; ++i) sum += errors[i];
+        add_to_sum(potential_sums, SUM_CONSTRAINT_ERRORS, sum);
+    }
     if (virial_factor != 0.0f && local_id() < TRIANGLE_SIZE) {
         float sum = 0.0f;
         for (int i = 0; i < LINCS_BLOCK; ++i) sum += moments[i * TRIANGLE_SIZE + local_id()];

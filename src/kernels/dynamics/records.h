@@ -70,6 +70,7 @@ enum { BATH_UNITS_PER_KILOJOULE = 1 << 24 };
 typedef struct {
     long bath_energy;
     float box_velocity[6];
+    long thermostat_step;  // the last in which it acted
 } CouplingMemory;
 
 /// What one coupling step does to every atom.
@@ -103,10 +104,12 @@ enum {
 enum { SAMPLE_CAPACITY = 512 };
 
 /// A sample also has a row of totals: the sums over velocities, then those of the potential.
+/// And it has a row of the thermostat: each bath's speed gain, then a copy of the chains.
 typedef struct {
     long step;
     long bath_energy;
-    float box[6];
+    float box[6], box_velocity[6];
+    int has_speed_gains, unused;
 } SampleHeader;
 
 enum { SUM_FORCE_SQUARED, SUM_ALONG_DISPLACEMENT, SUM_ALONG_EARLIER_FORCE, FORCE_NORM_SUMS };

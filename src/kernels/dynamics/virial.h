@@ -12,6 +12,12 @@ INLINE int virial_column(int element) {
     return element <= ZZ ? element : element == ZY ? 1 : 0;
 }
 
+/// What a constraint adds to SUM_CONSTRAINT_ERRORS.
+INLINE float squared_parts(float error) {
+    const float parts = (float)ERROR_PARTS * error;
+    return parts * parts;
+}
+
 /// Adds one element of a symmetric tensor.
 INLINE void add_to_virial_sums(GLOBAL long* sums, int element, float value) {
     const int row = virial_row(element);

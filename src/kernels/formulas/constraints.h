@@ -189,6 +189,10 @@ INLINE real lincs_projection(real3 bond, real3 relative_velocity, real inverse_m
     return -dot(bond, relative_velocity) * fast_reciprocal(dot(bond, bond) * inverse_mass_sum);
 }
 
+INLINE real relative_error(real3 bond, real wanted_length) {
+    return (length(bond) - wanted_length) / wanted_length;
+}
+
 INLINE bool length_holds(real3 bond, real wanted_length, real relative_tolerance) {
     return fabs(length(bond) - wanted_length) <= relative_tolerance * wanted_length;
 }

@@ -80,6 +80,12 @@ INLINE real nose_hoover_gain(BathContact bath, GLOBAL real* chain, int links) {
     return expm1(exponent);
 }
 
+/// A chain's positions act on nothing, and are only reported. They move for half the interval
+/// before a coupling, and for half after it.
+INLINE void drift_chain(GLOBAL real* positions, GLOBAL const real* chain, int links, real time) {
+    for (int link = 0; link < links; ++link) positions[link] += time * chain[link];
+}
+
 INLINE real thermostat_gain(int method, BathContact bath, RandomStream stream, GLOBAL real* chain,
                             int links) {
     if (bath.coupling_time < 0 || bath.degrees_of_freedom <= 0 || !(bath.kinetic > 0)) return 0;
