@@ -353,6 +353,17 @@ TEST_F(Tpr, DecodesMethodsWhole) {
               (std::vector<double>{40, 8, 3, 50, 9, 3}));
 }
 
+TEST_F(Tpr, NamesNoGroupThatGromppAdded) {
+    const std::string bytes =
+        grompp(mixed_deck("pbc = xy\nnwall = 2\nwall-atomtype = Q P\nwall-density = 30 40\n"
+                          "energygrps = Few\n"));
+    const std::string mdp = tpr::decode(bytes).parameters.mdp;
+    for (const char* line :
+         {"energygrps = Few\n", "freezegrps = \n", "comm-grps = \n", "wall-density = 30 40\n"}) {
+        EXPECT_NE(mdp.find(line), std::string::npos) << line;
+    }
+}
+
 TEST_F(Tpr, RefusesByNameWhatTesseraLacks) {
     testing::DeckTexts texts = mixed_deck(methods_mdp);
     texts.topology = replaced(texts.topology, "[ cmap ]", "[ polarization ]\n1 2 1 0.1\n[ cmap ]");

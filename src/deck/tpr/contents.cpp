@@ -16,7 +16,7 @@ void check_version(int version, std::string_view writer) {
     if (version >= since::gromacs_2018 && version <= since::gromacs_2026) return;
     const char* way_on =
         version < since::gromacs_2018
-            ? "with one of those, 'gmx convert-tpr -s OLD.tpr -o NEW.tpr' rewrites it"
+            ? "with one of those, 'gmx convert-tpr -s OLD.tpr -nsteps N -o NEW.tpr' rewrites it"
             : "make it with the grompp of one of those, or give the text files with -f, -p and -c";
     throw Unreadable{format(
         "the file is of GROMACS {} and has format {}, but Tessera reads formats {} to {}, of "

@@ -198,12 +198,13 @@ private:
         }
         std::vector<std::string_view> names(in_.count(4));
         for (std::string_view& group_name : names) group_name = symbol();
+        // grompp's own "rest" follows the index file's groups, and only the walls follow it.
+        const auto rest = names.rend() - std::find(names.rbegin(), names.rend(), "rest") - 1;
         for (int division = 0; division < size_of(name_numbers); ++division) {
             StoredGroups& groups = topology_.divisions[division];
             for (const int number : name_numbers[division]) {
                 in_.require(number < size_of(names), "a group has no name");
-                const bool is_rest = number + 1 == size_of(names) && names[number] == "rest";
-                if (is_rest) groups.rest = size_of(groups.names);
+                if (number == rest) groups.rest = size_of(groups.names);
                 groups.names.push_back(names[number]);
             }
             groups.of_atom.resize(in_.count(1));
