@@ -288,6 +288,16 @@ TEST_F(Tpr, HasTheVelocitiesSeedAndGridThatGromppChose) {
     EXPECT_EQ(later.settings.mesh.grid, (std::array{36, 36, 44}));
 }
 
+TEST_F(Tpr, CRescaleTakesTheFirstBathsTemperatureInFilesOf2022) {
+    const std::string bytes = grompp(
+        mixed_deck("tcoupl = v-rescale\ntc-grps = Chains Waters\ntau-t = 1 1\nref-t = 300 330\n"
+                   "pcoupl = C-rescale\nref-p = 1\ncompressibility = 4e-5\n"
+                   "refcoord-scaling = all\n"));
+    const Deck deck = deck_of(bytes);
+    EXPECT_EQ(deck.count(Severity::error), 0) << testing::problems_of(deck);
+    EXPECT_EQ(deck.settings.barostat.temperature_source, EnsembleTemperature::of_first_bath);
+}
+
 TEST_F(Tpr, ListRadiusBindsOnlyWithoutATolerance) {
     const std::string bytes = grompp(mixed_deck(""));
     EXPECT_EQ(deck_of(bytes).settings.pair_list.radius, 1.2);

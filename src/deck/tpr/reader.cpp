@@ -80,6 +80,9 @@ Deck make_deck(Contents contents, const Sources& sources, Place place, Problems&
 
     const System none;
     report(validate(has_system ? deck.system : none, settings, box), mdp, place);
+    if (has_system && box && !sources.state_from_elsewhere) {
+        report(validate_positions(deck.system, settings, *box, deck.state.positions), mdp, place);
+    }
     return deck;
 }
 

@@ -201,19 +201,23 @@ private:
         return values;
     }
 
-    void read_baths(int groups, int named) {
-        in_.skip_reals(groups);  // the degrees of freedom
-        const std::vector<double> temperatures = read_for_groups("ref-t", groups, named);
-        read_for_groups("tau-t", groups, named);
-        // grompp has resolved "auto", which gives the baths' common temperature.
-        if (ensemble_temperature_ &&
-            std::ranges::count(temperatures, *ensemble_temperature_) < named) {
+    /// grompp has resolved "auto", which holds wherever it gives the same. Before the option
+    /// existed, the temperature was the first bath's.
+    void set_ensemble_temperature(const std::vector<double>& baths, bool anneals) {
+        const bool is_automatic =
+            !baths.empty() && !anneals &&
+            std::ranges::count(baths, ensemble_temperature_.value_or(baths[0])) == size_of(baths);
+        if (is_automatic) return;
+        if (ensemble_temperature_) {
             out_.set("ensemble-temperature-setting", "constant");
             out_.set("ensemble-temperature", out_.text_of({{*ensemble_temperature_}}));
+        } else if (!baths.empty()) {
+            out_.set("ensemble-temperature-setting", "variable");
         }
     }
 
-    void read_annealing(int groups, int named) {
+    /// Returns whether any group is annealed.
+    bool read_annealing(int groups, int named) {
         constexpr std::array keywords = {"no", "single", "periodic"};
         const std::vector<int> kinds = in_.indices(groups, keywords.size(), "kind of annealing");
         std::vector<int> points(groups);
@@ -232,6 +236,7 @@ private:
         out_.set("annealing-npoints", point_list);
         out_.set("annealing-time", times);
         out_.set("annealing-temp", temperatures);
+        return std::ranges::count(kinds, 0) < groups;
     }
 
     void read_frozen_dimensions(int groups, int named) {
@@ -287,12 +292,14 @@ private:
         const int energy_groups = read_group_count(Division::energy);
 
         const int named_baths = size_of(name_groups(Division::thermostat, "tc-grps"));
-        read_baths(baths, named_baths);
+        in_.skip_reals(baths);  // the degrees of freedom
+        const std::vector<double> temperatures = read_for_groups("ref-t", baths, named_baths);
+        read_for_groups("tau-t", baths, named_baths);
         read_frozen_dimensions(frozen, size_of(name_groups(Division::freeze, "freezegrps")));
         read_for_groups("accelerate", accelerated,
                         size_of(name_groups(Division::acceleration, "acc-grps")), 3);
         const std::vector<int> marks = in_.indices(square(energy_groups), 4, "energy group mark");
-        read_annealing(baths, named_baths);
+        set_ensemble_temperature(temperatures, read_annealing(baths, named_baths));
         name_energy_pairs(marks, energy_groups, read_walls());
 
         name_groups(Division::motion, "comm-grps");
