@@ -96,7 +96,7 @@ public:
         if (!fs::is_regular_file(deck_.sources.deck) && deck_.sources.run_input.empty())
             run_.files.notes = {grompp_advice(deck_, run_.files.prefix)};
 
-        listen_for_stop_signals();
+        exit_on_stop_signals();
         run_.stop_signal = listen_for_stop_signals;
 
         run::Origin origin(run_, world);
@@ -108,10 +108,8 @@ public:
 
         run::Run run(std::move(origin), deck.system, deck.settings, std::move(deck.state),
                      [&](State state) {
-                         std::unique_ptr<Simulation> simulation = run::make_simulation(
-                             deck.system, deck.settings, std::move(state), simulation_, world);
-                         listen_for_stop_signals();
-                         return simulation;
+                         return run::make_simulation(deck.system, deck.settings, std::move(state),
+                                                     simulation_, world);
                      });
         return run.advance_to_end() == run::Outcome::failed ? ExitStatus::failed : ExitStatus::done;
     }

@@ -14,6 +14,13 @@ void describe_forces(Description& description, const RunSetup& setup) {
                                                    lists.outer_radius, lists.search_interval));
     choices.emplace_back("Inner pair list", format("{:.3f} nm, pruned every {} steps",
                                                    lists.inner_radius, lists.prune_interval));
+    if (setup.follows_system()) {
+        const ListConditions& conditions = setup.conditions;
+        choices.emplace_back(
+            "Lists chosen",
+            format("at step {}, for {:.4g} K and {:.4g} atoms/nm^3", conditions.chosen_at,
+                   conditions.temperature, conditions.density));
+    }
     if (settings.uses_mesh()) {
         const auto [x, y, z] = settings.mesh.grid;
         choices.emplace_back("PME grid",

@@ -101,6 +101,10 @@ std::unique_ptr<MinimiserBackend> DeviceSimulation::minimiser_backend() {
     return std::make_unique<ContextMinimiserBackend>(context_);
 }
 
+int DeviceSimulation::common_restart_interval() const {
+    return setup_.follows_system() ? search::longest_search_interval : restart_interval();
+}
+
 Description DeviceSimulation::describe() const {
     return engine::describe(setup_, context_.stages(), stepper_ ? &stepper_->profile() : nullptr);
 }

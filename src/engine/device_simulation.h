@@ -26,6 +26,7 @@ public:
     std::vector<std::string> energy_terms() const override { return context_.energy_terms(); }
     std::unique_ptr<MinimiserBackend> minimiser_backend() override;
     int restart_interval() const override { return setup_.schedule.search_interval; }
+    int common_restart_interval() const override;
     Description describe() const override;
     std::vector<PhaseTime> phase_times() override;
 

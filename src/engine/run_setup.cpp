@@ -26,7 +26,9 @@ domain::Region own_region(const RunSetup& setup, const domain::Decomposition& de
 }
 
 CellGrid grid_over(const RunSetup& setup, const domain::Region& region) {
-    return search::make_cell_grid(region, setup.conditions.box, setup.conditions.density,
+    const Vec3 edges = setup.conditions.edges;
+    return search::make_cell_grid(region, Box::rectangular(edges.x, edges.y, edges.z),
+                                  setup.conditions.density,
                                   setup.system.atom_count() / setup.domains());
 }
 
@@ -80,14 +82,18 @@ RunSetup::RunSetup(const System& of, const Settings& deck, const State& state,
 
 bool RunSetup::choose_lists(const State& state) {
     if (is_unbuffered && conditions.density > 0) return false;
-    const StartConditions now = keeps_conditions && state.start.density > 0
-                                    ? state.start
-                                    : search::measure_conditions(system, settings, state);
+    const ListConditions now = keeps_conditions && state.lists.density > 0
+                                   ? state.lists
+                                   : search::measure_conditions(system, settings, state);
     if (now == conditions) return false;
+    choose_lists_for(now);
+    return true;
+}
+
+void RunSetup::choose_lists_for(const ListConditions& now) {
     conditions = now;
     schedule = is_unbuffered ? search::ListSchedule::unbuffered(settings.longest_cutoff())
                              : search::choose_schedule(system, settings, conditions, costs, tuning);
-    return true;
 }
 
 CellGrid owned_grid(const RunSetup& setup, const domain::Decomposition& decomposition) {
@@ -98,7 +104,7 @@ CellGrid halo_grid(const RunSetup& setup, const domain::Decomposition& decomposi
     domain::Region region = own_region(setup, decomposition);
     for (int axis = region.periodic_axes; axis < 3; ++axis) {
         const double reach =
-            (setup.schedule.outer_radius + overhang) / setup.conditions.box.diagonal()[axis];
+            (setup.schedule.outer_radius + overhang) / setup.conditions.edges[axis];
         region.lower[axis] -= reach;
         region.upper[axis] += reach;
     }
@@ -117,7 +123,7 @@ Capacities expected_capacities(const RunSetup& setup, const domain::Decompositio
         return {fewest_slots, fewest_slots, fewest_slots, rows, rows};
 
     const domain::Region region = own_region(setup, decomposition);
-    const Vec3 size = (region.upper - region.lower) * setup.conditions.box.diagonal();
+    const Vec3 size = (region.upper - region.lower) * setup.conditions.edges;
     const double near = std::min<double>(
         density * domain::halo_volume(size, region.periodic_axes, radius + overhang),
         setup.system.atom_count());

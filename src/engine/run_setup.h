@@ -5,6 +5,7 @@
 #include "domain/decomposition.h"
 #include "engine/options.h"
 #include "mpi/communicator.h"
+#include "search/list_conditions.h"
 #include "search/pair_list.h"
 
 namespace tessera::engine {
@@ -19,6 +20,13 @@ struct RunSetup {
     /// present ones stay.
     bool choose_lists(const State& state);
 
+    void choose_lists_for(const ListConditions& now);
+
+    /// Whether the lists are chosen anew as the system changes.
+    bool follows_system() const {
+        return !is_unbuffered && settings.pair_list.drift_tolerance >= 0;
+    }
+
     bool has_several_ranks() const { return ranks.size() > 1; }
     int domains() const { return ranks.size() - mesh_ranks; }
 
@@ -31,7 +39,7 @@ struct RunSetup {
     std::vector<domain::MakeForce> extra_forces;
     search::Tuning tuning;
     search::ListCosts costs;
-    StartConditions conditions;
+    ListConditions conditions;
     search::ListSchedule schedule;
 
     int mesh_ranks = 0;  // the last ranks, which transform the mesh and have no atoms

@@ -3,6 +3,7 @@
 #include <cstddef>
 
 #include "domain/transfer.h"
+#include "forces/exclusion_check.h"
 #include "forces/external_forces.h"
 #include "forces/listed_forces.h"
 #include "mesh/mesh.h"
@@ -36,6 +37,8 @@ Stages::Forces make_forces(domain::Domain& domain, const RunSetup& setup) {
     all.push_back(std::make_unique<mesh::Mesh>(domain, system, settings, setup.mesh_ranks));
     all.push_back(std::make_unique<forces::ListedForces>(domain, system, settings));
     all.push_back(std::make_unique<forces::ExternalForces>(domain, system, settings));
+    if (!setup.is_unbuffered)
+        all.push_back(std::make_unique<forces::ExclusionCheck>(domain, system, settings));
     for (const domain::MakeForce& make : setup.extra_forces) all.push_back(make(domain));
     return all;
 }
@@ -70,6 +73,7 @@ Stages::Stages(gpu::Device& device, const RunSetup& setup,
     if (repartitioner)
         halo_list.emplace(domain, topology, sort, repartitioner->halo_sort(), setup.schedule,
                           capacities.halo_rows, setup.tuning);
+    if (setup.follows_system()) probe.emplace(domain, setup.schedule.cutoff);
     if (setup.settings.minimises()) minimiser.emplace(domain, motion.constraints(), setup.settings);
     load(start, atoms);
 }
@@ -105,19 +109,20 @@ void Stages::add_search(gpu::Plan& plan) const {
     if (halo_list) halo_list->add_search(plan);
 }
 
-void Stages::add_pairs(gpu::Plan& plan, const search::PairList& of,
-                       const StepWorkload& workload) const {
+void Stages::add_pairs(gpu::Plan& plan, const search::PairList& of, const StepWorkload& workload,
+                       int step_offset) const {
     if (workload.prune) of.add_prune(plan);
-    pairs.add_forces(plan, of, workload);
+    pairs.add_forces(plan, of, workload, step_offset);
 }
 
-void Stages::postpone_local_pairs(gpu::Plan& plan, const StepWorkload& workload) const {
+void Stages::postpone_local_pairs(gpu::Plan& plan, const StepWorkload& workload,
+                                  int step_offset) const {
     int rounds = 2;  // the halo's positions, and its forces
     for (const auto& force : forces) rounds += force->message_rounds();
     for (int round = 0; round < rounds; ++round) {
         gpu::Plan slice;
         if (workload.prune && round == 0) list.add_prune(slice);
-        pairs.add_forces(slice, list, workload, {round, rounds});
+        pairs.add_forces(slice, list, workload, step_offset, {round, rounds});
         plan.postpone(std::move(slice));
     }
 }
@@ -130,14 +135,14 @@ void Stages::add_forces(gpu::Plan& plan, const StepWorkload& workload, int step_
     };
     const auto add_local_work = [&] {
         if (!halo_list) for_each_force(&Force::add_forces);
-        add_pairs(plan, list, workload);
+        add_pairs(plan, list, workload, step_offset);
     };
     if (overlap_ == Overlap::side_lane) plan.alongside(add_local_work);
-    if (overlap_ == Overlap::slices) postpone_local_pairs(plan, workload);
+    if (overlap_ == Overlap::slices) postpone_local_pairs(plan, workload, step_offset);
     for_each_force(&Force::add_start);
     domain.halo->add_round_trip(plan, [&] {
         if (halo_list) {
-            add_pairs(plan, *halo_list, workload);
+            add_pairs(plan, *halo_list, workload, step_offset);
             for_each_force(&Force::add_forces);
         }
         if (overlap_ == Overlap::none) add_local_work();

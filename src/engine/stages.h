@@ -11,6 +11,7 @@
 #include "engine/repartitioner.h"
 #include "forces/pair_forces.h"
 #include "forces/virtual_sites.h"
+#include "search/motion_probe.h"
 
 namespace tessera::engine {
 
@@ -56,10 +57,12 @@ struct Stages {
     forces::VirtualSites sites;
     dynamics::Motion motion;
     std::optional<dynamics::MinimiserKernels> minimiser;
+    std::optional<search::MotionProbe> probe;  // only for lists that follow the system
 
 private:
-    void add_pairs(gpu::Plan& plan, const search::PairList& of, const StepWorkload& workload) const;
-    void postpone_local_pairs(gpu::Plan& plan, const StepWorkload& workload) const;
+    void add_pairs(gpu::Plan& plan, const search::PairList& of, const StepWorkload& workload,
+                   int step_offset) const;
+    void postpone_local_pairs(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const;
 
     Overlap overlap_;
 };

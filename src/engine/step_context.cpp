@@ -1,10 +1,12 @@
 #include "engine/step_context.h"
 
 #include <algorithm>
+#include <limits>
 #include <tuple>
 #include <utility>
 
 #include "domain/transfer.h"
+#include "model/excluded_pairs.h"
 #include "mpi/every_rank.h"
 #include "support/format.h"
 
@@ -18,11 +20,15 @@ int grown(int slots, int needed) {
                           : slots;
 }
 
+bool is_mendable(const Status& status) {
+    return status.halt == HALT_LIST_OVERFLOW || status.halt == HALT_LISTS_OUTRUN;
+}
+
 /// The status of the rank that stopped first; a failure counts before an overflow, which it may
 /// cause. Listed terms are summed.
 Status combined(const Status& own, const mpi::Communicator& ranks) {
     const auto urgency = [](const Status& status) {
-        return std::tuple(status.halt == RUNNING, status.halt == HALT_LIST_OVERFLOW,
+        return std::tuple(status.halt == RUNNING, is_mendable(status),
                           status.step + status.halt_offset);
     };
     const std::vector<Status> all = mpi::from_every_rank(ranks, own);
@@ -47,12 +53,14 @@ void StepContext::restart(const State& start) {
     const bool keeps_stages = stages_ && !setup_.choose_lists(start) && !setup_.has_several_ranks();
     seed_ = start.seed;
     step_ = searched_step_ = last_checked_search_ = start.step;
+    next_review_ = setup_.follows_system() ? search::next_review(setup_.conditions, step_)
+                                           : std::numeric_limits<std::int64_t>::max();
     if (!setup_.deterministic) decomposition_.fit_to(start.box, start.positions);
     const std::vector<AtomRecord> atoms =
         domain::records_of_domain(setup_.system, start, decomposition_, setup_.ranks.rank());
     if (keeps_stages) {
         stages_->load(start, atoms);
-        stages_->domain.status.write_one({step_});
+        clear_status();
     } else {
         build(expected_capacities(setup_, decomposition_, size_of(atoms)), start, atoms);
     }
@@ -65,8 +73,17 @@ void StepContext::build(const Capacities& capacities, const State& start,
     stages_.reset();
     capacities_ = capacities;
     stages_ = std::make_unique<Stages>(device_, setup_, decomposition_, capacities, start, atoms);
-    stages_->domain.status.write_one({step_});
+    clear_status();
     ++revision_;
+}
+
+void StepContext::clear_status() const {
+    Status status = {step_};
+    if (setup_.follows_system()) {
+        status.guard = search::guard_for(setup_.conditions, setup_.schedule.search_interval,
+                                         setup_.system.atom_count(), setup_.domains());
+    }
+    stages_->domain.status.write_one(status);
 }
 
 void StepContext::grow(const Repartitioner::Shortage& shortage) {
@@ -78,7 +95,7 @@ void StepContext::grow(const Repartitioner::Shortage& shortage) {
     build({grown(capacities_.owned_slots, shortage.needed.owned_slots),
            grown(capacities_.near_slots, shortage.needed.near_slots),
            grown(capacities_.link_slots, shortage.needed.link_slots), stages_->list.capacity(),
-           stages_->halo_list->capacity()},
+           stages_->halo_list ? stages_->halo_list->capacity() : search::RowCapacity{}},
           start, atoms);
 }
 
@@ -96,43 +113,79 @@ bool StepContext::synchronise() {
                                           status.listed_terms, stages_->listed_terms()));
         }
         last_checked_search_ = searched_step_;
-        return true;
+        if (step_ < next_review_) return true;
+        const int revision = revision_;
+        review_lists(false);
+        return revision_ == revision;
     }
-    if (status.halt != HALT_LIST_OVERFLOW) fail(status);
-
-    stages_->list.grow(own);
-    if (stages_->halo_list) stages_->halo_list->grow(own);
-    ++revision_;
     step_ = status.step + status.halt_offset;
+    if (!is_mendable(status)) fail(status);
+
     atoms_moved_ = true;
-    domain.status.write_one({step_});
+    clear_status();
     gpu::Plan plan;
     plan.clear(gpu::Phase::search, domain.atoms.forces.all());
     domain.potential_sums.add_clear(plan);
     device_.run(plan);
+    if (status.halt == HALT_LISTS_OUTRUN) {
+        review_lists(true);
+    } else {
+        stages_->list.grow(own);
+        if (stages_->halo_list) stages_->halo_list->grow(own);
+        ++revision_;
+    }
     return false;
 }
 
-void StepContext::fail(const Status& status) const {
-    const std::int64_t step = status.step + status.halt_offset;
-    if (status.halt == HALT_BOX_TOO_SMALL) {
-        const Vec3 edges = stages_->domain.read_box().diagonal();
-        throw std::runtime_error(format(
-            "at step {} the box, {:.3f} x {:.3f} x {:.3f} nm, is too small for a cut-off of {} nm "
-            "and a pair list of {:.3f} nm",
-            step, edges.x, edges.y, edges.z, setup_.schedule.cutoff, setup_.schedule.outer_radius));
+void StepContext::review_lists(bool was_outrun) {
+    const State now = {.step = step_, .parameters = stages_->domain.parameters.values()};
+    const ListConditions conditions =
+        search::review(setup_.conditions, setup_.system, setup_.settings, now,
+                       stages_->probe->measure(), was_outrun);
+    next_review_ = search::next_review(conditions, step_);
+    if (conditions == setup_.conditions) return;
+
+    setup_.choose_lists_for(conditions);
+    stages_->list.set_schedule(setup_.schedule);
+    if (stages_->halo_list) {
+        stages_->halo_list->set_schedule(setup_.schedule);  // a repartition sets the cell grids
+    } else {
+        const CellGrid grid = owned_grid(setup_, decomposition_);
+        const int slots = search::slots_needed(grid, setup_.system.atom_count());
+        if (slots > capacities_.owned_slots) grow({{slots}});
+        stages_->sort.set_grid(grid);
     }
+    clear_status();
+    ++revision_;
+    atoms_moved_ = true;
+    search();
+}
+
+void StepContext::fail_beyond_cutoff(int halt) const {
+    State reached = state();
+    std::string obstacle = box_too_small(reached.box, setup_.settings);
+    if (halt == HALT_EXCLUSION_TOO_FAR && setup_.ranks.is_root()) {
+        obstacle = describe(setup_.system, most_stretched_exclusion(setup_.system, setup_.settings,
+                                                                    reached.box, reached.positions)
+                                               .value());
+    }
+    throw BlowUp(obstacle, std::move(reached));
+}
+
+void StepContext::fail(const Status& status) const {
+    if (status.halt == HALT_BOX_TOO_SMALL || status.halt == HALT_EXCLUSION_TOO_FAR)
+        fail_beyond_cutoff(status.halt);
     State last_good = stages_->sort.last_sorted();
     last_good.seed = seed_;
     last_good.step =
-        searched_step_ <= step
+        searched_step_ <= step_
             ? searched_step_
-            : std::max(last_checked_search_, step - step % setup_.schedule.search_interval);
+            : std::max(last_checked_search_, step_ - step_ % setup_.schedule.search_interval);
     const BlowUp::Cause cause = status.halt == HALT_NOT_FINITE ? BlowUp::Cause::not_finite
                                 : status.halt == HALT_RUNAWAY_ATOM
                                     ? BlowUp::Cause::runaway_atom
                                     : BlowUp::Cause::constraint_failure;
-    throw BlowUp(cause, step,
+    throw BlowUp(cause, step_,
                  status.halt_atom == NO_ATOM ? std::vector<int>{} : std::vector{status.halt_atom},
                  std::move(last_good));
 }
@@ -240,7 +293,7 @@ State StepContext::state_without_atoms() const {
                    .seed = seed_,
                    .box = stages_->domain.read_box(),
                    .coupling = stages_->motion.coupling_state(),
-                   .start = setup_.conditions,
+                   .lists = setup_.conditions,
                    .parameters = stages_->domain.parameters.values(),
                    .is_visited = visited_step_ == step_};
     for (const auto& force : stages_->forces) force->save(state.forces);

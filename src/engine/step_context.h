@@ -34,12 +34,15 @@ public:
         return searched_step_ == step_ || falls_on(step_, setup_.schedule.prune_interval);
     }
 
+    /// No step may be submitted from this one on before a call of synchronise().
+    std::int64_t next_review() const { return next_review_; }
+
     /// The caller has submitted a search, or steps.
     void note_search();
     void note_steps(int steps) { step_ += steps; }
 
-    /// Returns false if a list overflowed: the list has then grown, and step() is set back to where
-    /// the device stopped. Throws if the run cannot go on.
+    /// Returns false if the lists have changed, because they overflowed or no longer suit the
+    /// system. Then step() is where the device stopped. Throws if the run cannot go on.
     bool synchronise();
 
     void search();
@@ -71,9 +74,12 @@ public:
 private:
     void build(const Capacities& capacities, const State& start, std::span<const AtomRecord> atoms);
     void grow(const Repartitioner::Shortage& shortage);
+    void review_lists(bool was_outrun);
+    void clear_status() const;
     void sort();
     void fetch_samples();
     State state_without_atoms() const;
+    [[noreturn]] void fail_beyond_cutoff(int halt) const;
     [[noreturn]] void fail(const Status& status) const;
 
     gpu::Device& device_;
@@ -90,6 +96,7 @@ private:
     bool atoms_moved_ = true;
     std::int64_t last_checked_search_ = 0;
     std::optional<std::int64_t> visited_step_;
+    std::int64_t next_review_ = 0;
 
     std::vector<Sample> samples_;
     int samples_on_device_ = 0;

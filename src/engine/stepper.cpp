@@ -37,7 +37,7 @@ void Stepper::compile_ahead() const {
 
 void Stepper::submit(std::int64_t steps, bool measures_all) {
     wait();
-    busy_.emplace();
+    const Stopwatch since_start;
     end_ = context_.step() + steps;
     measures_all_ = measures_all;
     submit_next_steps();
@@ -45,6 +45,7 @@ void Stepper::submit(std::int64_t steps, bool measures_all) {
         context_.synchronise();
         submit_next_steps();
     }
+    busy_ = since_start;
 }
 
 void Stepper::wait() {
@@ -55,9 +56,13 @@ void Stepper::wait() {
 }
 
 void Stepper::submit_next_steps() {
-    const std::int64_t end = std::min(end_, context_.step() + steps_between_checks);
-    while (context_.step() < end && context_.visit() && search_on_host())
-        submit_batch(next_batch(end));
+    // Ranks must all halt at the step after one of them has outrun its lists.
+    const bool checks_each_step = setup_.has_several_ranks() && setup_.follows_system();
+    const std::int64_t check =
+        std::min(end_, context_.step() + (checks_each_step ? 1 : steps_between_checks));
+    const auto end = [&] { return std::min(check, context_.next_review()); };
+    while (context_.step() < end() && context_.visit() && search_on_host())
+        submit_batch(next_batch(end()));
 }
 
 /// Does the search that is due, if it needs the host and so cannot be part of a plan. Returns false

@@ -185,11 +185,13 @@ std::vector<gpu::Argument> PairForces::arguments_for(const search::PairList& lis
 }
 
 void PairForces::add_forces(gpu::Plan& plan, const search::PairList& list,
-                            const StepWorkload& workload, Slice slice) const {
+                            const StepWorkload& workload, int step_offset, Slice slice) const {
     std::vector<gpu::Argument> arguments;
     if (private_forces_) {
         arguments = arguments_for(list, list.clusters());
-        arguments.insert(arguments.end(), {{"slice", slice.index}, {"slices", slice.count}});
+        arguments.insert(
+            arguments.end(),
+            {{"slice", slice.index}, {"slices", slice.count}, {"step_offset", step_offset}});
         private_forces_->launch(plan, gpu::Phase::pairs, program_(workload), "pair_forces",
                                 arguments);
     } else {
@@ -198,7 +200,7 @@ void PairForces::add_forces(gpu::Plan& plan, const search::PairList& list,
         const int end = busy.first + (busy.end - busy.first) * (slice.index + 1) / slice.count;
         const std::size_t team_size = domain_.device.capabilities().team_size;
         arguments = arguments_for(list, end);
-        arguments.emplace_back("first_cluster", first);
+        arguments.insert(arguments.end(), {{"first_cluster", first}, {"step_offset", step_offset}});
         domain_.launch(plan, gpu::Phase::pairs, program_(workload).kernel("pair_forces"),
                        (end - first) * team_size, arguments);
     }

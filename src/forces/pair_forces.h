@@ -23,8 +23,11 @@ public:
                const Settings& settings, const search::Tuning& tuning = {});
     PairForces(const PairForces&) = delete;
 
+    /// Every step launches this before it moves an atom, so it also halts a step whose lists the
+    /// step
+    /// before has outrun.
     void add_forces(gpu::Plan& plan, const search::PairList& list, const StepWorkload& workload,
-                    Slice slice = {}) const;
+                    int step_offset = 0, Slice slice = {}) const;
 
 private:
     std::shared_ptr<gpu::Program> compile(gpu::Constants constants,

@@ -36,11 +36,21 @@ typedef struct {
 enum {
     RUNNING = 0,
     HALT_LIST_OVERFLOW,
+    HALT_LISTS_OUTRUN,
     HALT_NOT_FINITE,
     HALT_RUNAWAY_ATOM,
     HALT_CONSTRAINT_FAILURE,
     HALT_BOX_TOO_SMALL,
+    HALT_EXCLUSION_TOO_FAR,
 };
+
+/// How much motion the pair lists' buffers allow for. Zeros allow any.
+typedef struct {
+    float per_hot_speed;  // an atom is hot if v^2 times this exceeds its inverse mass
+    float outlier_ratio;  // a single atom with so many times that energy outruns the lists
+    int most_hot_atoms;   // summed over the steps since a search
+    float shortest_edges[3];
+} ListGuard;
 
 typedef struct {
     long step;  // of the first step in the running plan
@@ -50,4 +60,7 @@ typedef struct {
     int listed_terms;    // how many this rank computes
     int entries_needed;  // by the longest row of a pair list
     int masks_needed;
+    int hot_atoms;
+    int is_outrun;  // the step that sets this is completed, and the next one halts
+    ListGuard guard;
 } Status;

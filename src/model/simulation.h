@@ -43,10 +43,10 @@ struct Sample {
     Matrix3 box_velocity{};
 };
 
-/// The dynamics became unstable.
+/// The dynamics became unstable, or has left what the deck's cut-offs can compute.
 class BlowUp : public std::runtime_error {
 public:
-    enum class Cause { not_finite, runaway_atom, constraint_failure };
+    enum class Cause { not_finite, runaway_atom, constraint_failure, beyond_cutoff };
 
     BlowUp(Cause what, std::int64_t at_step, std::vector<int> of_atoms, State before)
         : std::runtime_error("the simulation blew up at step " + std::to_string(at_step)),
@@ -54,6 +54,13 @@ public:
           step(at_step),
           atoms(std::move(of_atoms)),
           last_good(std::move(before)) {}
+
+    /// The state is sound and whole, but no step can be taken from it.
+    BlowUp(const std::string& obstacle, State reached)
+        : std::runtime_error("at step " + std::to_string(reached.step) + " " + obstacle),
+          cause(Cause::beyond_cutoff),
+          step(reached.step),
+          last_good(std::move(reached)) {}
 
     Cause cause;
     std::int64_t step;
@@ -161,6 +168,9 @@ public:
     /// The steps at which a restart from state() repeats this run exactly are the multiples of
     /// this.
     virtual int restart_interval() const = 0;
+
+    /// A multiple of every restart interval that the simulation may yet have.
+    virtual int common_restart_interval() const { return restart_interval(); }
 
     virtual Description describe() const = 0;
     virtual std::vector<PhaseTime> phase_times() = 0;

@@ -20,14 +20,17 @@ struct CouplingState {
     bool operator==(const CouplingState&) const = default;
 };
 
-/// The conditions at the start of a run, from which a device chooses its lists and grids. A restart
-/// that is to repeat the run needs them unchanged.
-struct StartConditions {
-    Box box;
-    double temperature = 0;
-    double density = 0;  // atoms per nm^3 around a typical atom; zero: take all from the state
+/// What a device has chosen its pair lists and cell grids for. A restart that is to repeat the run
+/// needs them unchanged.
+struct ListConditions {
+    Box box;                 // at the start of the run; the grid of ranks follows from it
+    double temperature = 0;  // that covers the fastest atoms too
+    double density = 0;      // atoms per nm^3 around a typical atom; zero: take all from the state
+    Vec3 edges;              // the box's diagonal
+    double strain_rate = 0;  // the share by which an edge shrinks in a step
+    std::int64_t chosen_at = 0;
 
-    bool operator==(const StartConditions&) const = default;
+    bool operator==(const ListConditions&) const = default;
 };
 
 /// Values that forces and coupling read as they run, such as a bath's temperature, by name.
@@ -44,7 +47,7 @@ struct State {
     std::vector<Vec3> positions;   // any periodic image of each atom
     std::vector<Vec3> velocities;  // half a step earlier, except with velocity Verlet; may be empty
     CouplingState coupling;
-    StartConditions start;
+    ListConditions lists;
     ParameterValues parameters;  // those that have been set; the rest are as the deck has them
     ForceStates forces;
     bool is_visited = false;  // the forces that asked to see this step have seen it

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/update_groups.h"
+#include "support/format.h"
 
 namespace tessera {
 namespace {
@@ -49,6 +50,14 @@ StepWorkload workload_at(const Settings& settings, std::int64_t step, bool measu
 std::string temperature_parameter(const System& system, int bath) {
     const std::vector<std::string>& names = system.thermostat_groups.names;
     return "ref-t:" + (names.empty() ? "System" : names[bath]);
+}
+
+std::string box_too_small(const Box& box, const Settings& settings) {
+    const Vec3 edges = box.diagonal();
+    const PairListSettings& list = settings.pair_list;
+    return format("the box, {:.3f} x {:.3f} x {:.3f} nm, is too small for a cut-off of {} nm{}",
+                  edges.x, edges.y, edges.z, settings.longest_cutoff(),
+                  list.drift_tolerance < 0 ? format(" and an rlist of {} nm", list.radius) : "");
 }
 
 LincsEffort lincs_effort(const System& system, const ConstraintSettings& settings) {

@@ -3,6 +3,7 @@
 #include <compare>
 #include <cstdint>
 
+#include "model/box.h"
 #include "model/settings.h"
 #include "model/system.h"
 
@@ -38,6 +39,9 @@ StepWorkload workload_at(const Settings& settings, std::int64_t step, bool measu
 /// The parameter that holds a heat bath's temperature: "ref-t:" and its group's name. A bath that
 /// is annealed has none.
 std::string temperature_parameter(const System& system, int bath);
+
+/// Tells a user that the box has shrunk too far.
+std::string box_too_small(const Box& box, const Settings& settings);
 
 /// Langevin dynamics keeps no account of the heat that it exchanges.
 inline bool has_conserved_energy(const Settings& settings) {

@@ -81,6 +81,9 @@ void write_names_and_values(const Object& group, const ParameterValues& paramete
 
 /// Format 1 has none of these.
 void write_extensions(const Object& group, const State& state) {
+    write_vectors(group, "list_edges", {&state.lists.edges, 1});
+    group.write_scalar("list_strain_rate", state.lists.strain_rate);
+    group.write_scalar("list_step", state.lists.chosen_at);
     if (!state.parameters.empty())
         write_names_and_values(group.create_group("parameters"), state.parameters);
     for (const auto& [name, values] : state.forces)
@@ -89,6 +92,12 @@ void write_extensions(const Object& group, const State& state) {
 }
 
 void read_extensions(const Object& group, State& state) {
+    state.lists.edges = state.lists.box.diagonal();
+    if (group.has("list_edges")) {
+        state.lists.edges = read_vectors(group, "list_edges").at(0);
+        state.lists.strain_rate = group.read_scalar<double>("list_strain_rate");
+        state.lists.chosen_at = group.read_scalar<std::int64_t>("list_step");
+    }
     if (group.has("parameters")) {
         const std::vector<double> values = group.read<double>("parameters/values");
         std::size_t row = 0;
@@ -114,9 +123,9 @@ void write_state(const Object& group, const State& state) {
         group.write("chain_positions", moved.data(), {moved.size()});
     write_vectors(group, "box_velocity", state.coupling.box_velocity);
     group.write_scalar("bath_energy", state.coupling.bath_energy);
-    write_box(group, "start_box", state.start.box);
-    group.write_scalar("start_temperature", state.start.temperature);
-    group.write_scalar("start_density", state.start.density);
+    write_box(group, "start_box", state.lists.box);
+    group.write_scalar("start_temperature", state.lists.temperature);
+    group.write_scalar("start_density", state.lists.density);
     write_extensions(group, state);
 }
 
@@ -132,7 +141,7 @@ State read_state(const Object& group) {
                                 .chain_positions = group.has("chain_positions")
                                                        ? group.read<double>("chain_positions")
                                                        : std::vector<double>{}},
-                   .start = {.box = read_rows<Box>(group, "start_box"),
+                   .lists = {.box = read_rows<Box>(group, "start_box"),
                              .temperature = group.read_scalar<double>("start_temperature"),
                              .density = group.read_scalar<double>("start_density")}};
     read_extensions(group, state);

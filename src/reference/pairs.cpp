@@ -68,6 +68,12 @@ Pairs::Value Pairs::evaluate(int atom, int other, double r2) const {
         value.lj =
             lennard_jones_potential(constants_, system_.lennard_jones(first.type, second.type), r2);
     }
+    // Atoms on one spot have no direction to push in, which must not pass for no force.
+    if (r2 == 0 && !excluded) {
+        for (PairValue* part : {&value.lj, &value.coulomb}) {
+            if (part->force != 0) *part = {HUGE_VAL, HUGE_VAL};
+        }
+    }
     if (constants_.lj_pme) {
         const double c6 = dispersion_charges_[first.type] * dispersion_charges_[second.type];
         const PairValue grid = lennard_jones_grid_correction(constants_, r2);

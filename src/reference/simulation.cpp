@@ -4,10 +4,11 @@
 #include <utility>
 
 #include "kernels/host_dialect.h"
+#include "model/excluded_pairs.h"
 #include "reference/coupling.h"
 #include "reference/minimiser_backend.h"
 #include "support/arithmetic.h"
-#include "support/format.h"
+
 #include "support/stopwatch.h"
 
 // After the dialect:
@@ -27,7 +28,8 @@ KineticEnergy mean_of(const KineticEnergy& first, KineticEnergy second) {
 class HostSimulation : public Simulation {
 public:
     HostSimulation(const System& system, const Settings& settings, State state, const Forces& extra)
-        : settings_(settings),
+        : system_(system),
+          settings_(settings),
           force_field_(system, settings_, extra),
           constraints_(system, settings),
           coupling_(system, settings) {
@@ -126,6 +128,18 @@ private:
             leap_frog_step(workload);
         }
         update_seconds_ += watch.seconds() - (force_seconds_ - forces_before);
+        check_cutoffs();
+    }
+
+    void check_cutoffs() {
+        constexpr int exclusion_interval = 10;
+        if (!(state_.box.longest_cutoff() >= settings_.longest_cutoff()))
+            throw BlowUp(box_too_small(state_.box, settings_), state());
+        if (!settings_.uses_mesh() || !falls_on(state_.step, exclusion_interval)) return;
+        State now = state();
+        const auto pair = most_stretched_exclusion(system_, settings_, now.box, now.positions);
+        if (pair && pair->is_beyond_cutoff())
+            throw BlowUp(tessera::describe(system_, *pair), std::move(now));
     }
 
     /// Langevin dynamics is leap-frog with friction and noise in the middle of the drift.
@@ -153,11 +167,6 @@ private:
                   const KineticEnergy& kinetic) {
         if (workload.barostat || workload.strain) {
             coupling_.couple_box(workload, kinetic.tensor, at_start.virial, state_);
-            if (!(state_.box.longest_cutoff() >= settings_.longest_cutoff())) {
-                throw std::runtime_error(
-                    format("at step {} the box has shrunk too far for the cut-off of {} nm",
-                           state_.step, settings_.longest_cutoff()));
-            }
         }
         ++state_.step;
     }
@@ -231,6 +240,7 @@ private:
                             memory.chain_velocities, memory.box_velocity});
     }
 
+    const System& system_;
     Settings settings_;
     ForceField force_field_;
     Constraints constraints_;

@@ -98,6 +98,10 @@ std::string likely_cause(const Settings& settings, const BlowUp& blow_up,
 }  // namespace
 
 std::string explain(const System& system, const Settings& settings, const BlowUp& blow_up) {
+    if (blow_up.cause == BlowUp::Cause::beyond_cutoff) {
+        return format("{}\n  To go on with another cut-off or pressure, give the checkpoint to -t.",
+                      blow_up.what());
+    }
     std::string text = format("the run blew up at step {}", blow_up.step);
     if (!settings.minimises()) text += format(" ({:.6g} ps)", settings.time_at(blow_up.step));
     text += format(": {}", symptom(blow_up.cause));

@@ -32,6 +32,11 @@ Outcome Loop::advance_to(std::int64_t step) try {
     }
     return step_ == last_step_ ? finish() : Outcome::paused;
 } catch (BlowUp& blow_up) {
+    if (blow_up.cause == BlowUp::Cause::beyond_cutoff) {
+        std::vector<Sample> samples = simulation_.take_samples();
+        if (run_.recorder) run_.recorder->add_samples(std::move(samples));
+        write_checkpoint(blow_up.last_good);
+    }
     return reporter_.fail(blow_up);
 } catch (const std::runtime_error& error) {
     reporter_.log_error(error.what());
@@ -39,6 +44,7 @@ Outcome Loop::advance_to(std::int64_t step) try {
 }
 
 void Loop::begin() {
+    run_.options.stop_signal();  // from here on a signal leaves a checkpoint
     reporter_.begin(simulation_.describe());
     if (start_.constrains) simulation_.constrain_start();
     keep_anchor();
@@ -80,7 +86,7 @@ void Loop::count(std::int64_t steps) {
 
 /// A deterministic run that ends between restart steps keeps the state of the last of them.
 std::int64_t Loop::anchor_step() const {
-    const std::int64_t past = last_step_ % simulation_.restart_interval();
+    const std::int64_t past = last_step_ % simulation_.common_restart_interval();
     return run_.options.deterministic ? last_step_ - past : last_step_;
 }
 

@@ -16,7 +16,9 @@ struct RunOptions {
     std::optional<double> max_hours;
     bool deterministic = false;
 
-    /// Asked between batches of steps: the signal that wants the run stopped, or zero.
+    /// The signal that wants the run stopped, or zero. It is first asked just before the first
+    /// step,
+    /// and then between batches of steps.
     std::function<int()> stop_signal = [] { return 0; };
 };
 

@@ -29,7 +29,9 @@ Pacer::Pacer(const RunOptions& options, const mpi::Communicator& ranks)
       ranks_(ranks),
       last_look_(output::process_seconds()),
       next_checkpoint_(last_look_ + options.checkpoint_seconds),
-      next_summary_(last_look_ + first_summary_seconds) {}
+      next_summary_(last_look_ + first_summary_seconds) {
+    options.stop_signal();
+}
 
 void Pacer::look(std::int64_t steps_taken) {
     const double now = output::process_seconds();

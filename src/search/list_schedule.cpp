@@ -6,7 +6,6 @@
 #include <map>
 #include <numbers>
 
-#include "model/units.h"
 #include "search/layout.h"
 #include "search/missed_pairs.h"
 #include "support/arithmetic.h"
@@ -14,8 +13,9 @@
 namespace tessera::search {
 namespace {
 
-/// The search intervals on offer. All divide 200, so that few kinds of plan are ever needed.
-constexpr int search_intervals[] = {1, 2, 5, 10, 20, 25, 40, 50, 100, 200};
+/// The search intervals on offer. All divide the longest, so that few kinds of plan are ever
+/// needed.
+constexpr int search_intervals[] = {1, 2, 5, 10, 20, 25, 40, 50, 100, longest_search_interval};
 
 // Fitted to the kernels' times on an H200, for 23,536 to 1,129,728 atoms and lists of 0.9 to 1.7
 // nm.
@@ -45,54 +45,6 @@ constexpr ListCosts cpu_costs = {.ewald_entry = 9,
 /// Leaves a barostat room to shrink the box before the lists run out of periodic images.
 constexpr double largest_radius_in_box = 0.8;
 
-/// For a start at rest without a thermostat, where the potential energy will set the temperature.
-constexpr double assumed_temperature = 300;
-
-/// The density that the atoms see, which in a droplet or a slab is above the box's.
-double local_density(const State& state, double cutoff) {
-    constexpr double most_cells_per_axis = 128;
-    const Vec3 edges = state.box.diagonal();
-    Vec3 cells;
-    for (int axis = 0; axis < 3; ++axis)
-        cells[axis] = std::clamp(std::floor(edges[axis] / cutoff), 1.0, most_cells_per_axis);
-    std::vector<int> counts(static_cast<std::size_t>(cells.x * cells.y * cells.z));
-    double neighbours = 0;
-    for (const Vec3& position : state.positions) {
-        const Vec3 inside = state.box.wrapped(position);
-        double cell = 0;
-        for (int axis = 0; axis < 3; ++axis) {
-            const double along = std::floor(inside[axis] / edges[axis] * cells[axis]);
-            cell = cell * cells[axis] + std::fmin(std::fmax(along, 0.0), cells[axis] - 1);
-        }
-        neighbours += 2 * counts[static_cast<std::size_t>(cell)]++;
-    }
-    const double atoms = std::max(1, size_of(state.positions));
-    return std::max(atoms, neighbours / atoms * size_of(counts)) / state.box.volume();
-}
-
-double highest_temperature(const System& system, const Settings& settings, const State& state) {
-    double temperature = 0, twice_kinetic = 0, freedom = 0;
-    if (!state.velocities.empty()) {
-        system.for_each_atom([&](const Atom& atom, int index) {
-            twice_kinetic += atom.mass * dot(state.velocities[index], state.velocities[index]);
-        });
-        system.for_each_molecule([&](const MoleculeType& type, int) {
-            freedom += 3 * (size_of(type.atoms) - size_of(type.sites) - size_of(type.settles)) -
-                       size_of(type.constraints);
-        });
-        temperature = twice_kinetic / (std::max(freedom, 1.0) * units::boltzmann);
-    }
-    if (settings.thermostat.method != Thermostat::none ||
-        settings.integrator == Integrator::langevin) {
-        for (const HeatBath& bath : settings.thermostat.baths) {
-            temperature = std::max(temperature, bath.temperature);
-            for (const double later : bath.annealing_temperatures)
-                temperature = std::max(temperature, later);
-        }
-    }
-    return temperature > 0 ? temperature : assumed_temperature;
-}
-
 double cost_per_step(const ListSchedule& schedule, const Settings& settings, const ListCosts& costs,
                      double density, double clusters) {
     const double inner = clusters * entries_per_cluster(density, schedule.inner_radius);
@@ -121,14 +73,8 @@ ListCosts list_costs(const gpu::DeviceInfo& device) {
     return costs;
 }
 
-StartConditions measure_conditions(const System& system, const Settings& settings,
-                                   const State& state) {
-    return {state.box, highest_temperature(system, settings, state),
-            local_density(state, settings.longest_cutoff())};
-}
-
 ListSchedule choose_schedule(const System& system, const Settings& settings,
-                             const StartConditions& conditions, const ListCosts& costs,
+                             const ListConditions& conditions, const ListCosts& costs,
                              const Tuning& tuning) {
     const double cutoff = settings.longest_cutoff();
     const PairListSettings& deck = settings.pair_list;
@@ -145,11 +91,15 @@ ListSchedule choose_schedule(const System& system, const Settings& settings,
                                                            : deck.pressure_tolerance / 2};
     std::map<int, double> radii;
     const auto radius_for = [&](int interval) {
-        if (!radii.contains(interval)) radii[interval] = missed.smallest_radius(interval, allowed);
+        if (!radii.contains(interval)) {
+            // A shrinking box brings pairs nearer without any velocity.
+            const double compression = std::exp(conditions.strain_rate * (interval - 1));
+            radii[interval] = compression * missed.smallest_radius(interval, allowed);
+        }
         return radii[interval];
     };
 
-    const Vec3 edges = conditions.box.diagonal();
+    const Vec3 edges = conditions.edges;
     const double largest_radius = largest_radius_in_box * std::min({edges.x, edges.y, edges.z});
     const auto schedule_for = [&](int prune, int search) {
         return ListSchedule{cutoff, std::min(radius_for(prune), radius_for(search)),

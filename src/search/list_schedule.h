@@ -8,6 +8,8 @@
 
 namespace tessera::search {
 
+inline constexpr int longest_search_interval = 200;
+
 /// When lists are renewed, and how far they reach. Searches and prunes fall on the multiples of
 /// their intervals, and the prune interval divides the search interval.
 struct ListSchedule {
@@ -31,13 +33,10 @@ struct ListCosts {
 
 ListCosts list_costs(const gpu::DeviceInfo& device);
 
-StartConditions measure_conditions(const System& system, const Settings& settings,
-                                   const State& state);
-
 /// The fastest schedule that keeps missed pairs within the deck's tolerances. The tuning's
 /// intervals hold if their lists fit the box.
 ListSchedule choose_schedule(const System& system, const Settings& settings,
-                             const StartConditions& conditions, const ListCosts& costs,
+                             const ListConditions& conditions, const ListCosts& costs,
                              const Tuning& tuning = {});
 
 /// The length of an average row.

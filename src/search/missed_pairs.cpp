@@ -1,6 +1,7 @@
 #include "search/missed_pairs.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <numbers>
@@ -19,6 +20,15 @@ using std::numbers::pi;
 constexpr double deepest = 0.55;
 constexpr int profile_points = 256;
 
+/// The estimate knows nothing of what is deeper, so no pair may get there within this many standard
+/// deviations. It binds in a gas, where so few pairs are missed that the drift alone allows any
+/// buffer.
+constexpr double sigmas_to_core = 4;
+
+/// The work grows with the square of the classes, so more than these are merged, in bins of mass.
+constexpr int most_classes = 100;
+constexpr double bins_per_doubling = 3;
+
 constexpr int quadrature_points = 16;
 constexpr double furthest_sigmas = 6;
 
@@ -27,8 +37,10 @@ struct Mobility {
 };
 
 std::vector<Mobility> mobilities(const MoleculeType& molecule) {
+    constexpr double immovable = 1e30;
     std::vector<Mobility> result;
-    for (const Atom& atom : molecule.atoms) result.push_back({atom.mass});
+    for (const Atom& atom : molecule.atoms)
+        result.push_back({atom.mass > 0 ? atom.mass : immovable});
     const auto tie = [&](int first, int second, double length) {
         for (const auto& [atom, partner] : {std::pair(first, second), std::pair(second, first)}) {
             const double mass = molecule.atoms[partner].mass;
@@ -106,8 +118,9 @@ double cluster_reach(double density) {
 }
 
 MissedPairs::MissedPairs(const System& system, const Settings& settings,
-                         const StartConditions& conditions)
-    : table_(system.lennard_jones),
+                         const ListConditions& conditions)
+    : classes_(classes_of(system)),
+      table_(&system.lennard_jones),
       constants_(settings),
       conditions_(conditions),
       time_step_(settings.time_step),
@@ -118,6 +131,10 @@ MissedPairs::MissedPairs(const System& system, const Settings& settings,
       repulsion_(constants_.lj_cutoff, [&](double r2) {
           return lennard_jones_potential(constants_, {0, 1}, r2);
       }) {
+    if (size_of(classes_) > most_classes) merge_by_mass();
+}
+
+std::vector<MissedPairs::AtomClass> MissedPairs::classes_of(const System& system) {
     std::vector<double> copies(system.molecule_types.size());
     for (const MoleculeBlock& block : system.blocks) copies[block.type] += block.count;
     std::map<std::tuple<int, double, double>, AtomClass> classes;
@@ -136,7 +153,47 @@ MissedPairs::MissedPairs(const System& system, const Settings& settings,
                      alike.total_charge + copies[type] * std::abs(atom.charge)};
         }
     }
-    for (const auto& [key, alike] : classes) classes_.push_back(alike);
+    std::vector<AtomClass> in_use;
+    for (const auto& [key, alike] : classes) {
+        if (alike.count > 0) in_use.push_back(alike);
+    }
+    return in_use;
+}
+
+void MissedPairs::merge_by_mass() {
+    const auto bin = [](double mass) {
+        return mass > 0 ? std::floor(bins_per_doubling * std::log2(mass)) : -HUGE_VAL;
+    };
+    std::map<std::pair<double, double>, int> bins;
+    std::vector<AtomClass> merged;
+    std::vector<int> bin_of_class;
+    for (const AtomClass& atoms : classes_) {
+        const auto [entry, is_new] =
+            bins.try_emplace({bin(atoms.mass), bin(atoms.partner_mass)}, size_of(merged));
+        if (is_new) merged.push_back({entry->second, atoms.mass, atoms.partner_mass});
+        AtomClass& all = merged[bin_of_class.emplace_back(entry->second)];
+        all = {all.type,
+               std::min(all.mass, atoms.mass),
+               std::min(all.partner_mass, atoms.partner_mass),
+               std::max(all.bond_length, atoms.bond_length),
+               all.count + atoms.count,
+               all.total_charge + atoms.total_charge};
+    }
+    merged_table_ = {size_of(merged), std::vector<LennardJones>(square(merged.size()))};
+    const auto share = [&](int index) {
+        return classes_[index].count / merged[bin_of_class[index]].count;
+    };
+    for (int i = 0; i < size_of(classes_); ++i) {
+        for (int j = 0; j < size_of(classes_); ++j) {
+            const LennardJones& pair = (*table_)(classes_[i].type, classes_[j].type);
+            LennardJones& mean =
+                merged_table_.pairs[bin_of_class[i] * size_of(merged) + bin_of_class[j]];
+            mean.c6 += share(i) * share(j) * std::abs(pair.c6);
+            mean.c12 += share(i) * share(j) * std::abs(pair.c12);
+        }
+    }
+    classes_ = std::move(merged);
+    table_ = &merged_table_;
 }
 
 /// The variance of displacement along one axis. A constrained atom moves with the pair's centre of
@@ -154,20 +211,25 @@ ListError MissedPairs::error(double radius, int steps) const {
     if (steps <= 1) return {};
     const double age = (steps - 1) * time_step_;
     double energy = 0, virial = 0;
+    std::map<double, std::array<PairValue, 3>>
+        by_sigma;  // classes differ in type more than in mass
     for (int i = 0; i < size_of(classes_); ++i) {
         for (int j = 0; j <= i; ++j) {
             const AtomClass &first = classes_[i], &second = classes_[j];
             const double sigma = std::sqrt(variance(first, age) + variance(second, age));
-            const LennardJones lj = table_(first.type, second.type);
-            const PairValue attractive = dispersion_.weighted(radius, sigma),
-                            repulsive = repulsion_.weighted(radius, sigma);
-            const double coulomb = coulomb_.weighted(radius, sigma).energy;
+            const LennardJones lj = (*table_)(first.type, second.type);
+            const auto [entry, is_new] = by_sigma.try_emplace(sigma);
+            if (is_new)
+                entry->second = {dispersion_.weighted(radius, sigma),
+                                 repulsion_.weighted(radius, sigma),
+                                 coulomb_.weighted(radius, sigma)};
+            const auto [attractive, repulsive, coulomb] = entry->second;
             const double lennard_jones = lj.c6 * attractive.energy + lj.c12 * repulsive.energy;
             const double force = lj.c6 * attractive.force + lj.c12 * repulsive.force;
             const double share =
                 (i == j ? 0.5 : 1) * unlisted_share(conditions_.density, radius, sigma);
             const double pairs = first.count * second.count;
-            energy += share * (std::abs(coulomb) * first.total_charge * second.total_charge +
+            energy += share * (std::abs(coulomb.energy) * first.total_charge * second.total_charge +
                                std::abs(lennard_jones) * pairs);
             virial += share * std::abs(force) * constants_.lj_cutoff * pairs;
         }
@@ -177,12 +239,22 @@ ListError MissedPairs::error(double radius, int steps) const {
             shell * virial * conditions_.density / 3 * units::bar_per_energy_density};
 }
 
+bool MissedPairs::keeps_cores_apart(double buffer, int steps) const {
+    const double to_core =
+        buffer + deepest * std::max(constants_.coulomb_cutoff, constants_.lj_cutoff);
+    return std::ranges::none_of(classes_, [&](const AtomClass& atoms) {
+        return square(sigmas_to_core) * 2 * variance(atoms, (steps - 1) * time_step_) >
+               square(to_core);
+    });
+}
+
 double MissedPairs::smallest_radius(int steps, ListError allowed) const {
     constexpr double resolution = 1e-3;
     const double cutoff = std::max(constants_.coulomb_cutoff, constants_.lj_cutoff);
     const auto suffices = [&](double buffer) {
         const ListError estimate = error(cutoff + buffer, steps);
-        return !(estimate.drift > allowed.drift || estimate.pressure > allowed.pressure);
+        return !(estimate.drift > allowed.drift || estimate.pressure > allowed.pressure) &&
+               keeps_cores_apart(buffer, steps);
     };
     if (suffices(0)) return cutoff;
     double low = 0, high = 0.05 * cutoff;

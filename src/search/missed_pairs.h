@@ -22,7 +22,8 @@ double cluster_reach(double density);
 /// overestimate.
 class MissedPairs {
 public:
-    MissedPairs(const System& system, const Settings& settings, const StartConditions& conditions);
+    MissedPairs(const System& system, const Settings& settings, const ListConditions& conditions);
+    MissedPairs(const MissedPairs&) = delete;
 
     /// The error of a list with this radius and a lifetime of `steps`.
     ListError error(double radius, int steps) const;
@@ -51,12 +52,20 @@ private:
         std::vector<PairValue> values;
     };
 
+    static std::vector<AtomClass> classes_of(const System& system);
+
+    /// Merges the classes that move nearly alike, and gives them their mean Lennard-Jones
+    /// parameters.
+    void merge_by_mass();
+
     double variance(const AtomClass& atoms, double time) const;
+    bool keeps_cores_apart(double buffer, int steps) const;
 
     std::vector<AtomClass> classes_;
-    const LennardJonesTable& table_;
+    const LennardJonesTable* table_;
+    LennardJonesTable merged_table_;
     NonbondedConstants constants_;
-    StartConditions conditions_;
+    ListConditions conditions_;
     double time_step_;
     double atoms_;
     Profile coulomb_, dispersion_, repulsion_;

@@ -42,6 +42,9 @@ public:
     /// Enlarges the rows after an overflow. Invalidates the lists and the recorded plans.
     void grow(const Status& status);
 
+    /// Plans from before are void.
+    void set_schedule(const ListSchedule& schedule) { schedule_ = schedule; }
+
     int clusters() const { return domain_.atoms.owned_slots / CLUSTER_SIZE; }
     std::size_t work_items() const;  // a team for each cluster
     RowCapacity capacity() const { return capacity_; }

@@ -120,6 +120,14 @@ TEST_P(OnRanks, ForcesAndFrontEndsPlugIn) {
     expect_to_pass(2, "Extension.*");
 }
 
+TEST_P(OnRanks, ListsFollowTheSystemOnOne) {
+    expect_success(program("ListGuard.*:Obstacles.*"));
+}
+
+TEST_P(OnRanks, ListsFollowTheSystemOnFour) {
+    expect_to_pass(4, "ListGuard.*:Obstacles.*");
+}
+
 TEST_P(OnRanks, ADropletCrossesEightDomains) {
     expect_to_pass(8, "Droplet.Crosses*");
 }

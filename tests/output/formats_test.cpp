@@ -110,7 +110,7 @@ Checkpoint full_checkpoint() {
     checkpoint.state.coupling.chain_velocities = {0.1, 0.2};
     checkpoint.state.coupling.box_velocity = outer({1, 2, 3}, {4, 5, 6});
     checkpoint.state.coupling.bath_energy = 1.0 / 3;
-    checkpoint.state.start = {Box::rectangular(4, 5, 6), 300, 99};
+    checkpoint.state.lists = {Box::rectangular(4, 5, 6), 300, 99};
     checkpoint.anchor->velocities.clear();
     checkpoint.statistics = {
         {"Bond"}, {{3, 1, 2, -1, 4}}, {{1, 4, 0, 4, 4}}, 17, {{2, 1}, {2, 5}, 7}};
@@ -126,7 +126,7 @@ void expect_is_full_checkpoint(const Checkpoint& read) {
     EXPECT_EQ(read.state.positions, written.state.positions);
     EXPECT_EQ(read.state.velocities, written.state.velocities);
     EXPECT_EQ(read.state.coupling, written.state.coupling);
-    EXPECT_EQ(read.state.start, written.state.start);
+    EXPECT_EQ(read.state.lists, written.state.lists);
     EXPECT_EQ(read.anchor.value().positions, written.anchor->positions);
     EXPECT_TRUE(read.anchor->velocities.empty());
     EXPECT_EQ(read.first_box, written.first_box);

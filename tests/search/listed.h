@@ -1,6 +1,7 @@
 #pragma once
 
 #include "domain/transfer.h"
+#include "search/list_conditions.h"
 #include "search/pair_list.h"
 #include "testing/fluids.h"
 

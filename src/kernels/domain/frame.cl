@@ -12,6 +12,7 @@ void complete_box(GLOBAL DeviceBox* box) {
 KERNEL(1)
 void count_steps(GLOBAL Status* status, int steps) {
     if (!is_halted(status)) status->step += steps;
+    halt_if_outrun(status, 0);
 }
 
 KERNEL(128)

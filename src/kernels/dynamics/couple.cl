@@ -1,5 +1,6 @@
 // From the sums of a step to its sample, its new box and the adjustments of every atom.
 #include "kernels/dynamics/baths.h"
+#include "kernels/dynamics/list_guard.h"
 #include "kernels/dynamics/packing.h"
 #include "kernels/dynamics/virial.h"
 #include "kernels/formulas/barostat.h"
@@ -161,6 +162,8 @@ void couple(GLOBAL const CouplingParameters* parameters, GLOBAL const AnnealingP
             halt(status, HALT_NOT_FINITE, step_offset, NO_ATOM);
         } else if (workload & WORKLOAD_STRAIN) {
             store_box_triangle(box, new_box);
+            UNROLL
+            for (int axis = XX; axis <= ZZ; ++axis) watch_edge(status, axis, new_box.at[axis]);
         }
     }
 }

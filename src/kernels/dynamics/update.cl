@@ -2,6 +2,7 @@
 // Constants: LANGEVIN; HAS_CONSTRAINTS, without which there is no list; WITH_VIRIAL.
 #include "kernels/dynamics/baths.h"
 #include "kernels/dynamics/groups.h"
+#include "kernels/dynamics/list_guard.h"
 #include "kernels/dynamics/virial.h"
 #include "kernels/force_array.h"
 #include "kernels/formulas/motion.h"
@@ -17,6 +18,7 @@ typedef struct {
     GLOBAL Status* status;
     float time_step;
     int step_offset;
+    float per_hot_speed;
 } Stepper;
 
 INLINE void stop(const Stepper* stepper, int cause, int slot) {
@@ -107,6 +109,8 @@ INLINE void move_group(const Stepper* stepper, int list, int4 entry, float4 leng
         if (LANGEVIN) group.rate[member] = 2.0f * mean[member] - group.rate[member];
         stepper->positions[group.slot[member]] =
             drifted(group.position[member], stepper->time_step, mean[member]);
+        watch_atom(stepper->status, stepper->per_hot_speed, mean[member],
+                   rigid->inverse_mass[member]);
     }
     store_rates(&group, stepper->velocities);
 }
@@ -122,8 +126,9 @@ void update(GLOBAL const int4* RESTRICT entries, GLOBAL const float4* RESTRICT l
             GLOBAL long* potential_sums, int count, float time_step, float kick_time,
             int step_offset) {
     DECLARE_TEAM(team);
-    const Stepper stepper = {positions, velocities, atom_info, coupling,
-                             annealing, status,     time_step, step_offset};
+    const Stepper stepper = {positions, velocities,  atom_info,
+                             coupling,  annealing,   status,
+                             time_step, step_offset, status->guard.per_hot_speed};
     const int item = min(global_id(), count - 1);
     const int4 entry = HAS_CONSTRAINTS ? entries[item] : make_int4(item, NO_SLOT, NO_SLOT, NO_SLOT);
     const float4 arms = HAS_CONSTRAINTS ? lengths[item] : make_float4(0.0f, 0.0f, 0.0f, 0.0f);
@@ -158,8 +163,8 @@ void langevin_coupled(GLOBAL const int4* RESTRICT entries, GLOBAL float4* RESTRI
                       GLOBAL const CouplingParameters* RESTRICT coupling,
                       GLOBAL const AnnealingPoint* RESTRICT annealing, GLOBAL Status* status,
                       int first, float time_step, int step_offset) {
-    const Stepper stepper = {0,         velocities, atom_info, coupling,
-                             annealing, status,     time_step, step_offset};
+    const Stepper stepper = {0,      velocities, atom_info,   coupling, annealing,
+                             status, time_step,  step_offset, 0.0f};
     const int4 entry = entries[first + global_id()];
     if (list_of(entry) == NO_LIST) return;
     const float4 velocity = velocities[entry.x];
@@ -171,12 +176,13 @@ void langevin_coupled(GLOBAL const int4* RESTRICT entries, GLOBAL float4* RESTRI
 KERNEL(LIST_ALIGNMENT)
 void drift_coupled(GLOBAL const int4* RESTRICT entries, GLOBAL float4* RESTRICT positions,
                    GLOBAL float4* RESTRICT velocities, GLOBAL const float4* RESTRICT means,
-                   GLOBAL const Status* RESTRICT status, int first, float time_step) {
+                   GLOBAL Status* status, int first, float time_step) {
     const int4 entry = entries[first + global_id()];
     if (list_of(entry) == NO_LIST || is_halted(status)) return;
     const float4 velocity = velocities[entry.x];
     const float3 mean = LANGEVIN ? xyz(means[entry.x]) : xyz(velocity);
     positions[entry.x] = drifted(positions[entry.x], time_step, mean);
+    watch_atom(status, status->guard.per_hot_speed, mean, velocity.w);
     if (LANGEVIN) velocities[entry.x] = with_w(2.0f * mean - xyz(velocity), velocity.w);
 }
 

@@ -2,6 +2,7 @@
 // meets it with all eight atoms, so the inner loop needs no exchange between members.
 #include "kernels/force_array.h"
 #include "kernels/forces/cluster_tile.h"
+#include "kernels/status.h"
 #include "kernels/sums.h"
 
 #define GROUP_SIZE TEAM_GROUP(TUNED_GROUP_SIZE)
@@ -145,7 +146,8 @@ void pair_forces(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* REST
                  GLOBAL const float* RESTRICT grid_charges, int first_cluster, int clusters,
                  int capacity, int mask_capacity, GLOBAL const RowSizes* RESTRICT sizes,
                  GLOBAL const uint* RESTRICT entries, GLOBAL const uint* RESTRICT masks,
-                 GLOBAL Force* forces, GLOBAL long* sums) {
+                 GLOBAL Force* forces, GLOBAL long* sums, GLOBAL Status* status, int step_offset) {
+    if (global_id() == 0) halt_if_outrun(status, step_offset);
     DECLARE_TEAM(team);
     SHARED Tile tiles[GROUP_SIZE / TEAM_SIZE];
     SHARED ForceRelay relays[GROUP_SIZE / TEAM_SIZE];

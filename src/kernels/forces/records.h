@@ -60,3 +60,9 @@ typedef struct {
     int offset;       // from the site
     float parameter;  // parent k holds the site's parameter k, which for a mean is its own weight
 } SiteParent;
+
+/// A later atom of the molecule that a template atom excludes.
+typedef struct {
+    int offset;
+    float cutoff_squared;
+} ExcludedPartner;

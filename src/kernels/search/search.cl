@@ -235,6 +235,7 @@ void search_pairs(GLOBAL Status* status, GLOBAL const DeviceBox* RESTRICT box,
     const int cluster = team_id();
     if (cluster >= clusters) return;
     const Cell cell = load_cell(box);
+    if (global_id() == 0) status->hot_atoms = 0;
     if (global_id() == 0 && is_too_small(cell, cutoff, radius))
         halt(status, HALT_BOX_TOO_SMALL, 0, NO_ATOM);
 

@@ -1,6 +1,7 @@
 // Short-range forces on a CPU. Each core has one worker, which takes a contiguous range of
 // clusters.
 #include "kernels/forces/cpu/rounds.h"
+#include "kernels/status.h"
 #include "kernels/sums.h"
 
 /// What a cluster costs besides its entries, in entries.
@@ -100,8 +101,9 @@ void pair_forces(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* REST
                  int mask_capacity, GLOBAL const RowSizes* RESTRICT sizes,
                  GLOBAL const uint* RESTRICT entries, GLOBAL const uint* RESTRICT masks,
                  GLOBAL Force* RESTRICT forces, GLOBAL Force* RESTRICT private_forces,
-                 GLOBAL int* RESTRICT touched, int blocks, GLOBAL long* sums, int slice,
-                 int slices) {
+                 GLOBAL int* RESTRICT touched, int blocks, GLOBAL long* sums, int slice, int slices,
+                 GLOBAL Status* status, int step_offset) {
+    if (global_id() == 0) halt_if_outrun(status, step_offset);
     DECLARE_TEAM(team);
     const Inputs inputs = {box, positions, lj_types, lj_table, grid_charges};
     const WorkerForces own = forces_of_worker(global_id(), forces, private_forces, touched, blocks);

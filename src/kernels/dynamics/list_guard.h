@@ -1,0 +1,19 @@
+// Watches how far atoms and the box move in each step, against what the pair lists allow for.
+// Thermal motion rarely passes the first test, so the watch costs no memory traffic.
+#pragma once
+
+#include "kernels/layout.h"
+
+INLINE void watch_atom(GLOBAL Status* status, float per_hot_speed, float3 velocity,
+                       float inverse_mass) {
+    const float heat = dot(velocity, velocity) * per_hot_speed;
+    if (heat <= inverse_mass || inverse_mass == 0.0f) return;
+    const int earlier = atomic_add_int(&status->hot_atoms, 1);
+    if (earlier >= status->guard.most_hot_atoms ||
+        heat > status->guard.outlier_ratio * inverse_mass)
+        atomic_max_int(&status->is_outrun, 1);
+}
+
+INLINE void watch_edge(GLOBAL Status* status, int axis, float edge) {
+    if (edge < status->guard.shortest_edges[axis]) status->is_outrun = 1;
+}
