@@ -53,13 +53,13 @@ struct Enqueue {
 
 /// Equal for launches of the same kernel with the same arguments.
 std::vector<std::uintptr_t> identity_of(const Plan::Launch& launch) {
-    std::vector<std::uintptr_t> info = {std::bit_cast<std::uintptr_t>(launch.kernel.get())};
+    std::vector<std::uintptr_t> identity = {std::bit_cast<std::uintptr_t>(launch.kernel.get())};
     for (const gpu::Value& argument : launch.arguments) {
         const auto* memory = std::get_if<std::shared_ptr<gpu::Memory>>(&argument);
-        info.push_back(memory != nullptr ? std::bit_cast<std::uintptr_t>(memory->get())
-                                         : gpu::bits_of(argument));
+        identity.push_back(memory != nullptr ? std::bit_cast<std::uintptr_t>(memory->get())
+                                             : gpu::bits_of(argument));
     }
-    return info;
+    return identity;
 }
 
 double seconds_of(cl_event event) {

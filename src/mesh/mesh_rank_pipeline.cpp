@@ -90,8 +90,8 @@ public:
 private:
     void add_force_kernel(gpu::Plan& plan, std::string_view name, const domain::LocalAtoms& atoms,
                           const gpu::Buffer<float4>& message) const {
-        domain_.launch(plan, Phase::mesh_copies, program_->kernel(name), atoms.owned_slots,
-                       {{"message", message}, {"slots", atoms.owned_slots}});
+        plan.launch(Phase::mesh_copies, program_->kernel(name), atoms.owned_slots,
+                    {{"forces", atoms.forces}, {"message", message}, {"slots", atoms.owned_slots}});
     }
 
     const domain::Domain& domain_;

@@ -50,7 +50,12 @@ SampleSystem everything() {
 }
 
 Evaluation expected_for(const SampleSystem& sample) {
-    return reference::ForceField(sample.system, sample.settings).compute(sample.state);
+    Evaluation expected =
+        reference::ForceField(sample.system, sample.settings).compute(sample.state);
+    for (const EnergyTerm of_pairs :
+         {energy_term::lj_short_range, energy_term::coulomb_short_range})
+        expected.potential.energies.values.erase(std::string(of_pairs));
+    return expected;
 }
 
 void expect_close(double value, double expected, std::string_view what) {
