@@ -1,11 +1,10 @@
 #include "run/run.h"
 
-#include <fstream>
-
 #include "app/deck_options.h"
 #include "app/device_options.h"
 #include "app/signals.h"
 #include "mpi/session.h"
+#include "output/process.h"
 #include "run/make_simulation.h"
 #include "support/format.h"
 
@@ -13,25 +12,6 @@ namespace tessera::app {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// As a shell must be given it.
-std::string shell_word(const std::string& text) {
-    if (!text.empty() && text.find_first_of(" \t\n'\"\\$`*?[]{}()<>|&;#~!") == std::string::npos)
-        return text;
-    std::string word = "'";
-    for (const char character : text)
-        word += character == '\'' ? "'\\''" : std::string(1, character);
-    return word + "'";
-}
-
-std::string command_line() {
-    std::string line;
-    std::ifstream arguments("/proc/self/cmdline");
-    for (std::string argument; std::getline(arguments, argument, '\0');) {
-        line += (line.empty() ? "" : " ") + shell_word(argument);
-    }
-    return line;
-}
 
 std::string grompp_advice(const DeckOptions& deck, const output::Prefix& prefix) {
     const deck::Sources& sources = deck.sources;
@@ -43,7 +23,7 @@ std::string grompp_advice(const DeckOptions& deck, const output::Prefix& prefix)
             if (path.empty() && !sources.deck.empty() && fs::exists(sources.deck / name))
                 path = sources.deck / name;
         }
-        if (!path.empty()) command += format(" {} {}", flag, shell_word(path));
+        if (!path.empty()) command += format(" {} {}", flag, output::shell_word(path));
     };
     add("-f", sources.mdp, {"run.mdp"});
     add("-p", sources.topology, {"topol.top"});
@@ -54,7 +34,7 @@ std::string grompp_advice(const DeckOptions& deck, const output::Prefix& prefix)
         "Molecules are whole in every frame. For a tool that insists on a .tpr{}:\n  {} -o {} "
         "-maxwarn 10",
         sources.overrides.empty() ? "" : ", put the --set options into the mdp, then", command,
-        shell_word(prefix.with(".tpr")));
+        output::shell_word(prefix.with(".tpr")));
 }
 
 class Run : public Command {
@@ -92,7 +72,7 @@ public:
         simulation_.device = device_.get();
         simulation_.deterministic = run_.deterministic;
         run_.files.prefix = output::Prefix(prefix_);
-        run_.files.command_line = command_line();
+        run_.files.command_line = output::command_line();
         if (!fs::is_regular_file(deck_.sources.deck) && deck_.sources.run_input.empty())
             run_.files.notes = {grompp_advice(deck_, run_.files.prefix)};
 

@@ -1,5 +1,6 @@
 #include "domain/transfer.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "domain/templates.h"
@@ -10,6 +11,10 @@ namespace {
 /// Distant atoms are wrapped before they are rounded to float. Near ones are left to the device, so
 /// that a state that came from a device returns to it bit for bit.
 Vec3 near_box(const Box& box, Vec3 position) {
+    // Most atoms are within the brick, and need no division to tell.
+    if (position.x >= 0 && position.x <= box.a.x && position.y >= 0 && position.y <= box.b.y &&
+        position.z >= 0 && position.z <= box.c.z)
+        return position;
     const Vec3 fraction = box.fractional(position);
     const bool is_near = std::abs(fraction.x - 0.5) < 2 && std::abs(fraction.y - 0.5) < 2 &&
                          std::abs(fraction.z - 0.5) < 2;
@@ -64,6 +69,24 @@ void upload(const Domain& domain, const System& system, const State& state) {
     upload(domain, make_records(system, state));
     domain.write_box(state.box);
     domain.status.write_one({state.step});
+}
+
+PositionLoader::PositionLoader(const Domain& domain)
+    : staging_(domain.device, domain.system_atoms) {
+    const gpu::Buffer<float4> by_atom(domain.device, domain.system_atoms);
+    gpu::Plan plan;
+    plan.upload(gpu::Phase::sort, staging_.from(), by_atom.all());
+    domain.launch(
+        plan, gpu::Phase::sort,
+        domain.device.compile("domain/frame.cl", domain.constants())->kernel("place_atoms"),
+        by_atom.size(), {{"by_atom", by_atom}, {"atoms", domain.system_atoms}});
+    transfer_ = domain.device.prepare(plan);
+}
+
+void PositionLoader::load(const Box& box, std::span<const Vec3> positions) const {
+    std::ranges::transform(positions, staging_.values().begin(),
+                           [&](Vec3 position) { return to_float4(near_box(box, position)); });
+    transfer_->run();
 }
 
 std::vector<AtomRecord> download(const Domain& domain) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -15,6 +16,20 @@ void upload(const Domain& domain, std::span<const AtomRecord> records);
 
 /// Uploads all atoms, the box and the step.
 void upload(const Domain& domain, const System& system, const State& state);
+
+/// Moves the atoms of a domain that owns them all to other positions, at rest. They keep their
+/// slots, so only the positions cross to the device.
+class PositionLoader {
+public:
+    explicit PositionLoader(const Domain& domain);
+
+    /// Does not wait for the device, which must have finished the previous load.
+    void load(const Box& box, std::span<const Vec3> positions) const;
+
+private:
+    gpu::PinnedBuffer<float4> staging_;
+    std::unique_ptr<gpu::Executable> transfer_;
+};
 
 /// This rank's owned atoms.
 std::vector<AtomRecord> download(const Domain& domain);

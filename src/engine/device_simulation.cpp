@@ -86,6 +86,11 @@ State DeviceSimulation::state() {
 }
 
 void DeviceSimulation::set_state(State state) {
+    if (!stepper_ && !setup_.has_several_ranks() && state.velocities.empty()) {
+        state.positions.resize(setup_.system.atom_count());
+        context_.move_atoms(state);
+        return;
+    }
     for (std::vector<Vec3>* by_atom : {&state.positions, &state.velocities}) {
         by_atom->resize(setup_.system.atom_count());
         setup_.ranks.broadcast(std::as_writable_bytes(std::span(*by_atom)));

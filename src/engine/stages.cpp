@@ -80,6 +80,10 @@ Stages::Stages(gpu::Device& device, const RunSetup& setup,
 
 void Stages::load(const State& start, std::span<const AtomRecord> atoms) {
     upload(domain, atoms);
+    load_all_but_atoms(start);
+}
+
+void Stages::load_all_but_atoms(const State& start) {
     domain.write_box(start.box);
     domain.parameters.reset_to(start.parameters);
     motion.restart_from(start);

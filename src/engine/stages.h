@@ -31,6 +31,7 @@ struct Stages {
 
     /// Puts another state into the same buffers.
     void load(const State& start, std::span<const AtomRecord> atoms);
+    void load_all_but_atoms(const State& start);
 
     /// Only for a single rank; several need Repartitioner::renew().
     void add_sort(gpu::Plan& plan) const;

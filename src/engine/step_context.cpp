@@ -52,10 +52,12 @@ void StepContext::restart(const State& start) {
     if (stages_) fetch_samples();
     const bool keeps_stages = stages_ && !setup_.choose_lists(start) && !setup_.has_several_ranks();
     seed_ = start.seed;
+    keeps_sites_ = start.keeps_sites;
     step_ = searched_step_ = last_checked_search_ = start.step;
     next_review_ = setup_.follows_system() ? search::next_review(setup_.conditions, step_)
                                            : std::numeric_limits<std::int64_t>::max();
-    if (!setup_.deterministic) decomposition_.fit_to(start.box, start.positions);
+    if (!setup_.deterministic && setup_.domains() > 1)
+        decomposition_.fit_to(start.box, start.positions);
     const std::vector<AtomRecord> atoms =
         domain::records_of_domain(setup_.system, start, decomposition_, setup_.ranks.rank());
     if (keeps_stages) {
@@ -68,8 +70,24 @@ void StepContext::restart(const State& start) {
     if (start.is_visited) visited_step_ = step_;
 }
 
+void StepContext::move_atoms(const State& start) {
+    seed_ = start.seed;
+    keeps_sites_ = start.keeps_sites;
+    step_ = searched_step_ = last_checked_search_ = start.step;
+    stages_->load_all_but_atoms(start);
+    clear_status();
+    if (!loader_) loader_.emplace(stages_->domain);
+    loader_->load(start.box, start.positions);
+    atoms_moved_ = true;
+    visited_step_.reset();
+    if (rebuilds_sites() || wants_visit(step_)) search();
+    if (start.is_visited) visited_step_ = step_;
+}
+
 void StepContext::build(const Capacities& capacities, const State& start,
                         std::span<const AtomRecord> atoms) {
+    loader_.reset();
+    search_and_energies_.reset();
     stages_.reset();
     capacities_ = capacities;
     stages_ = std::make_unique<Stages>(device_, setup_, decomposition_, capacities, start, atoms);
@@ -203,12 +221,14 @@ void StepContext::sort() {
     ++revision_;
 }
 
+// A restart builds its virtual sites from wrapped parents, so an exact run must as well.
+bool StepContext::rebuilds_sites() const {
+    return !stages_->sites.empty() && !keeps_sites_ && (atoms_moved_ || setup_.deterministic);
+}
+
 void StepContext::search() {
     do {
-        // A restart builds its virtual sites from wrapped parents, so an exact run must as well.
-        const bool rebuilds_sites =
-            !stages_->sites.empty() && (atoms_moved_ || setup_.deterministic);
-        if (rebuilds_sites) {
+        if (rebuilds_sites()) {
             sort();
             gpu::Plan plan;
             stages_->sites.add_construct(plan);
@@ -244,8 +264,27 @@ void StepContext::note_new_positions() {
     search();
 }
 
+/// One recorded plan and one wait. Returns false if a list overflowed.
+bool StepContext::search_and_compute_energies() {
+    if (!search_and_energies_ || revision_of_search_and_energies_ != revision_) {
+        StepWorkload workload = forces_and_energies;
+        workload.prune = true;
+        gpu::Plan plan;
+        stages_->add_sort(plan);
+        stages_->add_search(plan);
+        stages_->add_forces(plan, workload, 0);
+        search_and_energies_ = device_.prepare(plan);
+        revision_of_search_and_energies_ = revision_;
+    }
+    search_and_energies_->run();
+    note_search();
+    return synchronise();
+}
+
 void StepContext::compute_forces(StepWorkload workload) {
     visit();
+    const bool is_new_frame = loader_ && atoms_moved_ && !rebuilds_sites();
+    if (is_new_frame && workload == forces_and_energies && search_and_compute_energies()) return;
     do {
         if (needs_search()) search();
         workload.prune = needs_prune();

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "domain/transfer.h"
 #include "engine/stages.h"
 #include "model/corrections.h"
 
@@ -17,6 +18,10 @@ public:
 
     /// Goes on from another state, with lists that suit it.
     void restart(const State& start);
+
+    /// A quick restart() from a state without velocities, for one rank that takes no steps. The
+    /// search may wait until forces are asked for.
+    void move_atoms(const State& start);
 
     /// The stages are replaced when they grow; plans of an earlier revision are void.
     Stages& stages() const { return *stages_; }
@@ -77,6 +82,8 @@ private:
     void review_lists(bool was_outrun);
     void clear_status() const;
     void sort();
+    bool rebuilds_sites() const;
+    bool search_and_compute_energies();
     void fetch_samples();
     State state_without_atoms() const;
     [[noreturn]] void fail_beyond_cutoff(int halt) const;
@@ -97,6 +104,12 @@ private:
     std::int64_t last_checked_search_ = 0;
     std::optional<std::int64_t> visited_step_;
     std::int64_t next_review_ = 0;
+    bool keeps_sites_ = false;
+
+    // For move_atoms(), whose frames follow each other as fast as the device takes them.
+    std::optional<domain::PositionLoader> loader_;
+    std::unique_ptr<gpu::Executable> search_and_energies_;
+    int revision_of_search_and_energies_ = 0;
 
     std::vector<Sample> samples_;
     int samples_on_device_ = 0;

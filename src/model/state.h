@@ -50,7 +50,8 @@ struct State {
     ListConditions lists;
     ParameterValues parameters;  // those that have been set; the rest are as the deck has them
     ForceStates forces;
-    bool is_visited = false;  // the forces that asked to see this step have seen it
+    bool is_visited = false;   // the forces that asked to see this step have seen it
+    bool keeps_sites = false;  // virtual sites count where they are; then no step may be taken
 };
 
 }  // namespace tessera

@@ -116,6 +116,16 @@ std::vector<Value> read_dataset(hid_t parent, const std::string& name, hid_t typ
     return values;
 }
 
+/// Nothing if the attribute is not there.
+std::optional<Handle> single_attribute(hid_t object, const std::string& name) {
+    silence();
+    if (checked(H5Aexists(object, name.c_str())) == 0) return std::nullopt;
+    Handle attribute(H5Aopen(object, name.c_str(), H5P_DEFAULT));
+    if (H5Sget_simple_extent_npoints(Handle(H5Aget_space(attribute))) != 1)
+        throw std::runtime_error("the attribute '" + name + "' is not one value");
+    return attribute;
+}
+
 void write_attribute(hid_t object, const std::string& name, hid_t type, const void* values,
                      std::size_t count) {
     const Handle space = space_of(count == 1 ? Shape{} : Shape{count});
@@ -169,6 +179,10 @@ std::vector<std::string> Object::members() const {
     return names;
 }
 
+bool Object::is_group() const {
+    return H5Iget_type(id()) == H5I_GROUP;
+}
+
 void Object::hard_link(const std::string& name, const std::string& target) const {
     checked(H5Lcreate_hard(id(), target.c_str(), id(), name.c_str(), making_groups(), H5P_DEFAULT));
 }
@@ -206,6 +220,53 @@ void Object::set_texts(const std::string& attribute, const std::vector<std::stri
 
 void Object::set_integers(const std::string& attribute, const std::vector<int>& values) const {
     write_attribute(id(), attribute, H5T_NATIVE_INT, values.data(), values.size());
+}
+
+std::string Object::text_attribute(const std::string& attribute) const {
+    const std::optional<Handle> found = single_attribute(id(), attribute);
+    if (!found) return {};
+    const Handle type(H5Aget_type(*found));
+    if (H5Tget_class(type) != H5T_STRING)
+        throw std::runtime_error("the attribute '" + attribute + "' is no text");
+    if (checked(H5Tis_variable_str(type)) == 0) {
+        std::string padded(H5Tget_size(type), '\0');
+        checked(H5Aread(*found, type, padded.data()));
+        return padded.substr(0, padded.find('\0'));
+    }
+    char* held = nullptr;
+    checked(H5Aread(*found, type, static_cast<void*>(&held)));
+    std::string text = held ? held : "";
+    H5free_memory(held);
+    return text;
+}
+
+std::optional<double> Object::number_attribute(const std::string& attribute) const {
+    const std::optional<Handle> found = single_attribute(id(), attribute);
+    if (!found) return std::nullopt;
+    double value = 0;
+    checked(H5Aread(*found, H5T_NATIVE_DOUBLE, &value));
+    return value;
+}
+
+Shape Object::shape() const {
+    silence();
+    hsize_t sizes[H5S_MAX_RANK]{};
+    const int rank = checked(H5Sget_simple_extent_dims(Handle(H5Dget_space(id())), sizes, nullptr));
+    return Shape(sizes, sizes + rank);
+}
+
+std::vector<double> Object::read_row(std::size_t row) const {
+    silence();
+    const Handle in_file(H5Dget_space(id()));
+    hsize_t sizes[H5S_MAX_RANK]{};
+    const hsize_t start[H5S_MAX_RANK] = {row};
+    const int rank = checked(H5Sget_simple_extent_dims(in_file, sizes, nullptr));
+    sizes[0] = 1;
+    const Handle in_memory(H5Screate_simple(rank, sizes, nullptr));
+    checked(H5Sselect_hyperslab(in_file, H5S_SELECT_SET, start, nullptr, sizes, nullptr));
+    std::vector<double> values(checked(H5Sget_simple_extent_npoints(in_memory)));
+    checked(H5Dread(id(), H5T_NATIVE_DOUBLE, in_memory, in_file, H5P_DEFAULT, values.data()));
+    return values;
 }
 
 template <class Number>

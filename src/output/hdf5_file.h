@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,7 @@ public:
     Object open(const std::string& name) const;
     bool has(const std::string& name) const;
     std::vector<std::string> members() const;
+    bool is_group() const;
     void hard_link(const std::string& name, const std::string& target) const;
     void soft_link(const std::string& name, const std::string& target) const;
 
@@ -47,6 +49,14 @@ public:
     /// One value makes a scalar attribute.
     void set_texts(const std::string& attribute, const std::vector<std::string>& texts) const;
     void set_integers(const std::string& attribute, const std::vector<int>& values) const;
+
+    /// Empty, or nothing, if the object has no such attribute.
+    std::string text_attribute(const std::string& attribute) const;
+    std::optional<double> number_attribute(const std::string& attribute) const;
+
+    // Valid only for a dataset. A row is all that shares an index in the first dimension.
+    Shape shape() const;
+    std::vector<double> read_row(std::size_t row) const;
 
     /// A dataset that grows along its first dimension, by append().
     template <class Number>

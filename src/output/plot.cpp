@@ -53,7 +53,8 @@ std::string facts(const Summary& summary, const EnergyTable& table) {
 }
 
 std::string figure(const EnergyTable& table, const EnergySeries& series) {
-    const char* x_label = table.find("Temperature") ? "time (ps)" : "step";
+    const char* x_label =
+        table.find("Temperature") || !table.find("Pressure") ? "time (ps)" : "step";
     return format("<figure><figcaption>{} <span>{}</span></figcaption>{}</figure>\n",
                   escape_html(series.name), escape_html(series.unit),
                   line_chart(table.times, series.values, x_label));

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <fstream>
 
 #include "support/stopwatch.h"
 
@@ -16,6 +17,24 @@ const Stopwatch since_start;
 
 std::string version() {
     return TESSERA_VERSION;
+}
+
+std::string shell_word(const std::string& text) {
+    if (!text.empty() && text.find_first_of(" \t\n'\"\\$`*?[]{}()<>|&;#~!") == std::string::npos)
+        return text;
+    std::string word = "'";
+    for (const char character : text)
+        word += character == '\'' ? "'\\''" : std::string(1, character);
+    return word + "'";
+}
+
+std::string command_line() {
+    std::string line;
+    std::ifstream arguments("/proc/self/cmdline");
+    for (std::string argument; std::getline(arguments, argument, '\0');) {
+        line += (line.empty() ? "" : " ") + shell_word(argument);
+    }
+    return line;
 }
 
 double process_seconds() {

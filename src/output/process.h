@@ -8,6 +8,12 @@ namespace tessera::output {
 /// Tessera's version, such as "0.1.0".
 std::string version();
 
+/// A word as a shell must be given it.
+std::string shell_word(const std::string& text);
+
+/// The arguments of this process, as a shell must be given them.
+std::string command_line();
+
 /// Wall time since this process started.
 double process_seconds();
 

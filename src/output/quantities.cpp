@@ -33,6 +33,18 @@ std::vector<std::string> with_connections(const std::vector<std::string>& terms,
     return all.terms();
 }
 
+std::vector<Quantity> potential_quantities(const System& system,
+                                           const std::vector<std::string>& terms) {
+    std::vector<Quantity> list;
+    for (const std::string& term : with_connections(terms, system)) {
+        list.push_back({term, energy_unit, [=](const Sample& sample, auto&) {
+                            return sample.potential.energies[term];
+                        }});
+    }
+    list.push_back(observed("Potential", energy_unit, &Observables::potential));
+    return list;
+}
+
 bool has_shear(const Matrix3& tensor) {
     return tensor[1].x != 0 || tensor[2].x != 0 || tensor[2].y != 0;
 }
@@ -191,13 +203,7 @@ void add_thermostat(std::vector<Quantity>& list, const System& system, const Set
 
 std::vector<Quantity> quantities_of(const System& system, const Settings& settings,
                                     const std::vector<std::string>& terms) {
-    std::vector<Quantity> list;
-    for (const std::string& term : with_connections(terms, system)) {
-        list.push_back({term, energy_unit, [=](const Sample& sample, auto&) {
-                            return sample.potential.energies[term];
-                        }});
-    }
-    list.push_back(observed("Potential", energy_unit, &Observables::potential));
+    std::vector<Quantity> list = potential_quantities(system, terms);
     std::vector<Quantity> extras;
     if (!settings.minimises()) add_motion(list, extras, settings);
     if (settings.van_der_waals.dispersion_correction != DispersionCorrection::none) {
@@ -220,6 +226,15 @@ std::vector<Quantity> quantities_of(const System& system, const Settings& settin
                     std::ranges::count(terms, energy_term::coulomb_14) > 0);
     add_thermostat(list, system, settings);
     list.insert(list.end(), extras.begin(), extras.end());
+    return list;
+}
+
+std::vector<Quantity> rerun_quantities_of(const System& system, const Settings& settings,
+                                          const std::vector<std::string>& terms) {
+    std::vector<Quantity> list = potential_quantities(system, terms);
+    if (settings.barostat.method != Barostat::none) add_box(list, settings.barostat);
+    add_group_pairs(list, system.energy_groups,
+                    std::ranges::count(terms, energy_term::coulomb_14) > 0);
     return list;
 }
 

@@ -21,6 +21,10 @@ struct Quantity {
 std::vector<Quantity> quantities_of(const System& system, const Settings& settings,
                                     const std::vector<std::string>& terms);
 
+/// What `gmx mdrun -rerun` reports, which is what follows from positions alone.
+std::vector<Quantity> rerun_quantities_of(const System& system, const Settings& settings,
+                                          const std::vector<std::string>& terms);
+
 std::vector<std::string> names_of(const std::vector<Quantity>& quantities);
 
 }  // namespace tessera::output

@@ -98,7 +98,7 @@ void ForceField::construct_sites(const Box& box, std::span<Vec3> positions) cons
 
 State ForceField::with_sites(const State& state) const {
     State copy{.step = state.step, .box = state.box, .positions = state.positions};
-    construct_sites(copy.box, copy.positions);
+    if (!state.keeps_sites) construct_sites(copy.box, copy.positions);
     return copy;
 }
 

@@ -35,17 +35,12 @@ public:
           coupling_(system, settings) {
         force_field_.declare(parameters_);
         coupling_.declare(parameters_);
-        set_state(std::move(state));
+        load(std::move(state));
     }
 
-    void set_state(State state) final {
-        parameters_.reset_to(state.parameters);
-        evaluation_.reset();
-        state_ = std::move(state);
-        state_.velocities.resize(state_.positions.size());
-        for (int atom = 0; atom < atom_count(); ++atom) {
-            if (constraints_.inverse_masses()[atom] == 0) state_.velocities[atom] = {};
-        }
+    void set_state(State state) override {
+        load(std::move(state));
+        if (!settings_.minimises()) check_exclusions();
     }
 
     void set_parameter(std::string_view name, double value) override {
@@ -88,7 +83,7 @@ public:
 
     State state() override {
         State copy = state_;
-        force_field_.construct_sites(copy.box, copy.positions);
+        if (!copy.keeps_sites) force_field_.construct_sites(copy.box, copy.positions);
         return copy;
     }
 
@@ -108,6 +103,16 @@ public:
 private:
     int atom_count() const { return size_of(state_.positions); }
     bool is_velocity_verlet() const { return settings_.integrator == Integrator::velocity_verlet; }
+
+    void load(State state) {
+        parameters_.reset_to(state.parameters);
+        evaluation_.reset();
+        state_ = std::move(state);
+        state_.velocities.resize(state_.positions.size());
+        for (int atom = 0; atom < atom_count(); ++atom) {
+            if (constraints_.inverse_masses()[atom] == 0) state_.velocities[atom] = {};
+        }
+    }
 
     const Evaluation& evaluation() {
         if (!evaluation_ || !caches_evaluation_) {
@@ -135,7 +140,11 @@ private:
         constexpr int exclusion_interval = 10;
         if (!(state_.box.longest_cutoff() >= settings_.longest_cutoff()))
             throw BlowUp(box_too_small(state_.box, settings_), state());
-        if (!settings_.uses_mesh() || !falls_on(state_.step, exclusion_interval)) return;
+        if (falls_on(state_.step, exclusion_interval)) check_exclusions();
+    }
+
+    void check_exclusions() {
+        if (!settings_.uses_mesh()) return;
         State now = state();
         const auto pair = most_stretched_exclusion(system_, settings_, now.box, now.positions);
         if (pair && pair->is_beyond_cutoff())

@@ -6,3 +6,9 @@ foreach(case OtherToolsRead EnergyTerms Resuming Commands)
     COMMAND ${TESSERA_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/program_test.py $<TARGET_FILE:tessera> ${case})
   set_tests_properties(Program.${case} PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped=")
 endforeach()
+
+foreach(case AsGromacs OwnFiles)
+  add_test(NAME Rerun.${case}
+    COMMAND ${TESSERA_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/rerun_test.py $<TARGET_FILE:tessera> ${case})
+  set_tests_properties(Rerun.${case} PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped=")
+endforeach()
