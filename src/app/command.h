@@ -18,21 +18,30 @@ struct Option {
     using Target =
         std::variant<bool*, int*, std::int64_t*, double*, std::string*, std::filesystem::path*,
                      std::optional<int>*, std::optional<std::int64_t>*, std::optional<double>*,
-                     std::vector<std::string>*>;
+                     std::optional<bool>*, std::optional<std::string>*, std::vector<std::string>*>;
 
     std::string names;  // "-o,--output"; without a dash, a positional argument
     Target target;
-    std::string help;
+    std::string help;                  // empty: the option is not listed
     std::string value_name;            // as in "--steps N"
     std::vector<std::string> choices;  // empty: any value
     bool required = false;
     bool comma_separated = false;  // for a list
+
+    bool is_flag() const {
+        return std::holds_alternative<bool*>(target) ||
+               std::holds_alternative<std::optional<bool>*>(target);
+    }
 };
 
 /// What a subcommand accepts, in the order of its help.
 struct Usage {
     std::vector<Option> options;
     std::vector<std::string> examples;
+    std::string remarks;  // for the end of the help
+
+    /// Whether the arguments are read as GROMACS's are; gromacs_style.h says how.
+    bool is_gromacs_style = false;
 
     void add(Option option) { options.push_back(std::move(option)); }
 };
@@ -53,10 +62,10 @@ struct CommandEntry {
     std::unique_ptr<Command> command;
 };
 
-std::vector<CommandEntry>& all_commands();
-
-/// What --version prints.
-std::string version();
+inline std::vector<CommandEntry>& all_commands() {
+    static std::vector<CommandEntry> commands;
+    return commands;
+}
 
 /// Each subcommand's file defines one of these.
 template <class SomeCommand>
@@ -65,9 +74,5 @@ struct Registration {
         all_commands().push_back({name, summary, std::make_unique<SomeCommand>()});
     }
 };
-
-/// Fills the options of the subcommand that the arguments name and returns it, or prints help and
-/// returns null. Throws InputError for bad usage.
-Command* parse_command_line(int count, char** arguments);
 
 }  // namespace tessera::app

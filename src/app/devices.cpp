@@ -1,5 +1,6 @@
 #include <cstdio>
 
+#include "app/command_line.h"
 #include "app/device_options.h"
 #include "check/self_check.h"
 #include "gpu/restrictions.h"

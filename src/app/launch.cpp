@@ -14,15 +14,15 @@
 namespace tessera::app {
 namespace {
 
-constexpr std::array<std::string_view, 4> commands_across_ranks = {"run", "energy", "compare",
-                                                                   "devices"};
+constexpr std::array<std::string_view, 5> commands_across_ranks = {"run", "mdrun", "energy",
+                                                                   "compare", "devices"};
 
 /// Each rank may have a device of its own, and find its input at a path of its own. What the input
 /// holds is compared once it is read.
 bool may_differ(const Option& option) {
-    constexpr std::array<std::string_view, 11> names = {
-        "DECK",     "-f", "-p", "-c", "-n", "-r", "-t", "--device", "--backend", "--subgroup-size",
-        "--without"};
+    constexpr std::array<std::string_view, 13> names = {
+        "DECK",     "-s",        "-gpu_id",         "-f",       "-p", "-c", "-n", "-r", "-t",
+        "--device", "--backend", "--subgroup-size", "--without"};
     const bool names_two_backends = option.names == "--backend" && option.required;
     return std::ranges::count(names, option.names) > 0 && !names_two_backends;
 }

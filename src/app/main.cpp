@@ -2,7 +2,7 @@
 #include <exception>
 #include <new>
 
-#include "app/command.h"
+#include "app/command_line.h"
 #include "app/launch.h"
 #include "mpi/session.h"
 #include "support/errors.h"

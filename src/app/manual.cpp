@@ -38,12 +38,14 @@ std::string man_section(const CommandEntry& entry) {
     const Usage usage = usage_of(entry);
     std::string text = format(".SS tessera {}\n{}.\n", entry.name, roff(entry.summary));
     for (const Option& option : usage.options) {
+        if (option.help.empty()) continue;
         const std::string value =
             option.choices.empty() ? option.value_name : joined(option.choices, "|");
         text +=
             format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}{}\n", roff(replaced(option.names, ',', ", ")),
                    roff(value), roff(option.help), option.required ? " (required)" : "");
     }
+    if (!usage.remarks.empty()) text += ".PP\n" + roff(replaced(usage.remarks, '\n', " ")) + "\n";
     text += ".PP\n.EX\n";
     for (const std::string& example : usage.examples) text += roff(example) + "\n";
     return text + ".EE\n";
@@ -89,7 +91,7 @@ std::string bash_cases(const CommandEntry& entry) {
             continue;
         }
         names += " " + replaced(option.names, ',', " ");
-        if (std::holds_alternative<bool*>(option.target)) continue;
+        if (option.is_flag()) continue;
         cases += format("    {0}:{1}:*) words='{2}' ;;\n", entry.name,
                         replaced(option.names, ',', format(":* | {}:", entry.name)),
                         joined(option.choices, " "));

@@ -1,11 +1,7 @@
-#include "run/run.h"
-
-#include "app/deck_options.h"
 #include "app/device_options.h"
-#include "app/signals.h"
-#include "mpi/session.h"
+#include "app/run_job.h"
 #include "output/process.h"
-#include "run/make_simulation.h"
+#include "support/errors.h"
 #include "support/format.h"
 
 namespace tessera::app {
@@ -41,8 +37,8 @@ class Run : public Command {
 public:
     void declare(Usage& usage) override {
         deck_.declare(usage);
-        usage.add(
-            {"-t", &run_.earlier_state, "Start a new stage from a checkpoint or a .trr", "FILE"});
+        usage.add({"-t", &run_.earlier_state, "Start a new stage from a checkpoint, .cpt or .trr",
+                   "FILE"});
         usage.add({.names = "-o,--output",
                    .target = &prefix_,
                    .help = "Write PREFIX.log, PREFIX.gro and the rest",
@@ -68,30 +64,11 @@ public:
 
     ExitStatus run() override {
         check_numbers();
-        const mpi::Communicator& world = mpi::Session::world();
         simulation_.device = device_.get();
-        simulation_.deterministic = run_.deterministic;
         run_.files.prefix = output::Prefix(prefix_);
-        run_.files.command_line = output::command_line();
         if (!fs::is_regular_file(deck_.sources.deck) && deck_.sources.run_input.empty())
             run_.files.notes = {grompp_advice(deck_, run_.files.prefix)};
-
-        exit_on_stop_signals();
-        run_.stop_signal = listen_for_stop_signals;
-
-        run::Origin origin(run_, world);
-        deck_.sources.box = origin.first_box();
-        deck_.sources.state_from_elsewhere = origin.first_box().has_value();
-        deck::Deck deck = deck_.load(Warnings::stop, world.is_root());
-        deck.settings.steps = steps_.value_or(deck.settings.steps);
-        origin.keep_open_intervals(deck.settings);
-
-        run::Run run(std::move(origin), deck.system, deck.settings, std::move(deck.state),
-                     [&](State state) {
-                         return run::make_simulation(deck.system, deck.settings, std::move(state),
-                                                     simulation_, world);
-                     });
-        return run.advance_to_end() == run::Outcome::failed ? ExitStatus::failed : ExitStatus::done;
+        return carry_out({deck_, run_, simulation_, steps_});
     }
 
 private:

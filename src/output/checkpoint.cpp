@@ -26,21 +26,16 @@ std::string label_for(int version, std::string_view body) {
     return label;
 }
 
-void verify(const std::filesystem::path& path) {
-    const File file(path, File::Mode::read);
-    const std::string label = file.read(0, label_bytes);
-    if (!label.starts_with(label_opening)) {
-        throw DamagedCheckpoint(
-            format("{} is damaged, or is no checkpoint of Tessera's", path.string()));
-    }
+void verify(std::string_view bytes, const std::string& name) {
+    const std::string label(bytes.substr(0, label_bytes));
+    if (!label.starts_with(label_opening))
+        throw DamagedCheckpoint(format("{} is damaged, or is no checkpoint of Tessera's", name));
     const auto version = static_cast<int>(std::strtol(&label[label_opening.size()], nullptr, 10));
-    if (version < 1 || label != label_for(version, file.read(label_bytes, file.size()))) {
-        throw DamagedCheckpoint(
-            format("{} is damaged: its length or its checksum is wrong", path.string()));
-    }
+    if (version < 1 || label != label_for(version, bytes.substr(label.size())))
+        throw DamagedCheckpoint(format("{} is damaged: its length or its checksum is wrong", name));
     if (version > format_version) {
         throw InputError(format("{} has checkpoint format {}; this Tessera reads up to format {}",
-                                path.string(), version, format_version));
+                                name, version, format_version));
     }
 }
 
@@ -256,24 +251,7 @@ std::string image_of(const Checkpoint& checkpoint) {
     return root.image();
 }
 
-}  // namespace
-
-void write_checkpoint(const Prefix& prefix, const Checkpoint& checkpoint) {
-    if (!is_finite(checkpoint.state)) {
-        throw std::runtime_error(
-            format("the state at step {} is not finite, so no checkpoint was made of it",
-                   checkpoint.state.step));
-    }
-    const std::string image = image_of(checkpoint);
-    Draft draft(prefix.checkpoint());
-    draft.file().append(label_for(format_version, image));
-    draft.file().append(image);
-    draft.publish(prefix.previous_checkpoint());
-}
-
-Checkpoint read_checkpoint(const std::filesystem::path& path) {
-    verify(path);
-    const Object root = Object::open_file(path, false);
+Checkpoint checkpoint_in(const Object& root) {
     Checkpoint checkpoint{.state = read_state(root.open("state")),
                           .first_box = read_rows<Box>(root, "first_box"),
                           .fingerprint = read_fingerprint(root.open("fingerprint")),
@@ -281,6 +259,36 @@ Checkpoint read_checkpoint(const std::filesystem::path& path) {
                           .outputs = read_positions(root.open("outputs"))};
     if (root.has("anchor")) checkpoint.anchor = read_state(root.open("anchor"));
     return checkpoint;
+}
+
+}  // namespace
+
+void write_checkpoint(const Prefix& prefix, const Checkpoint& checkpoint) {
+    const std::string bytes = encode_checkpoint(checkpoint);
+    Draft draft(prefix.checkpoint());
+    draft.file().append(bytes);
+    draft.publish(prefix.previous_checkpoint());
+}
+
+Checkpoint read_checkpoint(const std::filesystem::path& path) {
+    verify(File(path, File::Mode::read).read_all(), path.string());
+    return checkpoint_in(Object::open_file(path, false));
+}
+
+std::string encode_checkpoint(const Checkpoint& checkpoint) {
+    if (!is_finite(checkpoint.state)) {
+        throw std::runtime_error(
+            format("the state at step {} is not finite, so no checkpoint was made of it",
+                   checkpoint.state.step));
+    }
+    std::string bytes = image_of(checkpoint);
+    bytes.insert(0, label_for(format_version, bytes));
+    return bytes;
+}
+
+Checkpoint decode_checkpoint(std::string_view bytes, const std::string& name) {
+    verify(bytes, name);
+    return checkpoint_in(Object::open_image(bytes.substr(label_bytes)));
 }
 
 bool is_finite(const State& state) {

@@ -2,6 +2,8 @@
 
 #include <filesystem>
 #include <optional>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/state.h"
@@ -35,6 +37,10 @@ void write_checkpoint(const Prefix& prefix, const Checkpoint& checkpoint);
 
 /// Throws DamagedCheckpoint, or InputError for a later format.
 Checkpoint read_checkpoint(const std::filesystem::path& path);
+
+/// The bytes of such a file, for one that carries it. `name` is for errors.
+std::string encode_checkpoint(const Checkpoint& checkpoint);
+Checkpoint decode_checkpoint(std::string_view bytes, const std::string& name);
 
 bool is_finite(const State& state);
 

@@ -23,15 +23,12 @@ EnergyRecord::EnergyRecord(const System& system, const Settings& settings,
       quantities_(std::move(quantities)),
       edr_(prefix.with(".edr"), File::Mode::write),
       log_(log) {
-    if (resumed) {
-        statistics_ = *resumed;
-        return;
-    }
+    statistics_ = resumed ? *resumed : Statistics{.frame_step = settings.first_step - 1};
+    if (edr_.size() == 0) edr_.append(encode_edr_header(quantities_));
+    if (!statistics_.names.empty()) return;
     statistics_.names = names_of(quantities_);
     statistics_.whole_run.resize(quantities_.size());
     statistics_.since_frame.resize(quantities_.size());
-    statistics_.frame_step = settings.first_step - 1;
-    edr_.append(encode_edr_header(quantities_));
 }
 
 void EnergyRecord::add(const Sample& sample, bool is_last) {

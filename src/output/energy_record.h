@@ -12,7 +12,7 @@ namespace tessera::output {
 /// Turns samples into the energy file, entries of the log, statistics and miniMD's table.
 class EnergyRecord {
 public:
-    /// With `resumed`, the energy file has been rewound to match it.
+    /// With `resumed`, the energy file has been rewound to match it, or is new.
     EnergyRecord(const System& system, const Settings& settings, std::vector<Quantity> quantities,
                  const Prefix& prefix, File& log, const Statistics* resumed);
 

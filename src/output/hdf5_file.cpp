@@ -157,6 +157,13 @@ Object Object::create_in_memory() {
     return Object(H5Fcreate("/in memory/", H5F_ACC_TRUNC, H5P_DEFAULT, access));
 }
 
+Object Object::open_image(std::string_view image) {
+    const Handle access = file_access();
+    checked(H5Pset_fapl_core(access, 1 << 16, false));
+    checked(H5Pset_file_image(access, const_cast<char*>(image.data()), image.size()));  // copies
+    return Object(H5Fopen("/an image/", H5F_ACC_RDONLY, access));
+}
+
 Object Object::create_group(const std::string& name) const {
     return Object(H5Gcreate2(id(), name.c_str(), making_groups(), H5P_DEFAULT, H5P_DEFAULT));
 }

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 /// The part of HDF5's C interface that checkpoints and H5MD need. Failures throw
@@ -21,6 +22,7 @@ public:
     static Object create_file(const std::filesystem::path& path);
     static Object open_file(const std::filesystem::path& path, bool writable);
     static Object create_in_memory();
+    static Object open_image(std::string_view image);
 
     Object create_group(const std::string& name) const;
     Object open(const std::string& name) const;

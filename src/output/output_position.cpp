@@ -37,6 +37,12 @@ OutputPosition position_of(const File& file, std::vector<ByteRange> mutable_rang
     return position;
 }
 
+OutputPosition position_at(const File& file, std::int64_t length) {
+    OutputPosition position{.suffix = file.path().extension(), .length = length};
+    position.tail_checksum = tail_checksum(file, position);
+    return position;
+}
+
 std::string obstacle_to_rewinding(const std::filesystem::path& path,
                                   const OutputPosition& position) {
     if (!std::filesystem::exists(path)) return format("{} is missing", path.string());

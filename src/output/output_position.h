@@ -27,6 +27,9 @@ struct OutputPosition {
 /// Syncs the file first: a checkpoint must not promise what the disk does not hold.
 OutputPosition position_of(const File& file, std::vector<ByteRange> mutable_ranges = {});
 
+/// The position that a file had when it was this long, if it has only grown since.
+OutputPosition position_at(const File& file, std::int64_t length);
+
 /// Why the file cannot be rewound to this position; empty if it can.
 std::string obstacle_to_rewinding(const std::filesystem::path& path,
                                   const OutputPosition& position);

@@ -96,6 +96,27 @@ void outwait_claim(const Prefix& prefix, const std::filesystem::path& path) {
 
 }  // namespace
 
+std::filesystem::path Prefix::with(const std::string& suffix) const {
+    const auto named = names_.find(suffix);
+    return named == names_.end() ? std::filesystem::path(text_ + suffix) : named->second;
+}
+
+void Prefix::rename_checkpoint(const std::filesystem::path& path) {
+    rename(".checkpoint.h5", path);
+    rename(".previous.checkpoint.h5",
+           std::filesystem::path(path).replace_extension() += "_prev.cpt");
+}
+
+Prefix Prefix::of_part(int part) const {
+    const std::string tag = format(".part{:04}", part);
+    Prefix numbered = *this;
+    numbered.text_ += tag;
+    for (auto& [suffix, path] : numbered.names_) {
+        if (path.extension() != ".cpt") path.replace_extension(tag + path.extension().string());
+    }
+    return numbered;
+}
+
 PrefixLock::PrefixLock(const Prefix& prefix) {
     require_file_name(prefix);
     const std::filesystem::path path = prefix.with(".lock");

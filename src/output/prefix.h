@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <string>
 #include <thread>
@@ -16,7 +17,18 @@ public:
     explicit Prefix(const std::filesystem::path& prefix) : text_(prefix) {}
 
     const std::string& text() const { return text_; }
-    std::filesystem::path with(const std::string& suffix) const { return text_ + suffix; }
+    std::filesystem::path with(const std::string& suffix) const;
+
+    /// Gives the file with this suffix a name of its own.
+    void rename(const std::string& suffix, std::filesystem::path path) {
+        names_[suffix] = std::move(path);
+    }
+
+    /// Names the checkpoint NAME.cpt, and the one before it NAME_prev.cpt.
+    void rename_checkpoint(const std::filesystem::path& path);
+
+    /// The same with .partNNNN before each extension but the checkpoints'.
+    Prefix of_part(int part) const;
 
     std::filesystem::path checkpoint() const { return with(".checkpoint.h5"); }
     std::filesystem::path previous_checkpoint() const { return with(".previous.checkpoint.h5"); }
@@ -25,6 +37,7 @@ public:
 
 private:
     std::string text_;
+    std::map<std::string, std::filesystem::path> names_;  // by suffix
 };
 
 /// An exclusive lock on a run's output files. The system releases it when the process dies.

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cctype>
 
+#include "output/cpt_writer.h"
 #include "output/drift.h"
 #include "output/gro.h"
 #include "output/log.h"
+#include "output/structure.h"
 #include "support/format.h"
 
 namespace tessera::output {
@@ -40,21 +42,15 @@ std::filesystem::path prepare_files(const Settings& settings, const RecorderOpti
     } else {
         back_up(prefix.previous_checkpoint());
         back_up(prefix.checkpoint());
-        for (const char* suffix : {".json", ".log", ".edr"}) back_up(prefix.with(suffix));
     }
-    for (const std::string& suffix : Trajectories::suffixes(settings, options.h5md)) {
+    if (!resumed || resumed->outputs.empty()) back_up(prefix.summary());
+    std::vector<std::string> suffixes = Trajectories::suffixes(settings, options.h5md);
+    suffixes.insert(suffixes.begin(), {".log", ".edr"});
+    for (const std::string& suffix : suffixes) {
         if (!resumed || std::ranges::count(resumed->outputs, suffix, &OutputPosition::suffix) == 0)
             back_up(prefix.with(suffix));
     }
     return prefix.with(".log");
-}
-
-[[noreturn]] void refuse(const std::string& what, const std::vector<std::string>& causes,
-                         const Prefix& prefix) {
-    std::string message = format("cannot resume {}: {}", prefix.text(), what);
-    for (const std::string& cause : causes) message += "\n  " + cause;
-    throw InputError(format("{}\nTo go on from its state in new files, give -t {} and another -o.",
-                            message, prefix.checkpoint().string()));
 }
 
 /// Earlier versions spelled a group as the mdp did.
@@ -67,8 +63,8 @@ bool is_same_but_for_case(std::string_view first, std::string_view second) {
 /// potential's terms.
 std::vector<Quantity> columns_for(std::vector<Quantity> quantities,
                                   const std::vector<std::string>& energy_terms,
-                                  const Checkpoint* resumed, const Prefix& prefix) {
-    if (!resumed) return quantities;
+                                  const Checkpoint* resumed, const RecorderOptions& options) {
+    if (!resumed || resumed->statistics.names.empty()) return quantities;
     const std::vector<std::string>& recorded = resumed->statistics.names;
     std::vector<Quantity> columns;
     std::vector<std::string> causes;
@@ -88,11 +84,21 @@ std::vector<Quantity> columns_for(std::vector<Quantity> quantities,
         if (std::ranges::count(recorded, term) == 0)
             causes.push_back(format("its energy file has other columns: {} is new", term));
     }
-    if (!causes.empty()) refuse("it is not the same run", causes, prefix);
+    if (!causes.empty()) refuse_to_resume("it is not the same run", causes, options);
     return columns;
 }
 
 }  // namespace
+
+void refuse_to_resume(const std::string& what, const std::vector<std::string>& causes,
+                      const RecorderOptions& options) {
+    std::string message = format("cannot resume {}: {}", options.prefix.text(), what);
+    for (const std::string& cause : causes) message += "\n  " + cause;
+    const std::string way =
+        options.mdrun ? "-noappend"
+                      : format("-t {} and another -o", options.prefix.checkpoint().string());
+    throw InputError(format("{}\nTo go on from its state in new files, give {}.", message, way));
+}
 
 void check_resumable(const System& system, const Settings& settings, const RecorderOptions& options,
                      const Checkpoint& checkpoint) {
@@ -103,7 +109,7 @@ void check_resumable(const System& system, const Settings& settings, const Recor
         causes.push_back(format("it was started {} --h5md", had_h5md ? "with" : "without"));
     }
 
-    if (!causes.empty()) refuse("it is not the same run", causes, options.prefix);
+    if (!causes.empty()) refuse_to_resume("it is not the same run", causes, options);
 
     for (const OutputPosition& position : checkpoint.outputs) {
         if (is_dispensable(position)) continue;
@@ -111,7 +117,8 @@ void check_resumable(const System& system, const Settings& settings, const Recor
             obstacle_to_rewinding(options.prefix.with(position.suffix), position);
         if (!obstacle.empty()) causes.push_back(std::move(obstacle));
     }
-    if (!causes.empty()) refuse("its outputs do not match the checkpoint", causes, options.prefix);
+    if (!causes.empty())
+        refuse_to_resume("its outputs do not match the checkpoint", causes, options);
 }
 
 Recorder::Recorder(const System& system, const Settings& settings,
@@ -123,7 +130,7 @@ Recorder::Recorder(const System& system, const Settings& settings,
       first_box_(first_box),
       fingerprint_(fingerprint_of(system, settings)),
       quantities_(columns_for(quantities_of(system, settings, energy_terms), energy_terms, resumed,
-                              options.prefix)),
+                              options)),
       whole_molecules_(system, settings.periodic_molecules, input),
       log_(prepare_files(settings, options, resumed), File::Mode::write),
       energies_(system, settings, quantities_, options.prefix, log_,
@@ -193,8 +200,23 @@ void Recorder::write_checkpoint(State state, std::optional<State> anchor) {
                                     .fingerprint = fingerprint_,
                                     .statistics = energies_.statistics(),
                                     .outputs = sync_outputs()};
+        if (options_.mdrun) return write_cpt(checkpoint);
         output::write_checkpoint(options_.prefix, checkpoint);
     });
+}
+
+void Recorder::write_cpt(const Checkpoint& checkpoint) const {
+    std::vector<Vec3> whole = checkpoint.state.positions;
+    whole_molecules_.apply(checkpoint.state.box, whole);
+    const std::string bytes =
+        encode_cpt(system_, settings_, checkpoint, whole, options_.mdrun->part);
+    std::filesystem::path path = options_.prefix.checkpoint();
+    Draft draft(path);
+    draft.file().append(bytes);
+    draft.publish(options_.prefix.previous_checkpoint());
+    if (options_.mdrun->keeps_every_checkpoint)
+        replace_file(path.replace_extension() += format("_step{}.cpt", checkpoint.state.step),
+                     bytes);
 }
 
 void Recorder::write_summary(Report report) {
@@ -232,13 +254,14 @@ Summary Recorder::end(const Report& report, const std::string& verdict, State* f
     if (!settings_.minimises()) log_.append(log_statistics(summary));
     if (!summary.warning.empty()) log_.append("Warning: " + summary.warning + "\n\n");
     log_.append(log_timing(summary) + verdict + "\n\n");
-    if (!final_state) {
+    if (!final_state || (options_.mdrun && !options_.mdrun->writes_final_structure)) {
         replace_file(options_.prefix.summary(), to_json(summary));
         return summary;
     }
     // Job chains take the structure as the sign that all else is there.
-    Draft structure(options_.prefix.final_structure());
-    write_gro(structure.file(), system_, whole_frame(*final_state));
+    const std::filesystem::path path = options_.prefix.final_structure();
+    Draft structure(path);
+    write_structure_as(path.extension(), structure.file(), system_, whole_frame(*final_state));
     sync_outputs();
     replace_file(options_.prefix.summary(), to_json(summary));
     structure.publish();

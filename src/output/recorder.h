@@ -13,12 +13,24 @@
 
 namespace tessera::output {
 
+/// A run of `tessera mdrun` writes its checkpoints as .cpt, and speaks as GROMACS does.
+struct MdrunOptions {
+    int part = 1;  // counts the processes that have taken the run
+    bool writes_final_structure = true;
+    bool keeps_every_checkpoint = false;  // as NAME_stepN.cpt
+};
+
 struct RecorderOptions {
     Prefix prefix;
     bool h5md = false;
     std::string command_line;
     std::vector<std::string> notes;  // for the head of the log
+    std::optional<MdrunOptions> mdrun;
 };
+
+/// Throws the InputError that lists why a run cannot go on in its files, and says what to do.
+[[noreturn]] void refuse_to_resume(const std::string& what, const std::vector<std::string>& causes,
+                                   const RecorderOptions& options);
 
 /// Throws InputError, listing every cause, unless the deck and the outputs are the checkpoint's.
 void check_resumable(const System& system, const Settings& settings, const RecorderOptions& options,
@@ -57,6 +69,7 @@ public:
 private:
     Frame whole_frame(State& state) const;
     std::vector<OutputPosition> sync_outputs();
+    void write_cpt(const Checkpoint& checkpoint) const;
     Summary summarise(const Report& report) const;
 
     const System& system_;

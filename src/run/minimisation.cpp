@@ -1,8 +1,10 @@
 #include "run/minimisation.h"
 
+#include <cmath>
+
 #include "dynamics/minimiser.h"
 #include "output/atom_names.h"
-
+#include "output/mdrun_log.h"
 #include "run/pacer.h"
 #include "run/reporter.h"
 #include "support/format.h"
@@ -12,7 +14,19 @@ namespace {
 
 using dynamics::Descent;
 
+output::MinimisationReport report_on(const Descent& descent) {
+    return {.converged = descent.outcome == Descent::Outcome::converged,
+            .potential = descent.norms.potential.energies.potential(),
+            .largest_force = descent.norms.largest_force,
+            .atom = descent.norms.atom};
+}
+
 std::string verdict_on(const RunContext& run, const Descent& descent, std::int64_t steps) {
+    if (run.options.files.mdrun) {
+        return output::mdrun_minimiser_lines(
+            run.settings, report_on(descent), steps, descent.outcome == Descent::Outcome::stalled,
+            std::sqrt(descent.norms.force_squared / run.system.atom_count()));
+    }
     const bool is_steepest = run.settings.integrator == Integrator::steepest_descent;
     const std::string goal = format("emtol = {:g}", run.settings.minimiser.force_tolerance);
     std::string result = format("did not reach {} in {} steps", goal, steps);
@@ -63,10 +77,7 @@ private:
     Sample report(const Descent& descent) {
         const ForceNorms& norms = descent.norms;
         const std::int64_t step = start_.step + descent.steps;
-        reporter_.reached(step, {.converged = descent.outcome == Descent::Outcome::converged,
-                                 .potential = norms.potential.energies.potential(),
-                                 .largest_force = norms.largest_force,
-                                 .atom = norms.atom});
+        reporter_.reached(step, report_on(descent));
         return {.step = step,
                 .box = box_,
                 .potential = norms.potential,

@@ -16,6 +16,12 @@ struct RunOptions {
     std::optional<double> max_hours;
     bool deterministic = false;
 
+    // For mdrun.
+    std::filesystem::path resume_from;  // a .cpt, in place of the prefix's checkpoint
+    std::optional<bool> appends;        // false: to numbered parts; true: there must be a run
+    std::optional<std::int64_t> untimed_steps;  // of this process, before the timings start anew
+    std::optional<double> untimed_hours;
+
     /// The signal that wants the run stopped, or zero. It is first asked just before the first
     /// step,
     /// and then between batches of steps.

@@ -4,9 +4,11 @@
 #include <random>
 
 #include "model/thermodynamics.h"
+#include "output/cpt_outputs.h"
 #include "output/process.h"
 #include "run/agreement.h"
 #include "run/continuation.h"
+#include "run/handover.h"
 #include "support/format.h"
 
 namespace tessera::run {
@@ -48,11 +50,18 @@ Origin::Origin(RunOptions options, const mpi::Communicator& ranks)
     : options_(std::move(options)), ranks_(ranks) {
     on_root(ranks_, [&] { lock_ = std::make_unique<output::PrefixLock>(options_.files.prefix); });
     if (options_.resume) {
-        on_every_rank(ranks_, [&] { find_checkpoint(); });
-        require_same_file(ranks_, options_.files.prefix.checkpoint(), resumed_);
-        if (resumed_) return;
-        note("There is no checkpoint yet, so the run starts from the beginning.");
+        output::Prefix names = options_.files.prefix;
+        if (!options_.resume_from.empty()) names.rename_checkpoint(options_.resume_from);
+        on_every_rank(ranks_, [&] { find_checkpoint(names); });
+        require_same_file(ranks_, names.checkpoint(), resumed_);
+        if (!resumed_ && options_.appends.value_or(false)) {
+            throw InputError(format("-append needs a run to append to, and there is no {}",
+                                    names.checkpoint().string()));
+        }
+        if (!resumed_) note("There is no checkpoint yet, so the run starts from the beginning.");
     }
+    number_part();
+    if (resumed_) return;
     on_every_rank(ranks_, [&] {
         if (!options_.earlier_state.empty()) earlier_ = read_earlier_run(options_.earlier_state);
     });
@@ -64,20 +73,37 @@ void Origin::note(const std::string& text) {
     options_.files.notes.push_back(text);
 }
 
-void Origin::find_checkpoint() {
-    const fs::path newest = options_.files.prefix.checkpoint();
-    const fs::path previous = options_.files.prefix.previous_checkpoint();
+void Origin::number_part() {
+    output::RecorderOptions& files = options_.files;
+    if (!files.mdrun) return;
+    if (cpt_) files.mdrun->part = cpt_->part + 1;
+    if (!options_.appends.value_or(true)) files.prefix = files.prefix.of_part(files.mdrun->part);
+}
+
+void Origin::read_checkpoint(const fs::path& path) {
+    if (!options_.files.mdrun) {
+        resumed_ = output::read_checkpoint(path);
+        return;
+    }
+    output::Cpt read = output::read_cpt(path);
+    resumed_ = std::move(read.checkpoint);
+    cpt_ = std::move(read.run);
+}
+
+void Origin::find_checkpoint(const output::Prefix& names) {
+    const fs::path newest = names.checkpoint();
+    const fs::path previous = names.previous_checkpoint();
     try {
-        if (fs::exists(newest)) resumed_ = output::read_checkpoint(newest);
+        if (fs::exists(newest)) read_checkpoint(newest);
     } catch (const output::DamagedCheckpoint& damage) {
         if (!fs::exists(previous)) {
             throw InputError(format("{}, and there is no earlier checkpoint", damage.what()));
         }
         note(format("tessera: warning: {}; going back to {}", damage.what(), previous.string()));
-        newest_checkpoint_is_damaged_ = true;
+        damaged_checkpoint_ = newest;
     }
     // A kill between the two renames of a new checkpoint also leaves only this one.
-    if (!resumed_ && fs::exists(previous)) resumed_ = output::read_checkpoint(previous);
+    if (!resumed_ && fs::exists(previous)) read_checkpoint(previous);
 }
 
 std::optional<Box> Origin::first_box() const {
@@ -90,6 +116,28 @@ void Origin::keep_open_intervals(Settings& settings) {
     if (!resumed_) return;
     for (const std::string& line : output::keep_open_intervals(resumed_->fingerprint, settings))
         note(line);
+}
+
+void Origin::time_second_half(const Settings& settings) {
+    if (settings.steps >= 0)
+        options_.untimed_steps = (last_step_of(settings) - first_step(settings)) / 2;
+    if (options_.max_hours) options_.untimed_hours = *options_.max_hours / 2;
+}
+
+void Origin::take_over(const System& system, const Settings& settings) {
+    const bool appends = options_.appends.value_or(true);
+    if (!cpt_ || (cpt_->is_own && appends)) return;
+    for (const std::string& line :
+         fit_to_deck(system, settings, options_.resume_from, *cpt_, *resumed_))
+        note(line);
+    if (!cpt_->is_own) resumed_->state.seed = settings.seed ? *settings.seed : draw_seed("ld-seed");
+    if (!appends) return;
+    on_root(ranks_, [&] {
+        const auto causes = output::adopt_outputs(*cpt_, options_.files.prefix, *resumed_);
+        if (!causes.empty())
+            output::refuse_to_resume("GROMACS's files cannot be appended to", causes,
+                                     options_.files);
+    });
 }
 
 bool Origin::is_complete(const System& system, const Settings& settings) const {
@@ -106,8 +154,8 @@ bool Origin::is_complete(const System& system, const Settings& settings) const {
         complete =
             resumed_->state.step == last_step_of(settings) && fs::exists(prefix.final_structure());
         if (complete)
-            std::printf("%s is complete already; a larger --steps extends it.\n",
-                        prefix.text().c_str());
+            std::printf("%s is complete already; %s extends it.\n", prefix.text().c_str(),
+                        options_.files.mdrun ? "-nsteps or gmx convert-tpr" : "a larger --steps");
     });
     return ranks_.any(complete);
 }
@@ -148,7 +196,7 @@ std::unique_ptr<output::Recorder> Origin::open_files(const System& system, const
     std::unique_ptr<output::Recorder> recorder;
     on_root(ranks_, [&] {
         // Otherwise the next checkpoint would push out the good one and keep the damaged one.
-        if (newest_checkpoint_is_damaged_) output::back_up(options_.files.prefix.checkpoint());
+        if (!damaged_checkpoint_.empty()) output::back_up(damaged_checkpoint_);
         recorder = std::make_unique<output::Recorder>(system, settings, energy_terms,
                                                       options_.files, box, input, resumed());
     });

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "output/cpt_reader.h"
 #include "run/context.h"
 
 namespace tessera::run {
@@ -24,6 +25,21 @@ public:
     /// A resumed run keeps the coupling intervals that were chosen for it.
     void keep_open_intervals(Settings& settings);
 
+    /// The step that this process starts from.
+    std::int64_t first_step(const Settings& settings) const {
+        return resumed_ ? resumed_->state.step : settings.first_step;
+    }
+
+    /// Leaves the first half of this process's steps, or of its wall time, out of the timings.
+    void time_second_half(const Settings& settings);
+
+    /// Prepares a checkpoint of GROMACS's, or one that goes on in new files, for this deck. Throws
+    /// InputError if it does not fit, or if GROMACS's files cannot be appended to.
+    void take_over(const System& system, const Settings& settings);
+
+    /// Whether the starting state needs catch_up_velocities().
+    bool velocities_lag() const { return cpt_ && cpt_->velocities_lag; }
+
     /// Whether the checkpoint is of a finished run. Throws InputError if it is of another deck.
     bool is_complete(const System& system, const Settings& settings) const;
 
@@ -36,7 +52,9 @@ public:
                                                  const Box& box, const State& input) const;
 
 private:
-    void find_checkpoint();
+    void find_checkpoint(const output::Prefix& names);
+    void read_checkpoint(const std::filesystem::path& path);
+    void number_part();
     std::uint64_t draw_seed(const char* option);
     void note(const std::string& text);
 
@@ -45,7 +63,8 @@ private:
     std::unique_ptr<output::PrefixLock> lock_;
     std::optional<output::Checkpoint> resumed_;
     std::optional<output::Checkpoint> earlier_;
-    bool newest_checkpoint_is_damaged_ = false;
+    std::optional<output::CptRun> cpt_;  // if that is what `resumed_` came from
+    std::filesystem::path damaged_checkpoint_;
 };
 
 }  // namespace tessera::run

@@ -48,12 +48,14 @@ void Pacer::look(std::int64_t steps_taken) {
     ranks_.maximum(votes);
     const auto [signal, out_of_time, checkpoint, summary, steps] = votes;
 
-    if (out_of_time) stop_reason_ = "--max-hours";
+    if (out_of_time) stop_reason_ = options_.files.mdrun ? "-maxh" : "--max-hours";
     if (signal != 0) stop_reason_ = name_of_signal(signal);
     checkpoint_is_due_ = checkpoint != 0;
     summary_is_due_ = summary != 0;
     if (summary_is_due_) next_summary_ = now + seconds_between_summaries;
-    batch_ = steps;
+    steps_taken_ += steps_taken;
+    const std::int64_t untimed = options_.untimed_steps.value_or(0) - steps_taken_;
+    batch_ = untimed > 0 ? std::min(steps, untimed) : steps;
 }
 
 void Pacer::checkpoint_written() {

@@ -34,6 +34,7 @@ private:
     double next_checkpoint_;
     double next_summary_;
     std::int64_t batch_ = 1;
+    std::int64_t steps_taken_ = 0;
     std::string stop_reason_;
     bool checkpoint_is_due_ = false;
     bool summary_is_due_ = false;

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include "output/mdrun_log.h"
 #include "run/blow_up.h"
 #include "support/format.h"
 
@@ -29,17 +30,34 @@ void Reporter::begin(Description description) {
 
 void Reporter::start_clock() {
     clock_start_ = process_seconds();
+    core_clock_start_ = std::clock();
     report_.first_step_seconds = clock_start_;
     if (run_.recorder) progress_.emplace();
 }
 
+bool Reporter::warm_up_ends(std::int64_t step, double now) const {
+    const RunOptions& options = run_.options;
+    if (warm_up_seconds_ > 0 || step == last_step_of(run_.settings)) return false;
+    return (options.untimed_steps && step - first_step_ >= *options.untimed_steps) ||
+           (options.untimed_hours && now >= *options.untimed_hours * 3600);
+}
+
 void Reporter::reached(std::int64_t step) {
     const double now = process_seconds();
-    if (report_.loop_steps == 0) report_.first_step_seconds = now;
+    if (report_.loop_steps == 0 && warm_up_seconds_ == 0) report_.first_step_seconds = now;
+    if (warm_up_ends(step, now)) {
+        warm_up_seconds_ = now - clock_start_;
+        clock_start_ = now;
+        core_clock_start_ = std::clock();
+        first_step_ = step;
+        if (run_.recorder)
+            run_.recorder->add_to_log(format("step {}: resetting all time counters\n\n", step));
+    }
     report_.steps = step - run_.settings.first_step;
     report_.loop_steps = step - first_step_;
     report_.loop_seconds = now - clock_start_;
-    if (progress_ && progress_->is_due()) show_progress();
+    if (progress_ && (report_.loop_steps > 0 || report_.minimisation) && progress_->is_due())
+        show_progress();
 }
 
 void Reporter::reached(std::int64_t step, const output::MinimisationReport& lowest) {
@@ -72,6 +90,10 @@ void Reporter::measure(Simulation& simulation) {
     report_.description = simulation.describe();
     report_.phases = simulation.phase_times();
     report_.phases.push_back({"output", output_seconds_});
+    if (warm_up_seconds_ > 0) {
+        for (PhaseTime& phase : report_.phases)
+            phase.seconds *= report_.loop_seconds / (report_.loop_seconds + warm_up_seconds_);
+    }
     report_.peak_host_bytes = output::peak_host_bytes();
     run_.ranks.maximum(std::span(&report_.peak_host_bytes, 1));
 }
@@ -87,14 +109,23 @@ void Reporter::stop_clock(Simulation& simulation) {
         run_.recorder->wait();
     }
     measure(simulation);
+    const double core_seconds =
+        static_cast<double>(std::clock() - core_clock_start_) / CLOCKS_PER_SEC;
+    performance_ = output::mdrun_performance_lines(run_.settings, report_, core_seconds);
     if (progress_ && report_.loop_steps > 0) show_progress();
     progress_.reset();
 }
 
+std::string Reporter::closing_lines() const {
+    if (!run_.options.files.mdrun) return verdict_;
+    return format("{}\n\n{}{}", verdict_, performance_, output::mdrun_finished_line());
+}
+
 void Reporter::close_stopped(const std::string& reason) {
-    verdict_ = format("Stopped by {} at step {}; --resume goes on from there.", reason,
-                      run_.settings.first_step + report_.steps);
-    if (run_.recorder) summary_ = run_.recorder->end(report_, verdict_, nullptr);
+    verdict_ = format("Stopped by {} at step {}; {} goes on from there.", reason,
+                      run_.settings.first_step + report_.steps,
+                      run_.options.files.mdrun ? "-cpi" : "--resume");
+    if (run_.recorder) summary_ = run_.recorder->end(report_, closing_lines(), nullptr);
 }
 
 void Reporter::close_finished(const std::string& verdict, State& final_state) {
@@ -103,13 +134,14 @@ void Reporter::close_finished(const std::string& verdict, State& final_state) {
     if (!run_.recorder) return;
     run_.recorder->wait();
     report_.peak_host_bytes = std::max(report_.peak_host_bytes, output::peak_host_bytes());
-    summary_ = run_.recorder->end(report_, verdict_, &final_state);
+    summary_ = run_.recorder->end(report_, closing_lines(), &final_state);
 }
 
 void Reporter::announce() {
     if (!run_.recorder) return;
     run_.recorder->wait();
     if (!summary_.warning.empty()) output::tell("tessera: warning: " + summary_.warning);
+    if (run_.options.files.mdrun) return output::tell(verdict_ + "\n\n" + performance_);
     std::string text = verdict_ + '\n';
     if (summary_.ns_per_day > 0)
         text += format("Performance: {:.3f} ns/day\n", summary_.ns_per_day);

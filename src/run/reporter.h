@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ctime>
 #include <optional>
 #include <string>
 
@@ -50,14 +51,19 @@ public:
 private:
     void measure(Simulation& simulation);
     void show_progress();
+    bool warm_up_ends(std::int64_t step, double now) const;
+    std::string closing_lines() const;
 
     const RunContext& run_;
-    std::int64_t first_step_;  // of this process
+    std::int64_t first_step_;  // of those that are timed
     double clock_start_ = 0;
+    std::clock_t core_clock_start_ = 0;
+    double warm_up_seconds_ = 0;  // before the timings started anew
     double output_seconds_ = 0;
     output::Report report_;
     std::optional<output::Progress> progress_;
     std::string verdict_;
+    std::string performance_;  // as mdrun tells it
     output::Summary summary_;
 };
 

@@ -1,5 +1,6 @@
 #include "run/run.h"
 
+#include "run/handover.h"
 #include "run/minimisation.h"
 
 namespace tessera::run {
@@ -10,6 +11,7 @@ Run::Run(Origin origin, const System& system, const Settings& settings, State st
     if (context_.options.files.h5md && output::h5md_interval(settings.output) == 0) {
         throw InputError("--h5md has no frames to write: set nstxout or nstxout-compressed");
     }
+    origin_.take_over(system, settings);
     if (origin_.is_complete(system, settings)) {
         outcome_ = Outcome::finished;
         return;
@@ -18,7 +20,7 @@ Run::Run(Origin origin, const System& system, const Settings& settings, State st
     State input{.box = state.box};
     if (context_.ranks.is_root()) input.positions = state.positions;
     const output::Checkpoint* resumed = origin_.resumed();
-    start_.recorded_from = resumed ? resumed->state.step : settings.first_step;
+    start_.recorded_from = origin_.first_step(settings);
     state = origin_.starting_state(system, settings, std::move(state));
     start_.step = state.step;
     start_.seed = state.seed;
@@ -28,6 +30,10 @@ Run::Run(Origin origin, const System& system, const Settings& settings, State st
     start_.constrains = !resumed && (!settings.continuation || settings.generate_velocities);
 
     simulation_ = make_simulation(std::move(state));
+    if (origin_.velocities_lag()) {
+        catch_up_velocities(system, settings, *simulation_);
+        start_.resumed = simulation_->state();
+    }
     recorder_ = origin_.open_files(system, settings, simulation_->energy_terms(), box, input);
     context_.recorder = recorder_.get();
 }

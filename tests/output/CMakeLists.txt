@@ -12,3 +12,9 @@ foreach(case AsGromacs OwnFiles)
     COMMAND ${TESSERA_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/rerun_test.py $<TARGET_FILE:tessera> ${case})
   set_tests_properties(Rerun.${case} PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped=")
 endforeach()
+
+foreach(case Flags OwnCheckpoints WithGromacs Workflows)
+  add_test(NAME Mdrun.${case}
+    COMMAND ${TESSERA_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/mdrun_test.py $<TARGET_FILE:tessera> ${case})
+  set_tests_properties(Mdrun.${case} PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped=")
+endforeach()

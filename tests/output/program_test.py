@@ -166,13 +166,13 @@ class OtherToolsRead(ProgramTest):
         files = [f"{self.deck}/{name}" for name in ("run.mdp", "conf.gro", "topol.top")]
         self.call("gmx", "grompp", "-f", files[0], "-c", files[1], "-p", files[2], "-maxwarn", "5")
         self.call("gmx", "mdrun", "-nt", "1", "-nsteps", "10")
-        advice = self.run_deck("next", "-t", "state.cpt", status=2).splitlines()[-1]
-        self.call(*shlex.split(advice))
+        self.call("gmx", "trjconv", "-f", "state.cpt", "-o", "state.trr")
         carry_on = overrides("gen-vel=no", "continuation=yes")
-        self.run_deck("next", "-t", "state.trr", "--steps", "0", *carry_on)
-        ours, theirs = self.frames("next.trr")[0], self.frames("traj.trr")[-1]
-        self.assert_close(ours.velocities, theirs.velocities, 0)
-        self.assert_close(ours.forces, theirs.forces, 0.1)
+        for state in ("state.trr", "state.cpt"):
+            self.run_deck("next", "-t", state, "--steps", "0", *carry_on)
+            ours, theirs = self.frames("next.trr")[0], self.frames("traj.trr")[-1]
+            self.assert_close(ours.velocities, theirs.velocities, 0)
+            self.assert_close(ours.forces, theirs.forces, 0.1)
 
 
 @unittest.skipUnless(shutil.which("gmx"), "needs gmx")

@@ -330,7 +330,7 @@ TEST_F(RunTest, ANewStageTakesTheStateThatStillApplies) {
     system.blocks[1].count = 9;
     EXPECT_CONTAINS(failure("c", 0), "has 36 atoms, but the topology has 33");
     options.earlier_state = "state.cpt";
-    EXPECT_CONTAINS(failure("c", 0), "gmx trjconv -f state.cpt");
+    EXPECT_CONTAINS(failure("c", 0), "state.cpt: no such file");
 }
 
 TEST_F(RunTest, ABlowUpExplainsItselfAndLeavesTheLastGoodFrame) {

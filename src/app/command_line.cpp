@@ -1,5 +1,5 @@
 // The only file that includes CLI11, which is slow to compile.
-#include "app/command.h"
+#include "app/command_line.h"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
@@ -8,7 +8,10 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <cstdio>
 
+#include "app/gromacs_flags.h"
+#include "app/gromacs_style.h"
 #include "gpu/selection.h"
 #include "support/errors.h"
 #include "support/format.h"
@@ -29,13 +32,13 @@ void store(const Option& option, const std::string& text, Number& target) {
     }
 }
 
-template <class Number>
-void store(const Option& option, const std::string& text, std::optional<Number>& target) {
-    store(option, text, target.emplace());
-}
-
 void store(const Option&, const std::string& text, std::string& target) {
     target = text;
+}
+
+template <class Value>
+void store(const Option& option, const std::string& text, std::optional<Value>& target) {
+    store(option, text, target.emplace());
 }
 
 void store(const Option&, const std::string& text, std::filesystem::path& target) {
@@ -59,7 +62,7 @@ void store_all(const Option& option, const std::vector<std::string>& texts) {
 }
 
 void add_option(CLI::App& parser, const Option& option) {
-    if (std::holds_alternative<bool*>(option.target)) {
+    if (option.is_flag()) {
         parser.add_flag_callback(
             option.names, [option] { store_all(option, {"true"}); }, option.help);
         return;
@@ -80,10 +83,25 @@ void add_command(CLI::App& parser, const CommandEntry& entry) {
     Usage usage;
     entry.command->declare(usage);
     CLI::App& subcommand = *parser.add_subcommand(entry.name, entry.summary);
+    if (usage.is_gromacs_style) return;
     for (const Option& option : usage.options) add_option(subcommand, option);
     if (!usage.examples.empty()) {
         subcommand.footer("Examples:\n  " + CLI::detail::join(usage.examples, "\n  "));
     }
+}
+
+/// Takes the arguments of a subcommand in GROMACS's style. Null after --help or --version.
+Command* parse_for(const CommandEntry& entry, const Usage& usage, const Words& words) {
+    if (has_flag(words, {"h", "help"})) {
+        std::fputs(gromacs_style_help(entry, usage).c_str(), stdout);
+        return nullptr;
+    }
+    if (has_flag(words, {"version"})) {
+        std::puts(version().c_str());
+        return nullptr;
+    }
+    read_gromacs_style(usage, words, store_all);
+    return entry.command.get();
 }
 
 }  // namespace
@@ -94,18 +112,21 @@ std::string version() {
     return text + " reference";
 }
 
-std::vector<CommandEntry>& all_commands() {
-    static std::vector<CommandEntry> commands;
-    return commands;
-}
-
 Command* parse_command_line(int count, char** arguments) {
+    for (const CommandEntry& entry : all_commands()) {
+        if (count < 2 || entry.name != arguments[1]) continue;
+        Usage usage;
+        entry.command->declare(usage);
+        const Words words(arguments + 2, arguments + count);
+        if (usage.is_gromacs_style) return parse_for(entry, usage, words);
+        answer_gromacs_flags(entry.name, usage, words);
+    }
     CLI::App parser("Molecular dynamics from GROMACS decks, on any OpenCL or CUDA device.",
                     "tessera");
     parser.set_version_flag("--version", version());
     parser.footer(
         "Examples:\n  tessera devices\n  tessera check FOLDER\n  mpirun -np 2 tessera run FOLDER "
-        "-o md\n  tessera run --help");
+        "-o md\n  tessera mdrun -deffnm md\n  tessera run --help");
     parser.require_subcommand(0, 1);
     std::ranges::sort(all_commands(), {}, &CommandEntry::name);
     for (const CommandEntry& entry : all_commands()) add_command(parser, entry);

@@ -1,0 +1,71 @@
+#include "run/handover.h"
+
+#include "output/atom_names.h"
+#include "output/cpt_coupling.h"
+#include "output/cpt_format.h"
+#include "support/arithmetic.h"
+#include "support/format.h"
+
+namespace tessera::run {
+namespace {
+
+/// Why a state cannot go on with this deck; empty if it can.
+std::string misfit(const System& system, const Settings& settings, const output::CptRun& run,
+                   const State& state) {
+    if (size_of(state.positions) != system.atom_count())
+        return format("has {} atoms, but the .tpr {}", state.positions.size(), system.atom_count());
+    if (run.integrator != output::cpt::number_of(settings.integrator))
+        return "is of another integrator";
+    if (state.step < settings.first_step)
+        return format("is of step {}, before the .tpr's first", state.step);
+    const std::vector<double>& chains = state.coupling.chain_velocities;
+    const std::size_t links = output::thermal_energies_of_links(system, settings, state).size();
+    if (!chains.empty() && chains.size() != links) return "is of another thermostat";
+    if (state.coupling.box_velocity != Matrix3{} &&
+        settings.barostat.method != Barostat::parrinello_rahman)
+        return "is of another barostat";
+    return {};
+}
+
+}  // namespace
+
+std::vector<std::string> fit_to_deck(const System& system, const Settings& settings,
+                                     const std::filesystem::path& path, const output::CptRun& run,
+                                     output::Checkpoint& checkpoint) {
+    State& state = checkpoint.state;
+    if (const std::string why = misfit(system, settings, run, state); !why.empty()) {
+        throw InputError(format("-cpi {0} {1}. To start a new stage from it, use gmx grompp -t {0}",
+                                path.string(), why));
+    }
+    const output::Fingerprint now = output::fingerprint_of(system, settings);
+    checkpoint.outputs.clear();
+    std::vector<std::string> notes;
+    if (run.is_own) {
+        for (const std::string& change : output::differences(checkpoint.fingerprint, now))
+            notes.push_back("Since the checkpoint, " + change + ".");
+        if (notes.empty()) return notes;
+    } else {
+        state.coupling.bath_energy += output::energy_of_coupling_variables(system, settings, state);
+        notes.push_back(format("Taking over from GROMACS's {}.", path.string()));
+    }
+    state.lists = {};
+    checkpoint.anchor.reset();
+    checkpoint.fingerprint = now;
+    checkpoint.statistics = {.frame_step = state.step - 1};
+    return notes;
+}
+
+void catch_up_velocities(const System& system, const Settings& settings, Simulation& simulation) {
+    const std::vector<Vec3> forces = simulation.forces();
+    State state = simulation.state();
+    if (!state.velocities.empty()) {
+        output::for_each_numbered_atom(system, [&](const Atom& atom, int index, int) {
+            if (atom.mass > 0)
+                state.velocities[index] += settings.time_step / (2 * atom.mass) * forces[index];
+        });
+    }
+    simulation.set_state(std::move(state));
+    simulation.constrain_start();
+}
+
+}  // namespace tessera::run
