@@ -110,7 +110,11 @@ class Flags(MdrunTest):
     def test_every_flag_of_gromacs_is_known(self):
         flags = re.findall(r"^ -(\[no\])?(\w+) ", self.gmx("mdrun -h -hidden"), re.M)
         self.assertGreater(len(flags), 70)
-        known = set(re.findall(r"mdrun:\*:-\*\) words='(.*)'", self.call(TESSERA, "manual", "bash"))[0].split())
+        known = set(
+            re.findall(r"mdrun:\*:-\*\) words='(.*)'", self.call(TESSERA, "manual", "bash"))[
+                0
+            ].split()
+        )
         expected = {f"-{name}" for _, name in flags} | {f"-no{name}" for no, name in flags if no}
         self.assertEqual(expected - known, set())
 
@@ -268,7 +272,9 @@ class WithGromacs(MdrunTest):
         self.mdrun("-deffnm first")
         self.assertRegex(self.gmx("check -f first.cpt"), r"Velocities +1")
         self.gmx("trjconv -f first.cpt -s first.tpr -o copy.gro", answers="0\n")
-        self.assertEqual(self.text("copy.gro").splitlines()[1:], self.text("first.gro").splitlines()[1:])
+        self.assertEqual(
+            self.text("copy.gro").splitlines()[1:], self.text("first.gro").splitlines()[1:]
+        )
         self.grompp("second", NOSE_HOOVER + " gen-vel=no continuation=yes", "-t first.cpt")
         self.gmx("mdrun -deffnm second -nt 1")
         second = self.energies("second.edr")
@@ -283,7 +289,9 @@ class WithGromacs(MdrunTest):
         frames = self.folder / "md.xtc"
         frames.write_bytes(frames.read_bytes()[::-1])
         before = (self.folder / "md.edr").read_bytes()
-        self.assertRegex(self.mdrun("-deffnm md -cpi", status=2), "md.xtc has been changed.*\n.*-noappend")
+        self.assertRegex(
+            self.mdrun("-deffnm md -cpi", status=2), "md.xtc has been changed.*\n.*-noappend"
+        )
         image = (self.folder / "md.cpt").read_bytes()
         chance = random.Random(1)
         for _ in range(20):
@@ -309,7 +317,9 @@ class Workflows(MdrunTest):
 
     def test_protein(self):
         peptide = ROOT / "inputs/peptide/conf.gro"
-        self.call("gmx", "trjconv", "-f", peptide, "-s", peptide, "-o", "protein.pdb", answers="Protein\n")
+        self.call(
+            "gmx", "trjconv", "-f", peptide, "-s", peptide, "-o", "protein.pdb", answers="Protein\n"
+        )
         self.run_script("protein.sh")
         self.assertIn("Tessera", self.text("md.log"))
         self.assertEqual([len(row) for row in self.rows("speed.txt")], [2])
@@ -320,7 +330,9 @@ class Workflows(MdrunTest):
         self.assertTrue(all(200 < value < 400 for value in temperatures), temperatures)
         solvated = self.energies("nvt.edr")[0]["Density"]
         self.assertTrue(all(0 < abs(value / solvated - 1) < 0.03 for value in densities), densities)
-        self.assert_no_jump(self.energies("npt.edr")[20], self.energies("md.edr")[0], ())
+        restrained = self.energies("npt.edr")[20]
+        restrained["Potential"] -= restrained["Position Rest."]
+        self.assert_no_jump(restrained, self.energies("md.edr")[0], ())
 
     def test_membrane(self):
         small_membrane.write(self.folder)

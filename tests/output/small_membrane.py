@@ -47,11 +47,15 @@ def write(folder: Path) -> None:
     lines: list[str] = []
     molecules = itertools.product(leaflets + solvent, columns)
     for residue, ((kind, layers), (column, row)) in enumerate(molecules, 1):
-        for name, layer in zip(("N", "P", "C1", "C2") if kind == "LIP" else "W", layers, strict=True):
+        for name, layer in zip(
+            ("N", "P", "C1", "C2") if kind == "LIP" else "W", layers, strict=True
+        ):
             shift = 0.1 * (layer % 2)
             place = (column * SPACING + shift, row * SPACING + shift, (layer + 0.5) * LAYER)
             numbers = "".join(f"{value:8.3f}" for value in place)
             lines.append(f"{residue:5}{kind:<5}{name:>5}{len(lines) + 1:5}{numbers}")
     box = f"{SIDE * SPACING:.3f} {SIDE * SPACING:.3f} {14 * LAYER:.3f}"
-    (folder / "step5_input.gro").write_text("\n".join(["A bilayer", str(len(lines)), *lines, box, ""]))
+    (folder / "step5_input.gro").write_text(
+        "\n".join(["A bilayer", str(len(lines)), *lines, box, ""])
+    )
     (folder / "topol.top").write_text(TOPOLOGY)
