@@ -30,7 +30,8 @@ private:
     std::filesystem::path prefix_;
 };
 
-const Registration<Plot> registration("plot", "Write a page of a run's energies and timings");
+const Registration<Plot> registration(
+    "plot", "Write a page of a run's temperatures, box, energies and timings");
 
 }  // namespace
 }  // namespace tessera::app

@@ -77,6 +77,19 @@ TopologyOptions topology_options(const Mdp& mdp, const fs::path& mdp_folder) {
     return options;
 }
 
+std::vector<std::pair<std::string, std::string>> as_mdp_options(const TopologyOptions& options) {
+    std::string macros;
+    for (const auto& [name, value] : options.preprocessor.macros)
+        macros +=
+            format("{}-D{}{}{}", macros.empty() ? "" : " ", name, value.empty() ? "" : "=", value);
+    const ConstrainedBonds bonds = options.constrained_bonds;
+    return {{"define", macros.empty() ? "no macros" : macros},
+            {"constraints", bonds == ConstrainedBonds::none  ? "none"
+                            : bonds == ConstrainedBonds::all ? "all-bonds"
+                                                             : "h-bonds"},
+            {"mass-repartition-factor", format("{}", options.mass_repartition_factor)}};
+}
+
 bool has_position_restraints(const System& system) {
     return std::ranges::any_of(system.molecule_types, [](const MoleculeType& type) {
         return std::ranges::any_of(type.terms, [](const Term& term) {
@@ -133,6 +146,7 @@ private:
         if (!file) return false;
         Topology topology = read_topology(*file, options, problems_);
         deck_.system = std::move(topology.system);
+        deck_.system.options_applied = as_mdp_options(options);
         return topology.has_all_atoms;
     }
 

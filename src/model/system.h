@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "model/terms.h"
@@ -90,6 +91,9 @@ struct System {
     AtomGroups motion_groups;  // centre-of-mass motion is removed for each but "rest"
     AtomGroups energy_groups;
     std::vector<int> compressed_atoms;  // those in the compressed trajectory; empty for all
+
+    /// For the log: the mdp options that shaped the topology, such as define. A .tpr has lost them.
+    std::vector<std::pair<std::string, std::string>> options_applied;
 
     int atom_count() const;
 

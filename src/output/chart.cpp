@@ -63,7 +63,19 @@ std::string grid(const Axis& across, const Axis& up) {
     return svg;
 }
 
-std::string curve(const std::vector<Point>& points, const Axis& across, const Axis& up) {
+/// Leaves out what no axis could span.
+std::vector<Point> points_of(std::span<const double> x, std::span<const double> y) {
+    constexpr double largest = 1e100;
+    std::vector<Point> points;
+    for (std::size_t index = 0; index < x.size(); ++index) {
+        if (std::abs(x[index]) < largest && std::abs(y[index]) < largest)
+            points.push_back({x[index], y[index]});
+    }
+    return points;
+}
+
+std::string polyline(const std::vector<Point>& points, const char* style, const Axis& across,
+                     const Axis& up) {
     std::string list;
     for (auto first = points.begin(); first != points.end();) {
         const double column = std::floor(across.pixel(first->x));
@@ -77,7 +89,7 @@ std::string curve(const std::vector<Point>& points, const Axis& across, const Ax
         }
         first = end;
     }
-    return format(R"(<polyline points="{}"/>)", list);
+    return format(R"(<polyline class="{}" points="{}"/>)", style, list);
 }
 
 }  // namespace
@@ -94,22 +106,43 @@ std::string escape_html(std::string_view text) {
     return escaped;
 }
 
-std::string line_chart(std::span<const double> x, std::span<const double> y,
+std::string line_chart(std::span<const double> x, const std::vector<Curve>& curves,
                        const std::string& x_label) {
-    std::vector<Point> points;
-    for (std::size_t index = 0; index < x.size(); ++index) {
-        if (std::isfinite(x[index]) && std::isfinite(y[index]))
-            points.push_back({x[index], y[index]});
+    std::vector<std::vector<Point>> lines;
+    Point low{HUGE_VAL, HUGE_VAL}, high{-HUGE_VAL, -HUGE_VAL};
+    for (const Curve& curve : curves) {
+        for (const Point point : lines.emplace_back(points_of(x, curve.y))) {
+            low = {std::min(low.x, point.x), std::min(low.y, point.y)};
+            high = {std::max(high.x, point.x), std::max(high.y, point.y)};
+        }
     }
-    if (points.empty()) return "<p>No values yet.</p>";
-    const auto [lowest, highest] = std::ranges::minmax(points, {}, &Point::y);
-    const double margin = 0.05 * (highest.y - lowest.y);
-    const Axis across(points.front().x, points.back().x, left, right);
-    const Axis up(lowest.y - margin, highest.y + margin, bottom, top);
-    return format(R"(<svg viewBox="0 0 {} {}" role="img">{}{})"
+    if (low.x > high.x) return "<p>No values yet.</p>";
+    const double margin = 0.05 * (high.y - low.y);
+    const Axis across(low.x, high.x, left, right);
+    const Axis up(low.y - margin, high.y + margin, bottom, top);
+    std::string drawing = grid(across, up);
+    for (std::size_t index = 0; index < curves.size(); ++index)
+        drawing += polyline(lines[index], curves[index].style, across, up);
+    return format(R"(<svg viewBox="0 0 {} {}" role="img">{})"
                   R"(<text x="{}" y="{}" text-anchor="middle">{}</text></svg>)",
-                  width, height, grid(across, up), curve(points, across, up), (left + right) / 2,
-                  height - 6, escape_html(x_label));
+                  width, height, drawing, (left + right) / 2, height - 6, escape_html(x_label));
+}
+
+std::vector<double> running_mean(std::span<const double> values, std::size_t reach) {
+    // Sums of differences from the first value keep a constant series exactly constant.
+    const double base = !values.empty() && std::isfinite(values[0]) ? values[0] : 0;
+    std::vector<double> sum_before = {0}, count_before = {0}, means;
+    for (const double value : values) {
+        sum_before.push_back(sum_before.back() + (std::isfinite(value) ? value - base : 0));
+        count_before.push_back(count_before.back() + (std::isfinite(value) ? 1 : 0));
+    }
+    for (std::size_t index = 0; index < values.size(); ++index) {
+        const std::size_t first = index - std::min(index, reach);
+        const std::size_t end = std::min(index + reach + 1, values.size());
+        means.push_back(base + (sum_before[end] - sum_before[first]) /
+                                   (count_before[end] - count_before[first]));
+    }
+    return means;
 }
 
 }  // namespace tessera::output

@@ -1,9 +1,12 @@
 #include "output/log.h"
 
 #include <algorithm>
+#include <cmath>
 #include <ctime>
+#include <set>
 #include <utility>
 
+#include "model/thermodynamics.h"
 #include "output/digest.h"
 #include "output/fingerprint.h"
 #include "output/process.h"
@@ -22,10 +25,110 @@ std::string row(std::string name, const Value& value) {
     std::size_t start = 0;
     do {
         const std::size_t end = std::min(lines.find('\n', start), lines.size());
-        text += format("  {:<28} {}\n", std::exchange(name, ""), lines.substr(start, end - start));
+        text += format("  {:<33} {}\n", std::exchange(name, ""), lines.substr(start, end - start));
         start = end + 1;
     } while (start < lines.size());
     return text;
+}
+
+/// Sums over the molecules.
+struct Census {
+    double charge = 0, mass = 0;
+    std::int64_t constraints = 0, settles = 0, sites = 0, restrained_atoms = 0;
+};
+
+Census census_of(const System& system) {
+    Census census;
+    for (const MoleculeBlock& block : system.blocks) {
+        const MoleculeType& type = system.molecule_types[block.type];
+        for (const Atom& atom : type.atoms) {
+            census.charge += block.count * atom.charge;
+            census.mass += block.count * atom.mass;
+        }
+        std::set<int> restrained;
+        for (const Term& term : type.terms) {
+            if (term.kind == TermKind::position_restraint ||
+                term.kind == TermKind::flat_bottomed_restraint)
+                restrained.insert(term.atoms[0]);
+        }
+        census.constraints += block.count * std::ssize(type.constraints);
+        census.settles += block.count * std::ssize(type.settles);
+        census.sites += block.count * std::ssize(type.sites);
+        census.restrained_atoms += block.count * std::ssize(restrained);
+    }
+    return census;
+}
+
+std::string system_section(const System& system) {
+    std::string text = "Deck\n" + row("title", system.title);
+    for (const auto& [name, value] : fingerprint_of(system)) {
+        if (!is_digest(value)) text += row(name, value);
+    }
+    const Census census = census_of(system);
+    text += row("total charge", format("{:.4f} e", std::round(1e4 * census.charge) / 1e4 + 0.0)) +
+            row("total mass", format("{:.3f} u", census.mass)) +
+            row("constrained distances", census.constraints) +
+            row("rigid waters (SETTLE)", census.settles) + row("virtual sites", census.sites) +
+            row("atoms with position restraints", census.restrained_atoms);
+    for (const auto& [name, value] : system.options_applied) text += row(name, value);
+    return text + '\n';
+}
+
+std::string bath_text(const HeatBath& bath) {
+    if (bath.coupling_time < 0) return "not coupled";
+    std::string text = format("tau-t {:g} ps, ", bath.coupling_time);
+    if (bath.annealing == Annealing::none) return text + format("ref-t {:g} K", bath.temperature);
+    text += bath.annealing == Annealing::periodic ? "annealed periodically" : "annealed once";
+    for (int point = 0; point < size_of(bath.annealing_times); ++point) {
+        text += format("{} {:g} K at {:g} ps", point == 0 ? ":" : ",",
+                       bath.annealing_temperatures[point], bath.annealing_times[point]);
+    }
+    return text;
+}
+
+/// A line for each group, which ends with remark(its index).
+template <class Remark>
+std::string group_rows(const char* option, const AtomGroups& groups, int atoms, Remark remark) {
+    std::vector<int> sizes(groups.count());
+    for (int atom = 0; atom < atoms; ++atom) ++sizes[groups[atom]];
+    std::string lines;
+    for (int group = 0; group < groups.count(); ++group) {
+        const bool is_everything =
+            groups.names.empty() || (groups.count() == 1 && groups.names[0] == "rest");
+        lines += format("{}: {} atoms{}\n", is_everything ? "System" : groups.names[group],
+                        sizes[group], remark(group));
+    }
+    return row(option, lines);
+}
+
+std::string groups_section(const System& system, const Settings& settings) {
+    const int atoms = system.atom_count();
+    const std::vector<double> degrees = degrees_of_freedom(system, settings);
+    const std::vector<HeatBath>& baths = settings.thermostat.baths;
+    const auto thermal = [&](int group) {
+        return format(", {:.2f} degrees of freedom, {}", degrees[group],
+                      bath_text(group < size_of(baths) ? baths[group] : HeatBath{}));
+    };
+    const auto motion = [&](int group) {
+        return removes_motion(system, settings, group) ? ", motion removed" : ", motion kept";
+    };
+    const int compressed =
+        system.compressed_atoms.empty() ? atoms : size_of(system.compressed_atoms);
+    return "Groups\n" + group_rows("tc-grps", system.thermostat_groups, atoms, thermal) +
+           group_rows("comm-grps", system.motion_groups, atoms, motion) +
+           group_rows("energygrps", system.energy_groups, atoms, [](int) { return ""; }) +
+           row("compressed-x-grps", format("{} atoms", compressed)) + '\n';
+}
+
+std::string settings_section(const Settings& settings) {
+    std::string text = "Settings\n";
+    for (const ListedSetting& setting : list_settings(settings)) {
+        const bool is_chosen = settings.pair_list.drift_tolerance >= 0 &&
+                               (setting.name == "rlist" || setting.name == "nstlist");
+        if (!is_digest(setting.value))
+            text += row(setting.name, is_chosen ? "chosen by the engine" : setting.value);
+    }
+    return text + '\n';
 }
 
 }  // namespace
@@ -39,14 +142,7 @@ std::string log_heading(const std::string& command_line) {
 }
 
 std::string log_deck(const System& system, const Settings& settings) {
-    std::string text = "Deck\n" + row("title", system.title);
-    for (const auto& [name, value] : fingerprint_of(system)) {
-        if (!is_digest(value)) text += row(name, value);
-    }
-    for (const ListedSetting& setting : list_settings(settings)) {
-        if (!is_digest(setting.value)) text += row(setting.name, setting.value);
-    }
-    return text + '\n';
+    return system_section(system) + groups_section(system, settings) + settings_section(settings);
 }
 
 std::string log_device(const Report& report) {

@@ -6,7 +6,8 @@
 
 namespace tessera::output {
 
-/// A self-contained HTML page of a run, finished or not, from its energy file and its summary.
+/// A self-contained HTML page of a run, finished or not, from its energy file, its summary and the
+/// .xvg files beside them.
 std::string plot_page(const Prefix& prefix);
 
 }  // namespace tessera::output

@@ -239,6 +239,7 @@ Summary Recorder::summarise(const Report& report) const {
     if (statistics.conserved_energy.time.count > 1) {
         summary.drift = statistics.conserved_energy.slope() / summary.atoms;
     }
+    summary.targets = targets_of(system_, settings_);
     summary.warning = drift_warning(settings_, summary.atoms, statistics.conserved_energy);
     for (std::size_t index = 0; index < statistics.names.size(); ++index) {
         if (statistics.whole_run[index].count == 0) continue;

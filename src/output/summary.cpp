@@ -20,6 +20,21 @@ double number_in(const Json& object, const char* key) {
     return object.at(key).is_null() ? std::nan("") : object.at(key).get<double>();
 }
 
+/// Summaries of earlier versions have none.
+Targets targets_in(const Json& summary) {
+    Targets targets;
+    if (!summary.contains("targets")) return targets;
+    for (const auto& entry : summary.at("targets").items()) {
+        Target target;
+        entry.value().at("values").get_to(target.values);
+        entry.value().at("times").get_to(target.times);
+        entry.value().at("periodic").get_to(target.is_periodic);
+        if (target.values.size() == std::max<std::size_t>(target.times.size(), 1))
+            targets[entry.key()] = target;
+    }
+    return targets;
+}
+
 }  // namespace
 
 std::string to_json(const Summary& summary) {
@@ -48,7 +63,8 @@ std::string to_json(const Summary& summary) {
                                 {"largest_force", result->largest_force},
                                 {"atom", result->atom + 1}};
     }
-    for (const char* key : {"choices", "phases", "statistics"}) json[key] = Json::object();
+    for (const char* key : {"choices", "phases", "statistics", "targets"})
+        json[key] = Json::object();
     for (const auto& [name, value] : report.description.choices) json["choices"][name] = value;
     for (const auto& [name, value] : report.description.figures) json[name] = value;
     for (const PhaseTime& phase : report.phases) json["phases"][phase.name] = phase.seconds;
@@ -58,6 +74,10 @@ std::string to_json(const Summary& summary) {
                                     {"max", moments.max},
                                     {"mean", moments.mean},
                                     {"std", moments.standard_deviation()}};
+    }
+    for (const auto& [name, target] : summary.targets) {
+        json["targets"][name] = {
+            {"values", target.values}, {"times", target.times}, {"periodic", target.is_periodic}};
     }
     // Names in a deck need not be UTF-8.
     return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
@@ -90,6 +110,7 @@ Summary read_summary(const std::filesystem::path& path) try {
                     .min = number_in(row, "min"),
                     .max = number_in(row, "max")});
     }
+    summary.targets = targets_in(json);
     return summary;
 } catch (const Json::exception& error) {
     throw InputError(format("{} is not the summary of a run: {}", path.string(), error.what()));

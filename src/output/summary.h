@@ -6,6 +6,7 @@
 
 #include "output/report.h"
 #include "output/statistics.h"
+#include "output/targets.h"
 
 namespace tessera::output {
 
@@ -18,6 +19,7 @@ struct Summary {
     std::optional<double> drift;  // kJ/mol/ps per atom; none before the second sample
     std::vector<std::pair<std::string, Moments>> statistics;
     std::string warning;  // for the log and the terminal alone
+    Targets targets;
 };
 
 std::string to_json(const Summary& summary);

@@ -129,15 +129,23 @@ InputError fault_in_frame(const FrameFeed& feed, const BlowUp& blow_up) {
                                  : "a virtual site is far from the atoms that it is built on"));
 }
 
+Settings for_single_points(Settings settings) {
+    // A minimiser may pass through positions whose energy is wrong, and a rerun must refuse them.
+    if (settings.minimises()) settings.integrator = Integrator::leap_frog;
+    settings.pair_list = {};  // every frame gets a list of its own
+    return settings;
+}
+
 class Rerun {
 public:
     Rerun(const System& system, const Settings& settings, const RerunOptions& options,
           const mpi::Communicator& ranks)
         : system_(system),
-          settings_(settings),
+          deck_settings_(settings),
+          settings_(for_single_points(settings)),
           options_(options),
           ranks_(ranks),
-          feed_(system, settings, options, ranks),
+          feed_(system, settings_, options, ranks),
           report_{.ranks = ranks.size(), .deterministic = options.simulation.deterministic} {}
 
     RerunResult run() {
@@ -170,7 +178,8 @@ private:
             make_simulation(system_, settings_, feed_.shared_state(), options_.simulation, ranks_);
         report_.description = simulation_->describe();
         if (!ranks_.is_root()) return;
-        record_.emplace(system_, settings_, simulation_->energy_terms(), options_.files, report_);
+        record_.emplace(system_, deck_settings_, simulation_->energy_terms(), options_.files,
+                        report_);
         output::tell(format("Rerunning {} with {} atoms on {} ({}{})", options_.trajectory.string(),
                             system_.atom_count(), report_.description.device,
                             report_.description.backend,
@@ -232,7 +241,8 @@ private:
     }
 
     const System& system_;
-    const Settings& settings_;
+    const Settings& deck_settings_;
+    Settings settings_;
     const RerunOptions& options_;
     const mpi::Communicator& ranks_;
     FrameFeed feed_;
@@ -244,11 +254,8 @@ private:
 
 }  // namespace
 
-RerunResult rerun(const System& system, Settings settings, RerunOptions options,
+RerunResult rerun(const System& system, const Settings& settings, RerunOptions options,
                   const mpi::Communicator& ranks) {
-    // A minimiser may pass through positions whose energy is wrong, and a rerun must refuse them.
-    if (settings.minimises()) settings.integrator = Integrator::leap_frog;
-    settings.pair_list = {};  // every frame gets a list of its own
     options.simulation.single_point = true;
     return Rerun(system, settings, options, ranks).run();
 }

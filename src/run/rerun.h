@@ -35,7 +35,7 @@ struct RerunResult {
 /// user. No file changes until the first frame has been read and the simulation made. A faulty
 /// frame is an InputError, and the files then hold the frames before it. Every rank must call; the
 /// root reads and writes.
-RerunResult rerun(const System& system, Settings settings, RerunOptions options,
+RerunResult rerun(const System& system, const Settings& settings, RerunOptions options,
                   const mpi::Communicator& ranks);
 
 }  // namespace tessera::run

@@ -18,3 +18,7 @@ foreach(case Flags OwnCheckpoints WithGromacs Workflows)
     COMMAND ${TESSERA_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/mdrun_test.py $<TARGET_FILE:tessera> ${case})
   set_tests_properties(Mdrun.${case} PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped=")
 endforeach()
+
+add_test(NAME Program.LogAndPage
+  COMMAND ${TESSERA_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/page_test.py $<TARGET_FILE:tessera>)
+set_tests_properties(Program.LogAndPage PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped=")

@@ -207,9 +207,14 @@ TEST(Chart, ALongSeriesIsSmallAndKeepsItsSpike) {
     std::vector<double> x(100000), y(100000);
     std::iota(x.begin(), x.end(), 0.0);
     y[54321] = 1;
-    const std::string svg = line_chart(x, y, "step");
+    const std::string svg = line_chart(x, {{y}}, "step");
     EXPECT_LT(svg.size(), 20000U);
     EXPECT_NE(svg.find(",18.1 "), svg.npos);
+}
+
+TEST(Chart, ARunningMeanIsCentredAndPassesOverWhatIsNotFinite) {
+    const std::vector<double> values = {1, 3, 8, std::nan(""), 2};
+    EXPECT_EQ(running_mean(values, 1), (std::vector<double>{2, 4, 5.5, 5, 2}));
 }
 
 TEST(Progress, DurationsReadWell) {

@@ -66,6 +66,21 @@ class AsGromacs(RerunTest):
         self.assertEqual(len(theirs), 3 * 204 * 3)
         self.assertLess(max(abs(a - b) for a, b in zip(ours, theirs, strict=True)), limit)
 
+    def write_thin_and_dense_frames(self, name: str) -> None:
+        """The waters keep their shape, on lattices of these spacings."""
+        lines = (self.deck / "conf.gro").read_text().splitlines()
+        frames = []
+        for spacing in (0.7, 0.21, 0.43):
+            frames += lines[:14]
+            for atom, line in enumerate(lines[14:-1]):
+                oxygen = lines[14 + atom // 3 * 3]
+                cell = (atom // 48, atom // 12 % 4, atom // 3 % 4)
+                arm = [float(line[at : at + 8]) - float(oxygen[at : at + 8]) for at in (20, 28, 36)]
+                place = (0.5 + spacing * cell[axis] + arm[axis] for axis in range(3))
+                frames.append(line[:20] + "".join(f"{value:8.3f}" for value in place))
+            frames.append("2.4 4 4")
+        (self.folder / name).write_text("\n".join(frames) + "\n")
+
     def test_every_format(self) -> None:
         self.prepare(*GROUPS_AND_BOX)
         for kind in ("gro", "pdb", "g96"):
@@ -86,6 +101,12 @@ class AsGromacs(RerunTest):
                 self.call(*launcher, *self.rerun_command("md.xtc", "-s", "topol.tpr", *DEVICE))
                 self.assert_same_energies(0.05)
                 self.assert_same_forces(0.1)
+
+        # Lists that were sized for the first frame overflow in the second.
+        self.write_thin_and_dense_frames("dense.gro")
+        self.gromacs_rerun("dense.gro")
+        self.call(*self.rerun_command("dense.gro", "-s", "topol.tpr", *DEVICE))
+        self.assert_same_energies(0.05)
 
     def test_rebuilt_sites_and_a_field_at_the_frames_times(self) -> None:
         self.prepare("electric-field-x = 2 50 0 0")
