@@ -23,6 +23,7 @@ struct Report {
     std::optional<std::array<int, 3>> grid;
     NamedEnergies terms, group_terms;
     Matrix3 virial{};
+    std::vector<std::pair<double, double>> pull;  // each coordinate's value and force
 };
 
 NamedEnergies group_terms_of(const System& system, const Potential& potential, bool with_pairs) {
@@ -50,6 +51,11 @@ Report make_report(const System& system, const Settings& settings, const Potenti
     report.terms.emplace_back("Potential", potential.energies.potential());
     report.group_terms = group_terms_of(
         system, potential, potential.energies.values.contains(energy_term::coulomb_14));
+    for (std::size_t index = 0; index < potential.pull.size(); ++index) {
+        const PullReading& reading = potential.pull[index];
+        report.pull.emplace_back(reading.value * settings.pull.coordinates[index].user_units(),
+                                 reading.force + 0.0);
+    }
     return report;
 }
 
@@ -59,6 +65,8 @@ std::string as_json(const Report& report) {
     for (const auto& [name, value] : report.terms) json["energies"][name] = value;
     for (const auto& [name, value] : report.group_terms) json["group_energies"][name] = value;
     for (const Vec3 row : report.virial) json["virial"].push_back({row.x, row.y, row.z});
+    for (const auto& [value, force] : report.pull)
+        json["pull"].push_back({{"value", value}, {"force", force}});
     // Group names are whatever bytes the index file holds.
     return json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }

@@ -22,13 +22,18 @@ struct FileFlag {
 const std::vector<FileFlag> file_flags = {
     {"-s", "topol", {".tpr"}, "The run input, from gmx grompp"},
     {"-cpi", "state", {".cpt"}, "Go on from this checkpoint, if it exists"},
-    {"-rerun", "rerun", {".xtc", ".trr", ".gro", ".g96", ".pdb", ".h5md"}, "Take no steps, but evaluate these frames"},
+    {"-rerun",
+     "rerun",
+     {".xtc", ".trr", ".gro", ".g96", ".pdb", ".h5md"},
+     "Take no steps, but evaluate these frames"},
     {"-cpo", "state", {".cpt"}, "The checkpoint to write"},
     {"-o", "traj", {".trr"}, "The trajectory in full precision", ".trr"},
     {"-x", "traj_comp", {".xtc"}, "The compressed trajectory", ".xtc"},
     {"-c", "confout", {".gro", ".g96", ".pdb"}, "The final structure, also .g96 or .pdb", ".gro"},
     {"-e", "ener", {".edr"}, "The energies", ".edr"},
     {"-g", "md", {".log"}, "The log", ".log"},
+    {"-px", "pullx", {".xvg"}, "The pull coordinates", "_pullx.xvg"},
+    {"-pf", "pullf", {".xvg"}, "The pull forces", "_pullf.xvg"},
 };
 
 /// To a name with any other ending, GROMACS adds the default extension.
@@ -51,6 +56,7 @@ fs::path MdrunFiles::path_of(const std::string& flag) const {
     std::string name = given_.at(flag).value_or("");
     if (name.empty()) {
         name = default_name_.empty() ? file.stem : default_name_;
+        if (!default_name_.empty() && file.suffix.starts_with('_')) return name + file.suffix;
     } else if (const std::string extension = fs::path(name).extension();
                std::ranges::count(file.extensions, extension) > 0) {
         return name;

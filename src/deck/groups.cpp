@@ -154,6 +154,18 @@ std::vector<IndexGroup> read_index(const TextFile& file, Problems& problems) {
     return groups;
 }
 
+std::vector<int> atoms_named_by(const Mdp& mdp, std::string_view option,
+                                const std::vector<IndexGroup>& index, const DefaultGroups& defaults,
+                                int atom_count) {
+    if (mdp.words(option).size() != 1) {
+        mdp.reject(option, "it takes the name of one group");
+        return {};
+    }
+    auto group = GroupFinder{mdp, index, defaults, atom_count}.find(option, mdp.text(option));
+    if (group && group->atoms.empty()) mdp.reject(option, "the group is empty");
+    return group ? std::move(group->atoms) : std::vector<int>{};
+}
+
 void assign_groups(const Mdp& mdp, const Settings& settings, const std::vector<IndexGroup>& index,
                    const DefaultGroups& defaults, System& system) {
     const GroupFinder finder{mdp, index, defaults, system.atom_count()};

@@ -33,6 +33,11 @@ private:
     NameMap<std::string> residue_classes_;  // by name in lower case
 };
 
+/// The atoms of the one group that an option names, in the index file's order; none after an error.
+std::vector<int> atoms_named_by(const Mdp& mdp, std::string_view option,
+                                const std::vector<IndexGroup>& index, const DefaultGroups& defaults,
+                                int atom_count);
+
 /// Fills the system's groups from the mdp's lists of names.
 void assign_groups(const Mdp& mdp, const Settings& settings, const std::vector<IndexGroup>& index,
                    const DefaultGroups& defaults, System& system);

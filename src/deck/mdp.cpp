@@ -9,11 +9,28 @@ namespace {
 
 using Support = MdpOption::Support;
 
+/// The options of the pull code's groups and coordinates are listed for the number 1.
+struct NumberedName {
+    std::string listed;
+    std::string number;  // empty for other options
+};
+
+NumberedName without_number(std::string_view name) {
+    const std::string key = folded(name);
+    const std::size_t first = name.find_first_of("0123456789");
+    const bool is_numbered = key.starts_with("pullgroup") || key.starts_with("pullcoord");
+    if (!is_numbered || first == std::string_view::npos || name[first] == '0')
+        return {std::string(name)};
+    const std::size_t end = std::min(name.find_first_not_of("0123456789", first), name.size());
+    return {format("{}1{}", name.substr(0, first), name.substr(end)),
+            std::string(name.substr(first, end - first))};
+}
+
 struct OptionIndex {
     NameMap<const MdpOption*> by_name;
     std::vector<std::pair<std::string, const MdpOption*>> by_prefix;
     Words names;
-    Words switches;  // options that turn on methods Tessera lacks
+    Words switches = {"pull"};  // options that turn on methods whose own options may be ignored
 
     OptionIndex() {
         for (const MdpOption& option : mdp_options()) {
@@ -30,7 +47,7 @@ struct OptionIndex {
     }
 
     const MdpOption* find(std::string_view name) const {
-        const std::string key = folded(name);
+        const std::string key = folded(without_number(name).listed);
         if (const auto found = by_name.find(key); found != by_name.end()) return found->second;
         for (const auto& [prefix, option] : by_prefix) {
             if (key.starts_with(prefix)) return option;
@@ -46,7 +63,8 @@ const OptionIndex& option_index() {
 
 const MdpOption& option_named(std::string_view name) {
     const MdpOption* option = option_index().find(name);
-    if (!option || option->names != name) throw std::logic_error(format("no option {}", name));
+    if (!option || option->names != without_number(name).listed)
+        throw std::logic_error(format("no option {}", name));
     return *option;
 }
 
@@ -58,7 +76,8 @@ std::string keyword_key(std::string_view word) {
 
 /// Such as "rotaton = yes", which would pass for one of the ignored rot-* options.
 bool is_misspelt_switch(std::string_view name, std::string_view text) {
-    return keyword_key(text) == "yes" && !option_index().by_name.contains(folded(name)) &&
+    return keyword_key(text) == "yes" &&
+           !option_index().by_name.contains(folded(without_number(name).listed)) &&
            !suggestion(name, option_index().switches).empty();
 }
 
@@ -78,6 +97,10 @@ Mdp::Mdp(const TextFile& file, const std::vector<std::string>& overrides, Proble
     }
     for (const std::string& assignment : overrides) assign(assignment, {"--set"}, true);
     refuse_missing_methods();
+    if (!flag("pull")) return;
+    for (const auto& [name, where] : unknown_pull_options_)
+        problems_.error(where, "unknown option '{}'{}", name,
+                        suggestion(name, option_index().names));
 }
 
 void Mdp::assign(std::string_view line, Place place, bool overrides) {
@@ -93,8 +116,11 @@ void Mdp::assign(std::string_view line, Place place, bool overrides) {
         return problems_.error(place, "unknown option '{}'{}", name,
                                suggestion(name, option_index().names));
     }
+    if (option->names == "pull*") unknown_pull_options_.emplace(name, place);
     if (option->support == Support::ignored) return;
-    const std::string key(option->support == Support::renamed ? option->fallback : option->names);
+    std::string key(option->support == Support::renamed ? option->fallback : option->names);
+    if (const std::string digits = without_number(name).number; !digits.empty())
+        key.replace(key.find('1'), 1, digits);
     if (overrides) values_.erase(key);
     if (text.empty()) return;
     if (const auto [first, is_new] = values_.emplace(key, Value{std::string(text), place});

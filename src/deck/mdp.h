@@ -70,6 +70,7 @@ private:
 
     Place start_;
     NameMap<Value> values_;
+    NameMap<Place> unknown_pull_options_;  // they do not matter without pulling
     Problems& problems_;
 };
 

@@ -6,6 +6,7 @@
 #include "deck/groups.h"
 #include "deck/limits.h"
 #include "deck/minimd.h"
+#include "deck/pull_settings.h"
 #include "deck/run_settings.h"
 #include "deck/topology.h"
 #include "deck/tpr/reader.h"
@@ -199,8 +200,9 @@ private:
         if (!has_atoms) return;
         std::vector<fs::path> folders = library_folders();
         folders.insert(folders.begin(), files_.topology.parent_path());
-        assign_groups(mdp_, deck_.settings, index, DefaultGroups(deck_.system, folders),
-                      deck_.system);
+        const DefaultGroups defaults(deck_.system, folders);
+        assign_groups(mdp_, deck_.settings, index, defaults, deck_.system);
+        read_pulling(mdp_, index, defaults, !files_.state_from_elsewhere, deck_);
     }
 
     const Sources& files_;

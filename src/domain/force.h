@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <map>
 #include <memory>
 #include <string>
@@ -56,6 +57,21 @@ public:
     /// empty set.
     virtual void save(ForceStates&) const {}
     virtual void restore(const ForceStates&) {}
+
+    /// In place of restore(), for a force that looks at the positions of a new run. A state that
+    /// has what save() wrote may have no atoms.
+    virtual void start_from(const State& start) { restore(start.forces); }
+
+    /// Adds what it found besides its sums, when the forces have just come with energies.
+    virtual void add_readings(Potential&) const {}
+
+    /// A force may leave rows in a ring on the device, by step. They are read once those steps are
+    /// final, from `first` to before `end`, and before more than steps_on_record() have piled up.
+    virtual std::int64_t steps_on_record() const {
+        return std::numeric_limits<std::int64_t>::max();
+    }
+    virtual void read_rows(std::int64_t /*first*/, std::int64_t /*end*/,
+                           std::vector<PullRow>&) const {}
 };
 
 using MakeForce = std::function<std::unique_ptr<Force>(Domain&)>;

@@ -20,6 +20,7 @@ public:
     void wait() final;
     void advance_measured() override;
     std::vector<Sample> take_samples() override { return context().take_samples(); }
+    std::vector<PullRow> take_pull_rows() override { return context().take_pull_rows(); }
     State state() override;
     void set_state(State state) override;
     void set_parameter(std::string_view name, double value) override;

@@ -6,6 +6,7 @@
 #include "forces/exclusion_check.h"
 #include "forces/external_forces.h"
 #include "forces/listed_forces.h"
+#include "forces/pull_force.h"
 #include "mesh/mesh.h"
 
 namespace tessera::engine {
@@ -37,6 +38,8 @@ Stages::Forces make_forces(domain::Domain& domain, const RunSetup& setup) {
     all.push_back(std::make_unique<mesh::Mesh>(domain, system, settings, setup.mesh_ranks));
     all.push_back(std::make_unique<forces::ListedForces>(domain, system, settings));
     all.push_back(std::make_unique<forces::ExternalForces>(domain, system, settings));
+    if (settings.pull.is_on())
+        all.push_back(std::make_unique<forces::PullForce>(domain, system, settings));
     if (!setup.is_unbuffered)
         all.push_back(std::make_unique<forces::ExclusionCheck>(domain, system, settings));
     for (const domain::MakeForce& make : setup.extra_forces) all.push_back(make(domain));
@@ -87,7 +90,7 @@ void Stages::load_all_but_atoms(const State& start) {
     domain.write_box(start.box);
     domain.parameters.reset_to(start.parameters);
     motion.restart_from(start);
-    for (const auto& force : forces) force->restore(start.forces);
+    for (const auto& force : forces) force->start_from(start);
 }
 
 std::int64_t Stages::listed_terms() const {

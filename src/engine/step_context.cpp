@@ -7,6 +7,7 @@
 
 #include "domain/transfer.h"
 #include "model/excluded_pairs.h"
+#include "model/pull_code.h"
 #include "mpi/every_rank.h"
 #include "support/format.h"
 
@@ -53,7 +54,7 @@ void StepContext::restart(const State& start) {
     const bool keeps_stages = stages_ && !setup_.choose_lists(start) && !setup_.has_several_ranks();
     seed_ = start.seed;
     keeps_sites_ = start.keeps_sites;
-    step_ = searched_step_ = last_checked_search_ = start.step;
+    step_ = searched_step_ = last_checked_search_ = first_unread_step_ = start.step;
     next_review_ = setup_.follows_system() ? search::next_review(setup_.conditions, step_)
                                            : std::numeric_limits<std::int64_t>::max();
     if (!setup_.deterministic && setup_.domains() > 1)
@@ -73,7 +74,7 @@ void StepContext::restart(const State& start) {
 void StepContext::move_atoms(const State& start) {
     seed_ = start.seed;
     keeps_sites_ = start.keeps_sites;
-    step_ = searched_step_ = last_checked_search_ = start.step;
+    step_ = searched_step_ = last_checked_search_ = first_unread_step_ = start.step;
     stages_->load_all_but_atoms(start);
     clear_status();
     if (!loader_) loader_.emplace(stages_->domain);
@@ -179,20 +180,25 @@ void StepContext::review_lists(bool was_outrun) {
     search();
 }
 
-void StepContext::fail_beyond_cutoff(int halt) const {
+void StepContext::fail_beyond_cutoff(const Status& status) const {
     State reached = state();
     std::string obstacle = box_too_small(reached.box, setup_.settings);
-    if (halt == HALT_EXCLUSION_TOO_FAR && setup_.ranks.is_root()) {
+    if (status.halt == HALT_EXCLUSION_TOO_FAR && setup_.ranks.is_root()) {
         obstacle = describe(setup_.system, most_stretched_exclusion(setup_.system, setup_.settings,
                                                                     reached.box, reached.positions)
                                                .value());
+    }
+    if (status.halt == HALT_PULL_FAULT) {
+        obstacle = describe_pull_fault(status.halt_atom / PULL_FAULT_COUNT,
+                                       static_cast<PullFault>(status.halt_atom % PULL_FAULT_COUNT));
     }
     throw BlowUp(obstacle, std::move(reached));
 }
 
 void StepContext::fail(const Status& status) const {
-    if (status.halt == HALT_BOX_TOO_SMALL || status.halt == HALT_EXCLUSION_TOO_FAR)
-        fail_beyond_cutoff(status.halt);
+    if (status.halt == HALT_BOX_TOO_SMALL || status.halt == HALT_EXCLUSION_TOO_FAR ||
+        status.halt == HALT_PULL_FAULT)
+        fail_beyond_cutoff(status);
     State last_good = stages_->sort.last_sorted();
     last_good.seed = seed_;
     last_good.step =
@@ -297,6 +303,7 @@ void StepContext::compute_forces(StepWorkload workload) {
 Potential StepContext::take_potential() const {
     Potential potential = stages_->domain.potential_sums.take_potential(setup_.ranks);
     corrections_.add_to(potential, stages_->domain.read_box());
+    for (const auto& force : stages_->forces) force->add_readings(potential);
     return potential;
 }
 
@@ -311,10 +318,17 @@ void StepContext::fetch_samples() {
     const std::vector<Sample> fetched = stages_->motion.take_samples();
     samples_.insert(samples_.end(), fetched.begin(), fetched.end());
     samples_on_device_ = 0;
+    for (const auto& force : stages_->forces)
+        force->read_rows(first_unread_step_, step_, pull_rows_);
+    first_unread_step_ = step_;
 }
 
-bool StepContext::expect_samples(int count) {
-    if (samples_on_device_ + count > dynamics::Motion::sample_capacity) {
+bool StepContext::expect_samples(int count, int steps) {
+    const auto is_full = [&](const auto& force) {
+        return step_ + steps - first_unread_step_ > force->steps_on_record();
+    };
+    if (samples_on_device_ + count > dynamics::Motion::sample_capacity ||
+        std::ranges::any_of(stages_->forces, is_full)) {
         if (!synchronise()) return false;
         fetch_samples();
     }
@@ -325,6 +339,11 @@ bool StepContext::expect_samples(int count) {
 std::vector<Sample> StepContext::take_samples() {
     fetch_samples();
     return std::exchange(samples_, {});
+}
+
+std::vector<PullRow> StepContext::take_pull_rows() {
+    if (first_unread_step_ != step_) fetch_samples();
+    return std::exchange(pull_rows_, {});
 }
 
 State StepContext::state_without_atoms() const {

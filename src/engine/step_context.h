@@ -69,10 +69,11 @@ public:
 
     std::vector<std::string> energy_terms() const;
     std::vector<Sample> take_samples();
+    std::vector<PullRow> take_pull_rows();
 
-    /// Empties the device's ring of samples if `count` more would not fit. Returns false if earlier
-    /// steps have to be taken again.
-    bool expect_samples(int count);
+    /// Empties the device's rings if `count` more samples, or the rows of `steps` more steps, would
+    /// not fit. Returns false if earlier steps have to be taken again.
+    bool expect_samples(int count, int steps);
 
     State state() const;
 
@@ -86,7 +87,7 @@ private:
     bool search_and_compute_energies();
     void fetch_samples();
     State state_without_atoms() const;
-    [[noreturn]] void fail_beyond_cutoff(int halt) const;
+    [[noreturn]] void fail_beyond_cutoff(const Status& status) const;
     [[noreturn]] void fail(const Status& status) const;
 
     gpu::Device& device_;
@@ -113,6 +114,8 @@ private:
 
     std::vector<Sample> samples_;
     int samples_on_device_ = 0;
+    std::vector<PullRow> pull_rows_;
+    std::int64_t first_unread_step_ = 0;  // of the rows on the device
 };
 
 }  // namespace tessera::engine

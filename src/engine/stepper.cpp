@@ -123,9 +123,9 @@ gpu::Executable& Stepper::executable_for(const StepBatch& batch) {
 
 void Stepper::submit_batch(const StepBatch& batch) {
     const auto samples = std::ranges::count_if(batch.steps, &StepWorkload::sample);
-    if (!context_.expect_samples(static_cast<int>(samples))) return;
-
     const int steps = size_of(batch.steps);
+    if (!context_.expect_samples(static_cast<int>(samples), steps)) return;
+
     if (profile_.wants_timing()) {
         profile_.run_timed(executable_for(batch), steps);
     } else {

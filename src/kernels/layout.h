@@ -42,6 +42,7 @@ enum {
     HALT_CONSTRAINT_FAILURE,
     HALT_BOX_TOO_SMALL,
     HALT_EXCLUSION_TOO_FAR,
+    HALT_PULL_FAULT,  // halt_atom is the coordinate times PULL_FAULT_COUNT, plus the fault
 };
 
 /// How much motion the pair lists' buffers allow for. Zeros allow any.

@@ -15,6 +15,7 @@ std::vector<EnergyTerm> order_of_gromacs() {
     order.insert(std::ranges::find(order, "LJ-14") + 1,
                  {coulomb_14, lj_short_range, dispersion_correction, coulomb_short_range,
                   coulomb_reciprocal, lj_reciprocal});
+    order.push_back(pull);
     return order;
 }
 

@@ -19,6 +19,7 @@ inline constexpr EnergyTerm dispersion_correction = "Disper. corr.";
 inline constexpr EnergyTerm coulomb_short_range = "Coulomb (SR)";
 inline constexpr EnergyTerm coulomb_reciprocal = "Coul. recip.";
 inline constexpr EnergyTerm lj_reciprocal = "LJ recip.";
+inline constexpr EnergyTerm pull = "COM Pull En.";
 }  // namespace energy_term
 
 /// kJ/mol for each term that a system has.

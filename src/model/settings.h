@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "model/pull.h"
 #include "model/vec3.h"
 
 namespace tessera {
@@ -163,6 +164,7 @@ struct Settings {
     int motion_removal_interval = 100;
     MinimiserSettings minimiser;
     OutputSettings output;
+    PullSettings pull;
 
     bool minimises() const {
         return integrator == Integrator::steepest_descent ||

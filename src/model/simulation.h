@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/energy_terms.h"
+#include "model/pull.h"
 #include "model/state.h"
 
 namespace tessera {
@@ -26,6 +27,8 @@ struct Potential {
     /// The sum of the squared relative errors in the lengths that SETTLE does not keep. Like the
     /// constraints' virial, only samples and minimisers have it.
     double constraint_errors = 0;
+
+    std::vector<PullReading> pull;  // by coordinate; samples need not have it
 };
 
 /// The measurements of one step of dynamics.
@@ -147,6 +150,9 @@ public:
 
     /// The measurements since the last call, oldest first.
     virtual std::vector<Sample> take_samples() = 0;
+
+    /// Likewise, for the steps that the pull files need.
+    virtual std::vector<PullRow> take_pull_rows() { return {}; }
 
     virtual State state() = 0;
 

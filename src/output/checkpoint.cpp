@@ -207,7 +207,8 @@ Fingerprint read_fingerprint(const Object& group) {
 void write_positions(const Object& outputs, const std::vector<OutputPosition>& positions) {
     static_assert(sizeof(ByteRange) == 2 * sizeof(std::int64_t));
     for (const OutputPosition& position : positions) {
-        const Object group = outputs.create_group(position.suffix.substr(1));
+        const std::string& suffix = position.suffix;
+        const Object group = outputs.create_group(suffix.substr(suffix.starts_with('.') ? 1 : 0));
         group.write_scalar("length", position.length);
         group.write_scalar<std::int64_t>("tail_crc32", position.tail_checksum);
         group.write("mutable_ranges",
@@ -225,7 +226,7 @@ std::vector<OutputPosition> read_positions(const Object& outputs) {
         const Object group = outputs.open(name);
         const auto ranges = group.read<std::int64_t>("mutable_ranges");
         const auto bytes = group.read<std::uint8_t>("mutable_bytes");
-        OutputPosition position{.suffix = "." + name,
+        OutputPosition position{.suffix = name.starts_with('_') ? name : "." + name,
                                 .length = group.read_scalar<std::int64_t>("length"),
                                 .tail_checksum = static_cast<std::uint32_t>(
                                     group.read_scalar<std::int64_t>("tail_crc32")),

@@ -50,6 +50,10 @@ std::filesystem::path prepare_files(const Settings& settings, const RecorderOpti
         if (!resumed || std::ranges::count(resumed->outputs, suffix, &OutputPosition::suffix) == 0)
             back_up(prefix.with(suffix));
     }
+    for (const std::string& suffix : PullFiles::suffixes(settings)) {
+        if (!resumed || std::ranges::count(resumed->outputs, suffix, &OutputPosition::suffix) == 0)
+            back_up(prefix.with(suffix));
+    }
     return prefix.with(".log");
 }
 
@@ -137,6 +141,7 @@ Recorder::Recorder(const System& system, const Settings& settings,
                 resumed ? &resumed->statistics : nullptr),
       trajectories_(system, settings, options.prefix, options.h5md,
                     resumed ? resumed->outputs : std::vector<OutputPosition>{}),
+      pull_files_(settings, options.prefix, resumed ? resumed->state.forces : ForceStates{}),
       background_(most_waiting_tasks(system.atom_count())) {}
 
 void Recorder::begin(const Report& report) {
@@ -181,6 +186,11 @@ void Recorder::add_last_sample(Sample sample) {
     background_.post([this, sample = std::move(sample)] { energies_.add(sample, true); });
 }
 
+void Recorder::add_pull_rows(std::vector<PullRow> rows) {
+    if (rows.empty()) return;
+    background_.post([this, rows = std::move(rows)] { pull_files_.append(rows); });
+}
+
 void Recorder::add_to_log(std::string text) {
     background_.post([this, text = std::move(text)] { log_.append(text); });
 }
@@ -189,11 +199,14 @@ std::vector<OutputPosition> Recorder::sync_outputs() {
     std::vector<OutputPosition> positions = trajectories_.output_positions();
     positions.push_back(energies_.output_position());
     positions.push_back(position_of(log_));
+    for (const OutputPosition& position : pull_files_.output_positions())
+        positions.push_back(position);
     return positions;
 }
 
 void Recorder::write_checkpoint(State state, std::optional<State> anchor) {
     background_.post([this, state = std::move(state), anchor = std::move(anchor)]() mutable {
+        pull_files_.save(state.forces);
         const Checkpoint checkpoint{.state = std::move(state),
                                     .anchor = std::move(anchor),
                                     .first_box = first_box_,

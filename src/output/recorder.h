@@ -7,6 +7,7 @@
 #include "output/background.h"
 #include "output/checkpoint.h"
 #include "output/energy_record.h"
+#include "output/pull_files.h"
 #include "output/summary.h"
 #include "output/trajectories.h"
 #include "output/whole_molecules.h"
@@ -53,6 +54,7 @@ public:
     void add_last_positions(State state);  // to the TRR file, whatever the step
     void add_samples(std::vector<Sample> samples);
     void add_last_sample(Sample sample);
+    void add_pull_rows(std::vector<PullRow> rows);
     void add_to_log(std::string text);
     void write_checkpoint(State state, std::optional<State> anchor);
     void write_summary(Report report);
@@ -83,6 +85,7 @@ private:
     File log_;
     EnergyRecord energies_;
     Trajectories trajectories_;
+    PullFiles pull_files_;
     Background background_;  // last, so that it ends before what its tasks use
 };
 

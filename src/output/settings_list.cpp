@@ -174,13 +174,57 @@ void add(List& list, const OutputSettings& intervals) {
     list.free("print-nose-hoover-chain-variables", yes_or_no(prints_chains));
 }
 
+// A coordinate's `start` follows from the first positions, and the operations from the expressions.
+void add(List& list, const PullCoordinate& coordinate, const std::string& name) {
+    const auto& [type, geometry, groups, axes, origin, direction, reference, rate, k, adds_start,
+                 start, expression] = coordinate;
+    list.fixed(name + "-type",
+               keyword(type, {"umbrella", "constant-force", "flat-bottom", "flat-bottom-high"}));
+    list.fixed(name + "-geometry", keyword(geometry, {"distance", "direction", "direction-periodic",
+                                                      "direction-relative", "cylinder", "angle",
+                                                      "angle-axis", "dihedral", "transformation"}));
+    if (geometry == PULL_TRANSFORMATION) {
+        list.fixed(name + "-expression", expression);
+    } else {
+        list.fixed(name + "-groups", numbers({groups.begin(), groups.end()}));
+    }
+    list.fixed(name + "-dim", number(axes.x, axes.y, axes.z));
+    list.fixed(name + "-origin", number(origin.x, origin.y, origin.z));
+    list.fixed(name + "-vec", number(direction.x, direction.y, direction.z));
+    list.fixed(name + "-start", yes_or_no(adds_start));
+    list.fixed(name + "-init", number(reference * coordinate.user_units()));
+    list.fixed(name + "-rate", number(rate * coordinate.user_units()));
+    list.fixed(name + "-k", number(k));
+}
+
+void add(List& list, const PullSettings& pull) {
+    const auto& [groups, coordinates, operations, cylinder_radius, follows_centres, files] = pull;
+    for (std::size_t index = 0; index < groups.size(); ++index) {
+        const auto& [atoms, weights, reference_atom, names_reference_atom] = groups[index];
+        list.fixed(format("pull-group{}", index + 1), digest_of(atoms, weights, reference_atom));
+    }
+    for (std::size_t index = 0; index < coordinates.size(); ++index)
+        add(list, coordinates[index], format("pull-coord{}", index + 1));
+    list.fixed("pull-cylinder-r", number(cylinder_radius));
+    list.fixed("pull-pbc-ref-prev-step-com", yes_or_no(follows_centres));
+    const auto& [values, forces, averages_values, averages_forces, centres, reference, components] =
+        files;
+    list.fixed("pull-nstxout", number(values));
+    list.fixed("pull-nstfout", number(forces));
+    list.fixed("pull-xout-average", yes_or_no(averages_values));
+    list.fixed("pull-fout-average", yes_or_no(averages_forces));
+    list.fixed("pull-print-com", yes_or_no(centres));
+    list.fixed("pull-print-ref-value", yes_or_no(reference));
+    list.fixed("pull-print-components", yes_or_no(components));
+}
+
 }  // namespace
 
 std::vector<ListedSetting> list_settings(const Settings& settings) {
     const auto& [integrator, time_step, time_at_step_zero, first_step, steps, continuation,
                  periodic_molecules, reduced_units, seed, generate_velocities, coulomb,
                  van_der_waals, mesh, electric_field, pair_list, constraints, thermostat, barostat,
-                 motion_removal, motion_removal_interval, minimiser, output] = settings;
+                 motion_removal, motion_removal_interval, minimiser, output, pull] = settings;
     List list;
     list.fixed("integrator", keyword(integrator, {"md", "md-vv", "sd", "steep", "cg"}));
     list.fixed("dt", number(time_step));
@@ -207,6 +251,7 @@ std::vector<ListedSetting> list_settings(const Settings& settings) {
     list.fixed("nstcomm", number(motion_removal_interval));
     add(list, minimiser, settings.minimises());
     add(list, output);
+    if (pull.is_on()) add(list, pull);
     return list.settings;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "model/parameters.h"
@@ -11,6 +12,8 @@ namespace tessera::reference {
 struct Evaluation {
     Potential potential;
     std::vector<Vec3> forces;
+    ForceStates next_states;  // what forces remember once the step has been taken
+    std::string obstacle;     // why no step can be taken from here, if so
 };
 
 /// The part of the potential that pushes an atom hardest.

@@ -9,6 +9,7 @@
 #include "reference/ewald_mesh.h"
 #include "reference/listed.h"
 #include "reference/pairs.h"
+#include "reference/pull.h"
 #include "reference/sites.h"
 
 #include "kernels/formulas/external.h"
@@ -60,6 +61,7 @@ Forces forces_of_deck(const System& system, const Settings& settings) {
                                                      std::move(dispersion)));
     }
     forces.push_back(std::make_shared<FieldForce>(system, settings));
+    if (settings.pull.is_on()) forces.push_back(std::make_shared<Pull>(system, settings));
     return forces;
 }
 
@@ -97,7 +99,8 @@ void ForceField::construct_sites(const Box& box, std::span<Vec3> positions) cons
 }
 
 State ForceField::with_sites(const State& state) const {
-    State copy{.step = state.step, .box = state.box, .positions = state.positions};
+    State copy{
+        .step = state.step, .box = state.box, .positions = state.positions, .forces = state.forces};
     if (!state.keeps_sites) construct_sites(copy.box, copy.positions);
     return copy;
 }

@@ -6,6 +6,7 @@ namespace tessera::reference {
 
 ForceNorms HostMinimiserBackend::evaluate() {
     Evaluation evaluation = force_field_.compute(state_);
+    if (!evaluation.obstacle.empty()) throw BlowUp(evaluation.obstacle, state_);
     forces_ = std::move(evaluation.forces);
     evaluation.potential.virial += -0.5 * constraints_.project(state_, forces_);
     evaluation.potential.constraint_errors = constraints_.squared_errors(state_);

@@ -51,8 +51,8 @@ public:
 
     std::vector<std::string> energy_terms() const override { return force_field_.energy_terms(); }
 
-    Potential potential() override { return evaluation().potential; }
-    std::vector<Vec3> forces() override { return evaluation().forces; }
+    Potential potential() override { return sound_evaluation().potential; }
+    std::vector<Vec3> forces() override { return sound_evaluation().forces; }
 
     void constrain_start() override {
         evaluation_.reset();
@@ -80,6 +80,8 @@ public:
     void advance_measured() override { take_step(workload_at(settings_, state_.step, true)); }
 
     std::vector<Sample> take_samples() override { return std::exchange(samples_, {}); }
+
+    std::vector<PullRow> take_pull_rows() override { return std::exchange(pull_rows_, {}); }
 
     State state() override {
         State copy = state_;
@@ -123,10 +125,20 @@ private:
         return *evaluation_;
     }
 
+    const Evaluation& sound_evaluation() {
+        const Evaluation& result = evaluation();
+        if (!result.obstacle.empty()) throw BlowUp(result.obstacle, state());
+        return result;
+    }
+
     void take_step(const StepWorkload& workload) {
         const Stopwatch watch;
         const double forces_before = force_seconds_;
         last_good_ = state_;
+        const Evaluation& at_start = sound_evaluation();
+        for (const auto& [name, values] : at_start.next_states) state_.forces[name] = values;
+        if (falls_on(state_.step, settings_.pull.output.row_interval()))
+            pull_rows_.push_back({state_.step, at_start.potential.pull});
         if (is_velocity_verlet()) {
             velocity_verlet_step(workload);
         } else {
@@ -259,6 +271,7 @@ private:
     std::optional<Evaluation> evaluation_;  // at the present positions
     bool caches_evaluation_ = true;         // not once a minimiser backend moves them
     std::vector<Sample> samples_;
+    std::vector<PullRow> pull_rows_;
     double force_seconds_ = 0, update_seconds_ = 0;
 };
 

@@ -99,7 +99,7 @@ std::string likely_cause(const Settings& settings, const BlowUp& blow_up,
 
 std::string explain(const System& system, const Settings& settings, const BlowUp& blow_up) {
     if (blow_up.cause == BlowUp::Cause::beyond_cutoff) {
-        return format("{}\n  To go on with another cut-off or pressure, give the checkpoint to -t.",
+        return format("{}\n  To go on with other settings, give the checkpoint to -t.",
                       blow_up.what());
     }
     std::string text = format("the run blew up at step {}", blow_up.step);

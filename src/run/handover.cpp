@@ -24,6 +24,8 @@ std::string misfit(const System& system, const Settings& settings, const output:
     if (state.coupling.box_velocity != Matrix3{} &&
         settings.barostat.method != Barostat::parrinello_rahman)
         return "is of another barostat";
+    if (!run.is_own && settings.pull.follows_centres)
+        return "has centres for pull-pbc-ref-prev-step-com, which Tessera does not read";
     return {};
 }
 
@@ -41,8 +43,10 @@ std::vector<std::string> fit_to_deck(const System& system, const Settings& setti
     checkpoint.outputs.clear();
     std::vector<std::string> notes;
     if (run.is_own) {
-        for (const std::string& change : output::differences(checkpoint.fingerprint, now))
+        for (const std::string& change : output::differences(checkpoint.fingerprint, now)) {
             notes.push_back("Since the checkpoint, " + change + ".");
+            if (change.starts_with("pull")) state.forces.clear();
+        }
         if (notes.empty()) return notes;
     } else {
         state.coupling.bath_energy += output::energy_of_coupling_variables(system, settings, state);

@@ -35,6 +35,7 @@ Outcome Loop::advance_to(std::int64_t step) try {
     if (blow_up.cause == BlowUp::Cause::beyond_cutoff) {
         std::vector<Sample> samples = simulation_.take_samples();
         if (run_.recorder) run_.recorder->add_samples(std::move(samples));
+        record_pull_rows();
         write_checkpoint(blow_up.last_good);
     }
     return reporter_.fail(blow_up);
@@ -52,6 +53,7 @@ void Loop::begin() {
     if (step_ < start_.recorded_from) {
         simulation_.advance(start_.recorded_from - step_);
         simulation_.take_samples();
+        simulation_.take_pull_rows();
         count(start_.recorded_from - step_);
     }
     reporter_.start_clock();
@@ -118,7 +120,13 @@ std::int64_t Loop::take_batch(std::int64_t limit) {
     std::vector<Sample> samples = simulation_.take_samples();
     const Reporter::OutputTimer timer(reporter_);
     if (run_.recorder) run_.recorder->add_samples(std::move(samples));
+    record_pull_rows();
     return steps;
+}
+
+void Loop::record_pull_rows() {
+    std::vector<PullRow> rows = simulation_.take_pull_rows();
+    if (run_.recorder) run_.recorder->add_pull_rows(std::move(rows));
 }
 
 void Loop::record_frame() {
@@ -153,6 +161,7 @@ Outcome Loop::finish() {
     for (Sample& sample : simulation_.take_samples()) {
         if (run_.recorder) run_.recorder->add_last_sample(std::move(sample));
     }
+    record_pull_rows();
     reporter_.close_finished(format("Finished {} steps.", run_.settings.steps), final_state);
     reporter_.announce();
     return Outcome::finished;

@@ -30,6 +30,7 @@ private:
     std::int64_t end_of_batch(std::int64_t limit) const;
     std::int64_t take_batch(std::int64_t limit);
     void record_frame();
+    void record_pull_rows();
     void write_checkpoint(State state, std::optional<State> anchor = {});
     Outcome stop(const std::string& reason);
     Outcome finish();

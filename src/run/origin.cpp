@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <random>
 
+#include "model/pull_code.h"
 #include "model/thermodynamics.h"
 #include "output/cpt_outputs.h"
 #include "output/process.h"
@@ -172,14 +173,16 @@ State Origin::starting_state(const System& system, const Settings& settings, Sta
     if (resumed_) {
         note(format("Resuming at step {}.", resumed_->state.step));
         const bool replays = options_.deterministic && resumed_->anchor;
+        ForceStates for_files = resumed_->state.forces;
         state = std::move(replays ? *resumed_->anchor : resumed_->state);
-        resumed_->state = {};
+        resumed_->state = {.forces = std::move(for_files)};
         resumed_->anchor.reset();
         return state;
     }
     if (earlier_) {
         note(begin_stage(system, settings, options_.earlier_state, std::move(*earlier_), state));
     }
+    begin_pulling(system, settings, state);
     state.seed = settings.seed ? *settings.seed : draw_seed("ld-seed");
     if (const auto& generation = settings.generate_velocities;
         generation && !settings.minimises()) {

@@ -9,6 +9,7 @@
 #include "domain/migration.h"
 #include "engine/stages.h"
 #include "forces/external_forces.h"
+#include "forces/pull_force.h"
 #include "gpu/embedded_files.h"
 #include "mesh/pipeline.h"
 #include "testing/amd_compiler.h"
@@ -52,6 +53,11 @@ void compile_the_rest(gpu::Device& device) {
     gpu::Plan plan;
     forces::ExternalForces(domain, deck.system, deck.settings)
         .add_forces(plan, forces_and_energies, 0);
+
+    deck.settings.pull = {.groups = {{.atoms = {0, 1}}, {.atoms = {2}}},
+                          .coordinates = {{.geometry = PULL_CYLINDER, .groups = {1, 2}}},
+                          .follows_centres = true};
+    forces::PullForce(domain, deck.system, deck.settings).add_forces(plan, forces_and_energies, 0);
 
     const bench::Reduction reduction(device, bench::all_patterns().front(), 1024);
     bench::copy_bandwidth(device, 1024);

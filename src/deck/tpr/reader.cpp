@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "deck/checks.h"
+#include "deck/pull_settings.h"
 #include "deck/run_settings.h"
 #include "deck/tpr/system.h"
 
@@ -77,6 +78,9 @@ Deck make_deck(Contents contents, const Sources& sources, Place place, Problems&
     if (settings.barostat.method == Barostat::parrinello_rahman) {
         deck.state.coupling.box_velocity = contents.box_velocity;
     }
+
+    deck::read_pulling(mdp, contents.parameters.index, DefaultGroups(deck.system, {}),
+                       !sources.state_from_elsewhere, deck);
 
     const System none;
     report(validate(has_system ? deck.system : none, settings, box), mdp, place);

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "model/pull_code.h"
+#include "reference/force.h"
+
+namespace tessera::reference {
+
+class Pull : public Force {
+public:
+    Pull(const System& system, const Settings& settings) : code_(system, settings) {}
+
+    std::vector<EnergyTerm> energy_terms() const override { return {energy_term::pull}; }
+
+    void add_to(Evaluation& result, const State& state) override {
+        PullCode::Result pulled = code_.evaluate(state, result.forces);
+        result.potential.energies[energy_term::pull] += pulled.energy;
+        result.potential.virial += pulled.virial;
+        result.potential.pull = std::move(pulled.readings);
+        pulled.next.save(result.next_states);
+        if (pulled.fault != PULL_IS_SOUND)
+            result.obstacle = describe_pull_fault(pulled.faulty_coordinate, pulled.fault);
+    }
+
+private:
+    PullCode code_;
+};
+
+}  // namespace tessera::reference

@@ -1,0 +1,185 @@
+"""Pulling with the built program. Usage: runs_test.py TESSERA [TEST...]"""
+
+import filecmp
+import re
+import shutil
+import sys
+import unittest
+
+from program_test import REFERENCE, TESSERA, TWO_RANKS, ProgramTest, overrides
+from small_deck import BOX
+
+DEVICE = ["--backend", "opencl"]
+FILES = ("_pullx.xvg", "_pullf.xvg")
+
+# The chain crosses a face of the box between its beads 7 and 8.
+GROUPS = {
+    "A": [1, 2, 3],
+    "B": [6, 7, 8],
+    "C": [13, 14, 15],
+    "D": [61],
+    "Slab": [atom for atom in range(13, 205) if (atom - 13) // 3 % 4 == 0],
+}
+COORDINATES = [
+    # GROMACS 2022.5 finds no value for this cylinder if it comes later.
+    "geometry=cylinder groups=5,2 vec=0,0,1 dim=N,N,Y init=-0.1 rate=0.5 k=700",
+    "geometry=direction groups=0,3 origin=0.1,0.2,0.4 vec=1,-2,2 start=yes init=0.1 k=500",
+    "geometry=direction-periodic groups=1,4 vec=1,0,0 dim=Y,N,N init=1.6 rate=-1 k=300",
+    "geometry=dihedral groups=1,2,2,3,3,4 init=177.9 rate=100 k=40",
+    "geometry=distance groups=1,2 init=0.5 rate=0.4 k=900",
+    "geometry=angle groups=2,1,2,3 init=100 rate=50 k=80",
+    "geometry=angle-axis groups=2,3 vec=0,1,1 start=yes init=20 k=60",
+    # GROMACS 2022.5 gives this one a force of any angle that comes later.
+    "geometry=direction-relative groups=1,2,3,4 init=0.4 k=400",
+    "type=constant-force groups=3,4 k=150",
+    "type=flat-bottom groups=1,2 dim=Y,Y,N start=yes rate=-0.2 init=0.004 k=800",
+    "type=flat-bottom-high groups=2,3 start=yes rate=0.5 init=-0.01 k=800",
+    "geometry=transformation expression=-x5^2+0.5*x9*cos(x6)+max(x2,x8) init=0.9 k=100",
+    "geometry=transformation expression=x12>5?0:exp(x12)/sqrt(x5) type=constant-force k=30",
+]
+OPTIONS = """
+pull = yes
+pull-nstxout = 1
+pull-nstfout = 2
+pull-print-com = yes
+pull-print-ref-value = yes
+pull-print-components = yes
+pull-cylinder-r = 0.9
+pull-pbc-ref-prev-step-com = yes
+pull-group2-weights = 1 2 0.5
+pull-group5-pbcatom = 73
+"""
+AVERAGES = ["pull-nstxout=4", "pull-nstfout=7", "pull-xout-average=yes", "pull-fout-average=yes"]
+
+
+class PullTest(ProgramTest):
+    def setUp(self) -> None:
+        super().setUp()
+        groups = {**GROUPS, "System": range(1, 205), "BEA": range(1, 13), "SOL": range(13, 205)}
+        index = [f"[ {name} ]\n{' '.join(map(str, atoms))}\n" for name, atoms in groups.items()]
+        (self.deck / "index.ndx").write_text("".join(index))
+        lines = [OPTIONS, f"pull-ngroups = {len(GROUPS)}", f"pull-ncoords = {len(COORDINATES)}"]
+        lines += [f"pull-group{number}-name = {name}" for number, name in enumerate(GROUPS, 1)]
+        for number, coordinate in enumerate(COORDINATES, 1):
+            for option in coordinate.split():
+                spaced = option if option.startswith("expression") else option.replace(",", " ")
+                lines.append(f"pull-coord{number}-{spaced}")
+        self.mdp = self.deck / "run.mdp"
+        # The waters start exactly 0.6 nm apart.
+        usual = self.mdp.read_text().replace("= 0.6\n", "= 0.65\n")
+        self.mdp.write_text(usual + "\n".join(lines) + "\n")
+
+    def assert_near(self, ours: list[float], theirs: list[float], limit: float, what: str) -> None:
+        self.assertTrue(theirs, what)
+        for place, (got, want) in enumerate(zip(ours, theirs, strict=True)):
+            self.assertLess(abs(got - want), limit * (1 + abs(want)), (what, place, got, want))
+
+    def table(self, name: str) -> tuple[list[str], list[list[float]]]:
+        lines = (self.folder / name).read_text().splitlines()
+        legends = re.findall(r'^@ s\d+ legend "(.*)"', "\n".join(lines), re.M)
+        return legends, [list(map(float, line.split())) for line in lines if line[0] not in "#@"]
+
+
+@unittest.skipUnless(shutil.which("gmx_d"), "needs gmx_d")
+class AsGromacs(PullTest):
+    def run_gromacs(self, *settings: str) -> None:
+        added = ["nsteps=20", "tcoupl=no", "nstcalcenergy=1", "nstenergy=1", *settings]
+        changed = {setting.split("=")[0] for setting in added}
+        kept = [x for x in self.mdp.read_text().splitlines() if x.split(" =")[0] not in changed]
+        self.mdp.write_text("\n".join(kept + added) + "\n")
+        files = {"-f": "run.mdp", "-p": "topol.top", "-c": "conf.gro", "-n": "index.ndx"}
+        named = [word for flag, name in files.items() for word in (flag, str(self.deck / name))]
+        self.call("gmx_d", "grompp", *named, "-maxwarn", "99")
+        self.call("gmx_d", "mdrun", "-nt", "1", "-s", "topol.tpr", "-deffnm", "theirs")
+
+    def energies(self, prefix: str) -> list[list[float]]:
+        terms = "COM-Pull-En.\nPressure\nVir-XX\nVir-XY\nVir-YX\nVir-ZZ\n\n"
+        self.call("gmx_d", "energy", "-f", f"{prefix}.edr", "-o", f"{prefix}.xvg", answers=terms)
+        return self.table(f"{prefix}.xvg")[1]
+
+    def last_positions(self, prefix: str) -> list[list[float]]:
+        dump = self.call("gmx_d", "dump", "-f", f"{prefix}.trr").rsplit("frame", 1)[1]
+        rows = re.findall(r" x\[ *\d+\]=\{(.*)\}", dump)
+        return [list(map(float, row.split(","))) for row in rows]
+
+    def compare(self, limit: float, *command: str) -> None:
+        self.call(*command, "-s", "topol.tpr", "-o", "ours")
+        for suffix in FILES:
+            (legends, ours), (wanted, theirs) = (self.table(x + suffix) for x in ("ours", "theirs"))
+            for got, want in zip(ours, theirs, strict=True):
+                self.assert_near(got, want, limit * (30 if "f" in suffix else 1), suffix)
+            # GROMACS has no legends for a transformation's columns of zeros.
+            self.assertEqual([x for x in legends if not re.match(r"1[23] [dg]", x)], wanted)
+        for got, want in zip(self.energies("ours"), self.energies("theirs"), strict=True):
+            self.assert_near(got, want, 100 * limit, "energies")
+        ends = [self.last_positions(prefix) for prefix in ("ours", "theirs")]
+        self.assertEqual(len(ends[0]), 204)
+        for got, want in zip(*ends, strict=True):
+            gap = [x - y for x, y in zip(got, want, strict=True)]
+            for axis in (2, 1, 0):
+                images = round(gap[axis] / BOX[axis][axis])
+                gap = [x - images * y for x, y in zip(gap, BOX[axis], strict=True)]
+            self.assert_near(gap, [0, 0, 0], limit, "positions")
+
+    def test_every_type_and_geometry(self) -> None:
+        self.run_gromacs("tinit=0.01")
+        self.compare(2e-5, TESSERA, "run", *REFERENCE)
+        self.compare(1e-4, TESSERA, "run", *DEVICE, "--deterministic")
+
+    def test_averages_with_velocity_verlet(self) -> None:
+        self.run_gromacs("integrator=md-vv", *AVERAGES)
+        self.compare(2e-5, TESSERA, "run", *REFERENCE)
+
+    def test_starts_as_grompp_does(self) -> None:
+        self.run_gromacs("gen-vel=no")
+        self.run_deck("ours")
+        ours, theirs = (self.table(x + FILES[1])[1][0] for x in ("ours", "theirs"))
+        self.assert_near(ours, theirs, 1e-3, "forces")
+
+
+class Resuming(PullTest):
+    def check_resume(self, launcher: list[str], backend: list[str]) -> None:
+        options = [*backend, "--deterministic", "--resume", *overrides(*AVERAGES)]
+        self.call(*launcher, *self.run_command("whole", *options))
+        for steps in ("23", "40"):
+            self.call(*launcher, *self.run_command("parts", *options, "--steps", steps))
+        self.assert_same_files("whole", "parts")
+        for suffix in FILES:
+            paths = [self.folder / (prefix + suffix) for prefix in ("whole", "parts")]
+            self.assertTrue(filecmp.cmp(paths[0], paths[1], shallow=False), suffix)
+        self.assertEqual(len(self.table("parts_pullx.xvg")[1]), 11)
+
+    def test_on_the_reference(self) -> None:
+        self.check_resume([], REFERENCE)
+        changed = overrides(*AVERAGES, "pull-coord5-k=1", "nsteps=50")
+        told = self.run_deck("parts", "--deterministic", "--resume", *changed, status=2)
+        self.assertIn("pull-coord5-k was '900'", told)
+
+    def test_on_a_device(self) -> None:
+        self.check_resume([], DEVICE)
+
+    def test_two_ranks_resume_and_agree_with_the_reference(self) -> None:
+        self.check_resume(TWO_RANKS, DEVICE)
+        self.run_deck("host", *overrides(*AVERAGES))
+        ours, theirs = (self.table(x + FILES[0])[1] for x in ("whole", "host"))
+        for got, want in zip(ours, theirs, strict=True):
+            self.assert_near(got, want, 1e-4, "values")
+
+    def test_a_long_run_has_each_step_once(self) -> None:
+        quiet = [f"nst{kind}=0" for kind in ("xout", "vout", "fout", "xout-compressed")]
+        settings = overrides("nsteps=2200", "dt=0.00005", *quiet)
+        self.run_deck("md", *DEVICE, "--deterministic", *settings)
+        legends, rows = self.table("md_pullx.xvg")
+        references = [row[1 + legends.index("5 ref")] for row in rows]
+        self.assert_near(references, [0.5 + 2e-5 * step for step in range(2201)], 1e-6, "steps")
+
+    def test_a_run_stops_where_a_coordinate_leaves_its_range(self) -> None:
+        for backend in (REFERENCE, DEVICE):
+            options = [*backend, "--deterministic", *overrides("pull-coord5-rate=-26.5")]
+            told = self.run_deck("md", *options, status=1)
+            self.assertIn("at step 10 the reference of pull coordinate 5 is a negative", told)
+            self.assertEqual(len(self.table("md_pullx.xvg")[1]), 10)
+
+
+if __name__ == "__main__":
+    unittest.main(argv=[sys.argv[0], *sys.argv[2:]])
