@@ -69,6 +69,8 @@ RunSetup::RunSetup(const System& of, const Settings& deck, const State& state,
       deterministic(options.deterministic),
       keeps_conditions(options.deterministic || options.keeps_conditions),
       is_unbuffered(options.single_point || deck.minimises()),
+      box_may_be_skewed(is_unbuffered || (deck.barostat.method != Barostat::none &&
+                                          deck.barostat.coupling == BoxCoupling::anisotropic)),
       extra_forces(options.extra_forces),
       tuning(options.tuning),
       costs(shared_costs(device, among)) {
@@ -85,7 +87,10 @@ bool RunSetup::choose_lists(const State& state) {
     const ListConditions now = keeps_conditions && state.lists.density > 0
                                    ? state.lists
                                    : search::measure_conditions(system, settings, state);
-    if (now == conditions) return false;
+    const bool gains_skew =
+        !box_may_be_skewed && (state.box.b.x != 0 || state.box.c.x != 0 || state.box.c.y != 0);
+    if (now == conditions && !gains_skew) return false;
+    box_may_be_skewed |= gains_skew;
     choose_lists_for(now);
     return true;
 }

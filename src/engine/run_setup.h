@@ -17,7 +17,7 @@ struct RunSetup {
              const gpu::DeviceInfo& device);
 
     /// Chooses the lists anew, as for a run that starts from this state. Returns false if the
-    /// present ones stay.
+    /// present stages can stay.
     bool choose_lists(const State& state);
 
     void choose_lists_for(const ListConditions& now);
@@ -36,6 +36,7 @@ struct RunSetup {
     bool deterministic;
     bool keeps_conditions;
     bool is_unbuffered;  // no step will be taken
+    bool box_may_be_skewed;
     std::vector<domain::MakeForce> extra_forces;
     search::Tuning tuning;
     search::ListCosts costs;

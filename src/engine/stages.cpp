@@ -35,7 +35,8 @@ Stages::Forces make_forces(domain::Domain& domain, const RunSetup& setup) {
     const System& system = setup.system;
     const Settings& settings = setup.settings;
     Stages::Forces all;
-    all.push_back(std::make_unique<mesh::Mesh>(domain, system, settings, setup.mesh_ranks));
+    all.push_back(std::make_unique<mesh::Mesh>(domain, system, settings, setup.mesh_ranks,
+                                               setup.box_may_be_skewed));
     all.push_back(std::make_unique<forces::ListedForces>(domain, system, settings));
     all.push_back(std::make_unique<forces::ExternalForces>(domain, system, settings));
     if (settings.pull.is_on())

@@ -45,11 +45,15 @@ enum {
     HALT_PULL_FAULT,  // halt_atom is the coordinate times PULL_FAULT_COUNT, plus the fault
 };
 
-/// How much motion the pair lists' buffers allow for. Zeros allow any.
 typedef struct {
     float per_hot_speed;  // an atom is hot if v^2 times this exceeds its inverse mass
     float outlier_ratio;  // a single atom with so many times that energy outruns the lists
-    int most_hot_atoms;   // summed over the steps since a search
+} SpeedLimits;
+
+/// How much motion the pair lists' buffers allow for. Zeros allow any.
+typedef struct {
+    SpeedLimits speeds;
+    int most_hot_atoms;  // summed over the steps since a search
     float shortest_edges[3];
 } ListGuard;
 

@@ -18,5 +18,6 @@ INLINE void halt(GLOBAL Status* status, int cause, int step_offset, int atom) {
 
 /// For a kernel that runs before any of a step's that change the state.
 INLINE void halt_if_outrun(GLOBAL Status* status, int step_offset) {
-    if (status->is_outrun) halt(status, HALT_LISTS_OUTRUN, step_offset, NO_ATOM);
+    if (status->is_outrun | (status->hot_atoms > status->guard.most_hot_atoms))
+        halt(status, HALT_LISTS_OUTRUN, step_offset, NO_ATOM);
 }

@@ -35,6 +35,9 @@ struct GridSource {
     /// What one count stands for where strengths are summed as integers.
     float fixed_point_unit = 1;
 
+    /// The solve for a skewed box is larger, which costs dhfr's step 3% on an H200.
+    bool may_be_skewed = true;
+
     int energy_sum = 0;  // its index among the potential's sums
 
     gpu::Constants constants() const;

@@ -51,7 +51,7 @@ std::vector<std::unique_ptr<Pipeline>> make_pipelines(domain::Domain& domain,
 }  // namespace
 
 Mesh::Mesh(domain::Domain& domain, const System& system, const Settings& settings,
-           int dedicated_ranks) {
+           int dedicated_ranks, bool box_may_be_skewed) {
     const int ranks = domain.ranks.size();
     if (dedicated_ranks < 0 || dedicated_ranks >= ranks) {
         throw InputError(
@@ -60,6 +60,7 @@ Mesh::Mesh(domain::Domain& domain, const System& system, const Settings& setting
     }
     std::vector<GridSource> grid_sources = grid_sources_of(system, settings);
     for (GridSource& source : grid_sources) {
+        source.may_be_skewed = box_may_be_skewed;
         source.energy_sum = domain.potential_sums.allocate_energy(
             source.is_dispersion ? energy_term::lj_reciprocal : energy_term::coulomb_reciprocal);
     }

@@ -15,7 +15,7 @@ public:
     /// The last `dedicated_ranks` of the domain's ranks do the transform, or with 0 all of them.
     /// They are ordinary members of the domain, to which the engine gives no atoms. Collective.
     Mesh(domain::Domain& domain, const System& system, const Settings& settings,
-         int dedicated_ranks = 0);
+         int dedicated_ranks = 0, bool box_may_be_skewed = true);
 
     /// On several ranks this moves each rank's patch of the grid, so forces must be recorded anew
     /// after it has run.

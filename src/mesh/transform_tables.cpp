@@ -56,6 +56,7 @@ gpu::Constants transform_constants(const GridSource& grid_source, const Transfor
 
     return constants.set("LARGEST_RADIX", largest_radix)
         .set("ROOTS", roots_of_unity(grid_source.grid.points))
+        .set("MAY_BE_SKEWED", grid_source.may_be_skewed)
         .set("ENERGY_SUM", grid_source.energy_sum);
 }
 

@@ -14,9 +14,11 @@ namespace {
 /// For a start at rest without a thermostat, where the potential energy will set the temperature.
 constexpr double assumed_temperature = 300;
 
-/// A review waits for the device, so reviews thin out for as long as the conditions hold.
-constexpr int review_intervals[] = {5, 10, 20, 100, 1000};
-constexpr int calm_review_interval = std::ranges::max(review_intervals);
+/// A review leaves an H200 idle for 250 us, so reviews thin out for as long as the conditions hold.
+constexpr int review_intervals[] = {5, 10, 20, 100, 1000, 4000};
+
+/// After so many steps with no change, the allowance for heating is given up.
+constexpr int calm_steps = 1000;
 
 /// A system that has heated up is likely to go on.
 constexpr double heating_allowance = 1.25;
@@ -82,7 +84,7 @@ double kinetic_temperature(const System& system, double twice_kinetic) {
     return twice_kinetic / (std::max(freedom, 1.0) * units::boltzmann);
 }
 
-/// Between this step and the latest next review.
+/// In the near future; the guard catches a bath that heats faster than reviews see.
 double hottest_bath(const System& system, const Settings& settings, const State& state) {
     if (settings.thermostat.method == Thermostat::none &&
         settings.integrator != Integrator::langevin)
@@ -92,7 +94,7 @@ double hottest_bath(const System& system, const Settings& settings, const State&
         HeatBath bath = settings.thermostat.baths[index];
         const auto set = state.parameters.find(temperature_parameter(system, index));
         if (set != state.parameters.end()) bath.temperature = set->second;
-        for (int ahead = 0; ahead <= calm_review_interval; ahead += calm_review_interval / 10)
+        for (int ahead = 0; ahead <= calm_steps; ahead += calm_steps / 10)
             hottest =
                 std::max(hottest, bath_temperature(bath, settings.time_at(state.step + ahead)));
     }
@@ -186,7 +188,7 @@ ListConditions review(ListConditions conditions, const System& system, const Set
         conditions.temperature = heating_allowance * std::max(temperature, before.temperature);
     } else if (temperature > 0 && warmth * warmth_leeway * square(heating_allowance) < 1) {
         conditions.temperature = heating_allowance * temperature;
-    } else if (temperature > 0 && warmth * warmth_leeway < 1 && age >= calm_review_interval) {
+    } else if (temperature > 0 && warmth * warmth_leeway < 1 && age >= calm_steps) {
         conditions.temperature = temperature;
     }
 
@@ -206,9 +208,9 @@ ListConditions review(ListConditions conditions, const System& system, const Set
 ListGuard guard_for(const ListConditions& conditions, int lifetime, int atoms, int domains) {
     const double hot_atoms = most_hot_share * atoms / domains + hot_atoms_by_chance;
     const float4 edges = to_float4((1 - edge_allowance) * conditions.edges);
-    return {.per_hot_speed =
-                static_cast<float>(0.5 / (hot_energy * units::boltzmann * conditions.temperature)),
-            .outlier_ratio = static_cast<float>(outlier_energy(atoms) / hot_energy),
+    return {.speeds = {.per_hot_speed = static_cast<float>(
+                           0.5 / (hot_energy * units::boltzmann * conditions.temperature)),
+                       .outlier_ratio = static_cast<float>(outlier_energy(atoms) / hot_energy)},
             .most_hot_atoms = static_cast<int>(hot_atoms * lifetime),
             .shortest_edges = {edges.x, edges.y, edges.z}};
 }

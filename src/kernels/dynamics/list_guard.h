@@ -4,14 +4,13 @@
 
 #include "kernels/layout.h"
 
-INLINE void watch_atom(GLOBAL Status* status, float per_hot_speed, float3 velocity,
+/// Nothing here waits for memory: the next step compares the count with its limit.
+INLINE void watch_atom(GLOBAL Status* status, SpeedLimits limits, float3 velocity,
                        float inverse_mass) {
-    const float heat = dot(velocity, velocity) * per_hot_speed;
+    const float heat = dot(velocity, velocity) * limits.per_hot_speed;
     if (heat <= inverse_mass || inverse_mass == 0.0f) return;
-    const int earlier = atomic_add_int(&status->hot_atoms, 1);
-    if (earlier >= status->guard.most_hot_atoms ||
-        heat > status->guard.outlier_ratio * inverse_mass)
-        atomic_max_int(&status->is_outrun, 1);
+    atomic_add_int(&status->hot_atoms, 1);
+    if (heat > limits.outlier_ratio * inverse_mass) atomic_max_int(&status->is_outrun, 1);
 }
 
 INLINE void watch_edge(GLOBAL Status* status, int axis, float edge) {

@@ -18,7 +18,7 @@ typedef struct {
     GLOBAL Status* status;
     float time_step;
     int step_offset;
-    float per_hot_speed;
+    SpeedLimits limits;
 } Stepper;
 
 INLINE void stop(const Stepper* stepper, int cause, int slot) {
@@ -109,8 +109,7 @@ INLINE void move_group(const Stepper* stepper, int list, int4 entry, float4 leng
         if (LANGEVIN) group.rate[member] = 2.0f * mean[member] - group.rate[member];
         stepper->positions[group.slot[member]] =
             drifted(group.position[member], stepper->time_step, mean[member]);
-        watch_atom(stepper->status, stepper->per_hot_speed, mean[member],
-                   rigid->inverse_mass[member]);
+        watch_atom(stepper->status, stepper->limits, mean[member], rigid->inverse_mass[member]);
     }
     store_rates(&group, stepper->velocities);
 }
@@ -128,7 +127,7 @@ void update(GLOBAL const int4* RESTRICT entries, GLOBAL const float4* RESTRICT l
     DECLARE_TEAM(team);
     const Stepper stepper = {positions, velocities,  atom_info,
                              coupling,  annealing,   status,
-                             time_step, step_offset, status->guard.per_hot_speed};
+                             time_step, step_offset, status->guard.speeds};
     const int item = min(global_id(), count - 1);
     const int4 entry = HAS_CONSTRAINTS ? entries[item] : make_int4(item, NO_SLOT, NO_SLOT, NO_SLOT);
     const float4 arms = HAS_CONSTRAINTS ? lengths[item] : make_float4(0.0f, 0.0f, 0.0f, 0.0f);
@@ -163,8 +162,8 @@ void langevin_coupled(GLOBAL const int4* RESTRICT entries, GLOBAL float4* RESTRI
                       GLOBAL const CouplingParameters* RESTRICT coupling,
                       GLOBAL const AnnealingPoint* RESTRICT annealing, GLOBAL Status* status,
                       int first, float time_step, int step_offset) {
-    const Stepper stepper = {0,      velocities, atom_info,   coupling, annealing,
-                             status, time_step,  step_offset, 0.0f};
+    const Stepper stepper = {0,      velocities, atom_info,   coupling,    annealing,
+                             status, time_step,  step_offset, {0.0f, 0.0f}};
     const int4 entry = entries[first + global_id()];
     if (list_of(entry) == NO_LIST) return;
     const float4 velocity = velocities[entry.x];
@@ -177,12 +176,13 @@ KERNEL(LIST_ALIGNMENT)
 void drift_coupled(GLOBAL const int4* RESTRICT entries, GLOBAL float4* RESTRICT positions,
                    GLOBAL float4* RESTRICT velocities, GLOBAL const float4* RESTRICT means,
                    GLOBAL Status* status, int first, float time_step) {
+    const SpeedLimits limits = status->guard.speeds;
     const int4 entry = entries[first + global_id()];
     if (list_of(entry) == NO_LIST || is_halted(status)) return;
     const float4 velocity = velocities[entry.x];
     const float3 mean = LANGEVIN ? xyz(means[entry.x]) : xyz(velocity);
     positions[entry.x] = drifted(positions[entry.x], time_step, mean);
-    watch_atom(status, status->guard.per_hot_speed, mean, velocity.w);
+    watch_atom(status, limits, mean, velocity.w);
     if (LANGEVIN) velocities[entry.x] = with_w(2.0f * mean - xyz(velocity), velocity.w);
 }
 

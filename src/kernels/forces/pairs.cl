@@ -147,7 +147,8 @@ void pair_forces(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* REST
                  int capacity, int mask_capacity, GLOBAL const RowSizes* RESTRICT sizes,
                  GLOBAL const uint* RESTRICT entries, GLOBAL const uint* RESTRICT masks,
                  GLOBAL Force* forces, GLOBAL long* sums, GLOBAL Status* status, int step_offset) {
-    if (global_id() == 0) halt_if_outrun(status, step_offset);
+    // The last work-item usually has no row to delay.
+    if (global_id() == global_size() - 1) halt_if_outrun(status, step_offset);
     DECLARE_TEAM(team);
     SHARED Tile tiles[GROUP_SIZE / TEAM_SIZE];
     SHARED ForceRelay relays[GROUP_SIZE / TEAM_SIZE];

@@ -71,6 +71,10 @@ INLINE float other_alias(float frequency, int points) {
 INLINE float solve_mode(Solver* solver, float2 amplitude, float2 x, float2 y, float2 z,
                         bool z_may_be_unsigned, bool with_sums) {
     const float scale = solver->scale * x.y * y.y * z.y;
+    // In a rectangular box the aliases differ only in the virial.
+    if (!MAY_BE_SKEWED && !with_sums)
+        return solve_wave(solver, make_float3(x.x, y.x, z.x), scale, 0.0f, false);
+
     const bool stands_for_two = x.x != 0.0f && !is_nyquist(x.x, GRID_X);
     const float half_power = (stands_for_two ? 1.0f : 0.5f) / SPECTRUM_GAIN *
                              (amplitude.x * amplitude.x + amplitude.y * amplitude.y);
