@@ -1,4 +1,4 @@
-tessera_tests(pull tessera_forces tessera_reference)
+tessera_tests(pull tessera_engine tessera_reference)
 
 foreach(case AsGromacs Resuming)
   add_test(NAME PullRuns.${case}

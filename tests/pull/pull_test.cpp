@@ -3,12 +3,14 @@
 
 #include <random>
 
+#include "engine/device_simulation.h"
 #include "forces/pull_force.h"
 #include "reference/simulation.h"
 #include "support/arithmetic.h"
 #include "support/format.h"
 #include "testing/decks.h"
 #include "testing/devices.h"
+#include "testing/fluids.h"
 
 namespace tessera::testing {
 namespace {
@@ -189,6 +191,42 @@ TEST_P(PullOnDevice, MatchesTheReference) {
     const std::vector<float4> forces = domain.take_forces();
     for (int atom = 0; atom < atoms; ++atom)
         EXPECT_LT(length(to_vec3(forces[slots[atom]]) - wanted[atom]), 0.01) << atom;
+}
+
+class PullRows : public DeviceTest {};
+ON_EVERY_BACKEND(PullRows);
+
+// A gas that falls together outgrows its lists.
+TEST_P(PullRows, ComeOnceThroughOverflowsAndFrames) {
+    Fluid fluid = make_water(Box::rectangular(9, 9, 9), 1.1);
+    Settings& settings = fluid.settings;
+    settings.coulomb.method = Electrostatics::reaction_field;
+    settings.integrator = Integrator::velocity_verlet;
+    settings.pair_list = {.drift_tolerance = -1, .radius = 1.2, .interval = 5};
+    settings.pull = {.groups = {{.atoms = {0, 1, 2}}, {.atoms = {3, 4, 5}, .reference_atom = 3}},
+                     .coordinates = {{.groups = {1, 2}, .reference = 1, .rate = 1, .k = 100}},
+                     .follows_centres = true,
+                     .output = {.value_interval = 1}};
+    State& state = fluid.state;
+    for (int atom = 0; atom < fluid.system.atom_count(); ++atom)
+        state.velocities[atom] = 8 * (Vec3{3, 3, 3} - state.positions[atom - atom % 3]);
+    engine::DeviceSimulation simulation(device(), fluid.system, settings, state,
+                                        {.deterministic = true});
+    const int capacity = simulation.context().stages().list.capacity().entries;
+    simulation.advance(12);
+    simulation.forces();
+    simulation.set_state(simulation.state());
+    simulation.advance(28);
+    EXPECT_GT(simulation.context().stages().list.capacity().entries, capacity);
+
+    const auto twin = reference::make_simulation(fluid.system, settings, state);
+    twin->advance(40);
+    const std::vector<PullRow> got = simulation.take_pull_rows(), want = twin->take_pull_rows();
+    ASSERT_EQ(got.size(), 40u);
+    for (int step = 0; step < 40; ++step) {
+        EXPECT_EQ(got[step].step, step);
+        EXPECT_NEAR(got[step].readings.at(0).force, want[step].readings.at(0).force, 0.01) << step;
+    }
 }
 
 }  // namespace
