@@ -112,7 +112,10 @@ Prefix Prefix::of_part(int part) const {
     Prefix numbered = *this;
     numbered.text_ += tag;
     for (auto& [suffix, path] : numbered.names_) {
-        if (path.extension() != ".cpt") path.replace_extension(tag + path.extension().string());
+        if (path.extension() == ".cpt") continue;
+        std::string name = path;
+        const std::string ending = name.ends_with(suffix) ? suffix : path.extension().string();
+        path = name.insert(name.size() - ending.size(), tag);
     }
     return numbered;
 }

@@ -27,7 +27,7 @@ public:
     /// Names the checkpoint NAME.cpt, and the one before it NAME_prev.cpt.
     void rename_checkpoint(const std::filesystem::path& path);
 
-    /// The same with .partNNNN before each extension but the checkpoints'.
+    /// The same with .partNNNN before each suffix but the checkpoints'.
     Prefix of_part(int part) const;
 
     std::filesystem::path checkpoint() const { return with(".checkpoint.h5"); }
