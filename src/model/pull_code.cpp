@@ -15,7 +15,6 @@ namespace tessera {
 namespace {
 
 constexpr const char* starts_name = "pull-start";
-constexpr const char* followed_name = "pull-centres";
 
 /// A single atom may be a virtual site, so its mass does not count.
 PullCode::Group weighed(const PullGroup& group, const std::vector<double>& masses) {
@@ -109,7 +108,7 @@ void push_atoms(const std::vector<PullCode::Group>& groups, const PullCoordinate
 void PullCode::Memory::save(ForceStates& states) const {
     states[starts_name] = starts;
     if (followed.empty()) return;
-    std::vector<double>& values = states[followed_name] = {};
+    std::vector<double>& values = states[followed_centres_name] = {};
     for (const Vec3 centre : followed) values.insert(values.end(), {centre.x, centre.y, centre.z});
 }
 
@@ -149,7 +148,7 @@ PullCode::Memory PullCode::memory_of(const State& state) const {
             memory.starts.push_back(coordinate.start);
     }
     if (!pull_.follows_centres) return memory;
-    const std::vector<double> values = saved(followed_name, 3 * groups_.size());
+    const std::vector<double> values = saved(followed_centres_name, 3 * groups_.size());
     for (std::size_t index = 0; index < groups_.size(); ++index) {
         const Group& group = groups_[index];
         memory.followed.push_back(
@@ -278,7 +277,7 @@ Findings PullCode::validate(const State& state) const {
 void begin_pulling(const System& system, const Settings& settings, State& state) {
     if (!settings.pull.is_on()) return;
     const PullCode code(system, settings);
-    state.forces.erase(followed_name);
+    state.forces.erase(followed_centres_name);
     state.forces[starts_name] = code.starts_at(state);
     for (const Finding& finding : code.validate(state))
         throw InputError(format("{}: {}", finding.option, finding.message));

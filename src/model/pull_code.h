@@ -11,6 +11,9 @@
 
 namespace tessera {
 
+/// In State::forces: x, y and z of each group's centre at the step before, if they are followed.
+inline constexpr const char* followed_centres_name = "pull-centres";
+
 /// The pull code's tables, and its evaluation in double precision. Group 0 is the origin, and each
 /// cylinder has a group of its own after the deck's. A group that nothing uses is empty.
 class PullCode {

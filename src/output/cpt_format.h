@@ -34,15 +34,21 @@ enum StateEntry {
     velocities = 8,
     chain_velocities = 18,
     barostat_work = 27,
+    pull_centres = 28,
 };
 
 constexpr int number_of(Integrator integrator) {
     switch (integrator) {
-        case Integrator::leap_frog: return 0;
-        case Integrator::steepest_descent: return 1;
-        case Integrator::conjugate_gradient: return 2;
-        case Integrator::langevin: return 9;
-        case Integrator::velocity_verlet: return 10;
+        case Integrator::leap_frog:
+            return 0;
+        case Integrator::steepest_descent:
+            return 1;
+        case Integrator::conjugate_gradient:
+            return 2;
+        case Integrator::langevin:
+            return 9;
+        case Integrator::velocity_verlet:
+            return 10;
     }
     return -1;
 }

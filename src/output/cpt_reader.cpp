@@ -4,6 +4,7 @@
 #include <map>
 #include <numeric>
 
+#include "model/pull_code.h"
 #include "output/cpt_format.h"
 #include "output/xdr.h"
 #include "support/format.h"
@@ -106,7 +107,8 @@ private:
         state_flags_ = in_.get_int();
         kinetic_flags_ = in_.get_int();
         energy_flags_ = in_.get_int();
-        for (const char* method : {"an expanded ensemble", "essential dynamics", "ion swaps", "AWH"})
+        for (const char* method :
+             {"an expanded ensemble", "essential dynamics", "ion swaps", "AWH"})
             refuse_if_used(method);
         if (version_ >= cpt::with_pull_history) pull_flags_ = in_.get_int();
         // GROMACS's modular simulator, which it takes for md-vv, saves before the first half kick.
@@ -145,7 +147,9 @@ private:
         const auto numbers = [&](int bit) {
             return has_bit(energy_flags_, bit) ? entry() : Numbers{};
         };
-        const auto steps = [&](int bit) { return has_bit(energy_flags_, bit) ? in_.get_long() : 0; };
+        const auto steps = [&](int bit) {
+            return has_bit(energy_flags_, bit) ? in_.get_long() : 0;
+        };
         numbers(0);  // how many terms there are
         const Numbers squared_deviations = numbers(1);
         const Numbers sums = numbers(2);
@@ -174,14 +178,16 @@ private:
         const int coordinates = number(0), groups = number(1);
         const int summed_positions = number(2), summed_forces = number(3);
         if (summed_positions <= 0 && summed_forces <= 0) return;
-        for (auto unread = sums_of_coordinate * coordinates + sums_of_group * groups; unread > 0; --unread)
+        for (auto unread = sums_of_coordinate * coordinates + sums_of_group * groups; unread > 0;
+             --unread)
             entry();
     }
 
     void read_outputs() {
         for (int unread = count(); unread > 0; --unread) {
             CptOutput output{in_.get_string(), in_.get_long(), in_.get_int()};
-            for (std::uint8_t& byte : output.digest) byte = static_cast<std::uint8_t>(in_.get_int());
+            for (std::uint8_t& byte : output.digest)
+                byte = static_cast<std::uint8_t>(in_.get_int());
             run_.outputs.push_back(std::move(output));
         }
     }
@@ -205,19 +211,32 @@ private:
         constexpr int deepest = 32;
         require(depth < deepest, "its data are nested too deeply");
         switch (in_.get_int()) {
-            case 'O': read_object(path, depth, is_in_array); break;
+            case 'O':
+                read_object(path, depth, is_in_array);
+                break;
             case 'A':
                 for (int unread = count(); unread > 0; --unread) read_value(path, depth + 1, true);
                 break;
-            case 'f': tree_[path].push_back(in_.get_float()); break;
-            case 'd': tree_[path].push_back(in_.get_double()); break;
-            case 's': tree_text(); break;
-            case 'l': skip_ints(2); break;
+            case 'f':
+                tree_[path].push_back(in_.get_float());
+                break;
+            case 'd':
+                tree_[path].push_back(in_.get_double());
+                break;
+            case 's':
+                tree_text();
+                break;
+            case 'l':
+                skip_ints(2);
+                break;
             case 'b':
             case 'c':
             case 'i':
-            case 'u': skip_ints(1); break;
-            default: throw Damage("a value has an unknown type");
+            case 'u':
+                skip_ints(1);
+                break;
+            default:
+                throw Damage("a value has an unknown type");
         }
     }
 
@@ -247,6 +266,11 @@ private:
     }
 
     State state() {
+        // The first pull group is the origin. It has no mass, and GROMACS leaves no number for it.
+        if (entries_.contains(cpt::pull_centres)) {
+            Numbers& centres = entries_[cpt::pull_centres];
+            std::fill_n(centres.begin(), std::min<std::size_t>(3, centres.size()), 0);
+        }
         for (const auto& [bit, numbers] : entries_)
             require(std::isfinite(sum_of(numbers)), "its state is not finite");
         State found{.step = step_,
@@ -260,6 +284,8 @@ private:
             found.velocities = as_vectors(entries_[cpt::velocities], atoms_);
         if (entries_.contains(cpt::box_velocity))
             found.coupling.box_velocity = as_rows<Matrix3>(entries_[cpt::box_velocity]);
+        if (entries_.contains(cpt::pull_centres))
+            found.forces[followed_centres_name] = entries_[cpt::pull_centres];
         const Box& box = found.box;
         require(std::min({box.a.x, box.b.y, box.c.z}) > 0 && box.a.y == 0 && box.a.z == 0 &&
                     box.b.z == 0,

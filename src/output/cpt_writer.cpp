@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "model/pull_code.h"
 #include "output/cpt_coupling.h"
 #include "output/cpt_format.h"
 #include "output/energy_record.h"
@@ -41,7 +42,8 @@ int links_of(const ThermostatSettings& thermostat) {
 /// can hold it gets the work that keeps the conserved energy level.
 Entries coupling_entries(const System& system, const Settings& settings, const State& state) {
     Entries entries;
-    double work = state.coupling.bath_energy - energy_of_coupling_variables(system, settings, state);
+    double work =
+        state.coupling.bath_energy - energy_of_coupling_variables(system, settings, state);
     const Thermostat thermostat = settings.thermostat.method;
     if (thermostat == Thermostat::berendsen || thermostat == Thermostat::v_rescale) {
         std::vector<double> of_group(system.thermostat_groups.count());
@@ -125,6 +127,12 @@ std::string encode_cpt(const System& system, const Settings& settings, const Che
     entries[cpt::box] = vectors_entry(Matrix3{state.box.a, state.box.b, state.box.c});
     entries[cpt::positions] = vectors_entry(whole);
     if (!state.velocities.empty()) entries[cpt::velocities] = vectors_entry(state.velocities);
+
+    if (const auto saved = state.forces.find(followed_centres_name); saved != state.forces.end()) {
+        std::vector<double> centres = saved->second;
+        centres.resize(3 * (settings.pull.groups.size() + 1));  // without the cylinders' own
+        entries[cpt::pull_centres] = doubles_entry(centres);
+    }
 
     std::string bytes = header(system, settings, state.step, part, entries);
     for (const auto& entry : entries) bytes += entry.second;

@@ -1,5 +1,6 @@
 #include "run/handover.h"
 
+#include "model/pull_code.h"
 #include "output/atom_names.h"
 #include "output/cpt_coupling.h"
 #include "output/cpt_format.h"
@@ -24,8 +25,9 @@ std::string misfit(const System& system, const Settings& settings, const output:
     if (state.coupling.box_velocity != Matrix3{} &&
         settings.barostat.method != Barostat::parrinello_rahman)
         return "is of another barostat";
-    if (!run.is_own && settings.pull.follows_centres)
-        return "has centres for pull-pbc-ref-prev-step-com, which Tessera does not read";
+    if (!run.is_own && settings.pull.follows_centres &&
+        !state.forces.contains(followed_centres_name))
+        return "lacks the centres for pull-pbc-ref-prev-step-com";
     return {};
 }
 

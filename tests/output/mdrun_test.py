@@ -45,7 +45,7 @@ class MdrunTest(unittest.TestCase):
     def grompp(self, name, changes="", options=""):
         lines = small_deck.SETTINGS.strip().splitlines() + changes.split()
         settings = dict(map(str.strip, line.split("=")) for line in lines)
-        mdp = "".join(f"{key} = {value}\n" for key, value in settings.items())
+        mdp = "".join(f"{key} = {value.replace(',', ' ')}\n" for key, value in settings.items())
         (self.folder / f"{name}.mdp").write_text(mdp)
         self.gmx(f"grompp -f {name}.mdp -o {name}.tpr -maxwarn 5 {options}")
 
@@ -259,6 +259,28 @@ class WithGromacs(MdrunTest):
                 self.gmx("mdrun -deffnm md -nt 1 -cpi -noappend")
                 theirs = self.energies("md.part0002.edr")
                 self.assert_no_jump(self.energies("md.edr")[20], theirs[20])
+
+    def test_pulled_groups_keep_their_centres(self):
+        self.grompp(
+            "md",
+            "pull=yes pull-ngroups=2 pull-group1-name=BEA pull-group2-name=SOL "
+            "pull-group1-pbcatom=6 pull-group2-pbcatom=13 pull-pbc-ref-prev-step-com=yes "
+            "pull-ncoords=1 pull-coord1-k=100 pull-coord1-groups=1,2 "
+            "pull-coord1-geometry=direction-periodic "
+            "pull-coord1-vec=1,0,0 pull-nstxout=10 pull-nstfout=10 pull-xout-average=yes",
+        )
+        self.gmx("mdrun -deffnm md -nt 1 -nsteps 20")
+        self.assertIn("cannot append to md_pullx.xvg", self.mdrun("-deffnm md -cpi", status=2))
+        self.mdrun("-deffnm md -cpi -noappend -nsteps 10 -pf forces")
+        self.gmx("mdrun -deffnm md -nt 1 -cpi -noappend")
+        first, ours, last = (
+            self.energies(f"md{part}.edr") for part in ("", ".part0002", ".part0003")
+        )
+        self.assertGreater(ours[20]["COM Pull En."], 0.1)
+        self.assert_no_jump(first[20], ours[20], ("COM Pull En.",))
+        self.assert_no_jump(ours[30], last[30], ("COM Pull En.",))
+        named = "md.part0002_pullx.xvg md.part0003_pullx.xvg forces.part0002.xvg"
+        self.assertEqual(self.exist(named), named.split())
 
     def test_velocity_verlet_and_double_precision(self):
         self.grompp("md", f"integrator=md-vv tcoupl=nose-hoover pcoupl=c-rescale {PRESSURE}")
