@@ -154,17 +154,17 @@ class StoredRuns(ReleaseTest):
         ending = {"Potential": -12470.55, "Conserved": -10230.37, "Volume": 9.243547}
         self.check_extension("sites", ["--deterministic"], ending)
 
-    def test_sites_as_if_uninterrupted(self):
+    def test_sites_in_one_leg_as_in_two(self):
         self.copy("sites")
-        options = ["--deterministic", "--backend", "opencl", "--steps", "200"]
-        self.tessera("run", ".", "-o", "whole", *options)
-        stored = (self.folder / "md.trr").read_bytes()
-        if not (self.folder / "whole.trr").read_bytes().startswith(stored):
-            self.skipTest("needs a device and kernels that round as those of the stored run did")
-        self.resume(*options)
+        for file in list(self.folder.glob("md.*")):
+            shutil.copy(file, self.folder / f"legs{file.name.removeprefix('md')}")
+        options = ["--deterministic", "--backend", "opencl", "--h5md", "--resume", "--steps"]
+        self.tessera("run", ".", "-o", "md", *options, "200")
+        for steps in ("135", "200"):
+            self.tessera("run", ".", "-o", "legs", *options, steps)
         for suffix in ("xtc", "trr", "edr", "gro"):
-            resumed, whole = (self.folder / f"{prefix}.{suffix}" for prefix in ("md", "whole"))
-            self.assertTrue(resumed.read_bytes() == whole.read_bytes(), suffix)
+            one, two = (self.folder / f"{prefix}.{suffix}" for prefix in ("md", "legs"))
+            self.assertTrue(one.read_bytes() == two.read_bytes(), suffix)
 
 
 class CommandLine(ReleaseTest):
