@@ -69,7 +69,8 @@ public:
                    "Repeat bit for bit on the same device and ranks"});
         usage.add({"-resethway,-noresethway", &times_second_half_, "Time only the second half"});
         usage.add({"-resetstep", &untimed_steps_, "Time only what follows so many steps", "N"});
-        usage.add({"-rerunvsite,-norerunvsite", &rebuilds_sites_, "With -rerun, build virtual sites anew"});
+        usage.add({"-rerunvsite,-norerunvsite", &rebuilds_sites_,
+                   "With -rerun, build virtual sites anew"});
         usage.add({"-v,-nov", &is_verbose_, "Progress is shown with or without it"});
         usage.add({"-nb",
                    &processor_,
@@ -118,7 +119,8 @@ private:
     static int ranks() { return mpi::Session::world().size(); }
 
     ExitStatus rerun(const RunJob& job) const {
-        if (job.run.resume) throw InputError("-rerun cannot go on from a checkpoint: leave -cpi out");
+        if (job.run.resume)
+            throw InputError("-rerun cannot go on from a checkpoint: leave -cpi out");
         const mpi::Communicator& world = mpi::Session::world();
         const output::Prefix& unnumbered = job.run.files.prefix;
         const output::Prefix prefix = appends_.value_or(true) ? unnumbered : unnumbered.of_part(1);
@@ -198,7 +200,8 @@ private:
     double max_hours_ = -1;
     double checkpoint_minutes_ = 15;
     std::optional<bool> appends_;
-    bool deterministic_ = false, times_second_half_ = false, is_verbose_ = false, rebuilds_sites_ = false;
+    bool deterministic_ = false, times_second_half_ = false, is_verbose_ = false,
+         rebuilds_sites_ = false;
     std::string processor_ = "auto", device_ids_;
     int threads_ = 0, threads_of_rank_ = 0, thread_ranks_ = 0, mesh_ranks_ = -1;
 };

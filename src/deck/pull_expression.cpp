@@ -24,13 +24,27 @@ struct ExpressionFunction {
     double factor = 1;
 };
 
-constexpr ExpressionFunction expression_functions[] = {
-    {"sqrt", PULL_SQRT}, {"exp", PULL_EXP}, {"ln", PULL_LOG}, {"log", PULL_LOG},
-    {"log2", PULL_LOG, 1, std::numbers::log2e}, {"log10", PULL_LOG, 1, std::numbers::log10e},
-    {"sin", PULL_SIN}, {"cos", PULL_COS}, {"tan", PULL_TAN}, {"asin", PULL_ASIN},
-    {"acos", PULL_ACOS}, {"atan", PULL_ATAN}, {"atan2", PULL_ATAN2, 2}, {"sinh", PULL_SINH},
-    {"cosh", PULL_COSH}, {"tanh", PULL_TANH}, {"abs", PULL_ABS}, {"min", PULL_MIN, 0},
-    {"max", PULL_MAX, 0}, {"sum", PULL_ADD, 0}, {"avg", PULL_ADD, 0}};
+constexpr ExpressionFunction expression_functions[] = {{"sqrt", PULL_SQRT},
+                                                       {"exp", PULL_EXP},
+                                                       {"ln", PULL_LOG},
+                                                       {"log", PULL_LOG},
+                                                       {"log2", PULL_LOG, 1, std::numbers::log2e},
+                                                       {"log10", PULL_LOG, 1, std::numbers::log10e},
+                                                       {"sin", PULL_SIN},
+                                                       {"cos", PULL_COS},
+                                                       {"tan", PULL_TAN},
+                                                       {"asin", PULL_ASIN},
+                                                       {"acos", PULL_ACOS},
+                                                       {"atan", PULL_ATAN},
+                                                       {"atan2", PULL_ATAN2, 2},
+                                                       {"sinh", PULL_SINH},
+                                                       {"cosh", PULL_COSH},
+                                                       {"tanh", PULL_TANH},
+                                                       {"abs", PULL_ABS},
+                                                       {"min", PULL_MIN, 0},
+                                                       {"max", PULL_MAX, 0},
+                                                       {"sum", PULL_ADD, 0},
+                                                       {"avg", PULL_ADD, 0}};
 
 /// Descends through the levels of precedence. Each returns the operation that has its result.
 class ExpressionParser {
@@ -157,7 +171,9 @@ private:
             expect(")");
             return inner;
         }
-        const auto is_in_name = [](unsigned char sign) { return std::isalnum(sign) || sign == '_'; };
+        const auto is_in_name = [](unsigned char sign) {
+            return std::isalnum(sign) || sign == '_';
+        };
         const std::string_view name =
             rest_.substr(0, std::ranges::find_if_not(rest_, is_in_name) - rest_.begin());
         if (name.empty() || std::isdigit(static_cast<unsigned char>(name[0]))) return literal();
@@ -187,14 +203,16 @@ private:
     }
 
     int call(std::string_view name) {
-        const auto function = std::ranges::find(expression_functions, name, &ExpressionFunction::name);
+        const auto function =
+            std::ranges::find(expression_functions, name, &ExpressionFunction::name);
         if (function == std::end(expression_functions))
             throw BadExpression{format("Tessera does not support the function '{}'", name)};
         int result = choice(), count = 1;
         for (; take(","); ++count) result = apply(function->kind, result, choice());
         expect(")");
         if (function->operands > 0 && count != function->operands)
-            throw BadExpression{format("{} takes {}, not {} arguments", name, function->operands, count)};
+            throw BadExpression{
+                format("{} takes {}, not {} arguments", name, function->operands, count)};
         if (function->operands == 1) result = apply(function->kind, result);
         const double factor = name == "avg" ? 1.0 / count : function->factor;
         return factor == 1 ? result : apply(PULL_MULTIPLY, result, number(factor));

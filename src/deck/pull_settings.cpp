@@ -33,8 +33,8 @@ int read_pull_count(const Mdp& mdp, const char* option, const char* stem,
     for (const char* ending : endings) {
         const std::string surplus = NumberedOptions{stem, count + 1}(ending);
         if (!mdp.has(surplus)) continue;
-        mdp.problems().warning(mdp.place(surplus), "{} has no effect, since {} = {}", surplus, option,
-                               count);
+        mdp.problems().warning(mdp.place(surplus), "{} has no effect, since {} = {}", surplus,
+                               option, count);
     }
     return count;
 }
@@ -200,8 +200,10 @@ void read_pulling(const Mdp& mdp, const std::vector<IndexGroup>& index,
     pull.groups.resize(read_pull_count(mdp, "pull-ngroups", "pull-group", {"name"}));
     for (int group = 0; group < size_of(pull.groups); ++group) {
         const NumberedOptions option = {"pull-group", group + 1};
-        std::vector<int> atoms = atoms_named_by(mdp, option("name"), index, defaults, size_of(masses));
-        if (!atoms.empty()) pull.groups[group] = read_pull_group(mdp, option, std::move(atoms), masses);
+        std::vector<int> atoms =
+            atoms_named_by(mdp, option("name"), index, defaults, size_of(masses));
+        if (!atoms.empty())
+            pull.groups[group] = read_pull_group(mdp, option, std::move(atoms), masses);
     }
     const int count = read_pull_count(mdp, "pull-ncoords", "pull-coord", {"groups", "expression"});
     for (int coordinate = 0; coordinate < count; ++coordinate)
@@ -213,7 +215,8 @@ void read_pulling(const Mdp& mdp, const std::vector<IndexGroup>& index,
     const std::vector<double> starts = PullCode(deck.system, deck.settings).starts_at(deck.state);
     for (int coordinate = 0; coordinate < count; ++coordinate)
         pull.coordinates[coordinate].start = starts[coordinate];
-    if (checks_positions) report(PullCode(deck.system, deck.settings).validate(deck.state), mdp, {});
+    if (checks_positions)
+        report(PullCode(deck.system, deck.settings).validate(deck.state), mdp, {});
 }
 
 }  // namespace tessera::deck

@@ -82,7 +82,8 @@ void PullForce::upload_groups() {
         const int index = size_of(groups), count = size_of(group.atoms);
         const int first = size_of(members), first_part = size_of(group_of_part);
         for (int member = 0; member < count; ++member)
-            members.push_back({group.atoms[member], index, static_cast<float>(group.shares[member])});
+            members.push_back(
+                {group.atoms[member], index, static_cast<float>(group.shares[member])});
         if (count > 0) members.push_back({group.reference_atom, index, 0});
         group_of_part.resize(first_part + pieces_of(count, members_per_part, most_parts_per_group),
                              index);
@@ -195,7 +196,8 @@ void PullForce::add_pulling(gpu::Plan& plan, const StepWorkload& workload, int s
             {"readings", readings_}});
 }
 
-std::vector<PullReadingRecord> PullForce::read_ring(std::int64_t first_row, std::int64_t rows) const {
+std::vector<PullReadingRecord> PullForce::read_ring(std::int64_t first_row,
+                                                    std::int64_t rows) const {
     return readings_.read(first_row * coordinates_.size(), rows * coordinates_.size());
 }
 

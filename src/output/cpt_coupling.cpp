@@ -40,7 +40,8 @@ std::vector<double> thermal_energies_of_links(const System& system, const Settin
         const HeatBath& bath = thermostat.baths[group];
         const bool is_coupled = bath.coupling_time > 0 && degrees[group] > 0;
         const double each =
-            is_coupled ? units::boltzmann * bath_temperature(bath, settings.time_at(state.step)) : 0;
+            is_coupled ? units::boltzmann * bath_temperature(bath, settings.time_at(state.step))
+                       : 0;
         energies.push_back(degrees[group] * each);
         energies.insert(energies.end(), thermostat.chain_length - 1, each);
     }

@@ -16,14 +16,14 @@ constexpr std::int64_t longest_digest = 1 << 20;
 std::string obstacle_to_appending(const fs::path& path, const CptOutput& output) {
     if (!fs::is_regular_file(path))
         return format("{} is missing (GROMACS wrote {})", path.string(), output.name.string());
-    if (output.digested_bytes < 0 || output.digested_bytes > std::min(output.length, longest_digest) ||
+    if (output.digested_bytes < 0 ||
+        output.digested_bytes > std::min(output.length, longest_digest) ||
         (output.digested_bytes == 0 && output.length > 0))
         return format("the checkpoint has no digest of {}", path.string());
     const File file(path, File::Mode::read);
     const bool is_same =
-        file.size() >= output.length &&
-        md5_of(file.read(output.length - output.digested_bytes, output.digested_bytes)) ==
-            output.digest;
+        file.size() >= output.length && md5_of(file.read(output.length - output.digested_bytes,
+                                                         output.digested_bytes)) == output.digest;
     return is_same ? "" : format("{} has been changed, or belongs to another run", path.string());
 }
 

@@ -14,17 +14,18 @@ std::string title_of(const System& system) {
 }
 
 double degrees_between(Vec3 first, Vec3 second) {
-    return std::acos(dot(first, second) / (length(first) * length(second))) * 180 / std::numbers::pi;
+    return std::acos(dot(first, second) / (length(first) * length(second))) * 180 /
+           std::numbers::pi;
 }
 
 std::string encode_pdb(const System& system, const Frame& frame) {
     constexpr double angstroms = 10;
     const Box& box = frame.box;
-    std::string text = format(
-        "TITLE     {}\nCRYST1{:9.3f}{:9.3f}{:9.3f}{:7.2f}{:7.2f}{:7.2f} P 1           1\n",
-        title_of(system), angstroms * length(box.a), angstroms * length(box.b),
-        angstroms * length(box.c), degrees_between(box.b, box.c), degrees_between(box.a, box.c),
-        degrees_between(box.a, box.b));
+    std::string text =
+        format("TITLE     {}\nCRYST1{:9.3f}{:9.3f}{:9.3f}{:7.2f}{:7.2f}{:7.2f} P 1           1\n",
+               title_of(system), angstroms * length(box.a), angstroms * length(box.b),
+               angstroms * length(box.c), degrees_between(box.b, box.c),
+               degrees_between(box.a, box.c), degrees_between(box.a, box.b));
     for_each_numbered_atom(system, [&](const Atom& atom, int index, int residue) {
         const Vec3 place = angstroms * frame.positions[index];
         text += format("ATOM  {:5} {:<4.4} {:>4.4} {:4}    ", (index + 1) % 100000,
@@ -38,7 +39,9 @@ std::string encode_pdb(const System& system, const Frame& frame) {
 }
 
 std::string encode_g96(const System& system, const Frame& frame) {
-    const auto three = [](Vec3 row) { return format("{:15.9f}{:15.9f}{:15.9f}", row.x, row.y, row.z); };
+    const auto three = [](Vec3 row) {
+        return format("{:15.9f}{:15.9f}{:15.9f}", row.x, row.y, row.z);
+    };
     std::string text = format("TITLE\n{}\nEND\n", title_of(system));
     const auto add_block = [&](const char* heading, std::span<const Vec3> vectors) {
         text += heading;

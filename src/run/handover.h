@@ -8,7 +8,6 @@
 #include "model/system.h"
 #include "output/cpt_reader.h"
 
-
 // What `mdrun -cpi` does with a checkpoint that is not simply its own run's: one of GROMACS's, or
 // one that goes on in new files.
 namespace tessera::run {
