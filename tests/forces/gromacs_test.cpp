@@ -162,8 +162,10 @@ TEST_P(AgainstGromacs, EnergiesForcesAndVirialAgree) {
     for (const deck::Problem& problem : deck.problems) {
         ASSERT_NE(problem.severity, deck::Problem::Severity::error) << to_string(problem);
     }
-    const auto [potential, forces] =
+    const reference::Evaluation result =
         reference::ForceField(deck.system, deck.settings).compute(deck.state);
+    const Potential& potential = result.potential;
+    const std::vector<Vec3>& forces = result.forces;
 
     const std::vector<std::string> names = potential.energies.terms();
     for (const std::string& term : names) expect_value(answer, term, potential.energies[term]);
