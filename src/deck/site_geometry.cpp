@@ -23,7 +23,7 @@ SiteGeometry::SiteGeometry(const Molecule& molecule, const ForceField& force_fie
             angles_.insert({{std::min(i, k), j, std::max(i, k)}, term.parameters[0]});
         }
     }
-    for (const auto& [atoms, length] : molecule.type.constraints) {
+    for (const auto& [atoms, length, length_in_state_b] : molecule.type.constraints) {
         lengths_.insert({{std::ranges::min(atoms), std::ranges::max(atoms)}, length});
     }
 }

@@ -32,7 +32,7 @@ std::vector<Node> coupled_atoms(const System& system) {
             node_of_atom[atom] = size_of(nodes);
             nodes.push_back({first + atom});
         }
-        for (const auto& [atoms, distance] : coupled) {
+        for (const auto& [atoms, distance, in_state_b] : coupled) {
             const int from = node_of_atom[atoms[0]];
             const int to = node_of_atom[atoms[1]];
             nodes[from].links.push_back({to, static_cast<float>(distance)});

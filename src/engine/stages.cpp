@@ -8,6 +8,7 @@
 #include "forces/listed_forces.h"
 #include "forces/pull_force.h"
 #include "mesh/mesh.h"
+#include "support/errors.h"
 
 namespace tessera::engine {
 namespace {
@@ -34,6 +35,7 @@ Overlap choose_overlap(const gpu::Capabilities& device, const RunSetup& setup) {
 Stages::Forces make_forces(domain::Domain& domain, const RunSetup& setup) {
     const System& system = setup.system;
     const Settings& settings = setup.settings;
+    if (settings.free_energy.is_on) throw InputError("free-energy = yes is not supported");
     Stages::Forces all;
     all.push_back(std::make_unique<mesh::Mesh>(domain, system, settings, setup.mesh_ranks,
                                                setup.box_may_be_skewed));

@@ -46,6 +46,7 @@ std::vector<double> coefficients_of(const Term& term, const System& system, doub
         case TermKind::dihedral_restraint:
             return {std::cos(p[0]), std::sin(p[0]), p[1], p[2]};
         case TermKind::pair:
+        case TermKind::nonbonded_pair:
             return {6 * p[0], 12 * p[1], prefactor * p[2]};
         case TermKind::flat_bottomed_restraint:
             return flat_bottomed_coefficients(term);

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "model/free_energy.h"
 #include "model/pull.h"
 #include "model/vec3.h"
 
@@ -165,6 +166,7 @@ struct Settings {
     MinimiserSettings minimiser;
     OutputSettings output;
     PullSettings pull;
+    FreeEnergySettings free_energy;
 
     bool minimises() const {
         return integrator == Integrator::steepest_descent ||

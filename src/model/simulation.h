@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/energy_terms.h"
+#include "model/free_energy.h"
 #include "model/pull.h"
 #include "model/state.h"
 
@@ -29,6 +30,7 @@ struct Potential {
     double constraint_errors = 0;
 
     std::vector<PullReading> pull;  // by coordinate; samples need not have it
+    LambdaDependence by_lambda;     // only with free energy
 };
 
 /// The measurements of one step of dynamics.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -10,13 +11,25 @@
 
 namespace tessera {
 
+/// What free energy may change of an atom.
+struct AtomState {
+    int type = 0;
+    double charge = 0;
+    double mass = 0;
+    bool operator==(const AtomState&) const = default;
+};
+
 struct Atom {
     std::string name;
     std::string residue_name;
     int residue_number = 0;
     int type = 0;  // row of System::lennard_jones
     double charge = 0;
-    double mass = 0;  // zero for a virtual site
+    double mass = 0;                      // zero for a virtual site
+    std::optional<AtomState> in_state_b;  // only with free energy, and if it differs
+
+    AtomState state_a() const { return {type, charge, mass}; }
+    AtomState state_b() const { return in_state_b.value_or(state_a()); }
 };
 
 /// Atom indices count from the molecule's first atom.
@@ -86,6 +99,12 @@ struct System {
     /// For refcoord-scaling = com, the centre that each of those positions follows. If empty, it is
     /// that of the restrained mass.
     std::vector<Vec3> restraint_centres;
+
+    /// The same three for state B, or empty. A harmonic restraint whose position differs there has
+    /// parameters for that state too.
+    std::vector<Vec3> restraint_positions_b;
+    Matrix3 restraint_box_b{};
+    std::vector<Vec3> restraint_centres_b;
 
     AtomGroups thermostat_groups;
     AtomGroups motion_groups;  // centre-of-mass motion is removed for each but "rest"

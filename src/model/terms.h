@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "model/energy_terms.h"
@@ -34,15 +35,22 @@ constexpr TermShape shape_of(TermKind kind) {
     return term_shapes[static_cast<int>(kind)];
 }
 
+using TermParameters = std::array<double, max_term_parameters>;
+
 struct Term {
     TermKind kind{};
     std::array<int, max_term_atoms> atoms{};
-    std::array<double, max_term_parameters> parameters{};
+    TermParameters parameters{};
+
+    /// Only with free energy, and only if the term depends on lambda. A 1-4 pair with a perturbed
+    /// atom does so through its soft core, even with equal parameters.
+    std::optional<TermParameters> in_state_b;
 };
 
 struct Constraint {
     std::array<int, 2> atoms{};
     double length = 0;
+    std::optional<double> length_in_state_b;  // only with free energy, and if it differs
 };
 
 /// A rigid water: an oxygen and the two atoms after it.

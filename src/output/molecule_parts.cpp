@@ -95,7 +95,8 @@ private:
 
 void Connections::add_term(const Term& term, int first) {
     const int atoms = shape_of(term.kind).atoms;
-    const bool is_loose = term.kind == TermKind::pair || term.kind == TermKind::restraint_bond ||
+    const bool is_loose = term.kind == TermKind::pair || term.kind == TermKind::nonbonded_pair ||
+                          term.kind == TermKind::restraint_bond ||
                           term.kind == TermKind::dihedral_restraint;
     const bool is_bond = atoms == 2 && term.kind != TermKind::harmonic_potential;
     std::vector<Link>& links = is_loose ? restraints_ : is_bond ? bonds_ : ties_;

@@ -57,8 +57,8 @@ Constraints::Constraints(const System& system, const Settings& settings)
             for (int& atom : group.atoms) atom += first;
             if (group.kind != GroupKind::lone) groups_.push_back(group);
         }
-        for (const auto& [atoms, wanted] : molecule.coupled) {
-            coupled_.push_back({{first + atoms[0], first + atoms[1]}, wanted});
+        for (const auto& [atoms, wanted, in_state_b] : molecule.coupled) {
+            coupled_.push_back({{first + atoms[0], first + atoms[1]}, wanted, in_state_b});
         }
     });
 }
@@ -80,7 +80,7 @@ Constraints::Result Constraints::constrain(const State& state, double time,
     }
     result.impulse_moment = symmetric_matrix(moment.at) + sweep(state, time, rates);
 
-    for (const auto& [atoms, wanted] : coupled_) {
+    for (const auto& [atoms, wanted, in_state_b] : coupled_) {
         const auto [from, to] = atoms;
         const Vec3 moved = separation(state, from, to) + time * (rates[to] - rates[from]);
         if (result.failed.empty() && !length_holds(moved, wanted, effort_.tolerance)) {
@@ -113,7 +113,7 @@ double Constraints::squared_errors(const State& state) const {
             add(group.atoms[0], group.atoms[member], group.lengths[member - 1]);
         }
     }
-    for (const auto& [atoms, wanted] : coupled_) add(atoms[0], atoms[1], wanted);
+    for (const auto& [atoms, wanted, in_state_b] : coupled_) add(atoms[0], atoms[1], wanted);
     return sum;
 }
 

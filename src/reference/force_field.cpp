@@ -11,6 +11,7 @@
 #include "reference/pairs.h"
 #include "reference/pull.h"
 #include "reference/sites.h"
+#include "support/errors.h"
 
 #include "kernels/formulas/external.h"
 
@@ -44,6 +45,7 @@ private:
 };
 
 Forces forces_of_deck(const System& system, const Settings& settings) {
+    if (settings.free_energy.is_on) throw InputError("free-energy = yes is not supported");
     const std::vector<double> by_type = dispersion_charges(system.lennard_jones);
     std::vector<double> charges, dispersion;
     system.for_each_atom([&](const Atom& atom, int) {

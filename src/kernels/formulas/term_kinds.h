@@ -27,6 +27,7 @@ TERM_KIND(improper_dihedral, 4, 2, "Improper Dih.")       // xi0, k
 TERM_KIND(periodic_improper, 4, 3, "Per. Imp. Dih.")      // phi0, k, multiplicity
 TERM_KIND(cmap, 5, 1, "CMAP Dih.")                        // index into System::cmaps
 TERM_KIND(pair, 2, 3, "LJ-14")                            // c6, c12, charges times fudgeQQ
+TERM_KIND(nonbonded_pair, 2, 3, "LJ (SR)")                // c6, c12, charges: [ pairs_nb ]
 TERM_KIND(position_restraint, 1, 3, "Position Rest.")     // kx, ky, kz
 TERM_KIND(flat_bottomed_restraint, 1, 3, "Flat-b. P-R.")  // geometry as in topologies, r, k
 TERM_KIND(dihedral_restraint, 4, 3, "Dih. Rest.")         // phi0, half-width, k
