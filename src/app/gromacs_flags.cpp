@@ -29,6 +29,7 @@ const std::map<std::string, std::string> counterparts = {
     {"-reprod", "--deterministic"},
     {"-rerun", "--trajectory FILE"},
     {"-rerunvsite", "--rebuild-sites"},
+    {"-tableb", "--bonded-table FILE"},
     {"-x", "-o PREFIX, which names every output"},
 };
 

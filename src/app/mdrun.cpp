@@ -55,6 +55,8 @@ public:
     void declare(Usage& usage) override {
         usage.is_gromacs_style = true;
         files_.declare(usage);
+        usage.add({"-tableb", &bonded_tables_,
+                   "Tables for bonded terms (table_b0.xvg beside the .tpr)", "FILES"});
         usage.add(
             {"-nsteps", &steps_, "Steps from here on; -1 for no limit, -2 for the .tpr's", "N"});
         usage.add({"-maxh", &max_hours_, "Stop at a checkpoint within this wall time", "H"});
@@ -105,6 +107,7 @@ public:
                    .counts_from_checkpoint = true,
                    .times_second_half = times_second_half_};
         job.deck.sources.run_input = files_.path_of("-s");
+        job.deck.sources.bonded_tables = bonded_tables_;
         if (steps_ != steps_of_deck) job.steps = steps_;
         if (const std::string note = note_on_hints(); !note.empty()) {
             if (mpi::Session::world().is_root()) output::tell("tessera: note: " + note);
@@ -193,6 +196,7 @@ private:
 
     MdrunFiles files_;
     MdrunExtras extras_;
+    std::vector<std::string> bonded_tables_;
     DeviceOptions device_;
     output::MdrunOptions output_;
     std::int64_t steps_ = steps_of_deck;

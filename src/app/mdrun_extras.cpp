@@ -38,7 +38,6 @@ constexpr MissingMethod methods_with_values[] = {
     {"-plumed", "PLUMED"},
     {"-replex", "replica exchange"},
     {"-table", "tabulated potentials"},
-    {"-tableb", "tabulated bonded terms"},
     {"-tablep", "tabulated pairs"},
 };
 constexpr MissingMethod method_switches[] = {{"-imdpull", "interactive dynamics"},

@@ -16,6 +16,8 @@ bool has_no_effect(const Term& term) {
     switch (term.kind) {
         case TermKind::proper_dihedral:
         case TermKind::periodic_improper:
+        case TermKind::angle_restraint:
+        case TermKind::angle_restraint_z:
             return p[1] == 0;
         case TermKind::harmonic_angle:
         case TermKind::g96_angle:

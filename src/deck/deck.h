@@ -16,10 +16,11 @@ namespace tessera::deck {
 struct Sources {
     std::filesystem::path deck;  // a folder, a .tpr or a miniMD input file; may be empty
     std::filesystem::path mdp, topology, coordinates, index, restraints;
-    std::vector<std::string> overrides;  // KEY=VALUE, applied to the mdp
-    bool state_from_elsewhere = false;   // an earlier run supplies the velocities
-    std::optional<Box> box;              // the earlier run's; replaces the coordinate file's
-    std::filesystem::path run_input;     // a .tpr, in place of all other files
+    std::vector<std::string> overrides;      // KEY=VALUE, applied to the mdp
+    bool state_from_elsewhere = false;       // an earlier run supplies the velocities
+    std::optional<Box> box;                  // the earlier run's; replaces the coordinate file's
+    std::filesystem::path run_input;         // a .tpr, in place of all other files
+    std::vector<std::string> bonded_tables;  // they win over those beside the topology
 };
 
 struct Deck {

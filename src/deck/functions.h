@@ -34,6 +34,8 @@ struct Function {
     SiteKind site{};
 
     bool is(Trait trait) const { return (traits & trait) != 0; }
+    bool is_restraint() const { return directive.find("_restraints") != directive.npos; }
+    bool may_repeat_atoms() const { return is_restraint() && atoms == 4; }
 };
 
 std::span<const Function> functions();

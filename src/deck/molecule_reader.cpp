@@ -36,7 +36,7 @@ struct Interaction {
             indices[at] = read_atom_index(record, at, atom_count);
             atoms[at] = &atom_at(indices[at]);
             types[at] = atoms[at]->type;
-            const bool may_repeat = function.term == TermKind::dihedral_restraint;
+            const bool may_repeat = function.may_repeat_atoms();
             if (std::count(indices.begin(), indices.begin() + at, indices[at]) > 0 && !may_repeat) {
                 throw BadLine{format("atom {} is named twice", indices[at] + 1)};
             }
@@ -53,8 +53,7 @@ struct Interaction {
     /// Whether the force field may supply the parameters.
     bool has_types() const {
         return function.atoms > 1 && function.role != Role::site &&
-               function.term != TermKind::connection &&
-               function.term != TermKind::dihedral_restraint;
+               function.term != TermKind::connection && !function.is_restraint();
     }
 
     bool has_unknown_type() const { return std::ranges::count(types, unknown_type) > 0; }
@@ -332,7 +331,7 @@ void read_intermolecular(const Directive& directive, const Record& record,
     const Function& function = line.function;
     if (function.role != Role::term || function.is(Function::connects) || function.atoms == 1) {
         throw BadLine{format("{} cannot act between molecules{}", feature_name(function),
-                             directive.name == "bonds" ? "; types 6 and 10 can" : "")};
+                             directive.name == "bonds" ? "; types 6, 9 and 10 can" : "")};
     }
     if (line.has_unknown_type()) return;
     const auto repetition = add_terms(line, force_field, leap_order, system.intermolecular_terms);

@@ -132,6 +132,11 @@ constexpr MdpOption table[] = {
     value("lincs-order", "4"),
     value("lincs-iter", "1"),
 
+    choice("disre", "no simple", "ensemble"),
+    choice("disre-weighting", "conservative equal"),
+    value("disre-fc", "1000"),
+    value("disre-tau", "0", "only 0: time averaging is refused"),
+
     flag("pull"),
     value("pull-ngroups", "1"),
     value("pull-ncoords", "1"),
@@ -181,7 +186,6 @@ constexpr MdpOption table[] = {
     off_only("nwall", "0", "walls"),
     off_only("mts", "no", "multiple time stepping"),
     off_only("morse", "no", "the conversion of bonds to Morse potentials"),
-    off_only("disre", "no", "distance restraints"),
     off_only("orire", "no", "orientation restraints"),
     off_only("freezegrps", "", "frozen groups"),
     off_only("accelerate", "0", "accelerated groups"),
@@ -225,9 +229,8 @@ constexpr MdpOption table[] = {
     ignored("pull*", "without pulling; with it, any that is not listed above is an error"),
     ignored("awh* rot-* colvars-* density-guided-simulation-*", "for biased simulations"),
     ignored("wall-type wall-r-linpot wall-atomtype wall-density wall-ewald-zfac", "for walls"),
-    ignored("disre-weighting disre-mixed disre-fc disre-tau nstdisreout orire-fc orire-tau "
-            "orire-fitgrp nstorireout",
-            "for NMR restraints"),
+    ignored("disre-mixed nstdisreout orire-fc orire-tau orire-fitgrp nstorireout",
+            "for time averages, pair distances in the energy file, and orientation restraints"),
     ignored("acc-grps freezedim deform-init-flow", "for non-equilibrium dynamics"),
     ignored("swap-frequency split-group* massw-split* solvent-group swap-group coupl-steps "
             "iontype* cyl0-* cyl1-* bulk-offset* threshold",

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "deck/bonded_tables.h"
 #include "deck/checks.h"
+#include "deck/distance_restraints.h"
 #include "deck/groups.h"
 #include "deck/limits.h"
 #include "deck/minimd.h"
@@ -75,6 +77,7 @@ TopologyOptions topology_options(const Mdp& mdp, const fs::path& mdp_folder) {
     options.constrained_bonds = mdp.choose<ConstrainedBonds>(
         "constraints", {{"none", none}, {"h-bonds", hydrogen}, {"all-bonds", all}});
     options.mass_repartition_factor = mdp.number("mass-repartition-factor", {1, "1 or more"});
+    options.reads_distance_restraints = mdp.keyword("disre") != "no";
     return options;
 }
 
@@ -148,6 +151,10 @@ private:
         Topology topology = read_topology(*file, options, problems_);
         deck_.system = std::move(topology.system);
         deck_.system.options_applied = as_mdp_options(options);
+        apply_distance_restraint_options(mdp_, file->start, deck_.system);
+        read_bonded_tables(files_.bonded_tables,
+                           files_.deck.empty() ? files_.topology.parent_path() : files_.deck,
+                           file->start, deck_.system, problems_);
         return topology.has_all_atoms;
     }
 
@@ -216,7 +223,8 @@ Deck read_minimd_deck(const Sources& sources, Problems& problems) {
     if (!file) return {};
     const std::array others = {sources.mdp, sources.topology, sources.coordinates, sources.index,
                                sources.restraints};
-    if (!sources.overrides.empty() || !std::ranges::all_of(others, &fs::path::empty)) {
+    if (!sources.overrides.empty() || !sources.bonded_tables.empty() ||
+        !std::ranges::all_of(others, &fs::path::empty)) {
         problems.error(file->start, "a miniMD input file takes no other files and no --set");
     }
     return read_minimd(*file, problems);

@@ -93,8 +93,9 @@ Parameters parameters_of(const Function& function, std::span<const double> value
     const int count = size_of(values);
     const int with_state_b = function.parameters + function.state_b_parameters;
     // The multiplicity of a periodic dihedral need not be repeated.
-    const bool is_periodic =
-        function.term == TermKind::proper_dihedral || function.term == TermKind::periodic_improper;
+    const bool is_periodic = function.term == TermKind::proper_dihedral ||
+                             function.term == TermKind::periodic_improper ||
+                             function.directive.starts_with("angle_restraints");
     if (count != function.parameters && count != with_state_b &&
         !(is_periodic && count == with_state_b - 1) && function.term != TermKind::connection) {
         throw BadLine{format("[ {} ] type {} ({}) takes {} parameters, not {}", function.directive,
@@ -108,6 +109,10 @@ Parameters parameters_of(const Function& function, std::span<const double> value
     if (is_periodic && std::abs(parameters[2]) > limits::multiplicity) {
         throw BadLine{format("the multiplicity {} passes the limit of {}", parameters[2],
                              limits::multiplicity)};
+    }
+    if (is_tabulated(function.term) &&
+        (parameters[0] < 0 || parameters[0] > 1e9 || parameters[0] != std::rint(parameters[0]))) {
+        throw BadLine{format("{} is not the number of a table", parameters[0])};
     }
     return parameters;
 }

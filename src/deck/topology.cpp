@@ -63,6 +63,9 @@ private:
             for (const Directive& known : directives()) names.push_back(known.name);
             throw BadLine{format("unknown directive [ {} ]{}", name, suggestion(name, names))};
         }
+        static constexpr Directive switched_off = {"distance_restraints", Section::skipped};
+        if (directive->name == switched_off.name && !options_.reads_distance_restraints)
+            directive = &switched_off;
         if (const char* needed = advance_to(*directive)) {
             throw BadLine{format("[ {} ] must come {}", directive->name, needed)};
         }

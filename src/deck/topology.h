@@ -9,6 +9,7 @@ struct TopologyOptions {
     PreprocessorOptions preprocessor;
     ConstrainedBonds constrained_bonds = ConstrainedBonds::none;
     double mass_repartition_factor = 1;
+    bool reads_distance_restraints = false;
 };
 
 struct Topology {

@@ -3,6 +3,7 @@
 #include <cstddef>
 
 #include "domain/transfer.h"
+#include "forces/distance_restraints.h"
 #include "forces/exclusion_check.h"
 #include "forces/external_forces.h"
 #include "forces/listed_forces.h"
@@ -40,6 +41,7 @@ Stages::Forces make_forces(domain::Domain& domain, const RunSetup& setup) {
     all.push_back(std::make_unique<mesh::Mesh>(domain, system, settings, setup.mesh_ranks,
                                                setup.box_may_be_skewed));
     all.push_back(std::make_unique<forces::ListedForces>(domain, system, settings));
+    all.push_back(std::make_unique<forces::DistanceRestraints>(domain, system));
     all.push_back(std::make_unique<forces::ExternalForces>(domain, system, settings));
     if (settings.pull.is_on())
         all.push_back(std::make_unique<forces::PullForce>(domain, system, settings));

@@ -7,6 +7,7 @@
 
 #include "domain/transfer.h"
 #include "model/excluded_pairs.h"
+#include "model/prepared_terms.h"
 #include "model/pull_code.h"
 #include "mpi/every_rank.h"
 #include "support/format.h"
@@ -205,6 +206,8 @@ void StepContext::fail(const Status& status) const {
         searched_step_ <= step_
             ? searched_step_
             : std::max(last_checked_search_, step_ - step_ % setup_.schedule.search_interval);
+    if (const int atom = status.halt_atom; status.halt == HALT_BEYOND_TABLE)
+        throw BlowUp(describe_bond_beyond_table(atom), step_, atom, std::move(last_good));
     const BlowUp::Cause cause = status.halt == HALT_NOT_FINITE ? BlowUp::Cause::not_finite
                                 : status.halt == HALT_RUNAWAY_ATOM
                                     ? BlowUp::Cause::runaway_atom

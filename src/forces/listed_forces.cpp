@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "forces/listed_tables.h"
-#include "model/cmap.h"
 
 namespace tessera::forces {
 
@@ -49,8 +48,8 @@ ListedForces::ListedForces(domain::Domain& domain, const System& system, const S
     templates_ = make_table(device, tables.templates.values);
     extra_owners_ = make_table(device, tables.extra_owners);
     coefficient_rows_ = make_table(device, tables.coefficient_rows);
-    const std::vector<double> patches = cmap_patches(system.cmaps);
-    cmap_patches_ = make_table(device, std::vector<float>(patches.begin(), patches.end()));
+    const std::vector<double> splines = prepare_splines(system);
+    splines_ = make_table(device, std::vector<float>(splines.begin(), splines.end()));
 
     allocate_lists(tables);
     const gpu::Constants terms = describe_terms(domain, system, tables);
@@ -130,7 +129,8 @@ void ListedForces::add_after_sort(gpu::Plan& plan) const {
     add_fill(false);
 }
 
-void ListedForces::add_forces(gpu::Plan& plan, const StepWorkload& workload, int) const {
+void ListedForces::add_forces(gpu::Plan& plan, const StepWorkload& workload,
+                              int step_offset) const {
     if (entries_ == 0) return;
     domain_.launch(plan, Phase::bonded, program_(workload).kernel("listed_forces"), entries_,
                    {{"entries", entries_},
@@ -138,7 +138,8 @@ void ListedForces::add_forces(gpu::Plan& plan, const StepWorkload& workload, int
                     {"entry_slots", entry_slots_},
                     {"fifth_slots", fifth_slots_},
                     {"coefficient_rows", coefficient_rows_},
-                    {"cmap_patches", cmap_patches_}});
+                    {"splines", splines_},
+                    {"step_offset", step_offset}});
 }
 
 }  // namespace tessera::forces

@@ -32,7 +32,7 @@ private:
     gpu::Buffer<int> template_starts_, extra_owners_;
     gpu::Buffer<FusedTermTemplate> templates_;
     gpu::Buffer<float4> coefficient_rows_;
-    gpu::Buffer<float> cmap_patches_;
+    gpu::Buffer<float> splines_;
 
     // This rank's entries, list after list.
     gpu::Buffer<int> list_starts_, list_sizes_, chunk_starts_;

@@ -42,6 +42,8 @@ enum {
     HALT_CONSTRAINT_FAILURE,
     HALT_BOX_TOO_SMALL,
     HALT_EXCLUSION_TOO_FAR,
+    HALT_BEYOND_TABLE,
+    HALT_BEYOND_WALL,
     HALT_PULL_FAULT,  // halt_atom is the coordinate times PULL_FAULT_COUNT, plus the fault
 };
 

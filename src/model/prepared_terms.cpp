@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <map>
+#include <stdexcept>
 #include <utility>
 
 #include "model/box.h"
+#include "model/cmap.h"
 #include "model/nonbonded.h"
 #include "support/arithmetic.h"
+#include "support/format.h"
 
 namespace tessera {
 namespace {
@@ -34,7 +37,33 @@ std::vector<double> flat_bottomed_coefficients(const Term& term) {
     return {axes.x, axes.y, axes.z, term.parameters[1], term.parameters[2]};
 }
 
+std::vector<double> tabulated_coefficients(const Term& term, const System& system) {
+    double first_cubic = 0;
+    for (const Cmap& map : system.cmaps) first_cubic += 4 * square(map.size);
+    for (const BondedTable& table : system.bonded_tables) {
+        const double cubics = size_of(table.energies);
+        if (table.atoms == shape_of(term.kind).atoms && table.number == term.parameters[0])
+            return {first_cubic, cubics, 1 / table.spacing, term.parameters[1]};
+        first_cubic += cubics;
+    }
+    throw std::logic_error("the system lacks the table of one of its terms");
+}
+
+/// Hermite's cubics. As in GROMACS, a straight line goes on for one interval past the last point.
+void append_cubics(const BondedTable& table, std::vector<double>& splines) {
+    for (int point = 0; point + 1 < size_of(table.energies); ++point) {
+        const double rise = table.energies[point + 1] - table.energies[point];
+        const double here = table.slopes[point] * table.spacing;
+        const double next = table.slopes[point + 1] * table.spacing;
+        splines.insert(splines.end(), {table.energies[point], here, 3 * rise - 2 * here - next,
+                                       here + next - 2 * rise});
+    }
+    splines.insert(splines.end(),
+                   {table.energies.back(), table.slopes.back() * table.spacing, 0, 0});
+}
+
 std::vector<double> coefficients_of(const Term& term, const System& system, double prefactor) {
+    if (is_tabulated(term.kind)) return tabulated_coefficients(term, system);
     const auto& p = term.parameters;
     switch (term.kind) {
         case TermKind::g96_angle:
@@ -94,6 +123,7 @@ std::vector<PreparedTerm> prepare_chain_terms(const std::vector<Term>& terms, co
     std::map<std::pair<TermKind, std::array<int, 4>>, int> series_on;
     for (const Term& term : terms) {
         if (term.kind == TermKind::connection || shape_of(term.kind).atoms == 1) continue;
+        if (term.kind == TermKind::distance_restraint) continue;
         if (!is_periodic(term.kind)) {
             prepared.push_back({term.kind, term.atoms, coefficients_of(term, system, prefactor)});
         } else if (term.parameters[1] != 0) {
@@ -106,6 +136,36 @@ std::vector<PreparedTerm> prepare_chain_terms(const std::vector<Term>& terms, co
         }
     }
     return prepared;
+}
+
+std::vector<double> prepare_splines(const System& system) {
+    std::vector<double> splines = cmap_patches(system.cmaps);
+    for (const BondedTable& table : system.bonded_tables) append_cubics(table, splines);
+    return splines;
+}
+
+std::string describe_bond_beyond_table(int atom) {
+    return format("a tabulated bond of atom {} is longer than its table", atom + 1);
+}
+
+std::vector<DistanceRestraint> prepare_distance_restraints(const System& system) {
+    std::vector<DistanceRestraint> restraints;
+    if (std::ranges::count(system.term_kinds(), TermKind::distance_restraint) == 0) return {};
+    const auto add_all = [&](const std::vector<Term>& terms, int first) {
+        const Term* previous = nullptr;
+        for (const Term& term : terms) {
+            if (term.kind != TermKind::distance_restraint) continue;
+            const auto& p = term.parameters;
+            if (!previous || previous->parameters[0] != p[0])
+                restraints.push_back({{}, p[1] == conservative_weighting, p[2], p[3], p[4], p[5]});
+            restraints.back().pairs.push_back({first + term.atoms[0], first + term.atoms[1]});
+            previous = &term;
+        }
+    };
+    system.for_each_molecule(
+        [&](const MoleculeType& type, int first) { add_all(type.terms, first); });
+    add_all(system.intermolecular_terms, 0);
+    return restraints;
 }
 
 std::vector<Restraint> prepare_restraints(const System& system, const Settings& settings) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <string>
 #include <vector>
 
 #include "model/settings.h"
@@ -14,6 +15,7 @@ namespace tessera {
 ///                                                      for each multiplicity from 1 up
 ///   improper_dihedral, dihedral_restraint              cos(phi0), sin(phi0), half-width, k
 ///   cmap                                               the map's first cell, its size
+///   tabulated kinds                                    see formulas/tabulated.h
 ///   pair                                               6 c6, 12 c12, charges with the prefactor
 ///   flat_bottomed_restraint                            1 or 0 for each axis, r, k
 struct PreparedTerm {
@@ -22,10 +24,27 @@ struct PreparedTerm {
     std::vector<double> coefficients;
 };
 
-/// The terms of two atoms or more that have an energy. Periodic dihedrals of one kind on the same
-/// atoms become one term.
+/// The terms of two atoms or more that have an energy, but for distance restraints. Periodic
+/// dihedrals of one kind on the same atoms become one term.
 std::vector<PreparedTerm> prepare_chain_terms(const std::vector<Term>& terms, const System& system,
                                               const Settings& settings);
+
+/// What chain terms look up: the patches of model/cmap.h, and then four coefficients of a cubic for
+/// each point of each bonded table.
+std::vector<double> prepare_splines(const System& system);
+
+/// Tells a user why a tabulated bond, which starts at this atom, has no value.
+std::string describe_bond_beyond_table(int atom);
+
+/// Consecutive terms with one label.
+struct DistanceRestraint {
+    std::vector<std::array<int, 2>> pairs;  // with the system's atom indices
+    bool is_conservative = true;
+    double low = 0, high = 0, linear_from = 0, k = 0;
+};
+
+/// Each copy of a molecule has restraints of its own.
+std::vector<DistanceRestraint> prepare_distance_restraints(const System& system);
 
 /// A position restraint of either kind, to box.cartesian(fraction) + fixed_offset.
 struct Restraint {

@@ -51,13 +51,21 @@ struct Sample {
 /// The dynamics became unstable, or has left what the deck's cut-offs can compute.
 class BlowUp : public std::runtime_error {
 public:
-    enum class Cause { not_finite, runaway_atom, constraint_failure, beyond_cutoff };
+    enum class Cause { not_finite, runaway_atom, constraint_failure, beyond_cutoff, no_potential };
 
     BlowUp(Cause what, std::int64_t at_step, std::vector<int> of_atoms, State before)
         : std::runtime_error("the simulation blew up at step " + std::to_string(at_step)),
           cause(what),
           step(at_step),
           atoms(std::move(of_atoms)),
+          last_good(std::move(before)) {}
+
+    /// An atom has gone where the potential has no value, as `fault` says.
+    BlowUp(const std::string& fault, std::int64_t at_step, int atom, State before)
+        : std::runtime_error("at step " + std::to_string(at_step) + " " + fault),
+          cause(Cause::no_potential),
+          step(at_step),
+          atoms{atom},
           last_good(std::move(before)) {}
 
     /// The state is sound and whole, but no step can be taken from it.

@@ -73,6 +73,15 @@ struct Cmap {
     std::vector<double> energies;
 };
 
+/// A potential at evenly spaced points: from 0 nm for bonds, from 0 to pi for angles, and from -pi
+/// to pi for dihedrals.
+struct BondedTable {
+    int atoms = 0;   // of its terms
+    int number = 0;  // by which they name it
+    double spacing = 0;
+    std::vector<double> energies, slopes;
+};
+
 /// A division of the atoms. Atoms that no named group holds form a last group, "rest".
 struct AtomGroups {
     std::vector<std::string> names;
@@ -91,6 +100,7 @@ struct System {
     std::vector<Term> intermolecular_terms;  // with the system's atom indices
     LennardJonesTable lennard_jones;
     std::vector<Cmap> cmaps;
+    std::vector<BondedTable> bonded_tables;
 
     /// One position for each atom, or none without position restraints; and their box's vectors.
     std::vector<Vec3> restraint_positions;

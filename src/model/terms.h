@@ -35,6 +35,14 @@ constexpr TermShape shape_of(TermKind kind) {
     return term_shapes[static_cast<int>(kind)];
 }
 
+constexpr bool is_tabulated(TermKind kind) {
+    return kind == TermKind::tabulated_bond || kind == TermKind::tabulated_potential ||
+           kind == TermKind::tabulated_angle || kind == TermKind::tabulated_dihedral;
+}
+
+/// The second parameter of a distance restraint: how its pairs share the force.
+inline constexpr double equal_weighting = 1, conservative_weighting = 2;
+
 using TermParameters = std::array<double, max_term_parameters>;
 
 struct Term {

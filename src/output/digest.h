@@ -43,6 +43,9 @@ private:
     void add_one(const Vec3& vector) { add(vector.x, vector.y, vector.z); }
     void add_one(const LennardJones& pair) { add(pair.c6, pair.c12); }
     void add_one(const Cmap& cmap) { add(cmap.energies); }
+    void add_one(const BondedTable& table) {
+        add(table.atoms, table.number, table.spacing, table.energies, table.slopes);
+    }
     void add_one(const Constraint& constraint) { add(constraint.atoms, constraint.length); }
     void add_one(const Settle& settle) { add(settle.oxygen, settle.oh_length, settle.hh_length); }
     void add_one(const VirtualSite& site) { add(site.site, site.parents, site.parameters); }

@@ -95,10 +95,13 @@ private:
 
 void Connections::add_term(const Term& term, int first) {
     const int atoms = shape_of(term.kind).atoms;
-    const bool is_loose = term.kind == TermKind::pair || term.kind == TermKind::nonbonded_pair ||
-                          term.kind == TermKind::restraint_bond ||
-                          term.kind == TermKind::dihedral_restraint;
-    const bool is_bond = atoms == 2 && term.kind != TermKind::harmonic_potential;
+    const bool is_loose =
+        term.kind == TermKind::pair || term.kind == TermKind::nonbonded_pair ||
+        term.kind == TermKind::restraint_bond || term.kind == TermKind::dihedral_restraint ||
+        term.kind == TermKind::distance_restraint || term.kind == TermKind::angle_restraint ||
+        term.kind == TermKind::angle_restraint_z;
+    const bool is_bond = atoms == 2 && term.kind != TermKind::harmonic_potential &&
+                         term.kind != TermKind::tabulated_potential;
     std::vector<Link>& links = is_loose ? restraints_ : is_bond ? bonds_ : ties_;
     for (int atom = 1; atom < atoms; ++atom) {
         links.push_back({first + term.atoms[atom - 1], first + term.atoms[atom]});

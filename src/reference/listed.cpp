@@ -1,10 +1,10 @@
 #include "reference/listed.h"
 
 #include "kernels/host_dialect.h"
-#include "model/cmap.h"
 #include "model/corrections.h"
 #include "support/arithmetic.h"
 
+#include "kernels/formulas/distance_restraint.h"
 #include "kernels/formulas/external.h"
 #include "kernels/formulas/terms.h"
 
@@ -19,6 +19,7 @@ struct ListedTerms::Value {
     double energy = 0;
     double coulomb_energy = 0;  // of a pair
     Matrix3 virial{};
+    bool is_beyond_table = false;
 };
 
 ListedTerms::ListedTerms(const System& system, const Settings& settings)
@@ -26,7 +27,8 @@ ListedTerms::ListedTerms(const System& system, const Settings& settings)
       kinds_(system.term_kinds()),
       intermolecular_(prepare_chain_terms(system.intermolecular_terms, system, settings)),
       restraints_(prepare_restraints(system, settings)),
-      cmap_patches_(cmap_patches(system.cmaps)) {
+      distance_restraints_(prepare_distance_restraints(system)),
+      splines_(prepare_splines(system)) {
     for (const MoleculeType& type : system.molecule_types) {
         by_molecule_type_.push_back(prepare_chain_terms(type.terms, system, settings));
     }
@@ -45,7 +47,9 @@ ListedTerms::Value ListedTerms::evaluate(const PreparedTerm& term, int first_ato
     }
     value.energy =
         chain_term(nullptr, static_cast<int>(term.kind), term.coefficients.data(),
-                   size_of(term.coefficients), cmap_patches_.data(), link.data(), gradient.data());
+                   size_of(term.coefficients), splines_.data(), link.data(), gradient.data());
+    value.is_beyond_table = leaves_its_table(nullptr, static_cast<int>(term.kind),
+                                             term.coefficients.data(), link.data());
     if (term.kind == TermKind::pair) {
         value.coulomb_energy = listed_coulomb_energy(term.coefficients[2], link[0]);
     }
@@ -73,6 +77,30 @@ ListedTerms::Value ListedTerms::evaluate(const Restraint& restraint, const State
     return value;
 }
 
+std::vector<ListedTerms::Value> ListedTerms::evaluate(const DistanceRestraint& restraint,
+                                                      const State& state) {
+    std::vector<Vec3> links;
+    double sum_of_powers = 0;
+    for (const auto [first, second] : restraint.pairs) {
+        links.push_back(state.box.nearest_image(state.positions[second] - state.positions[first]));
+        sum_of_powers += inverse_sixth_power(links.back());
+    }
+    const int pairs = size_of(links);
+    const RestrainedDistance whole =
+        restrain_distance({restraint.low, restraint.high, restraint.linear_from, restraint.k},
+                          sum_of_powers, restraint.is_conservative ? 1 : pairs);
+    std::vector<Value> values;
+    for (int k = 0; k < pairs; ++k) {
+        const Vec3 gradient = restrained_pair_gradient(whole, restraint.is_conservative, links[k]);
+        values.push_back({.kind = TermKind::distance_restraint,
+                          .atoms = {restraint.pairs[k][0], restraint.pairs[k][1]},
+                          .forces = {gradient, -gradient},
+                          .energy = whole.energy / pairs,
+                          .virial = outer(0.5 * links[k], gradient)});
+    }
+    return values;
+}
+
 template <class Visit>
 void ListedTerms::evaluate_all(const State& state, Visit visit) const {
     system_.for_each_molecule([&](const MoleculeType& type, int first_atom) {
@@ -82,6 +110,9 @@ void ListedTerms::evaluate_all(const State& state, Visit visit) const {
     });
     for (const PreparedTerm& term : intermolecular_) visit(evaluate(term, 0, state));
     for (const Restraint& restraint : restraints_) visit(evaluate(restraint, state));
+    for (const DistanceRestraint& restraint : distance_restraints_) {
+        for (const Value& value : evaluate(restraint, state)) visit(value);
+    }
 }
 
 std::vector<EnergyTerm> ListedTerms::energy_terms() const {
@@ -104,6 +135,7 @@ void ListedTerms::add_to(Evaluation& result, const State& state) {
         potential.virial += value.virial;
         energies[static_cast<int>(value.kind)] += value.energy;
         coulomb_energy += value.coulomb_energy;
+        if (value.is_beyond_table) result.obstacle = describe_bond_beyond_table(value.atoms[0]);
         if (value.kind != TermKind::pair || potential.group_pairs.empty()) return;
 
         GroupPairEnergies& pair = potential.group_pairs[group_pair_index(

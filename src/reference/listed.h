@@ -26,12 +26,16 @@ private:
     Value evaluate(const PreparedTerm& term, int first_atom, const State& state) const;
     static Value evaluate(const Restraint& restraint, const State& state);
 
+    /// A value for each pair.
+    static std::vector<Value> evaluate(const DistanceRestraint& restraint, const State& state);
+
     const System& system_;
     std::vector<TermKind> kinds_;
     std::vector<std::vector<PreparedTerm>> by_molecule_type_;
     std::vector<PreparedTerm> intermolecular_;
     std::vector<Restraint> restraints_;
-    std::vector<double> cmap_patches_;
+    std::vector<DistanceRestraint> distance_restraints_;
+    std::vector<double> splines_;
 };
 
 }  // namespace tessera::reference

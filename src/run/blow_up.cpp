@@ -102,6 +102,8 @@ std::string explain(const System& system, const Settings& settings, const BlowUp
         return format("{}\n  To go on with other settings, give the checkpoint to -t.",
                       blow_up.what());
     }
+    if (blow_up.cause == BlowUp::Cause::no_potential)
+        return format("{}\n  Atom: {}", blow_up.what(), list_atoms(system, blow_up.atoms));
     std::string text = format("the run blew up at step {}", blow_up.step);
     if (!settings.minimises()) text += format(" ({:.6g} ps)", settings.time_at(blow_up.step));
     text += format(": {}", symptom(blow_up.cause));

@@ -124,7 +124,8 @@ private:
 
 InputError fault_in_frame(const FrameFeed& feed, const BlowUp& blow_up) {
     return InputError(format("{}: {}", feed.place(),
-                             blow_up.cause == BlowUp::Cause::beyond_cutoff
+                             blow_up.cause == BlowUp::Cause::beyond_cutoff ||
+                                     blow_up.cause == BlowUp::Cause::no_potential
                                  ? blow_up.what()
                                  : "a virtual site is far from the atoms that it is built on"));
 }

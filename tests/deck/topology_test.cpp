@@ -307,7 +307,7 @@ TEST(Topology, ListsEveryProblemWithItsLine) {
         {"1 7 1 0.15 100", "atom 7 is out of range"},
         {"1 1 1 0.15 100", "atom 1 is named twice"},
         {"1 2 12", "[ bonds ] has no function type 12"},
-        {"1 2 8 0 1", "Tessera does not support [ bonds ] type 8 (tabulated)"},
+        {"1 2 8 0.5 1", "0.5 is not the number of a table"},
         {"[ polarization ]", ""},
         {"1 2 1 0.001", "Tessera does not support [ polarization ]"},
         {"#endif", "#endif has no #ifdef"},

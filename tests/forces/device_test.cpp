@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "domain/transfer.h"
+#include "forces/distance_restraints.h"
 #include "forces/external_forces.h"
 #include "forces/listed_forces.h"
 #include "forces/virtual_sites.h"
@@ -29,6 +30,11 @@ SampleSystem everything() {
     System& system = sample.system;
     for (const TermKind kind : {TermKind::g96_bond, TermKind::harmonic_angle, TermKind::cmap}) {
         system.intermolecular_terms.push_back(sample_term(kind, 7));
+    }
+    for (const int first_atom : {5, 12}) {
+        system.intermolecular_terms.push_back({TermKind::distance_restraint,
+                                               {first_atom, first_atom + 2},
+                                               {0, equal_weighting, 0, 0.1, 0.2, 500}});
     }
     const int unbound = 58;  // the last atom of a molecule with one bond
     system.intermolecular_terms.push_back({TermKind::harmonic_bond, {unbound, 2}, {0.5, 100}});
@@ -95,6 +101,7 @@ struct Stages {
         : domain(device, sample.system, {round_up(sample.system.atom_count() + 20, 8), halo_slots},
                  deterministic),
           listed(domain, sample.system, sample.settings),
+          distances(domain, sample.system),
           external(domain, sample.system, sample.settings),
           sites(domain, sample.system) {
         // The step is reached through the offset.
@@ -111,6 +118,7 @@ struct Stages {
         sites.add_construct(plan);
         listed.add_after_sort(plan);
         listed.add_forces(plan, workload, step_offset);
+        distances.add_forces(plan, workload, step_offset);
         external.add_forces(plan, workload, step_offset);
         sites.add_spread(plan, workload);
         domain.device.run(plan);
@@ -120,6 +128,7 @@ struct Stages {
     static constexpr int step_offset = 3;
     domain::Domain domain;
     forces::ListedForces listed;
+    forces::DistanceRestraints distances;
     forces::ExternalForces external;
     forces::VirtualSites sites;
     std::vector<AtomRecord> records;

@@ -44,7 +44,7 @@ Answer ask_gromacs(const std::filesystem::path& folder) {
         "cd '" + folder.string() +
         "' && export OMP_NUM_THREADS=1 GMX_DD_SINGLE_RANK=0 GMX_NBNXN_EWALD_ANALYTICAL=1 && ("
         "gmx_d -quiet grompp -f run.mdp -r restraint.gro -n index.ndx -maxwarn 20 &&"
-        "gmx_d -quiet mdrun -nt 1 -pin off -noconfout &&"
+        "gmx_d -quiet mdrun -nt 1 -pin off -noconfout -tableb table_*.xvg &&"
         "seq 99 | gmx_d -quiet energy -dp &&"
         "echo 0 | gmx_d -quiet traj -f traj.trr -of -fp) > gromacs.txt 2>&1";
     if (std::system(command.c_str()) != 0)
@@ -75,13 +75,15 @@ struct TermLayout {
     std::string after_molecules;
     int first_site = 13;
     bool compares_forces = true;
+    bool compares_virial = true;
+    int molecules = 5;
 };
 
 void PrintTo(const TermLayout& layout, std::ostream* stream) {
     *stream << layout.name;
 }
 
-constexpr int chain_length = 12, molecules = 5;
+constexpr int chain_length = 12;
 
 std::string topology_of(const TermLayout& layout) {
     std::string text =
@@ -98,25 +100,43 @@ std::string topology_of(const TermLayout& layout) {
     text += "[ bonds ]\n";
     for (int atom = 1; atom < chain_length; ++atom) text += format("{} {} 5\n", atom, atom + 1);
     return text + format("{}\n[ system ]\nsample\n[ molecules ]\nchain {}\n{}\n", layout.terms,
-                         molecules, layout.after_molecules);
+                         layout.molecules, layout.after_molecules);
+}
+
+/// A wave, in a table whose forces are left to be derived unless it `has_forces`.
+std::string table_of(double start, double end, double frequency, bool has_forces = true) {
+    constexpr int intervals = 90;
+    std::string text = "# a wave\n@ title \"table\"\n";
+    for (int point = 0; point <= intervals; ++point) {
+        const double x = start + (end - start) * point / intervals;
+        text += format("{} {} {}\n", x, 2 + std::sin(frequency * x + 1),
+                       has_forces ? -frequency * std::cos(frequency * x + 1) : 0);
+    }
+    return text;
 }
 
 void write_deck(const TermLayout& layout, const ScratchFolder& folder) {
     SampleSystem sample;
-    sample.add(chain_molecule(chain_length), molecules);
+    sample.add(chain_molecule(chain_length), layout.molecules);
     sample.place_restraints();
     Box box = sample.state.box;
     folder.write("conf.gro", as_gro(sample.state.positions, box));
     box.c *= 1.02;
     folder.write("restraint.gro", as_gro(sample.system.restraint_positions, box));
     folder.write("topol.top", topology_of(layout));
+    folder.write("table_b0.xvg", table_of(0, 0.9, 20));
+    folder.write("table_b12.xvg", table_of(0, 2.25, 7, false));
+    folder.write("table_a0.xvg", table_of(0, 180, 0.05));
+    folder.write("table_d3.xvg", table_of(-180, 180, 2 * std::acos(-1.0) / 180));
     folder.write("run.mdp",
                  "continuation = yes\nnstfout = 1\nverlet-buffer-tolerance = -1\n"
                  "rlist = 1.15\nnstlist = 1\n" +
                      layout.options + "\n");
     std::string index = "[ System ]\n";
-    for (int atom = 1; atom <= chain_length * molecules; ++atom) index += format("{}\n", atom);
-    folder.write("index.ndx", index + "[ one ]\n1 2 3 16 17\n[ two ]\n4 5 13 14 30\n");
+    for (int atom = 1; atom <= chain_length * layout.molecules; ++atom)
+        index += format("{}\n", atom);
+    if (layout.molecules > 2) index += "[ one ]\n1 2 3 16 17\n[ two ]\n4 5 13 14 30\n";
+    folder.write("index.ndx", index);
 }
 
 void expect_value(const Answer& answer, const std::string& name, double value) {
@@ -171,6 +191,7 @@ TEST_P(AgainstGromacs, EnergiesForcesAndVirialAgree) {
     for (const std::string& term : names) expect_value(answer, term, potential.energies[term]);
     std::vector<std::string> listed(answer.names.begin(),
                                     std::ranges::find(answer.names, "Potential"));
+    std::erase(listed, "D.R.Viol. (nm)");  // no energy
     EXPECT_EQ(names, listed);
     expect_groups(answer, deck.system, potential);
 
@@ -180,7 +201,7 @@ TEST_P(AgainstGromacs, EnergiesForcesAndVirialAgree) {
     const double volume = deck.state.box.volume();
     const VolumeTerm background = Corrections(deck.system, deck.settings).net_charge;
     const double known_excess = (background.virial + background.energy / volume) / volume;
-    for (int element = 0; element < 9; ++element) {
+    for (int element = 0; element < 9 && GetParam().compares_virial; ++element) {
         const int row = element / 3, column = element % 3;
         const double expected = answer.values.at(format("Vir-{}{}", "XYZ"[row], "XYZ"[column])) +
                                 (row == column ? known_excess : 0);
@@ -274,6 +295,34 @@ const std::string frames = R"([ virtual_sites2 ]
 11 5 3 4 6 2 0.9 1.1 0.1
 12 10 9 4 6 2 0.9 1.1 -0.2)";
 
+const std::string tabulated = R"([ bonds ]
+1 2 8 0 30
+1 9 8 12 5
+2 12 9 12 -4
+3 4 9 0 10 0 20
+[ angles ]
+3 4 5 8 0 25
+[ dihedrals ]
+1 2 3 4 8 3 6
+9 7 6 5 8 3 -2)";
+
+const std::string distance_restraints = R"([ distance_restraints ]
+1 2 1 0 1 0.2 0.3 0.4 1
+1 6 1 1 1 0.0 0.1 0.9 2
+2 7 1 1 1 0.0 0.1 0.9 2
+3 8 1 2 1 0.0 0.1 0.12 1.5
+4 8 1 2 1 0.0 0.1 0.12 1.5
+9 12 1 2 1 0.0 0.1 0.12 1.5
+5 9 1 3 2 0.0 0.1 0.9 1
+5 10 1 3 2 0.0 0.1 0.9 1
+2 3 1 4 1 0.0 0.5 0.9 1)";
+
+const std::string angle_restraints = R"([ angle_restraints ]
+1 2 5 9 1 40 25 1
+7 6 7 10 1 120 15 3
+[ angle_restraints_z ]
+2 8 1 20 30 2)";
+
 const std::string pme = "coulombtype = PME\n";
 
 INSTANTIATE_TEST_SUITE_P(
@@ -286,6 +335,17 @@ INSTANTIATE_TEST_SUITE_P(
         TermLayout{"dihedrals", "epsilon-r = 0\nDispCorr = AllEner", dihedrals},
         TermLayout{"pairs_in_groups", "energygrps = one two\nepsilon-r = 3\nDispCorr = Ener",
                    pairs},
+        TermLayout{"tabulated", "", tabulated},
+        TermLayout{.name = "distance_restraints",
+                   .options = "disre = simple\ndisre-fc = 700",
+                   .terms = distance_restraints,
+                   .molecules = 1},
+        TermLayout{.name = "equal_weighting",
+                   .options = "disre = simple\ndisre-weighting = equal",
+                   .terms = distance_restraints,
+                   .molecules = 1},
+        // GROMACS 2022.5 shifts the wrong end of a pair that crosses a face of the box.
+        TermLayout{.name = "angle_restraints", .terms = angle_restraints, .compares_virial = false},
         TermLayout{"fixed_restraints", "", restraints},
         TermLayout{"scaled_restraints", "refcoord-scaling = all", restraints},
         TermLayout{"centred_restraints", "refcoord-scaling = com", restraints},

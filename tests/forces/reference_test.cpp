@@ -48,14 +48,14 @@ void expect_forces_match_energy(const SampleSystem& sample, int atoms) {
     EXPECT_GT(largest, 1);
 }
 
-enum class Elements { all, diagonal };
+enum class Elements { all, lower, diagonal };
 
 /// The strains that keep the box triangular give six elements, and symmetry the others.
 void expect_virial_matches_strain(const SampleSystem& sample, Elements elements = Elements::all) {
     ForceField field(sample.system, sample.settings);
     const Matrix3 virial = field.compute(sample.state).potential.virial;
     for (int from = 0; from < 3; ++from) {
-        for (int to = elements == Elements::all ? 0 : from; to <= from; ++to) {
+        for (int to = elements == Elements::diagonal ? from : 0; to <= from; ++to) {
             const double slope = slope_of_energy(field, sample.state, [&](State& state, double by) {
                 for (Vec3* side : {&state.box.a, &state.box.b, &state.box.c}) {
                     (*side)[to] += by * (*side)[from];
@@ -64,6 +64,7 @@ void expect_virial_matches_strain(const SampleSystem& sample, Elements elements 
             });
             const double allowed = 1e-4 + 1e-6 * std::abs(slope);
             EXPECT_NEAR(virial[from][to], 0.5 * slope, allowed) << from << ", " << to;
+            if (elements == Elements::lower) continue;
             EXPECT_NEAR(virial[to][from], 0.5 * slope, allowed) << to << ", " << from;
         }
     }
@@ -78,7 +79,9 @@ TEST(ReferenceTerms, ForcesAndVirialAreDerivativesOfTheEnergy) {
         sample.add(molecule_with(kind), 8);
         sample.place_restraints();
         expect_forces_match_energy(sample, sample.system.atom_count());
-        if (shape_of(kind).atoms > 1) expect_virial_matches_strain(sample);
+        if (shape_of(kind).atoms == 1) continue;
+        const bool exerts_torque = kind == TermKind::angle_restraint_z;
+        expect_virial_matches_strain(sample, exerts_torque ? Elements::lower : Elements::all);
     }
 }
 

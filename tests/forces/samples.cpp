@@ -27,6 +27,17 @@ Cmap wavy_map(int size) {
     return map;
 }
 
+BondedTable wavy_table(int atoms, int number, double range, int points) {
+    BondedTable table{atoms, number, range / (points - 1)};
+    const double frequency = 4 * std::numbers::pi / range;
+    for (int point = 0; point < points; ++point) {
+        const double phase = frequency * point * table.spacing + number;
+        table.energies.push_back(std::sin(phase));
+        table.slopes.push_back(frequency * std::cos(phase));
+    }
+    return table;
+}
+
 std::array<double, max_term_parameters> sample_parameters(TermKind kind) {
     using enum TermKind;
     switch (kind) {  // clang-format off
@@ -58,6 +69,13 @@ std::array<double, max_term_parameters> sample_parameters(TermKind kind) {
         case position_restraint:      return {900, 500, 200};
         case flat_bottomed_restraint: return {7, 0.05, 900};
         case dihedral_restraint:      return {-2.8, 0.6, 20};
+        case distance_restraint:      return {0, conservative_weighting, 0.142, 0.147, 0.156, 9000};
+        case angle_restraint:
+        case angle_restraint_z:       return {0.6, 20, 2};
+        case tabulated_potential:     return {7, 20};
+        case tabulated_bond:
+        case tabulated_angle:
+        case tabulated_dihedral:      return {1, 12};
     }  // clang-format on
     return {};
 }
@@ -69,6 +87,9 @@ SampleSystem::SampleSystem() {
     system.restraint_box = {state.box.a, state.box.b, state.box.c};
     system.lennard_jones = {2, std::vector<LennardJones>(4)};
     system.cmaps = {wavy_map(12), wavy_map(24)};
+    system.bonded_tables = {wavy_table(2, 1, 2, 400), wavy_table(2, 7, 3, 150),
+                            wavy_table(3, 1, std::numbers::pi, 181),
+                            wavy_table(4, 1, 2 * std::numbers::pi, 73)};
 }
 
 void SampleSystem::add(const MoleculeType& type, int copies) {
@@ -121,6 +142,12 @@ Term sample_term(TermKind kind, int first_atom) {
 MoleculeType molecule_with(TermKind kind) {
     MoleculeType type = chain_molecule(5);
     type.terms = {sample_term(kind)};
+    if (kind == TermKind::distance_restraint) {
+        for (const int first_atom : {1, 3}) {
+            type.terms.push_back(sample_term(kind, first_atom));
+            type.terms.back().parameters = {1, conservative_weighting, 0.1, 0.12, 0.135, 9000};
+        }
+    }
     return type;
 }
 

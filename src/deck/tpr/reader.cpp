@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "deck/bonded_tables.h"
 #include "deck/checks.h"
+#include "deck/distance_restraints.h"
 #include "deck/pull_settings.h"
 #include "deck/run_settings.h"
 #include "deck/tpr/system.h"
@@ -58,6 +60,9 @@ Deck make_deck(Contents contents, const Sources& sources, Place place, Problems&
 
     const long errors = problems.error_count();
     deck.system = make_system(contents, place, problems);
+    apply_distance_restraint_options(mdp, place, deck.system);
+    read_bonded_tables(sources.bonded_tables, sources.run_input.parent_path(), place, deck.system,
+                       problems);
     const bool has_system = problems.error_count() == errors;
     assign_groups(mdp, settings, contents.parameters.index, DefaultGroups(deck.system, {}),
                   deck.system);

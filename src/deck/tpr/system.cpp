@@ -94,7 +94,7 @@ private:
     }
 
     Term term_of(const Function& function, Atoms atoms, const Values& p, const Values& charges) {
-        if (function.term != TermKind::dihedral_restraint) require_distinct(atoms);
+        if (!function.may_repeat_atoms()) require_distinct(atoms);
         Term term{function.term};
         std::ranges::copy(atoms, term.atoms.begin());
         if (term.kind == TermKind::cmap) {

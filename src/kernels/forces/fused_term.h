@@ -13,6 +13,7 @@
 
 typedef struct {
     float main, angle, bond, lj_14, coulomb_14;
+    bool has_no_value;  // the main term has left its table
 } FusedEnergies;
 
 INLINE void unpack_row(float4 row, float* coefficients) {
@@ -22,8 +23,8 @@ INLINE void unpack_row(float4 row, float* coefficients) {
     coefficients[3] = row.w;
 }
 
-INLINE float main_term(TermLayout layout, GLOBAL const float4* rows,
-                       GLOBAL const float* cmap_patches, const float3* link, float3* gradient) {
+INLINE float main_term(TermLayout layout, GLOBAL const float4* rows, GLOBAL const float* splines,
+                       const float3* link, float3* gradient, bool* has_no_value) {
     float coefficients[4 * MAIN_ROWS];
     UNROLL
     for (int row = 0; row < MAIN_ROWS; ++row) {
@@ -31,8 +32,9 @@ INLINE float main_term(TermLayout layout, GLOBAL const float4* rows,
                    coefficients + 4 * row);
     }
     const int is_main_kind[] = {IS_MAIN_KIND};
-    return chain_term(is_main_kind, layout.kind, coefficients, MOST_COEFFICIENTS, cmap_patches,
-                      link, gradient);
+    *has_no_value = leaves_its_table(is_main_kind, layout.kind, coefficients, link);
+    return chain_term(is_main_kind, layout.kind, coefficients, MOST_COEFFICIENTS, splines, link,
+                      gradient);
 }
 
 INLINE float attached_term(int kind, float4 row, const float3* link, float3* gradient) {
@@ -43,11 +45,11 @@ INLINE float attached_term(int kind, float4 row, const float3* link, float3* gra
 
 /// Links past the end of the chain are zero, and so stay their gradients.
 INLINE FusedEnergies compute_fused_term(TermLayout layout, GLOBAL const float4* coefficient_rows,
-                                        GLOBAL const float* cmap_patches, const float3* link,
+                                        GLOBAL const float* splines, const float3* link,
                                         float3* gradient) {
-    FusedEnergies energies = {0.0f, 0.0f, 0.0f, 0.0f, 0.0f};
+    FusedEnergies energies = {0.0f, 0.0f, 0.0f, 0.0f, 0.0f, false};
     GLOBAL const float4* row = coefficient_rows + layout.first_row;
-    energies.main = main_term(layout, row, cmap_patches, link, gradient);
+    energies.main = main_term(layout, row, splines, link, gradient, &energies.has_no_value);
     row += layout.main_rows;
 
     const int attached = layout.attached & ATTACHED_TERMS;

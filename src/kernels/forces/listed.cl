@@ -1,5 +1,6 @@
 // Bonded terms and 1-4 pairs. Each work-item takes one fused term.
 #include "kernels/forces/fused_term.h"
+#include "kernels/status.h"
 
 #define GROUP_SIZE TEAM_GROUP(128)
 
@@ -30,10 +31,10 @@ KERNEL(GROUP_SIZE)
 void listed_forces(int entries, GLOBAL const TermLayout* RESTRICT layouts,
                    GLOBAL const int4* RESTRICT entry_slots, GLOBAL const int* RESTRICT fifth_slots,
                    GLOBAL const float4* RESTRICT coefficient_rows,
-                   GLOBAL const float* RESTRICT cmap_patches,
-                   GLOBAL const AtomInfo* RESTRICT atom_info,
+                   GLOBAL const float* RESTRICT splines, GLOBAL const AtomInfo* RESTRICT atom_info,
                    GLOBAL const float4* RESTRICT positions, GLOBAL const DeviceBox* RESTRICT box,
-                   GLOBAL Force* RESTRICT forces, GLOBAL long* RESTRICT potential_sums) {
+                   GLOBAL Force* RESTRICT forces, GLOBAL long* RESTRICT potential_sums,
+                   GLOBAL Status* status, int step_offset) {
     DECLARE_TEAM(team);
     const int index = global_id();
     const Cell cell = load_cell(box);
@@ -45,7 +46,7 @@ void listed_forces(int entries, GLOBAL const TermLayout* RESTRICT layouts,
         layout = layouts[index];
         four_slots = entry_slots[index];
     }
-    FusedEnergies energies = {0.0f, 0.0f, 0.0f, 0.0f, 0.0f};
+    FusedEnergies energies = {0.0f, 0.0f, 0.0f, 0.0f, 0.0f, false};
     if (layout.atoms != 0) {
         const int fifth = MOST_ATOMS == 5 && layout.atoms == 5 ? fifth_slots[index] : 0;
         const int slots[] = {four_slots.x, four_slots.y, four_slots.z, four_slots.w, fifth};
@@ -53,8 +54,10 @@ void listed_forces(int entries, GLOBAL const TermLayout* RESTRICT layouts,
         UNROLL
         for (int k = 0; k < MAX_LINKS; ++k) gradient[k] = make_float3(0.0f, 0.0f, 0.0f);
         load_links(layout.atoms, slots, positions, cell, link);
-        energies = compute_fused_term(layout, coefficient_rows, cmap_patches, link, gradient);
+        energies = compute_fused_term(layout, coefficient_rows, splines, link, gradient);
         apply_gradients(layout.atoms, slots, link, gradient, forces, &virial);
+        if (energies.has_no_value)
+            halt(status, HALT_BEYOND_TABLE, step_offset, atom_info[slots[0]].atom);
         if (WITH_ENERGIES && ENERGY_GROUPS > 1 && (layout.attached & ATTACHED_PAIR)) {
             const int last = layout.atoms == 4 ? slots[3] : slots[1];
             add_group_energies(potential_sums, atom_info[slots[0]], atom_info[last], energies);

@@ -36,6 +36,14 @@ typedef struct {
     int unused[2];
 } RestraintRecord;
 
+/// A distance restraint, whose pairs of atoms lie in a table of their own.
+typedef struct {
+    float4 bounds;  // as DistanceBounds
+    int first_pair, pair_count;
+    int is_conservative;
+    int unused;
+} DistanceRestraintRecord;
+
 /// One component of the electric field. Phases count 2^64 to a turn, so that they wrap exactly and
 /// are as precise at the last step of a run as at the first.
 typedef struct {

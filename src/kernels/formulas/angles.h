@@ -59,3 +59,19 @@ INLINE real bond_angle_cross(real r1, real r2, real r3, real k, const real3* lin
     gradient[1] += by_across + link[1] * (k * opening * inverse_length(link[1]));
     return k * bonds * opening;
 }
+
+/// k (1 - cos(n (theta - theta0))) for the angle between two vectors, with c = theta0, k, n.
+INLINE real angle_restraint(const real* c, real3 first, real3 second, real3* by_first,
+                            real3* by_second) {
+    const real3 link[2] = {-first, second};
+    const Bend bend = bend_angle(link);
+    const real phase = c[2] * (bend.value - c[0]), slope = c[1] * c[2] * sin(phase);
+    *by_first -= bend.by_link[0] * slope;
+    *by_second += bend.by_link[1] * slope;
+    return c[1] * (1 - cos(phase));
+}
+
+INLINE real angle_restraint_z(const real* c, real3 link, real3* gradient) {
+    real3 by_axis = make_real3(0, 0, 0);
+    return angle_restraint(c, link, make_real3(0, 0, 1), gradient, &by_axis);
+}
