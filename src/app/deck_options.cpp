@@ -43,6 +43,7 @@ void DeckOptions::declare(Usage& usage) {
     usage.add({"-c", &sources.coordinates, "Coordinates (.gro, .g96 or .pdb)", "FILE"});
     usage.add({"-n", &sources.index, "Index groups (.ndx)", "FILE"});
     usage.add({"-r", &sources.restraints, "Positions to restrain to (.gro, .g96 or .pdb)", "FILE"});
+    usage.add({"--restraints-b", &sources.restraints_b, "The same for state B", "FILE"});
     usage.add({"--bonded-table", &sources.bonded_tables,
                "A table for bonded terms, such as NAME_b0.xvg; may repeat", "FILE"});
     usage.add({"--set", &sources.overrides, "Override an mdp option; may repeat", "KEY=VALUE"});

@@ -26,6 +26,7 @@ const std::map<std::string, std::string> counterparts = {
     {"-noappend", "-t CHECKPOINT with another -o"},
     {"-npme", "--pme-ranks N"},
     {"-nsteps", "--steps N"},
+    {"-rb", "--restraints-b FILE"},
     {"-reprod", "--deterministic"},
     {"-rerun", "--trajectory FILE"},
     {"-rerunvsite", "--rebuild-sites"},

@@ -20,9 +20,13 @@ constexpr std::array<std::string_view, 5> commands_across_ranks = {"run", "mdrun
 /// Each rank may have a device of its own, and find its input at a path of its own. What the input
 /// holds is compared once it is read.
 bool may_differ(const Option& option) {
-    constexpr std::array<std::string_view, 13> names = {
-        "DECK",     "-s",        "-gpu_id",         "-f",       "-p", "-c", "-n", "-r", "-t",
-        "--device", "--backend", "--subgroup-size", "--without"};
+    constexpr std::array<std::string_view, 14> names = {"DECK",      "-s",
+                                                        "-gpu_id",   "-f",
+                                                        "-p",        "-c",
+                                                        "-n",        "-r",
+                                                        "-t",        "--device",
+                                                        "--backend", "--subgroup-size",
+                                                        "--without", "--restraints-b"};
     const bool names_two_backends = option.names == "--backend" && option.required;
     return std::ranges::count(names, option.names) > 0 && !names_two_backends;
 }

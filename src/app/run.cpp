@@ -26,6 +26,7 @@ std::string grompp_advice(const DeckOptions& deck, const output::Prefix& prefix)
     add("-c", sources.coordinates, {"conf.gro"});
     add("-n", sources.index, {"index.ndx"});
     add("-r", sources.restraints, {"restraint.gro", "conf.gro"});
+    add("-rb", sources.restraints_b, {});
     return format(
         "Molecules are whole in every frame. For a tool that insists on a .tpr{}:\n  {} -o {} "
         "-maxwarn 10",

@@ -11,9 +11,8 @@ namespace tessera::deck {
 namespace {
 
 /// Restraints of zero strength stay: their atoms count for refcoord-scaling = com.
-bool has_no_effect(const Term& term) {
-    const Parameters& p = term.parameters;
-    switch (term.kind) {
+bool vanishes(TermKind kind, const Parameters& p) {
+    switch (kind) {
         case TermKind::proper_dihedral:
         case TermKind::periodic_improper:
         case TermKind::angle_restraint:
@@ -29,6 +28,11 @@ bool has_no_effect(const Term& term) {
         default:
             return false;
     }
+}
+
+bool has_no_effect(const Term& term) {
+    return vanishes(term.kind, term.parameters) &&
+           vanishes(term.kind, term.in_state_b.value_or(term.parameters));
 }
 
 double lightest_mass(const std::vector<Molecule>& molecules) {
@@ -66,13 +70,21 @@ void keep_used_cmaps(const ForceField& force_field, System& system) {
     for (const int map : maps.old_numbers) system.cmaps.push_back(force_field.cmaps().grids()[map]);
 }
 
+template <class NewNumber>
+void renumber_types(System& system, NewNumber new_number) {
+    for (MoleculeType& type : system.molecule_types) {
+        for (Atom& atom : type.atoms) {
+            atom.type = new_number(atom.type);
+            if (atom.in_state_b) atom.in_state_b->type = new_number(atom.in_state_b->type);
+        }
+    }
+}
+
 /// Drops unused atom types, and merges those that differ only in their bonded terms.
 void keep_used_types(const ForceField& force_field, Place place, System& system,
                      Problems& problems) {
     Renumbering used;
-    for (MoleculeType& type : system.molecule_types) {
-        for (Atom& atom : type.atoms) atom.type = used(atom.type);
-    }
+    renumber_types(system, [&](int type) { return used(type); });
     if (size_of(used.old_numbers) > limits::atom_types_in_use) {
         return problems.error(place, "the system passes the limit of {} atom types in use",
                               limits::atom_types_in_use);
@@ -90,9 +102,7 @@ void keep_used_types(const ForceField& force_field, Place place, System& system,
             force_field.type(used.old_numbers[at % table.types]).name);
     }
     const DistinctTypes distinct(table);
-    for (MoleculeType& type : system.molecule_types) {
-        for (Atom& atom : type.atoms) atom.type = distinct.of_type[atom.type];
-    }
+    renumber_types(system, [&](int type) { return distinct.of_type[type]; });
     // The table is large, and entries move only to its front, so it shrinks in place.
     std::size_t kept = 0;
     for (const int first : distinct.examples) {

@@ -88,4 +88,15 @@ void report(const std::vector<Finding>& findings, const Mdp& mdp, Place topology
     }
 }
 
+void check_meaning(const Deck& deck, SoundParts sound, const Mdp& mdp, Place topology) {
+    const System none;
+    const State& state = deck.state;
+    report(validate(sound.system ? deck.system : none, deck.settings,
+                    sound.box ? std::optional(state.box) : std::nullopt),
+           mdp, topology);
+    if (sound.system && sound.box && sound.positions)
+        report(validate_positions(deck.system, deck.settings, state.box, state.positions), mdp,
+               topology);
+}
+
 }  // namespace tessera::deck

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "deck/coordinates.h"
+#include "deck/deck.h"
 #include "deck/mdp.h"
 #include "model/validation.h"
 
@@ -15,5 +16,15 @@ void check_restraint_atoms(const System& system, const Coordinates& reference, P
 
 /// Gives each finding its file and line.
 void report(const std::vector<Finding>& findings, const Mdp& mdp, Place topology);
+
+/// The parts of a deck that were read without an error.
+struct SoundParts {
+    bool system = false;
+    bool box = false;
+    bool positions = false;  // and the run will start from them
+};
+
+/// Validates those parts, and reports the findings.
+void check_meaning(const Deck& deck, SoundParts sound, const Mdp& mdp, Place topology);
 
 }  // namespace tessera::deck

@@ -21,6 +21,7 @@ struct Sources {
     std::optional<Box> box;                  // the earlier run's; replaces the coordinate file's
     std::filesystem::path run_input;         // a .tpr, in place of all other files
     std::vector<std::string> bonded_tables;  // they win over those beside the topology
+    std::filesystem::path restraints_b;      // the positions to restrain to in state B
 };
 
 struct Deck {

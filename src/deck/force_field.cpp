@@ -158,11 +158,11 @@ void ForceField::read_bonded_type(const Record& record, std::string_view directi
     } else if (names_two_of_four) {
         key = {key[0], wildcard, key[1], key[2], wildcard};
     }
-    define(key, atoms, parameters_of(function, record.numbers_from(named + 1)),
+    define(key, atoms, states_of(function, record.numbers_from(named + 1), has_state_b_),
            function.is(Function::repeats), record);
 }
 
-void ForceField::define(const Key& key, int atoms, const Parameters& parameters, bool repeats,
+void ForceField::define(const Key& key, int atoms, const BothStates& parameters, bool repeats,
                         const Record& record) {
     Key reverse = key;
     std::reverse(reverse.begin() + 1, reverse.begin() + 1 + atoms);
@@ -297,7 +297,7 @@ std::optional<DihedralMatch> ForceField::match(const Function& dihedral,
                                                std::span<const int> types) const {
     const std::optional<Key> key = best_dihedral(bonded_key(table_of(dihedral), types));
     if (!key) return std::nullopt;
-    DihedralMatch found{.has_force = find(*key)->lines[0][1] != 0};
+    DihedralMatch found{.has_force = find(*key)->lines[0].a[1] != 0};
     for (int at = 0; at < 4; ++at) {
         if ((*key)[at + 1] != wildcard) found.names[at] = bonded_names_[(*key)[at + 1]];
     }
@@ -312,8 +312,10 @@ BondedLines ForceField::bonded(const Function& function, std::span<const int> ty
                              function.directive, function.number, names_in(key, function.atoms)),
                       true};
     }
-    std::vector<Parameters> lines = entry->lines;
-    if (entry->reversed && function.term == TermKind::linear_angle) lines[0][0] = 1 - lines[0][0];
+    std::vector<BothStates> lines = entry->lines;
+    if (entry->reversed && function.term == TermKind::linear_angle) {
+        for (Parameters* state : {&lines[0].a, &lines[0].b}) (*state)[0] = 1 - (*state)[0];
+    }
     return {std::move(lines), entry->repetition};
 }
 

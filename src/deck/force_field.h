@@ -28,15 +28,18 @@ struct DihedralMatch {
 
 /// What the force field has for a bonded term.
 struct BondedLines {
-    std::vector<Parameters> lines;    // which are summed
+    std::vector<BothStates> lines;    // which are summed
     std::optional<Place> repetition;  // of a line that equals an earlier one
 };
 
 /// The directives before the first molecule. Its readers and look-ups throw BadLine.
 class ForceField {
 public:
+    explicit ForceField(bool has_state_b) : has_state_b_(has_state_b) {}
+
     void read(const Directive& directive, const Record& record);
 
+    bool has_state_b() const { return has_state_b_; }  // it is read only for free energy
     bool has_defaults() const { return rule_ != Rule::unknown; }
     double pair_charge_factor() const { return pair_charge_factor_; }
 
@@ -65,7 +68,7 @@ private:
         std::size_t operator()(const Key& key) const;
     };
     struct Entry {
-        std::vector<Parameters> lines;
+        std::vector<BothStates> lines;
         int order = 0;  // of definition, which settles ties between wildcards
         bool reversed = false;
         std::optional<Place> repetition;
@@ -75,7 +78,7 @@ private:
     void read_atom_type(const Record& record);
     void read_pair(const Record& record, int table);
     void read_bonded_type(const Record& record, std::string_view directive);
-    void define(const Key& key, int atoms, const Parameters& parameters, bool repeats,
+    void define(const Key& key, int atoms, const BothStates& parameters, bool repeats,
                 const Record& record);
 
     LennardJones combined(PairValues first, PairValues second) const;
@@ -85,6 +88,7 @@ private:
     std::optional<Key> best_dihedral(const Key& key) const;
     std::string names_in(const Key& key, int atoms) const;
 
+    bool has_state_b_;
     Rule rule_ = Rule::unknown;
     bool generates_pairs_ = false;
     double pair_factor_ = 1;

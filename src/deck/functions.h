@@ -9,6 +9,12 @@ namespace tessera::deck {
 
 using Parameters = std::array<double, max_term_parameters>;
 
+/// A line's parameters. Without any of its own, state B has those of state A.
+struct BothStates {
+    Parameters a{}, b{};
+    bool operator==(const BothStates&) const = default;
+};
+
 /// A function type of a topology directive, such as 1 in [ bonds ].
 struct Function {
     enum class Role { term, constraint, settle, site, refused };
@@ -20,6 +26,7 @@ struct Function {
         repeats = 16,     // its type may have several lines, which are summed
         derivable = 32,   // a site whose parameters may follow from the molecule's geometry
         mirrorable = 64,  // a site that a negative function number reflects
+        one_state = 128,  // it may have parameters for state B, but they must be state A's
     };
 
     std::string_view directive;
@@ -36,6 +43,12 @@ struct Function {
     bool is(Trait trait) const { return (traits & trait) != 0; }
     bool is_restraint() const { return directive.find("_restraints") != directive.npos; }
     bool may_repeat_atoms() const { return is_restraint() && atoms == 4; }
+
+    /// Whether its third parameter is a multiplicity.
+    bool is_periodic() const {
+        return term == TermKind::proper_dihedral || term == TermKind::periodic_improper ||
+               directive.starts_with("angle_restraints");
+    }
 };
 
 std::span<const Function> functions();

@@ -99,6 +99,11 @@ void repartition_masses(Molecule& molecule, double lightest, Problems& problems)
     Neighbours bonded = neighbours_in(molecule.bonds, atoms.size());
     std::vector<int> light;
     for (int atom = 0; atom < size_of(atoms); ++atom) {
+        if (atoms[atom].state_b().mass != atoms[atom].mass) {
+            return problems.error(molecule.atom_places[atom],
+                                  "mass-repartition-factor: {} has another mass in state B",
+                                  describe_atom(molecule, atom));
+        }
         if (atoms[atom].mass > 0 && atoms[atom].mass < lightest) light.push_back(atom);
     }
     for (const Settle& settle : molecule.type.settles) {
@@ -122,19 +127,22 @@ void repartition_masses(Molecule& molecule, double lightest, Problems& problems)
             atoms[atom].mass = lightest;
         }
     }
+    for (Atom& atom : atoms) {
+        if (atom.in_state_b) atom.in_state_b->mass = atom.mass;
+    }
 }
 
 void drop_repeated_constraints(Molecule& molecule, Problems& problems) {
-    std::map<std::pair<int, int>, double> lengths;
+    std::map<std::pair<int, int>, std::pair<double, std::optional<double>>> lengths;
     std::erase_if(molecule.type.constraints, [&](const Constraint& constraint) {
         const auto [first, second] = constraint.atoms;
-        const auto [earlier, is_new] =
-            lengths.emplace(std::minmax(first, second), constraint.length);
+        const std::pair in_both_states(constraint.length, constraint.length_in_state_b);
+        const auto [earlier, is_new] = lengths.emplace(std::minmax(first, second), in_both_states);
         if (is_new) return false;
         const Place place = molecule.atom_places[first];
         const std::string pair = format("{} is constrained twice to atom {}",
                                         describe_atom(molecule, first), second + 1);
-        if (earlier->second == constraint.length) {
+        if (earlier->second == in_both_states) {
             problems.note(place, "{}; it counts once", pair);
         } else {
             problems.error(place, "{}, at different lengths", pair);
@@ -165,6 +173,10 @@ void check_molecule(const Molecule& molecule, Problems& problems) {
         } else if (is_site[atom] ? mass != 0 : mass <= 0) {
             problems.error(place, "{} has mass {}, but is {} virtual site",
                            describe_atom(molecule, atom), mass, is_site[atom] ? "a" : "not a");
+        } else if (const double mass_b = atoms[atom].state_b().mass;
+                   is_site[atom] ? mass_b != 0 : mass_b <= 0) {
+            problems.error(place, "{} has mass {} in state B, but is {} virtual site",
+                           describe_atom(molecule, atom), mass_b, is_site[atom] ? "a" : "not a");
         } else if (is_dummy) {
             problems.note(place, "{} has a virtual site's type, but a mass; it moves as an atom",
                           describe_atom(molecule, atom));

@@ -55,8 +55,11 @@ void read_intermolecular(const Directive& directive, const Record& record,
 /// Warns of a line of [ dihedraltypes ] that is given twice.
 void warn_of_repetition(Place place, Problems& problems);
 
-/// Converts a line's parameters to those of a Term. Throws BadLine.
-Parameters in_model_form(const Function& function, Parameters p);
+// These make a part of a molecule from a line's parameters. They throw BadLine.
+Term make_term(const Function& function, const std::array<int, max_term_atoms>& atoms,
+               const BothStates& line);
+void add_settle(int oxygen, const Parameters& lengths, Molecule& molecule);
+void add_constraint(AtomPair atoms, const BothStates& line, Place place, Molecule& molecule);
 
 /// Fills type.sites from records that all have their parameters, and removes nothing.
 void order_sites(Molecule& molecule, Problems& problems);

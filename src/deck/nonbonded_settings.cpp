@@ -47,7 +47,12 @@ CoulombSettings read_coulomb(const Mdp& mdp) {
         mdp.choose<Electrostatics>("coulombtype", {{"cut-off", cutoff},
                                                    {"reaction-field", reaction_field},
                                                    {"reaction-field-zero", reaction_field},
-                                                   {"PME", pme}});
+                                                   {"PME", pme},
+                                                   {"PME-switch", pme}});
+    if (mdp.keyword("coulombtype") == "PME-switch") {
+        mdp.problems().note(mdp.place("coulombtype"),
+                            "as in GROMACS's Verlet scheme, PME-switch is PME without a switch");
+    }
     coulomb.modifier = read_modifier(mdp, "coulomb-modifier");
     coulomb.cutoff = mdp.number("rcoulomb", positive);
     coulomb.epsilon_r = mdp.number("epsilon-r", not_negative);

@@ -68,9 +68,10 @@ constexpr MdpOption table[] = {
     value("nstlist", "10", "binding only with `verlet-buffer-tolerance = -1`"),
     value("rlist", "1", "binding only with `verlet-buffer-tolerance = -1`"),
 
-    choice("coulombtype", "cut-off reaction-field reaction-field-zero PME",
-           "Ewald P3M-AD FMM user PME-switch PME-user PME-user-switch shift switch Poisson "
-           "generalized-reaction-field reaction-field-nec encad-shift"),
+    choice("coulombtype", "cut-off reaction-field reaction-field-zero PME PME-switch",
+           "Ewald P3M-AD FMM user PME-user PME-user-switch shift switch Poisson "
+           "generalized-reaction-field reaction-field-nec encad-shift",
+           "`PME-switch` means PME, as in GROMACS's Verlet scheme"),
     choice("coulomb-modifier", "potential-shift potential-shift-Verlet none",
            "potential-switch force-switch exact-cutoff"),
     value("rcoulomb", "1"),
@@ -172,6 +173,40 @@ constexpr MdpOption table[] = {
     value("pull-coord1-kB", "", "No effect without free energy"),
     value("pull-coord1-potential-provider", "", "No effect, as `external-potential` is refused"),
 
+    choice("free-energy", "no yes static slow-growth", "expanded",
+           "`static` and `slow-growth` mean yes. See [Free energy](free-energy.md)."),
+    value("init-lambda", "-1"),
+    value("init-lambda-state", "-1"),
+    value("delta-lambda", "0"),
+    value("fep-lambdas", ""),
+    value("mass-lambdas", "", "Here and below, the default is `fep-lambdas`"),
+    value("coul-lambdas", ""),
+    value("vdw-lambdas", ""),
+    value("bonded-lambdas", ""),
+    value("restraint-lambdas", ""),
+    value("temperature-lambdas", "", "No effect, as simulated tempering is refused"),
+    value("couple-moltype", "", "`system` couples every molecule"),
+    choice("couple-lambda0", "vdw-q vdw q none"),
+    choice("couple-lambda1", "vdw-q vdw q none"),
+    flag("couple-intramol"),
+    choice("sc-function", "beutler gapsys"),
+    value("sc-alpha", "0"),
+    value("sc-power", "1"),
+    value("sc-r-power", "6", "only 6"),
+    value("sc-sigma", "0.3"),
+    flag("sc-coul"),
+    value("sc-gapsys-scale-linpoint-lj", "0.85"),
+    value("sc-gapsys-scale-linpoint-q", "0.3"),
+    value("sc-gapsys-sigma-lj", "0.3"),
+    value("nstdhdl", "50"),
+    value("calc-lambda-neighbors", "1", "-1 for all states"),
+    choice("dhdl-derivatives", "yes no"),
+    choice("dhdl-print-energy", "no total potential yes", "", "`yes` means total"),
+    choice("separate-dhdl-file", "yes no"),
+    value("dh-hist-size", "0", "only 0 with `separate-dhdl-file = no`"),
+    value("dh-hist-spacing", "0.1", "No effect, as histograms are refused"),
+
+    renamed("foreign-lambda", "fep-lambdas"),
     renamed("pull-print-com1", "pull-print-com"),
     renamed("nstxtcout", "nstxout-compressed"),
     renamed("xtc-precision", "compressed-x-precision"),
@@ -179,7 +214,6 @@ constexpr MdpOption table[] = {
     renamed("unconstrained-start", "continuation"),
     renamed("verlet-buffer-drift", "verlet-buffer-tolerance"),
 
-    off_only("free-energy", "no", "free-energy perturbation"),
     off_only("simulated-tempering", "no", "simulated tempering"),
     off_only("awh", "no", "the accelerated weight histogram method"),
     off_only("rotation", "no", "enforced rotation"),
@@ -214,15 +248,8 @@ constexpr MdpOption table[] = {
             "lincs-warnangle",
             "no effect on the simulation"),
     ignored("bd-fric niter fcstep nbfgscorr rtpi mts-*", "for other integrators"),
-    ignored("couple-moltype couple-lambda0 couple-lambda1 couple-intramol init-lambda "
-            "init-lambda-state delta-lambda nstdhdl fep-lambdas mass-lambdas coul-lambdas "
-            "vdw-lambdas bonded-lambdas restraint-lambdas temperature-lambdas foreign-lambda "
-            "calc-lambda-neighbors init-lambda-weights init-lambda-counts init-histogram-counts "
-            "init-wl-histogram-counts dhdl-print-energy dhdl-derivatives separate-dhdl-file "
-            "dh-hist-size dh-hist-spacing sc-function sc-alpha sc-power sc-r-power sc-sigma "
-            "sc-coul sc-gapsys-*",
-            "for free energies"),
-    ignored("nstexpanded lmc-* mc-temperature wl-scale wl-ratio init-wl-delta wl-oneovert "
+    ignored("init-lambda-weights init-lambda-counts init-histogram-counts init-wl-histogram-counts "
+            "nstexpanded lmc-* mc-temperature wl-scale wl-ratio init-wl-delta wl-oneovert "
             "weight-equil-* weight-c-range mininum-var-min nst-transition-matrix "
             "symmetrized-transition-matrix simulated-tempering-scaling sim-temp-low sim-temp-high",
             "for expanded ensembles"),

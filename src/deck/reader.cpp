@@ -10,6 +10,7 @@
 #include "deck/minimd.h"
 #include "deck/pull_settings.h"
 #include "deck/run_settings.h"
+#include "deck/state_b.h"
 #include "deck/topology.h"
 #include "deck/tpr/reader.h"
 
@@ -78,6 +79,7 @@ TopologyOptions topology_options(const Mdp& mdp, const fs::path& mdp_folder) {
         "constraints", {{"none", none}, {"h-bonds", hydrogen}, {"all-bonds", all}});
     options.mass_repartition_factor = mdp.number("mass-repartition-factor", {1, "1 or more"});
     options.reads_distance_restraints = mdp.keyword("disre") != "no";
+    options.has_state_b = mdp.keyword("free-energy") != "no";
     return options;
 }
 
@@ -127,19 +129,17 @@ public:
             problems_.error({}, "cannot read '{}': there is no such file",
                             files_.restraints.string());
         }
+        if (!files_.restraints_b.empty() &&
+            !(deck_.settings.free_energy.is_on && has_position_restraints(deck_.system))) {
+            problems_.note(problems_.place_of(files_.restraints_b),
+                           "this file matters only to position restraints with free-energy = yes");
+        }
         const bool has_box = coordinates.has_value();
         if (coordinates) set_state(std::move(*coordinates));
         // A mistyped count of molecules should not cost the time and memory of its groups.
         read_groups(counts_agree || (has_atoms && deck_.system.atom_count() < limits::atoms / 100));
-        const System none;
-        report(validate(has_system ? deck_.system : none, deck_.settings,
-                        has_box ? std::optional(deck_.state.box) : std::nullopt),
-               mdp_, problems_.place_of(files_.topology));
-        if (has_system && counts_agree && !files_.state_from_elsewhere) {
-            report(validate_positions(deck_.system, deck_.settings, deck_.state.box,
-                                      deck_.state.positions),
-                   mdp_, problems_.place_of(files_.topology));
-        }
+        check_meaning(deck_, {has_system, has_box, counts_agree && !files_.state_from_elsewhere},
+                      mdp_, problems_.place_of(files_.topology));
         return std::move(deck_);
     }
 
@@ -148,9 +148,14 @@ private:
         const TopologyOptions options = topology_options(mdp_, files_.mdp.parent_path());
         const std::optional<TextFile> file = read_text(files_.topology, problems_);
         if (!file) return false;
+        const long errors = problems_.error_count();
         Topology topology = read_topology(*file, options, problems_);
         deck_.system = std::move(topology.system);
         deck_.system.options_applied = as_mdp_options(options);
+        if (options.has_state_b && topology.has_all_atoms && problems_.error_count() == errors) {
+            couple_molecules(mdp_, deck_.system);
+            finish_state_b(topology.pair_charge_factor, deck_.system);
+        }
         apply_distance_restraint_options(mdp_, file->start, deck_.system);
         read_bonded_tables(files_.bonded_tables,
                            files_.deck.empty() ? files_.topology.parent_path() : files_.deck,
@@ -163,9 +168,21 @@ private:
             return problems_.error(problems_.place_of(files_.topology),
                                    "position restraints need -r; it may name the same file as -c");
         }
+        System& system = deck_.system;
+        read_restraint_file(files_.restraints, start, system.restraint_positions,
+                            system.restraint_box);
+        if (files_.restraints_b.empty() || !deck_.settings.free_energy.is_on) return;
+        read_restraint_file(files_.restraints_b, start, system.restraint_positions_b,
+                            system.restraint_box_b);
+        finish_restraints_in_state_b(deck_.settings.barostat.restraint_scaling, system);
+    }
+
+    void read_restraint_file(const fs::path& file, const Coordinates& start,
+                             std::vector<Vec3>& positions, Matrix3& box) {
+        positions.resize(start.positions.size());
         std::optional<Coordinates> own;
-        if (files_.restraints != files_.coordinates) {
-            own = read_coordinates(files_.restraints, problems_, BoxNeed::optional);
+        if (file != files_.coordinates) {
+            own = read_coordinates(file, problems_, BoxNeed::optional);
             if (!own) return;
             check_restraint_atoms(deck_.system, *own, problems_);
         }
@@ -174,9 +191,9 @@ private:
             deck_.settings.barostat.restraint_scaling != RestraintScaling::none) {
             problems_.error(reference.start, "refcoord-scaling needs a valid box in this file");
         }
-        deck_.system.restraint_positions = reference.positions;
-        deck_.system.restraint_positions.resize(start.positions.size());
-        deck_.system.restraint_box = {reference.box.a, reference.box.b, reference.box.c};
+        std::copy_n(reference.positions.begin(),
+                    std::min(reference.positions.size(), positions.size()), positions.begin());
+        box = {reference.box.a, reference.box.b, reference.box.c};
     }
 
     void set_state(Coordinates coordinates) {
@@ -221,8 +238,8 @@ private:
 Deck read_minimd_deck(const Sources& sources, Problems& problems) {
     const std::optional<TextFile> file = read_text(sources.deck, problems);
     if (!file) return {};
-    const std::array others = {sources.mdp, sources.topology, sources.coordinates, sources.index,
-                               sources.restraints};
+    const std::array others = {sources.mdp,   sources.topology,   sources.coordinates,
+                               sources.index, sources.restraints, sources.restraints_b};
     if (!sources.overrides.empty() || !sources.bonded_tables.empty() ||
         !std::ranges::all_of(others, &fs::path::empty)) {
         problems.error(file->start, "a miniMD input file takes no other files and no --set");

@@ -93,9 +93,7 @@ Parameters parameters_of(const Function& function, std::span<const double> value
     const int count = size_of(values);
     const int with_state_b = function.parameters + function.state_b_parameters;
     // The multiplicity of a periodic dihedral need not be repeated.
-    const bool is_periodic = function.term == TermKind::proper_dihedral ||
-                             function.term == TermKind::periodic_improper ||
-                             function.directive.starts_with("angle_restraints");
+    const bool is_periodic = function.is_periodic();
     if (count != function.parameters && count != with_state_b &&
         !(is_periodic && count == with_state_b - 1) && function.term != TermKind::connection) {
         throw BadLine{format("[ {} ] type {} ({}) takes {} parameters, not {}", function.directive,
@@ -115,6 +113,14 @@ Parameters parameters_of(const Function& function, std::span<const double> value
         throw BadLine{format("{} is not the number of a table", parameters[0])};
     }
     return parameters;
+}
+
+BothStates states_of(const Function& function, std::span<const double> values, bool matters) {
+    const Parameters in_a = parameters_of(function, values);
+    BothStates states = {in_a, in_a};
+    if (matters && function.state_b_parameters > 0)
+        std::ranges::copy(values.subspan(function.parameters), states.b.begin());
+    return states;
 }
 
 }  // namespace tessera::deck

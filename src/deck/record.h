@@ -52,4 +52,7 @@ private:
 /// The parameters of state A. Throws BadLine unless the function takes that many values.
 Parameters parameters_of(const Function& function, std::span<const double> values);
 
+/// The same with state B, which is read only if it `matters`.
+BothStates states_of(const Function& function, std::span<const double> values, bool matters);
+
 }  // namespace tessera::deck

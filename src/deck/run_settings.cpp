@@ -61,24 +61,33 @@ ConstraintSettings read_constraints(const Mdp& mdp) {
     return constraints;
 }
 
-/// As in grompp, nstenergy must be a multiple of nstcalcenergy.
-void align_energy_intervals(const Mdp& mdp, int list_interval, OutputSettings& output) {
-    int& measure = output.measure_interval;
-    int& write = output.energy_interval;
+void raise_to_multiple(const Mdp& mdp, std::string_view name, int measure, int& interval) {
+    if (measure == 0 || interval % measure == 0) return;
+    const int shortfall = measure - interval % measure;
+    if (interval > std::numeric_limits<int>::max() - shortfall) {
+        return mdp.reject(name, "it must be a multiple of nstcalcenergy");
+    }
+    interval += shortfall;
+    mdp.problems().note(mdp.place(name), "{} is raised to {}, a multiple of nstcalcenergy", name,
+                        interval);
+}
+
+/// As in grompp, nstenergy and nstdhdl must be multiples of nstcalcenergy.
+void align_energy_intervals(const Mdp& mdp, Settings& settings) {
+    const int list_interval = settings.pair_list.interval;
+    int& measure = settings.output.measure_interval;
+    int& write = settings.output.energy_interval;
+    int& dhdl = settings.free_energy.dhdl_interval;
     if (measure < 0) {
         measure =
             write > 0 && write < list_interval ? std::gcd(write, list_interval) : list_interval;
-    } else if (write > 0 && (measure > write || measure == 0)) {
-        measure = write;
+    } else {
+        for (const int interval : {write, dhdl}) {
+            if (interval > 0 && (measure > interval || measure == 0)) measure = interval;
+        }
     }
-    if (measure == 0 || write % measure == 0) return;
-    const int shortfall = measure - write % measure;
-    if (write > std::numeric_limits<int>::max() - shortfall) {
-        return mdp.reject("nstenergy", "it must be a multiple of nstcalcenergy");
-    }
-    write += shortfall;
-    mdp.problems().note(mdp.place("nstenergy"),
-                        "nstenergy is raised to {}, a multiple of nstcalcenergy", write);
+    raise_to_multiple(mdp, "nstenergy", measure, write);
+    raise_to_multiple(mdp, "nstdhdl", measure, dhdl);
 }
 
 OutputSettings read_output(const Mdp& mdp, const Settings& settings) {
@@ -94,7 +103,6 @@ OutputSettings read_output(const Mdp& mdp, const Settings& settings) {
         output.compressed_precision = mdp.number("compressed-x-precision", positive);
     }
     output.prints_chains = mdp.flag("print-nose-hoover-chain-variables");
-    align_energy_intervals(mdp, settings.pair_list.interval, output);
     return output;
 }
 
@@ -108,6 +116,8 @@ Settings read_settings(const Mdp& mdp) {
     read_coupling(mdp, settings);
     settings.constraints = read_constraints(mdp);
     settings.output = read_output(mdp, settings);
+    settings.free_energy = read_free_energy(mdp);
+    align_energy_intervals(mdp, settings);
     return settings;
 }
 

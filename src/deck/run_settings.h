@@ -13,5 +13,6 @@ std::array<int, 3> choose_grid(const Mdp& mdp, const Box& box, int order);
 // The parts of read_settings().
 void read_nonbonded(const Mdp& mdp, Settings& settings);
 void read_coupling(const Mdp& mdp, Settings& settings);
+FreeEnergySettings read_free_energy(const Mdp& mdp);
 
 }  // namespace tessera::deck

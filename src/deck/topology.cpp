@@ -9,7 +9,10 @@ namespace {
 class TopologyReader {
 public:
     TopologyReader(const TopologyOptions& options, Problems& problems)
-        : options_(options), problems_(problems), earlier_errors_(problems.error_count()) {}
+        : options_(options),
+          problems_(problems),
+          earlier_errors_(problems.error_count()),
+          force_field_(options.has_state_b) {}
 
     void read_line(std::string_view line, Place place, const MacroValues& macros) {
         follows_leap_ = macros.contains(LeapOrder::macro);
@@ -45,6 +48,7 @@ public:
                      problems_);
         }
         topology.system = std::move(system_);
+        topology.pair_charge_factor = force_field_.pair_charge_factor();
         return topology;
     }
 

@@ -10,12 +10,15 @@ struct TopologyOptions {
     ConstrainedBonds constrained_bonds = ConstrainedBonds::none;
     double mass_repartition_factor = 1;
     bool reads_distance_restraints = false;
+    bool has_state_b = false;
 };
 
 struct Topology {
-    /// Lacks groups and restraint positions. After an error only names and counts are valid.
+    /// Lacks groups, restraint positions and the steps of state_b.h. After an error only names and
+    /// counts are valid.
     System system;
     bool has_all_atoms = false;  // no atom was lost to an error
+    double pair_charge_factor = 1;
 };
 
 Topology read_topology(const TextFile& file, const TopologyOptions& options, Problems& problems);

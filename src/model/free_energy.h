@@ -17,6 +17,10 @@ enum class LambdaPart { remaining, mass, coulomb, van_der_waals, bonded, restrai
 
 inline constexpr int lambda_part_count = 7;
 
+/// As in the names of the mdp's vectors, such as coul-lambdas.
+inline constexpr std::array<std::string_view, lambda_part_count> lambda_part_names = {
+    "fep", "mass", "coul", "vdw", "bonded", "restraint", "temperature"};
+
 /// One number for each part: the lambdas, or the derivatives by them.
 struct Lambdas {
     std::array<double, lambda_part_count> values{};

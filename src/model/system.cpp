@@ -14,6 +14,14 @@ int System::atom_count() const {
     return count;
 }
 
+const Atom& System::atom(int index) const {
+    for (auto block = blocks.begin();; ++block) {
+        const std::vector<Atom>& atoms = molecule_types[block->type].atoms;
+        if (index < block->count * size_of(atoms)) return atoms[index % size_of(atoms)];
+        index -= block->count * size_of(atoms);
+    }
+}
+
 std::vector<TermKind> System::term_kinds() const {
     std::set<int> types;
     for (const MoleculeBlock& block : blocks) {

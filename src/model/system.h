@@ -125,6 +125,7 @@ struct System {
     std::vector<std::pair<std::string, std::string>> options_applied;
 
     int atom_count() const;
+    const Atom& atom(int index) const;  // walks through the blocks
 
     /// The kinds of which some molecule has a term, in order.
     std::vector<TermKind> term_kinds() const;

@@ -5,6 +5,7 @@
 #include "model/excluded_pairs.h"
 #include "model/sites.h"
 #include "model/validation_of_coupling.h"
+#include "model/validation_of_free_energy.h"
 #include "model/validation_of_molecules.h"
 #include "support/format.h"
 
@@ -81,10 +82,18 @@ void check_pair_potentials(const Settings& settings, Findings& found) {
 
 void check_net_charge(const System& system, const Settings& settings, Findings& found) {
     constexpr double rounding = 0.01;
-    double charge = 0;
+    double charge = 0, charge_in_b = 0;
     for (const MoleculeBlock& block : system.blocks) {
-        for (const Atom& atom : system.molecule_types[block.type].atoms)
+        for (const Atom& atom : system.molecule_types[block.type].atoms) {
             charge += block.count * atom.charge;
+            charge_in_b += block.count * atom.state_b().charge;
+        }
+    }
+    if (std::abs(charge_in_b - charge) >= rounding) {
+        found.push_back({Severity::note, "",
+                         format("the net charge changes by {:.4g} from state A to B, so the free "
+                                "energy depends on the size of the box",
+                                charge_in_b - charge)});
     }
     if (std::abs(charge) < rounding) return;
     const bool has_background = settings.coulomb.method == Electrostatics::pme;
@@ -101,6 +110,7 @@ Findings validate(const System& system, const Settings& settings, const std::opt
     refuse_combinations(settings, found);
     validate_coupling(system, settings, box, found);
     validate_molecules(system, settings, found);
+    validate_free_energy(system, settings, found);
     check_pair_potentials(settings, found);
     check_net_charge(system, settings, found);
     if (box) check_cutoffs(settings, *box, found);

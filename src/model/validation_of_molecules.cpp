@@ -30,9 +30,8 @@ std::set<std::pair<int, int>> rigid_pairs(const MoleculeType& type) {
 }
 
 /// The curvature of a bond's potential at its minimum.
-double stiffness_of(const Term& term) {
-    const auto& p = term.parameters;
-    switch (term.kind) {
+double stiffness_of(TermKind kind, const TermParameters& p) {
+    switch (kind) {
         case TermKind::harmonic_bond:
             return p[1];
         case TermKind::g96_bond:
@@ -46,16 +45,21 @@ double stiffness_of(const Term& term) {
     }
 }
 
-Vibration fastest_bond(const System& system) {
+Vibration fastest_bond(const System& system, bool in_state_b) {
+    const auto mass_of = [&](const Atom& atom) {
+        return in_state_b ? atom.state_b().mass : atom.mass;
+    };
     Vibration fastest;
     for (const MoleculeType& type : system.molecule_types) {
         const auto rigid = rigid_pairs(type);
         for (const Term& term : type.terms) {
-            const double stiffness = stiffness_of(term);
+            const double stiffness =
+                stiffness_of(term.kind, in_state_b ? term.in_state_b.value_or(term.parameters)
+                                                   : term.parameters);
             if (stiffness <= 0) continue;
             const std::array atoms{term.atoms[0], term.atoms[1]};
-            const double first = type.atoms[atoms[0]].mass;
-            const double second = type.atoms[atoms[1]].mass;
+            const double first = mass_of(type.atoms[atoms[0]]);
+            const double second = mass_of(type.atoms[atoms[1]]);
             if (first <= 0 || second <= 0 || rigid.contains(std::minmax(atoms[0], atoms[1])))
                 continue;
             const double reduced_mass = first * second / (first + second);
@@ -68,7 +72,9 @@ Vibration fastest_bond(const System& system) {
 
 void check_time_step(const System& system, const Settings& settings, Findings& found) {
     constexpr int fewest_steps_per_period = 5;  // as in grompp
-    const auto [period, molecule, atoms] = fastest_bond(system);
+    const Vibration in_a = fastest_bond(system, false);
+    const Vibration in_b = settings.free_energy.is_on ? fastest_bond(system, true) : in_a;
+    const auto [period, molecule, atoms] = in_b.period < in_a.period ? in_b : in_a;
     if (!molecule || period >= fewest_steps_per_period * settings.time_step) return;
     found.push_back(
         {Severity::warning, "dt",

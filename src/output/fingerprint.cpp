@@ -22,6 +22,38 @@ std::string digest_of_groups(const AtomGroups& groups) {
     return digest_of(groups.spellings.empty() ? groups.names : groups.spellings, groups.of_atom);
 }
 
+/// Adds nothing for a system that has no state B.
+void add_state_b(const System& system, Fingerprint& print) {
+    std::map<std::string, Digest> digests;
+    int place = 0;  // of an atom, term or constraint among all of them
+    const auto add_terms = [&](const std::vector<Term>& terms) {
+        for (const Term& term : terms) {
+            if (term.in_state_b) digests["the terms"].add(place, *term.in_state_b);
+            ++place;
+        }
+    };
+    for (const MoleculeBlock& block : system.blocks) {
+        const MoleculeType& type = system.molecule_types[block.type];
+        for (const Atom& atom : type.atoms) {
+            if (const auto& b = atom.in_state_b)
+                digests["the atoms"].add(place, b->type, b->charge, b->mass);
+            ++place;
+        }
+        add_terms(type.terms);
+        for (const Constraint& constraint : type.constraints) {
+            if (const auto& b = constraint.length_in_state_b)
+                digests["the constraints"].add(place, *b);
+            ++place;
+        }
+    }
+    add_terms(system.intermolecular_terms);
+    if (!system.restraint_positions_b.empty()) {
+        digests["the positions to restrain to"].add(
+            system.restraint_positions_b, system.restraint_centres_b, system.restraint_box_b);
+    }
+    for (const auto& [name, digest] : digests) print[name + " of state B"] = digest.text();
+}
+
 }  // namespace
 
 Fingerprint fingerprint_of(const System& system) {
@@ -64,6 +96,7 @@ Fingerprint fingerprint_of(const System& system) {
     print["comm-grps"] = digest_of_groups(system.motion_groups);
     print["energygrps"] = digest_of_groups(system.energy_groups);
     print["compressed-x-grps"] = digest_of(system.compressed_atoms);
+    add_state_b(system, print);
     return print;
 }
 

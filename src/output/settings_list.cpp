@@ -218,6 +218,44 @@ void add(List& list, const PullSettings& pull) {
     list.fixed("pull-print-components", yes_or_no(components));
 }
 
+void add(List& list, const SoftCore& core) {
+    const auto& [form, coulomb, sigma, least_sigma, alpha, power, lj_scale, coulomb_scale] = core;
+    list.fixed("sc-function", keyword(form, {"none", "beutler", "gapsys"}));
+    if (form == SoftCore::Form::beutler) {  // the least sigma follows from these
+        list.fixed("sc-alpha", number(alpha));
+        list.fixed("sc-power", number(power));
+        list.fixed("sc-sigma", number(sigma));
+        list.fixed("sc-coul", yes_or_no(coulomb));
+    } else if (form == SoftCore::Form::gapsys) {
+        list.fixed("sc-gapsys-scale-linpoint-lj", number(lj_scale));
+        list.fixed("sc-gapsys-scale-linpoint-q", number(coulomb_scale));
+        list.fixed("sc-gapsys-sigma-lj", number(sigma));
+    }
+}
+
+// Histograms are refused.
+void add(List& list, const FreeEnergySettings& free_energy) {
+    const auto& [is_on, states, is_separate, state, lambda, lambda_per_step, soft_core, interval,
+                 neighbours, writes_derivatives, has_dhdl_file, printed_energy, histogram_bins,
+                 histogram_spacing] = free_energy;
+    list.fixed("free-energy", yes_or_no(is_on));
+    if (state) list.fixed("init-lambda-state", number(*state));
+    if (lambda) list.fixed("init-lambda", number(*lambda));
+    list.fixed("delta-lambda", number(lambda_per_step));
+    for (int part = 0; part < lambda_part_count; ++part) {
+        if (!is_separate[part] || states.empty()) continue;
+        std::vector<double> values;
+        for (const Lambdas& lambdas : states) values.push_back(lambdas.values[part]);
+        list.fixed(format("{}-lambdas", lambda_part_names[part]), numbers(values));
+    }
+    add(list, soft_core);
+    list.fixed("nstdhdl", number(interval));
+    list.fixed("calc-lambda-neighbors", number(neighbours));
+    list.fixed("dhdl-derivatives", yes_or_no(writes_derivatives));
+    list.fixed("separate-dhdl-file", yes_or_no(has_dhdl_file));
+    list.fixed("dhdl-print-energy", keyword(printed_energy, {"no", "total", "potential"}));
+}
+
 }  // namespace
 
 std::vector<ListedSetting> list_settings(const Settings& settings) {
@@ -253,6 +291,7 @@ std::vector<ListedSetting> list_settings(const Settings& settings) {
     add(list, minimiser, settings.minimises());
     add(list, output);
     if (pull.is_on()) add(list, pull);
+    if (free_energy.is_on) add(list, free_energy);
     return list.settings;
 }
 

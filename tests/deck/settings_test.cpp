@@ -63,9 +63,7 @@ TEST(Mdp, ListsEveryProblemWithItsLine) {
         {"nstxout = 2", "nstxout is already set on line 6"},
         {"nstvout = 9999999999", "nstvout = 9999999999: it is too large"},
         {"just words", "expected 'option = value'"},
-        {"free-energy = yes",
-         "free-energy = yes: Tessera does not support free-energy "
-         "perturbation; --set free-energy=no"},
+        {"mts = yes", "mts = yes: Tessera does not support multiple time stepping; --set mts=no"},
         {"nwall = 2", "nwall = 2: Tessera does not support walls"},
         {"freezegrps = Protein", "freezegrps = Protein: Tessera does not support frozen groups"},
         {"pbc = no", "pbc = no: Tessera does not support this"},

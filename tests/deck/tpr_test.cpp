@@ -34,6 +34,8 @@ const std::string chain_terms = R"([ bonds ]
 1 4 1
 2 5 1 0.2 0.4
 3 6 2 0.6 0.4 -0.9 0.2 0.5
+[ pairs_nb ]
+1 7 1 0.2 -0.3 0.25 0.6
 [ angles ]
 1 2 3 1 100 90
 2 3 4 2 101 91
@@ -122,14 +124,15 @@ protected:
     }
 
     /// Returns the bytes that grompp writes.
-    std::string grompp(const testing::DeckTexts& texts, const std::string& program = "gmx") const {
+    std::string grompp(const testing::DeckTexts& texts, const std::string& program = "gmx",
+                       const std::string& flags = "") const {
         folder.write("run.mdp", texts.mdp);
         folder.write("topol.top", texts.topology);
         folder.write("conf.gro", texts.coordinates);
         for (const auto& [name, text] : texts.other_files) folder.write(name, text);
         const testing::Outcome outcome = testing::run_command(format(
-            "cd '{}' && {} -quiet -nobackup grompp -f run.mdp -r restraint.gro -n -maxwarn 99",
-            folder.path().string(), program));
+            "cd '{}' && {} -quiet -nobackup grompp -f run.mdp -r restraint.gro -n -maxwarn 99 {}",
+            folder.path().string(), program, flags));
         if (outcome.status != 0) throw std::runtime_error(outcome.output);
         return testing::read_file(folder.path() / "topol.tpr");
     }
@@ -161,13 +164,17 @@ struct Facts {
         for (const Term& term : terms) {
             add(format("{} term {}:{}", owner, static_cast<int>(term.kind), listed(term.atoms)),
                 std::vector(term.parameters.begin(), term.parameters.end()));
+            if (!term.in_state_b) continue;
+            add(entries.back().first + " in B",
+                std::vector(term.in_state_b->begin(), term.in_state_b->end()));
         }
     }
 
     void add_molecule(const MoleculeType& type) {
         add_terms(type.name, type.terms);
         for (const Constraint& one : type.constraints) {
-            add(type.name + " constraint" + listed(one.atoms), std::vector{one.length});
+            add(type.name + " constraint" + listed(one.atoms),
+                std::vector{one.length, one.length_in_state_b.value_or(0)});
         }
         for (const Settle& one : type.settles) {
             add(format("{} settle {}", type.name, one.oxygen),
@@ -190,10 +197,13 @@ struct Facts {
             add(setting.name + " = " + setting.value);
         }
         system.for_each_atom([&](const Atom& atom, int index) {
-            std::vector numbers{atom.mass, atom.charge};
+            const AtomState in_b = atom.state_b();
+            std::vector numbers{atom.mass, atom.charge, in_b.mass, in_b.charge,
+                                atom.in_state_b ? 1.0 : 0};
             system.for_each_atom([&](const Atom& other, int) {
                 const auto [c6, c12] = system.lennard_jones(atom.type, other.type);
-                numbers.insert(numbers.end(), {c6, c12});
+                const auto [c6_b, c12_b] = system.lennard_jones(in_b.type, other.state_b().type);
+                numbers.insert(numbers.end(), {c6, c12, c6_b, c12_b});
             });
             add(format("atom {} {} {} {}", index, atom.name, atom.residue_name,
                        atom.residue_number),
@@ -266,6 +276,61 @@ TEST_F(Tpr, GivesTheModelOfTheTextFiles) {
         const Deck expected = texts.load();
         expect_same_model(deck_of(grompp(texts, "gmx")), expected, 2e-6);
         expect_same_model(deck_of(grompp(texts, "gmx_d")), expected, 1e-12);
+    }
+}
+
+TEST_F(Tpr, GivesTheStateBOfTheTextFiles) {
+    const std::string vectors =
+        "free-energy = yes\ninit-lambda-state = 1\ncoul-lambdas = 0 0.5 1\nvdw-lambdas = 0 0.1 "
+        "0.3\n"
+        "sc-alpha = 0.4\nsc-coul = yes\nnstdhdl = 20\ndhdl-print-energy = potential\n";
+    testing::DeckTexts hybrid = mixed_deck(vectors);
+    const std::vector<std::pair<std::string, std::string>> edits = {
+        {"1 P 7 R0 A 1 0.3\n", "1 P 7 R0 A 1 0.3 12 Q\n"},
+        {"6 Q 8 R1 A 6 -0.3\n", "6 Q 8 R1 A 6 -0.3 16 Q 0.1 14\n"},
+        {"[ cmaptypes ]", "[ bondtypes ]\nP P 1 0.2 50 0.3 60\nP Q 1 0.4 70 0.5 80\n[ cmaptypes ]"},
+        {"8 9 5\n", "8 9 5\n1 3 1\n3 5 1\n"},
+        {"0.13 2e5", "0.13 2e5 0.15 1e5"},
+        {"0.13 40 15", "0.13 40 15 0.14 41 16"},
+        {"0.156 9000", "0.156 9000 0.1 0.2 0.3 40"},
+        {"2 5 1 0.2 0.4", "2 5 1 0.2 0.4 0.3 0.5"},
+        {"100 90\n", "0 0 110 80\n"},
+        {"101 91", "101 91 111 81"},
+        {"0.2 3000", "0.2 3000 112 82 0.3 2000"},
+        {"0.4 2000", "0.4 2000 0.3 1000"},
+        {"170 10", "170 10 160 20"},
+        {"26 -31", "26 -31 1 2 3 4 5 6"},
+        {"4 -3 7 2", "4 -3 7 2 1 2 3 5"},
+        {"-160 30 20", "-160 30 0 170 10 50"},
+        {"900 500 200", "0 0 0 900 500 200"},
+        {"1 9 2 0.3", "1 9 2 0.3 0.35"},
+        {"6 0.5 100", "6 0.5 0 0.5 100"}};
+    for (const auto& [from, to] : edits) hybrid.topology = replaced(hybrid.topology, from, to);
+    testing::DeckTexts coupled = mixed_deck(
+        "free-energy = yes\ninit-lambda = 1\ndelta-lambda = -0.01\nsc-function = gapsys\n"
+        "couple-moltype = Chain\ncouple-lambda0 = q\ncouple-lambda1 = vdw\n");
+    testing::DeckTexts wholly = mixed_deck(
+        vectors + "couple-moltype = Chain\ncouple-lambda1 = none\ncouple-intramol = yes\n");
+    for (const testing::DeckTexts& texts : {hybrid, coupled, wholly}) {
+        SCOPED_TRACE(texts.mdp);
+        expect_same_model(deck_of(grompp(texts, "gmx_d")), texts.load(), 1e-12);
+    }
+}
+
+TEST_F(Tpr, HasTheRestraintPositionsOfStateB) {
+    testing::DeckTexts texts = mixed_deck("free-energy = yes\ninit-lambda = 0\n");
+    EXPECT_TRUE(deck_of(grompp(texts)).system.restraint_positions_b.empty());
+
+    const std::vector<Vec3> others(2 * chain_atoms + 6, {1, 2, 3});
+    texts.other_files["b.gro"] = testing::gro_text(others, Box::rectangular(4, 4, 4));
+    const Deck stored = deck_of(grompp(texts, "gmx", "-rb b.gro"));
+    const Deck from_text = read({.deck = folder.path(), .restraints_b = folder.path() / "b.gro"});
+    for (const System& system : {stored.system, from_text.system}) {
+        EXPECT_EQ(system.restraint_positions_b.at(chain_atoms), others[0]);
+        for (const Term& term : system.molecule_types[0].terms) {
+            if (shape_of(term.kind).atoms > 1) continue;
+            EXPECT_EQ(term.in_state_b.has_value(), term.kind == TermKind::position_restraint);
+        }
     }
 }
 

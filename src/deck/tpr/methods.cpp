@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "model/free_energy.h"
 #include "support/arithmetic.h"
 
 namespace tessera::deck::tpr {
@@ -9,8 +10,7 @@ namespace {
 
 /// grompp fills the components that the mdp left out from fep-lambdas, and marks the others.
 int read_lambda_vectors(OptionWriter& out) {
-    constexpr std::array names = {"fep",    "mass",      "coul",       "vdw",
-                                  "bonded", "restraint", "temperature"};
+    constexpr std::array names = lambda_part_names;
     const int states = out.in.count(8);
     if (states == 0) return 0;
     std::array<std::string, names.size()> vectors;

@@ -19,7 +19,9 @@ bool is_stored(const Mdp& mdp, std::string_view name) {
 
 /// These options have done their work, so the file's run parameters do not have them.
 void refuse_options_of_grompp(const Mdp& mdp) {
-    for (const char* name : {"include", "define", "constraints", "mass-repartition-factor"}) {
+    for (const char* name :
+         {"include", "define", "constraints", "mass-repartition-factor", "couple-moltype",
+          "couple-lambda0", "couple-lambda1", "couple-intramol"}) {
         if (!mdp.has(name)) continue;
         mdp.reject(name, "a .tpr has its topology ready; change the mdp, and run grompp again");
     }
@@ -59,7 +61,7 @@ Deck make_deck(Contents contents, const Sources& sources, Place place, Problems&
     Settings& settings = deck.settings = read_settings(mdp);
 
     const long errors = problems.error_count();
-    deck.system = make_system(contents, place, problems);
+    deck.system = make_system(contents, settings.free_energy.is_on, place, problems);
     apply_distance_restraint_options(mdp, place, deck.system);
     read_bonded_tables(sources.bonded_tables, sources.run_input.parent_path(), place, deck.system,
                        problems);
@@ -87,11 +89,7 @@ Deck make_deck(Contents contents, const Sources& sources, Place place, Problems&
     deck::read_pulling(mdp, contents.parameters.index, DefaultGroups(deck.system, {}),
                        !sources.state_from_elsewhere, deck);
 
-    const System none;
-    report(validate(has_system ? deck.system : none, settings, box), mdp, place);
-    if (has_system && box && !sources.state_from_elsewhere) {
-        report(validate_positions(deck.system, settings, *box, deck.state.positions), mdp, place);
-    }
+    check_meaning(deck, {has_system, box.has_value(), !sources.state_from_elsewhere}, mdp, place);
     return deck;
 }
 
@@ -108,7 +106,8 @@ bool is_named_in(const Sources& sources) {
 Deck read_deck(Sources sources) {
     if (sources.run_input.empty()) std::swap(sources.run_input, sources.deck);
     const std::array others = {sources.deck,        sources.mdp,   sources.topology,
-                               sources.coordinates, sources.index, sources.restraints};
+                               sources.coordinates, sources.index, sources.restraints,
+                               sources.restraints_b};
     if (!std::ranges::all_of(others, &std::filesystem::path::empty)) {
         return failure("a .tpr file is a whole deck, and takes no folder, -f, -p, -c, -n or -r");
     }

@@ -5,6 +5,7 @@
 
 #include "deck/limits.h"
 #include "deck/molecule.h"
+#include "deck/state_b.h"
 #include "support/arithmetic.h"
 
 namespace tessera::deck::tpr {
@@ -31,27 +32,14 @@ void require_distinct(Atoms atoms) {
     }
 }
 
-void add_settle(Atoms atoms, const Values& lengths, MoleculeType& type) {
-    if (atoms[1] != atoms[0] + 1 || atoms[2] != atoms[0] + 2) {
-        throw BadLine{"a rigid water's hydrogens must follow its oxygen"};
-    }
-    if (lengths[1] <= 0 || lengths[1] >= 2 * lengths[0]) {
-        throw BadLine{"the O-H and H-H lengths make no triangle"};
-    }
-    type.settles.push_back({atoms[0], lengths[0], lengths[1]});
-}
-
-void add_constraint(Atoms atoms, double length, MoleculeType& type) {
-    if (length < 0) throw BadLine{"a constraint cannot have a negative length"};
-    if (length == 0)
-        throw BadLine{"Tessera does not support flexible constraints (of length zero)"};
-    type.constraints.push_back({{atoms[0], atoms[1]}, length});
+AtomState state_of(const StoredAtom::Values& stored) {
+    return {stored.type, stored.charge, stored.mass};
 }
 
 class SystemMaker {
 public:
-    SystemMaker(const StoredTopology& stored, Place place, Problems& problems)
-        : stored_(stored), place_(place), problems_(problems) {}
+    SystemMaker(const StoredTopology& stored, bool has_state_b, Place place, Problems& problems)
+        : stored_(stored), has_state_b_(has_state_b), place_(place), problems_(problems) {}
 
     System make() {
         system_.title = stored_.title;
@@ -62,6 +50,7 @@ public:
         }
         if (!stored_.intermolecular_lists.empty()) add_intermolecular_terms();
         if (!stored_.mutually_excluded_atoms.empty()) refuse("QM/MM");
+        if (has_state_b_) finish_state_b(stored_.pair_charge_factor, system_);
         return std::move(system_);
     }
 
@@ -102,10 +91,13 @@ private:
         } else if (function.directive == "pairs" && function.number == 1) {
             const double product = charges[atoms[0]] * charges[atoms[1]];
             term.parameters = {p[0], p[1], product * stored_.pair_charge_factor};
+            if (has_state_b_) term.in_state_b = Parameters{p[2], p[3]};
         } else if (function.directive == "pairs") {
             term.parameters = {p[3], p[4], p[0] * p[1] * p[2]};
+        } else if (term.kind == TermKind::nonbonded_pair) {
+            term.parameters = {p[2], p[3], p[0] * p[1]};
         } else {
-            term.parameters = in_model_form(function, parameters_of(function, p));
+            return make_term(function, term.atoms, states_of(function, p, has_state_b_));
         }
         return term;
     }
@@ -138,9 +130,12 @@ private:
             }
             require_distinct(atoms);
             if (function->role == Role::constraint) {
-                add_constraint(atoms, values[0], molecule.type);
+                add_constraint({atoms[0], atoms[1]}, states_of(*function, values, has_state_b_),
+                               place_, molecule);
             } else if (function->role == Role::settle) {
-                add_settle(atoms, values, molecule.type);
+                if (atoms[1] != atoms[0] + 1 || atoms[2] != atoms[0] + 2)
+                    throw BadLine{"a rigid water's hydrogens must follow its oxygen"};
+                add_settle(atoms[0], parameters_of(*function, values), molecule);
             } else {
                 VirtualSite site{
                     function->site, atoms[0], {atoms.begin() + 1, atoms.end()}, values};
@@ -157,6 +152,7 @@ private:
             molecule.type.atoms.push_back({std::string(atom.name), std::string(atom.residue_name),
                                            atom.residue_number, atom.a.type, atom.a.charge,
                                            atom.a.mass});
+            if (has_state_b_) molecule.type.atoms.back().in_state_b = state_of(atom.b);
             if (atom.is_dummy) molecule.dummies.insert(size_of(charges));
             charges.push_back(atom.a.charge);
         }
@@ -172,6 +168,8 @@ private:
                 problems_.error(place_, "in molecule type {}: {}", stored.name, bad.message);
             }
         }
+        for (const auto& [feature, place] : molecule.unsupported)
+            refuse(format("{}, which molecule type {} has", feature, stored.name));
         if (problems_.error_count() == errors) {
             generate_exclusions(molecule, problems_);
             order_sites(molecule, problems_);
@@ -202,6 +200,7 @@ private:
     }
 
     const StoredTopology& stored_;
+    bool has_state_b_;
     Place place_;
     Problems& problems_;
     System system_;
@@ -216,34 +215,42 @@ bool is_restrained(const StoredMolecule& molecule) {
 
 /// The file has positions in box vectors for refcoord-scaling = all. For com it has them from
 /// centres that grompp chose: one until 2024, and since then one for each of comm-grps.
-void add_restraint_positions(const Contents& contents, System& system) {
+void add_restraint_positions(const Contents& contents, bool of_state_b, System& system) {
     const StoredTopology& stored = contents.topology;
     const RunParameters& parameters = contents.parameters;
     const bool has_centres = parameters.restraint_scaling == RestraintScaling::centre_of_mass;
     Box box = contents.box;
-    system.restraint_box = {box.a, box.b, box.c};
+    const std::vector<Vec3>& stored_centres =
+        of_state_b ? parameters.centres_b : parameters.centres;
+    std::vector<Vec3>& positions =
+        of_state_b ? system.restraint_positions_b : system.restraint_positions;
+    std::vector<Vec3>& centres = of_state_b ? system.restraint_centres_b : system.restraint_centres;
+    (of_state_b ? system.restraint_box_b : system.restraint_box) = {box.a, box.b, box.c};
     if (!parameters.is_periodic_in_z) box.c = {0, 0, 1};
-    system.restraint_positions.resize(stored.atom_count);
-    if (has_centres) system.restraint_centres.resize(stored.atom_count);
+    positions.resize(stored.atom_count);
+    if (has_centres) centres.resize(stored.atom_count);
 
     int first = 0;
     for (const StoredBlock& block : stored.blocks) {
         const StoredMolecule& molecule = stored.molecules[block.type];
-        if (block.count > 0 && block.restraint_positions.empty() && is_restrained(molecule)) {
+        const bool has_own = of_state_b && !block.restraint_positions_b.empty();
+        const std::vector<Vec3>& of_block =
+            has_own ? block.restraint_positions_b : block.restraint_positions;
+        if (block.count > 0 && of_block.empty() && is_restrained(molecule)) {
             throw BadLine{format("{} has no positions to restrain to", molecule.name)};
         }
         int atom = first;
-        for (Vec3 position : block.restraint_positions) {
+        for (Vec3 position : of_block) {
             if (parameters.restraint_scaling == RestraintScaling::all) {
                 position = box.cartesian(position);
             } else if (has_centres) {
-                const int centres = size_of(parameters.centres);
-                const int group = centres == 1 ? 0 : stored.groups(Division::motion)[atom];
-                if (group >= centres) throw BadLine{"a restrained group has no centre of mass"};
-                system.restraint_centres[atom] = box.cartesian(parameters.centres[group]);
-                position += system.restraint_centres[atom];
+                const int count = size_of(stored_centres);
+                const int group = count == 1 ? 0 : stored.groups(Division::motion)[atom];
+                if (group >= count) throw BadLine{"a restrained group has no centre of mass"};
+                centres[atom] = box.cartesian(stored_centres[group]);
+                position += centres[atom];
             }
-            system.restraint_positions[atom++] = position;
+            positions[atom++] = position;
         }
         first += block.count * size_of(molecule.atoms);
     }
@@ -251,11 +258,15 @@ void add_restraint_positions(const Contents& contents, System& system) {
 
 }  // namespace
 
-System make_system(const Contents& contents, Place place, Problems& problems) {
-    System system = SystemMaker(contents.topology, place, problems).make();
+System make_system(const Contents& contents, bool has_state_b, Place place, Problems& problems) {
+    System system = SystemMaker(contents.topology, has_state_b, place, problems).make();
+    if (!contents.topology.uses("position_restraints")) return system;
     try {
-        if (contents.topology.uses("position_restraints"))
-            add_restraint_positions(contents, system);
+        add_restraint_positions(contents, false, system);
+        if (has_state_b) {
+            add_restraint_positions(contents, true, system);
+            finish_restraints_in_state_b(contents.parameters.restraint_scaling, system);
+        }
     } catch (const BadLine& bad) {
         problems.error(place, "the file is damaged: {}", bad.message);
     }
