@@ -78,6 +78,7 @@ void renumber_types(System& system, NewNumber new_number) {
             if (atom.in_state_b) atom.in_state_b->type = new_number(atom.in_state_b->type);
         }
     }
+    for (int& type : system.wall_types) type = new_number(type);
 }
 
 /// Drops unused atom types, and merges those that differ only in their bonded terms.

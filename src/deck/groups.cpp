@@ -124,6 +124,13 @@ struct GroupFinder {
     }
 };
 
+/// As in GROMACS, each wall is an energy group without atoms.
+void add_wall_groups(AtomGroups& groups) {
+    if (groups.names.empty()) groups.names = groups.spellings = {"rest"};
+    for (std::vector<std::string>* names : {&groups.names, &groups.spellings})
+        names->insert(names->end(), {"wall0", "wall1"});
+}
+
 }  // namespace
 
 std::vector<IndexGroup> read_index(const TextFile& file, Problems& problems) {
@@ -185,6 +192,7 @@ void assign_groups(const Mdp& mdp, const Settings& settings, const std::vector<I
         });
     }
     system.energy_groups = finder.divide("energygrps", [](long) {});
+    if (settings.slab.has_walls) add_wall_groups(system.energy_groups);
     if (settings.output.compressed_interval > 0) {
         system.compressed_atoms = finder.unite("compressed-x-grps");
     }

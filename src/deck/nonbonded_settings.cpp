@@ -2,6 +2,7 @@
 
 #include "deck/limits.h"
 #include "deck/run_settings.h"
+#include "deck/slab_settings.h"
 
 namespace tessera::deck {
 namespace {
@@ -59,9 +60,8 @@ CoulombSettings read_coulomb(const Mdp& mdp) {
     if (coulomb.method == reaction_field) read_reaction_field(mdp, coulomb);
     if (coulomb.method == pme) {
         coulomb.ewald_tolerance = read_ewald_tolerance(mdp, "ewald-rtol");
-        mdp.keyword("ewald-geometry");
         if (mdp.number("epsilon-surface") != 0) {
-            mdp.reject("epsilon-surface", "Tessera does not support the dipole correction");
+            mdp.reject("epsilon-surface", "Tessera does not support the surface dipole correction");
         }
     }
     return coulomb;
@@ -104,7 +104,6 @@ VanDerWaalsSettings read_van_der_waals(const Mdp& mdp) {
 
 PairListSettings read_pair_list(const Mdp& mdp, double cutoff) {
     mdp.keyword("cutoff-scheme");
-    mdp.keyword("pbc");
     PairListSettings list;
     list.drift_tolerance = mdp.number("verlet-buffer-tolerance");
     list.pressure_tolerance = mdp.number("verlet-buffer-pressure-tolerance");
@@ -149,6 +148,7 @@ void read_nonbonded(const Mdp& mdp, Settings& settings) {
     settings.van_der_waals = read_van_der_waals(mdp);
     settings.pair_list = read_pair_list(mdp, settings.longest_cutoff());
     if (settings.uses_mesh()) settings.mesh.order = mdp.integer("pme-order");
+    settings.slab = read_slab(mdp, settings);
     settings.electric_field = {read_field(mdp, "electric-field-x"),
                                read_field(mdp, "electric-field-y"),
                                read_field(mdp, "electric-field-z")};

@@ -11,6 +11,7 @@
 #include "deck/pull_settings.h"
 #include "deck/run_settings.h"
 #include "deck/state_b.h"
+#include "deck/slab_settings.h"
 #include "deck/topology.h"
 #include "deck/tpr/reader.h"
 
@@ -145,7 +146,9 @@ public:
 
 private:
     bool read_system() {
-        const TopologyOptions options = topology_options(mdp_, files_.mdp.parent_path());
+        TopologyOptions options = topology_options(mdp_, files_.mdp.parent_path());
+        options.wall_types = wall_type_names(mdp_, deck_.settings.slab);
+        options.wall_types_place = mdp_.place("wall-atomtype");
         const std::optional<TextFile> file = read_text(files_.topology, problems_);
         if (!file) return false;
         const long errors = problems_.error_count();
@@ -198,10 +201,11 @@ private:
 
     void set_state(Coordinates coordinates) {
         Settings& settings = deck_.settings;
-        coordinates.box = files_.box.value_or(coordinates.box);
+        coordinates.box = settings.slab.bounded(files_.box.value_or(coordinates.box));
 
         if (settings.uses_mesh()) {
-            settings.mesh.grid = choose_grid(mdp_, coordinates.box, settings.mesh.order);
+            settings.mesh.grid =
+                choose_grid(mdp_, settings.slab.mesh_cell(coordinates.box), settings.mesh.order);
         }
         if (coordinates.velocities.empty() && !settings.generate_velocities &&
             !settings.minimises() && !files_.state_from_elsewhere) {

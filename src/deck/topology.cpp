@@ -43,6 +43,7 @@ public:
             }
             used.push_back(std::move(molecules_[index]));
         }
+        if (!has_errors()) find_wall_types();
         if (!has_errors() && topology.has_all_atoms) {
             assemble(std::move(used), force_field_, options_.mass_repartition_factor, system_,
                      problems_);
@@ -56,6 +57,17 @@ private:
     enum class Stage { force_field, molecules, system, intermolecular };
 
     bool has_errors() const { return problems_.error_count() > earlier_errors_; }
+
+    void find_wall_types() {
+        for (const std::string_view name : options_.wall_types) {
+            if (force_field_.has_type(name)) {
+                system_.wall_types.push_back(force_field_.type_named(name));
+            } else {
+                problems_.error(options_.wall_types_place,
+                                "wall-atomtype: the topology has no atom type '{}'", name);
+            }
+        }
+    }
 
     /// The lines under a refused directive are skipped.
     void open_directive(std::string_view line) {

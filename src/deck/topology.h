@@ -11,6 +11,8 @@ struct TopologyOptions {
     double mass_repartition_factor = 1;
     bool reads_distance_restraints = false;
     bool has_state_b = false;
+    Words wall_types;
+    Place wall_types_place;
 };
 
 struct Topology {
@@ -24,7 +26,7 @@ struct Topology {
 Topology read_topology(const TextFile& file, const TopologyOptions& options, Problems& problems);
 
 /// Finishes the molecule types and moves them, with the parameters that they use, into a system
-/// that so far has only its blocks and intermolecular terms.
+/// that so far has only its blocks, intermolecular terms and wall types.
 void assemble(std::vector<Molecule> molecules, const ForceField& force_field,
               double mass_repartition_factor, System& system, Problems& problems);
 

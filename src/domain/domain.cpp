@@ -70,11 +70,12 @@ gpu::Buffer<float> Domain::declare_parameter(std::string name, double usual) {
 
 Box Domain::read_box() const {
     const DeviceBox stored = box.read_one();
-    return {to_vec3(stored.a), to_vec3(stored.b), to_vec3(stored.c)};
+    return {to_vec3(stored.a), to_vec3(stored.b), to_vec3(stored.c), stored.c.w != 0};
 }
 
 void Domain::write_box(const Box& value) const {
-    box.write_one({to_float4(value.a), to_float4(value.b), to_float4(value.c)});
+    box.write_one({to_float4(value.a), to_float4(value.b),
+                   to_float4(value.c, value.is_periodic_in_z ? 1 : 0)});
     gpu::Plan plan;
     launch(plan, gpu::Phase::update, frame_->kernel("complete_box"), 1);
     device.run(plan);

@@ -45,6 +45,7 @@ std::vector<Zone> export_zones(const Decomposition& decomposition,
     std::vector<Zone> zones;
     if (rank >= decomposition.domains() || decomposition.domains() == 1) return zones;
     for (const Image& image : candidate_images(decomposition.periodic_axes())) {
+        if (image[2] != 0 && !box.is_periodic_in_z) continue;
         const Vec3 shift = image[0] * box.a + image[1] * box.b + image[2] * box.c;
         for (int peer = 0; peer < decomposition.domains(); ++peer) {
             if (order_of(decomposition.place_of(rank), image) <=

@@ -86,6 +86,7 @@ State DeviceSimulation::state() {
 }
 
 void DeviceSimulation::set_state(State state) {
+    state.box = setup_.settings.slab.bounded(state.box);
     if (!stepper_ && !setup_.has_several_ranks() && state.velocities.empty()) {
         state.positions.resize(setup_.system.atom_count());
         context_.move_atoms(state);

@@ -8,6 +8,7 @@
 #include "forces/external_forces.h"
 #include "forces/listed_forces.h"
 #include "forces/pull_force.h"
+#include "forces/slab_forces.h"
 #include "mesh/mesh.h"
 #include "support/errors.h"
 
@@ -43,6 +44,10 @@ Stages::Forces make_forces(domain::Domain& domain, const RunSetup& setup) {
     all.push_back(std::make_unique<forces::ListedForces>(domain, system, settings));
     all.push_back(std::make_unique<forces::DistanceRestraints>(domain, system));
     all.push_back(std::make_unique<forces::ExternalForces>(domain, system, settings));
+    if (settings.slab.has_walls)
+        all.push_back(std::make_unique<forces::Walls>(domain, system, settings));
+    if (settings.slab.corrects_dipole)
+        all.push_back(std::make_unique<forces::DipoleCorrection>(domain, system, settings));
     if (settings.pull.is_on())
         all.push_back(std::make_unique<forces::PullForce>(domain, system, settings));
     if (!setup.is_unbuffered)

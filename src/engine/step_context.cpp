@@ -7,6 +7,7 @@
 
 #include "domain/transfer.h"
 #include "model/excluded_pairs.h"
+#include "model/prepared_slab.h"
 #include "model/prepared_terms.h"
 #include "model/pull_code.h"
 #include "mpi/every_rank.h"
@@ -51,6 +52,11 @@ StepContext::StepContext(gpu::Device& device, RunSetup& setup, const State& star
 }
 
 void StepContext::restart(const State& start) {
+    if (setup_.settings.slab.has_walls && start.box.is_periodic_in_z) {
+        State between_walls = start;
+        between_walls.box.is_periodic_in_z = false;
+        return restart(between_walls);
+    }
     if (stages_) fetch_samples();
     const bool keeps_stages = stages_ && !setup_.choose_lists(start) && !setup_.has_several_ranks();
     seed_ = start.seed;
@@ -206,14 +212,16 @@ void StepContext::fail(const Status& status) const {
         searched_step_ <= step_
             ? searched_step_
             : std::max(last_checked_search_, step_ - step_ % setup_.schedule.search_interval);
-    if (const int atom = status.halt_atom; status.halt == HALT_BEYOND_TABLE)
+    const int atom = status.halt_atom;
+    if (status.halt == HALT_BEYOND_TABLE)
         throw BlowUp(describe_bond_beyond_table(atom), step_, atom, std::move(last_good));
+    if (status.halt == HALT_BEYOND_WALL)
+        throw BlowUp(describe_atom_beyond_wall(atom), step_, atom, std::move(last_good));
     const BlowUp::Cause cause = status.halt == HALT_NOT_FINITE ? BlowUp::Cause::not_finite
                                 : status.halt == HALT_RUNAWAY_ATOM
                                     ? BlowUp::Cause::runaway_atom
                                     : BlowUp::Cause::constraint_failure;
-    throw BlowUp(cause, step_,
-                 status.halt_atom == NO_ATOM ? std::vector<int>{} : std::vector{status.halt_atom},
+    throw BlowUp(cause, step_, atom == NO_ATOM ? std::vector<int>{} : std::vector{atom},
                  std::move(last_good));
 }
 

@@ -19,7 +19,7 @@ enum {
 };
 
 typedef struct {
-    float4 a, b, c;
+    float4 a, b, c;  // c.w is 1 / c.z, or zero between walls
     float4 inverse;  // 1 / a.x, 1 / b.y, 1 / c.z and 1 / volume
     float4 image_shifts[IMAGE_COUNT];
 } DeviceBox;

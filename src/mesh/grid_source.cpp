@@ -51,6 +51,7 @@ gpu::Constants GridSource::constants() const {
         .set("GRID_Y", grid.points[1])
         .set("GRID_Z", grid.points[2])
         .set("PITCH", grid.pitch())
+        .set("CELL_STRETCH", cell_stretch)
         .set("DISPERSION", is_dispersion);
 }
 
@@ -68,6 +69,7 @@ std::vector<GridSource> grid_sources_of(const System& system, const Settings& se
             domain::per_template_atom(system, [&](const MoleculeType& type, int atom) {
                 return static_cast<float>(strength_of(type.atoms[atom]));
             });
+        grid_source.cell_stretch = settings.slab.mesh_stretch;
         grid_source.fixed_point_unit = fixed_point_unit_of(grid_source, system);
         grid_sources.push_back(grid_source);
     };

@@ -38,7 +38,8 @@ struct GridSource {
     /// The solve for a skewed box is larger, which costs dhfr's step 3% on an H200.
     bool may_be_skewed = true;
 
-    int energy_sum = 0;  // its index among the potential's sums
+    double cell_stretch = 1;  // as SlabSettings::mesh_stretch
+    int energy_sum = 0;       // its index among the potential's sums
 
     gpu::Constants constants() const;
 };

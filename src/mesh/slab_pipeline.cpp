@@ -146,7 +146,9 @@ private:
     }
 
     Patch cover_own_atoms() {
-        const std::array<double, 3> heights = heights_of(domain_.read_box());
+        Box cell = domain_.read_box();
+        cell.c *= grid_source_.cell_stretch;
+        const std::array<double, 3> heights = heights_of(cell);
         const std::vector<int> marks = marks_.read();
         std::span<const int> rest = marks;
         Extent origin{}, size{};

@@ -17,7 +17,8 @@ double shortest_distance(const Box& box, Vec3 separation) {
     for (const double x : {-1, 0, 1}) {
         for (const double y : {-1, 0, 1}) {
             for (const double z : {-1, 0, 1})
-                shortest = std::min(shortest, length(separation + box.cartesian({x, y, z})));
+                shortest = std::min(
+                    shortest, length(separation + x * box.a + y * box.b + z * box.period_c()));
         }
     }
     return shortest;

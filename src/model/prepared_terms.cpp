@@ -196,6 +196,7 @@ std::vector<Restraint> prepare_restraints(const System& system, const Settings& 
         } else if (!system.restraint_centres.empty()) {
             scaled = system.restraint_centres[restraint.term.atoms[0]];
         }
+        if (settings.slab.has_walls) scaled.z = 0;  // only periodic axes follow the box
         restraint.fraction = box.fractional(scaled);
         restraint.fixed_offset -= scaled;
     }

@@ -32,7 +32,8 @@ PullCode::Group weighed(const PullGroup& group, const std::vector<double>& masse
 }
 
 Vec3 offset_of(const State& state, int atom, Vec3 origin) {
-    return shortest_image({state.box.a, state.box.b, state.box.c}, state.positions[atom] - origin);
+    return shortest_image({state.box.a, state.box.b, state.box.period_c()},
+                          state.positions[atom] - origin);
 }
 
 Vec3 centre_around(Vec3 origin, const PullCode::Group& group, const State& state) {
@@ -194,8 +195,8 @@ PullCode::Result PullCode::evaluate(const State& state, std::span<Vec3> forces) 
             ends[0] = cylinders[index].centre;
         }
         const std::array separations = {ends[1] - ends[0], ends[3] - ends[2], ends[5] - ends[4]};
-        measures.push_back(measure_pull(rules.back(), {state.box.a, state.box.b, state.box.c},
-                                        separations.data()));
+        measures.push_back(measure_pull(
+            rules.back(), {state.box.a, state.box.b, state.box.period_c()}, separations.data()));
         if (is_cylinder && cylinders[index].all.weight == 0)
             measures.back().fault = PULL_EMPTY_CYLINDER;
     }
@@ -245,7 +246,8 @@ bool PullCode::is_wide(int group, const State& state, const Memory& memory) cons
         if (std::ranges::count(coordinate.groups, group) == 0) continue;
         for (int axis = 0; axis < 3; ++axis) axes[axis] = max(axes[axis], coordinate.axes[axis]);
     }
-    const Vec3 origin = origin_of(group, state, memory), limit = axes * state.box.diagonal() / 4;
+    const Vec3 origin = origin_of(group, state, memory),
+               limit = axes * Vec3{state.box.a.x, state.box.b.y, state.box.period_c().z} / 4;
     return std::ranges::any_of(groups_[group].atoms, [&](int atom) {
         const Vec3 offset = axes * offset_of(state, atom, origin);
         if (state.box.is_triclinic()) return length(offset) > length(limit);

@@ -7,6 +7,7 @@
 
 #include "model/free_energy.h"
 #include "model/pull.h"
+#include "model/slab.h"
 #include "model/vec3.h"
 
 namespace tessera {
@@ -156,6 +157,7 @@ struct Settings {
     CoulombSettings coulomb;
     VanDerWaalsSettings van_der_waals;
     MeshSettings mesh;
+    SlabSettings slab;
     std::array<ElectricField, 3> electric_field{};
     PairListSettings pair_list;
     ConstraintSettings constraints;

@@ -99,6 +99,7 @@ struct System {
     std::vector<MoleculeBlock> blocks;
     std::vector<Term> intermolecular_terms;  // with the system's atom indices
     LennardJonesTable lennard_jones;
+    std::vector<int> wall_types;  // rows of that table: the lower wall and the upper, or none
     std::vector<Cmap> cmaps;
     std::vector<BondedTable> bonded_tables;
 

@@ -84,7 +84,9 @@ std::vector<double> degrees_of_freedom(const System& system, const Settings& set
     });
 
     // A motion group's loss is shared among the thermostat groups by their numbers of its atoms.
-    const double per_com_group = settings.motion_removal == MotionRemoval::angular ? 6 : 3;
+    const double per_com_group = settings.motion_removal == MotionRemoval::angular ? 6
+                                 : settings.slab.has_walls                         ? 2
+                                                                                   : 3;
     for (int bath = 0; bath < baths; ++bath) {
         double atoms = 0;
         double kept = 0;

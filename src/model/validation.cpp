@@ -7,6 +7,7 @@
 #include "model/validation_of_coupling.h"
 #include "model/validation_of_free_energy.h"
 #include "model/validation_of_molecules.h"
+#include "model/validation_of_slab.h"
 #include "support/format.h"
 
 namespace tessera {
@@ -111,6 +112,7 @@ Findings validate(const System& system, const Settings& settings, const std::opt
     validate_coupling(system, settings, box, found);
     validate_molecules(system, settings, found);
     validate_free_energy(system, settings, found);
+    validate_slab(system, settings, found);
     check_pair_potentials(settings, found);
     check_net_charge(system, settings, found);
     if (box) check_cutoffs(settings, *box, found);
@@ -120,8 +122,11 @@ Findings validate(const System& system, const Settings& settings, const std::opt
 Findings validate_positions(const System& system, const Settings& settings, const Box& box,
                             std::vector<Vec3> positions) {
     constexpr double close_to_cutoff = 0.9;  // as in grompp
-    if (!settings.uses_mesh()) return {};
+    if (!settings.uses_mesh() && !settings.slab.has_walls) return {};
     construct_sites(system, box, positions);
+    Findings beyond_walls;
+    validate_heights(system, settings.slab, box, positions, beyond_walls);
+    if (!beyond_walls.empty()) return beyond_walls;
     const auto stretched = most_stretched_exclusion(system, settings, box, positions);
     if (!stretched || !(stretched->distance > close_to_cutoff * stretched->pair.cutoff)) return {};
     const char* option = settings.van_der_waals.pme ? "rvdw" : "rcoulomb";

@@ -92,6 +92,7 @@ Fingerprint fingerprint_of(const System& system) {
         print["the centres of the restraints"] = digest_of(system.restraint_centres);
     }
     if (!system.bonded_tables.empty()) print["the bonded tables"] = digest_of(system.bonded_tables);
+    if (!system.wall_types.empty()) print["wall-atomtype"] = digest_of(system.wall_types);
     print["tc-grps"] = digest_of_groups(system.thermostat_groups);
     print["comm-grps"] = digest_of_groups(system.motion_groups);
     print["energygrps"] = digest_of_groups(system.energy_groups);

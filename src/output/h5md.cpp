@@ -33,7 +33,8 @@ void lay_out(const hdf5::Object& root, const H5md::Contents& contents) {
     root.soft_link("particles/trajectory", "/particles/system");  // where MDAnalysis looks
     const hdf5::Object box = system.create_group("box");
     box.set_integers("dimension", {3});
-    box.set_texts("boundary", {"periodic", "periodic", "periodic"});
+    box.set_texts("boundary",
+                  {"periodic", "periodic", contents.is_periodic_in_z ? "periodic" : "none"});
     box.create_series<std::int64_t>("edges/step", {}, small_rows_per_chunk);
     box.create_series<double>("edges/time", {}, small_rows_per_chunk).set_texts("unit", {"ps"});
     box.create_series<float>("edges/value", {3, 3}, small_rows_per_chunk).set_texts("unit", {"nm"});

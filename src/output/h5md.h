@@ -19,6 +19,7 @@ public:
         int atoms = 0;
         bool velocities = false;
         bool forces = false;
+        bool is_periodic_in_z = true;
     };
 
     /// Given an OutputPosition, appends to a file that has been rewound to it.

@@ -155,7 +155,7 @@ void Recorder::begin(const Report& report) {
 }
 
 Frame Recorder::whole_frame(State& state) const {
-    whole_molecules_.apply(state.box, state.positions);
+    whole_molecules_.apply(settings_.slab.bounded(state.box), state.positions);
     if (settings_.minimises()) state.velocities.clear();
     return {state.step, time_in_files(settings_, state.step), state.box, state.positions,
             state.velocities};
@@ -220,7 +220,7 @@ void Recorder::write_checkpoint(State state, std::optional<State> anchor) {
 
 void Recorder::write_cpt(const Checkpoint& checkpoint) const {
     std::vector<Vec3> whole = checkpoint.state.positions;
-    whole_molecules_.apply(checkpoint.state.box, whole);
+    whole_molecules_.apply(settings_.slab.bounded(checkpoint.state.box), whole);
     const std::string bytes =
         encode_cpt(system_, settings_, checkpoint, whole, options_.mdrun->part);
     std::filesystem::path path = options_.prefix.checkpoint();

@@ -90,6 +90,19 @@ void add(List& list, const MeshSettings& mesh) {
     list.fixed("pme-order", number(order));
 }
 
+void add(List& list, const SlabSettings& slab) {
+    const auto& [has_walls, potential, densities, linear_below, mesh_stretch, corrects_dipole] =
+        slab;
+    if (corrects_dipole) list.fixed("ewald-geometry", "3dc");
+    if (!has_walls) return;
+    list.fixed("pbc", "xy");
+    list.fixed("nwall", "2");
+    list.fixed("wall-type", keyword(potential, {"9-3", "10-4", "12-6"}));
+    list.fixed("wall-density", number(densities[0], densities[1]));
+    list.fixed("wall-r-linpot", number(linear_below));
+    list.fixed("wall-ewald-zfac", number(mesh_stretch));
+}
+
 void add(List& list, const std::array<ElectricField, 3>& fields) {
     for (int axis = 0; axis < 3; ++axis) {
         const auto& [amplitude, frequency, peak_time, width] = fields[axis];
@@ -261,9 +274,9 @@ void add(List& list, const FreeEnergySettings& free_energy) {
 std::vector<ListedSetting> list_settings(const Settings& settings) {
     const auto& [integrator, time_step, time_at_step_zero, first_step, steps, continuation,
                  periodic_molecules, reduced_units, seed, generate_velocities, coulomb,
-                 van_der_waals, mesh, electric_field, pair_list, constraints, thermostat, barostat,
-                 motion_removal, motion_removal_interval, minimiser, output, pull, free_energy] =
-        settings;
+                 van_der_waals, mesh, slab, electric_field, pair_list, constraints, thermostat,
+                 barostat, motion_removal, motion_removal_interval, minimiser, output, pull,
+                 free_energy] = settings;
     List list;
     list.fixed("integrator", keyword(integrator, {"md", "md-vv", "sd", "steep", "cg"}));
     list.fixed("dt", number(time_step));
@@ -281,6 +294,7 @@ std::vector<ListedSetting> list_settings(const Settings& settings) {
     add(list, coulomb);
     add(list, van_der_waals);
     add(list, mesh);
+    add(list, slab);
     add(list, electric_field);
     add(list, pair_list);
     add(list, constraints);

@@ -64,7 +64,8 @@ Trajectories::Trajectories(const System& system, const Settings& settings, const
     const int interval = h5md_interval(output_);
     const H5md::Contents contents{.atoms = system.atom_count(),
                                   .velocities = falls_on(interval, output_.velocity_interval),
-                                  .forces = falls_on(interval, output_.force_interval)};
+                                  .forces = falls_on(interval, output_.force_interval),
+                                  .is_periodic_in_z = !settings.slab.has_walls};
     const auto position = std::ranges::find(positions, ".h5md", &OutputPosition::suffix);
     h5md_.emplace(prefix.with(".h5md"), contents,
                   position == positions.end() ? nullptr : &*position);

@@ -22,9 +22,9 @@ CellList::CellList(const Box& box, std::span<const Vec3> positions, double radiu
         const Vec3 fraction = box.fractional(positions[atom]);
         Vec3 whole;
         for (int axis = 0; axis < 3; ++axis) {
-            whole[axis] = std::floor(fraction[axis]);
-            const int cell = static_cast<int>((fraction[axis] - whole[axis]) * cells_[axis]);
-            cell_of_atom_[atom][axis] = std::clamp(cell, 0, cells_[axis] - 1);
+            if (axis < 2 || box.is_periodic_in_z) whole[axis] = std::floor(fraction[axis]);
+            const double cell = (fraction[axis] - whole[axis]) * cells_[axis];
+            cell_of_atom_[atom][axis] = static_cast<int>(std::clamp(cell, 0.0, cells_[axis] - 1.0));
         }
         wrapped[atom] = positions[atom] - box.cartesian(whole);
         ++starts_[neighbour(cell_of_atom_[atom], {}).index];

@@ -20,6 +20,8 @@ public:
         const int place = place_of_atom_[atom];
         const Index home = cell_of_atom_[atom];
         for (const Index& step : forward_steps_) {
+            const int layer = home[2] + step[2];
+            if (!box_.is_periodic_in_z && (layer < 0 || layer >= cells_[2])) continue;
             const Neighbour cell = neighbour(home, step);
             const Vec3 position = positions_[place] - cell.shift;
             const int first = step == Index{} ? place + 1 : starts_[cell.index];

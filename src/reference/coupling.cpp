@@ -95,7 +95,8 @@ void Coupling::remove_motion(State& state) const {
                      from_box_centre(state.positions[atom], box), state.velocities[atom]);
     }
     std::vector<RigidMotion> motions;
-    for (const MotionSums& of_group : sums) {
+    for (MotionSums& of_group : sums) {
+        if (settings_.slab.has_walls) of_group.momentum.z = 0;  // they hold it in check
         motions.push_back(
             rigid_motion(of_group, settings_.motion_removal == MotionRemoval::angular));
         state.coupling.bath_energy += motions.back().energy;
@@ -163,7 +164,7 @@ void Coupling::couple_box(const StepWorkload& workload, const Matrix3& kinetic,
         box = strained_box(box, change.strain);
     }
     limit_skew(&box, &box_velocity);
-    state.box = box_from_triangle(box.at);
+    state.box = settings_.slab.bounded(box_from_triangle(box.at));
     state.coupling.box_velocity = lower_matrix(box_velocity.at);
     state.coupling.bath_energy += change.work;
 }

@@ -42,6 +42,7 @@ EwaldMesh::EwaldMesh(EnergyTerm term, const Settings& settings, std::vector<doub
     : term_(term),
       points_(settings.mesh.grid),
       order_(settings.mesh.order),
+      slab_(settings.slab),
       charges_(std::move(charges)),
       forward_(nullptr, fftw_destroy_plan),
       backward_(nullptr, fftw_destroy_plan) {
@@ -118,23 +119,24 @@ void EwaldMesh::solve(Potential& potential, const Box& box) {
 }
 
 void EwaldMesh::add_to(Evaluation& result, const State& state) {
+    const Box cell = slab_.mesh_cell(state.box);
     std::ranges::fill(grid_, 0.0);
     for (int atom = 0; atom < size_of(charges_); ++atom) {
         const double charge = charges_[atom];
         if (charge == 0) continue;
-        for_each_point(state.box.fractional(state.positions[atom]),
+        for_each_point(cell.fractional(state.positions[atom]),
                        [&](double& value, double weight, Vec3) { value += charge * weight; });
     }
 
     fftw_execute(forward_.get());
-    solve(result.potential, state.box);
+    solve(result.potential, cell);
     fftw_execute(backward_.get());
 
-    const Matrix3 reciprocal = reciprocal_vectors(state.box);
+    const Matrix3 reciprocal = reciprocal_vectors(cell);
     for (int atom = 0; atom < size_of(charges_); ++atom) {
         if (charges_[atom] == 0) continue;
         Vec3 gradient;
-        for_each_point(state.box.fractional(state.positions[atom]),
+        for_each_point(cell.fractional(state.positions[atom]),
                        [&](double value, double, Vec3 slope) { gradient += value * slope; });
         result.forces[atom] -= charges_[atom] * combination(reciprocal, gradient);
     }

@@ -33,6 +33,7 @@ private:
     EnergyTerm term_;
     std::array<int, 3> points_;
     int order_;
+    SlabSettings slab_;
     double beta_ = 0;
     double prefactor_ = 1;
     std::vector<double> charges_;

@@ -11,6 +11,7 @@
 #include "reference/pairs.h"
 #include "reference/pull.h"
 #include "reference/sites.h"
+#include "reference/slab.h"
 #include "support/errors.h"
 
 #include "kernels/formulas/external.h"
@@ -63,6 +64,9 @@ Forces forces_of_deck(const System& system, const Settings& settings) {
                                                      std::move(dispersion)));
     }
     forces.push_back(std::make_shared<FieldForce>(system, settings));
+    if (settings.slab.has_walls) forces.push_back(std::make_shared<Walls>(system, settings));
+    if (settings.slab.corrects_dipole)
+        forces.push_back(std::make_shared<DipoleCorrection>(system, settings));
     if (settings.pull.is_on()) forces.push_back(std::make_shared<Pull>(system, settings));
     return forces;
 }
@@ -83,7 +87,10 @@ void fill_with_nan(Evaluation& result) {
 }  // namespace
 
 ForceField::ForceField(const System& system, const Settings& settings, const Forces& extra)
-    : system_(system), forces_(forces_of_deck(system, settings)), corrections_(system, settings) {
+    : system_(system),
+      slab_(settings.slab),
+      forces_(forces_of_deck(system, settings)),
+      corrections_(system, settings) {
     forces_.insert(forces_.end(), extra.begin(), extra.end());
     for (const auto& force : forces_) {
         for (const EnergyTerm term : force->energy_terms()) nothing_.energies[term] = 0;
@@ -103,6 +110,7 @@ void ForceField::construct_sites(const Box& box, std::span<Vec3> positions) cons
 State ForceField::with_sites(const State& state) const {
     State copy{
         .step = state.step, .box = state.box, .positions = state.positions, .forces = state.forces};
+    copy.box = slab_.bounded(copy.box);
     if (!state.keeps_sites) construct_sites(copy.box, copy.positions);
     return copy;
 }

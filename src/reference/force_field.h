@@ -35,6 +35,7 @@ private:
     State with_sites(const State& state) const;
 
     const System& system_;
+    SlabSettings slab_;
     Forces forces_;
     Corrections corrections_;
     Potential nothing_;  // every term, at zero

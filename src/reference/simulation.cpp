@@ -110,6 +110,7 @@ private:
         parameters_.reset_to(state.parameters);
         evaluation_.reset();
         state_ = std::move(state);
+        state_.box = settings_.slab.bounded(state_.box);
         state_.velocities.resize(state_.positions.size());
         for (int atom = 0; atom < atom_count(); ++atom) {
             if (constraints_.inverse_masses()[atom] == 0) state_.velocities[atom] = {};

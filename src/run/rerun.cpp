@@ -105,7 +105,7 @@ private:
             heading_.kind = frame ? FrameHeading::Kind::stop : FrameHeading::Kind::end;
             return;
         }
-        if (frame->box->longest_cutoff() <= settings_.longest_cutoff())
+        if (settings_.slab.bounded(*frame->box).longest_cutoff() <= settings_.longest_cutoff())
             throw InputError(format("{}: {}", place(), box_too_small(*frame->box, settings_)));
         const std::int64_t step = frame->step ? *frame->step : heading_.step + 1;
         heading_ = {FrameHeading::Kind::frame, step,

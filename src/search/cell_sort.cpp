@@ -126,7 +126,7 @@ State CellSort::last_sorted() const {
     const std::vector<float4> box = lifted_box_.read();
     const std::vector<AtomInfo> atom_info = lifted_atom_info_.read();
     State state;
-    state.box = {to_vec3(box[0]), to_vec3(box[1]), to_vec3(box[2])};
+    state.box = {to_vec3(box[0]), to_vec3(box[1]), to_vec3(box[2]), box[2].w != 0};
     state.positions = domain::collect(domain_, lifted_positions_.read(), atom_info);
     state.velocities = domain::collect(domain_, lifted_velocities_.read(), atom_info);
     return state;

@@ -99,7 +99,8 @@ ListSchedule choose_schedule(const System& system, const Settings& settings,
         return radii[interval];
     };
 
-    const Vec3 edges = conditions.edges;
+    Vec3 edges = conditions.edges;
+    if (settings.slab.has_walls) edges.z = std::numeric_limits<double>::infinity();
     const double largest_radius = largest_radius_in_box * std::min({edges.x, edges.y, edges.z});
     const auto schedule_for = [&](int prune, int search) {
         return ListSchedule{cutoff, std::min(radius_for(prune), radius_for(search)),

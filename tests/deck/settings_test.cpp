@@ -64,7 +64,7 @@ TEST(Mdp, ListsEveryProblemWithItsLine) {
         {"nstvout = 9999999999", "nstvout = 9999999999: it is too large"},
         {"just words", "expected 'option = value'"},
         {"mts = yes", "mts = yes: Tessera does not support multiple time stepping; --set mts=no"},
-        {"nwall = 2", "nwall = 2: Tessera does not support walls"},
+        {"nwall = 2", "nwall = 2: walls need pbc = xy"},
         {"freezegrps = Protein", "freezegrps = Protein: Tessera does not support frozen groups"},
         {"pbc = no", "pbc = no: Tessera does not support this"},
         {"integrator = l-bfgs", "integrator = l-bfgs: Tessera does not support this"},

@@ -1,6 +1,6 @@
 tessera_tests(forces tessera_forces tessera_reference tessera_deck)
 
-foreach(case Bonded)
+foreach(case Bonded Slabs)
   add_test(NAME Steps.${case}
     COMMAND ${TESSERA_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/steps_test.py $<TARGET_FILE:tessera> ${case})
   set_tests_properties(Steps.${case} PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped="

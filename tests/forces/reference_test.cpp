@@ -175,6 +175,67 @@ TEST(ReferencePotential, ForcesAndVirialAreDerivativesWithEveryMethod) {
     }
 }
 
+/// The fluid between walls. Its molecules cross the other faces of the box.
+SampleSystem slab(WallPotential potential) {
+    SampleSystem sample = fluid();
+    Box& box = sample.state.box;
+    for (Vec3& position : sample.state.positions) {
+        position = box.wrapped(position + Vec3{0, 0, 0.42});
+    }
+    sample.settings.slab = {.has_walls = true, .potential = potential, .densities = {60, 110}};
+    sample.system.wall_types = {1, 0};
+    sample.system.energy_groups.names = {"rest", "wall0", "wall1"};
+    return sample;
+}
+
+TEST(ReferenceSlab, ForcesAndVirialOfWallsAreDerivatives) {
+    using enum WallPotential;
+    for (const WallPotential potential : {nine_three, ten_four, twelve_six}) {
+        SCOPED_TRACE(static_cast<int>(potential));
+        SampleSystem sample = slab(potential);
+        sample.settings.slab.linear_below = 0.1;
+        sample.settings.slab.mesh_stretch = 2.5;
+        sample.settings.coulomb.method = Electrostatics::pme;
+        const Potential walls =
+            ForceField(sample.system, sample.settings).compute(sample.state).potential;
+        EXPECT_GT(std::abs(walls.group_pairs.at(1).lj_short_range), 1);
+        expect_virial_matches_strain(sample);
+
+        sample.settings.slab.linear_below = 0.3;
+        sample.state.positions[0].z = -0.05;
+        sample.state.positions[1].z = sample.state.box.c.z + 0.02;
+        sample.settings.coulomb.method = Electrostatics::cutoff;
+        expect_forces_match_energy(sample, 3);
+    }
+}
+
+TEST(ReferenceSlab, ForcesOfTheDipoleCorrectionAreDerivatives) {
+    SampleSystem sample = slab(WallPotential::twelve_six);
+    sample.settings.coulomb.method = Electrostatics::pme;
+    sample.settings.slab.mesh_stretch = 2;
+    sample.settings.slab.corrects_dipole = true;
+    expect_forces_match_energy(sample, 3);
+}
+
+TEST(ReferenceSlab, ChargedSheetsAttractAsInACapacitor) {
+    SampleSystem sample;
+    MoleculeType ions = chain_molecule(2);
+    ions.exclusions.assign(2, {});
+    ions.atoms[0].charge = 1;
+    ions.atoms[1].charge = -1;
+    sample.add(ions, 1);
+    sample.system.wall_types = {0, 0};
+    sample.system.energy_groups.names = {"rest", "wall0", "wall1"};
+    sample.state.box = Box::rectangular(1, 1, 3);
+    sample.state.positions = {{0.2, 0.3, 0.1}, {0.7, 0.1, 2.8}};
+    sample.settings.coulomb = {.method = Electrostatics::pme, .cutoff = 0.49};
+    sample.settings.van_der_waals.cutoff = 0.49;
+    sample.settings.mesh = {{24, 24, 144}, 6};
+    sample.settings.slab = {.has_walls = true, .mesh_stretch = 2, .corrects_dipole = true};
+    const Evaluation result = ForceField(sample.system, sample.settings).compute(sample.state);
+    EXPECT_NEAR(result.forces[0].z / units::coulomb, 2 * std::numbers::pi, 1e-3);
+}
+
 TEST(ReferencePotential, RockSaltHasItsMadelungEnergy) {
     SampleSystem sample;
     MoleculeType ions = chain_molecule(8);

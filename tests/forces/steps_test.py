@@ -1,4 +1,4 @@
-"""Runs with tables and restraints. Usage: steps_test.py TESSERA [TEST...]"""
+"""Runs with tables, restraints and walls. Usage: steps_test.py TESSERA [TEST...]"""
 
 import math
 import re
@@ -14,7 +14,7 @@ needs_gromacs = unittest.skipUnless(shutil.which("gmx_d"), "needs gmx_d")
 
 
 class StepsTest(ProgramTest):
-    periodic_axes = (2, 1, 0)
+    periodic_axes: tuple[int, ...] = (2, 1, 0)
 
     def set_options(self, *settings: str) -> None:
         path = self.deck / "run.mdp"
@@ -156,6 +156,66 @@ class Bonded(StepsTest):
         for setting in ("disre=ensemble", "disre-tau=10"):
             told = self.run_deck("md", *overrides(setting), status=2)
             self.assertIn(setting.replace("=", " = ") + ": Tessera does not support", told)
+
+
+class Slabs(StepsTest):
+    """The chain lies on the lower wall, so that some of its beads pass it."""
+
+    periodic_axes = (1, 0)
+    TERMS = ("LJ-(SR)", "LJ-SR:rest-wall0", "LJ-SR:rest-wall1", "Temperature")
+    PME = ("coulombtype=PME", "ewald-geometry=3dc", "wall-ewald-zfac=2.5", "fourierspacing=0.2")
+
+    def setUp(self) -> None:
+        super().setUp()
+        self.set_options("rcoulomb=0.65", "rvdw=0.65", "nstcomm=5", "pbc=xy", "nwall=2")
+        self.set_options("wall-atomtype=W O", "wall-density=20 45", "wall-r-linpot=0.3")
+        self.change_topology("H 1.008 0 A 0 0", "H 1.008 0 A 0 0\nW 1 0 A 0.28 0.9")
+
+    def change_topology(self, old: str, new: str) -> None:
+        path = self.deck / "topol.top"
+        path.write_text(path.read_text().replace(old, new))
+
+    def compare(self, limit: float, *options: str, launcher: tuple[str, ...] = ()) -> None:
+        run = [*launcher, TESSERA, "run", "-s", "topol.tpr", "-o", "ours", *options]
+        self.assert_as_gromacs(list(self.TERMS), limit, *run)
+
+    @needs_gromacs
+    def test_each_type_of_wall_as_gromacs(self) -> None:
+        for wall in ("9-3", "10-4", "12-6"):
+            with self.subTest(wall):
+                self.set_options(f"wall-type={wall}")
+                self.run_gromacs()
+                self.compare(1e-6, *REFERENCE)
+                self.compare(1e-4, *DEVICE, "--deterministic")
+
+    @needs_gromacs
+    def test_pme_with_a_dipole_as_gromacs(self) -> None:
+        self.change_topology("C1 1 0", "C1 1 1")
+        self.change_topology("C12 12 0", "C12 12 -1")
+        self.set_options(*self.PME)
+        self.run_gromacs()
+        self.compare(1e-5, *REFERENCE)
+        self.compare(1e-4, *DEVICE, "--deterministic", launcher=tuple(TWO_RANKS))
+
+    def test_a_run_resumes_only_with_its_walls(self) -> None:
+        self.set_options("pcoupl=C-rescale", "pcoupltype=semiisotropic", "tau-p=5")
+        self.set_options("ref-p=1 1", "compressibility=0 4.5e-5", "nstpcouple=5")
+        self.assert_resumes(*DEVICE)
+        changed = overrides("wall-atomtype=O W", "wall-r-linpot=0.2")
+        told = self.run_deck("parts", "--resume", "--steps", "50", *changed, status=2)
+        self.assertIn("wall-atomtype changed", told)
+        self.assertIn("wall-r-linpot was '0.3'", told)
+
+    def test_what_cannot_work_is_named(self) -> None:
+        for setting, complaint in (
+            ("wall-r-linpot=-1", "atom 1 is at or beyond a wall"),
+            ("nwall=1", "pbc = xy: it needs nwall = 2"),
+            ("wall-type=table", "wall-type = table: Tessera does not support"),
+            ("wall-atomtype=W Z", "the topology has no atom type 'Z'"),
+            ("wall-density=20", "one for each of the two walls"),
+            ("comm-mode=angular", "does not remove rotation between walls"),
+        ):
+            self.assertIn(complaint, self.run_deck("md", *overrides(setting), status=2))
 
 
 if __name__ == "__main__":

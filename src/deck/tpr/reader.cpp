@@ -7,6 +7,7 @@
 #include "deck/distance_restraints.h"
 #include "deck/pull_settings.h"
 #include "deck/run_settings.h"
+#include "deck/slab_settings.h"
 #include "deck/tpr/system.h"
 
 namespace tessera::deck::tpr {
@@ -49,6 +50,19 @@ void free_oversized_list(const Mdp& mdp, const Box& box, Settings& settings) {
                         list.drift_tolerance);
 }
 
+/// A .tpr knows atom types by their rows, and only those that it uses.
+std::vector<int> wall_types_of(const Mdp& mdp, const SlabSettings& slab) {
+    if (slab.has_walls && !is_stored(mdp, "wall-atomtype")) {
+        mdp.reject("wall-atomtype",
+                   "a .tpr has its walls ready; change the mdp, and run grompp again");
+        return {};
+    }
+    std::vector<int> types;
+    for (const std::string_view row : wall_type_names(mdp, slab))
+        types.push_back(static_cast<int>(to_integer(row).value_or(0)));
+    return types;
+}
+
 Deck make_deck(Contents contents, const Sources& sources, Place place, Problems& problems) {
     const Mdp mdp({place, std::move(contents.parameters.mdp)}, sources.overrides, problems);
     refuse_options_of_grompp(mdp);
@@ -62,6 +76,7 @@ Deck make_deck(Contents contents, const Sources& sources, Place place, Problems&
 
     const long errors = problems.error_count();
     deck.system = make_system(contents, settings.free_energy.is_on, place, problems);
+    deck.system.wall_types = wall_types_of(mdp, settings.slab);
     apply_distance_restraint_options(mdp, place, deck.system);
     read_bonded_tables(sources.bonded_tables, sources.run_input.parent_path(), place, deck.system,
                        problems);
@@ -71,13 +86,13 @@ Deck make_deck(Contents contents, const Sources& sources, Place place, Problems&
 
     std::optional<Box> box;
     if (const std::string_view fault = fault_of(contents.box); fault.empty()) {
-        box = sources.box.value_or(straightened(contents.box));
-        free_oversized_list(mdp, straightened(contents.box), settings);
+        box = settings.slab.bounded(sources.box.value_or(straightened(contents.box)));
+        free_oversized_list(mdp, settings.slab.bounded(straightened(contents.box)), settings);
     } else {
         problems.error(place, "{}", fault);
     }
     if (box && settings.uses_mesh())
-        settings.mesh.grid = choose_grid(mdp, *box, settings.mesh.order);
+        settings.mesh.grid = choose_grid(mdp, settings.slab.mesh_cell(*box), settings.mesh.order);
     deck.state = {.step = settings.first_step,
                   .box = box.value_or(Box{}),
                   .positions = std::move(contents.positions),

@@ -248,6 +248,7 @@ void add_restraint_positions(const Contents& contents, bool of_state_b, System& 
                 const int group = count == 1 ? 0 : stored.groups(Division::motion)[atom];
                 if (group >= count) throw BadLine{"a restrained group has no centre of mass"};
                 centres[atom] = box.cartesian(stored_centres[group]);
+                if (!parameters.is_periodic_in_z) centres[atom].z = 0;
                 position += centres[atom];
             }
             positions[atom++] = position;

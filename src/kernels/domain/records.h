@@ -37,7 +37,7 @@ INLINE float3 shifted(Cell box, float3 position, float3 image) {
 
 /// Changes an image along the first `axes` axes so that it takes a position into the brick.
 INLINE float3 image_in_brick(Cell box, float3 position, float3 image, int axes) {
-    if (axes > 2) image.z -= floor(shifted(box, position, image).z * box.inverse.z);
+    if (axes > 2) image.z -= floor(shifted(box, position, image).z * box.images_per_z);
     if (axes > 1) image.y -= floor(shifted(box, position, image).y * box.inverse.y);
     if (axes > 0) image.x -= floor(shifted(box, position, image).x * box.inverse.x);
     return image;

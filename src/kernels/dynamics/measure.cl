@@ -78,8 +78,10 @@ void measure(GLOBAL const float4* RESTRICT positions, GLOBAL const float4* RESTR
     const int measured_com_groups = workload & WORKLOAD_MOTION_REMOVAL ? com_groups : 0;
     for (int com_group = 0; com_group < measured_com_groups; ++com_group) {
         float values[SUMS_PER_COM_GROUP];
-        store_motion(motion_of(share, com_group, positions, box_triangle(box), with_rotation),
-                     values);
+        MotionSums motion =
+            motion_of(share, com_group, positions, box_triangle(box), with_rotation);
+        if (!is_periodic_in_z(load_cell(box))) motion.momentum.z = 0.0f;  // walls hold it in check
+        store_motion(motion, values);
         team_add_values(team, sums,
                         SUM_BATHS + baths * SUMS_PER_BATH + com_group * SUMS_PER_COM_GROUP, values,
                         with_rotation ? SUMS_PER_COM_GROUP : COM_FIRST_MOMENT);

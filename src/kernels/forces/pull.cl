@@ -30,7 +30,7 @@ INLINE PullCell load_pull_cell(GLOBAL const DeviceBox* box) {
     PullCell cell;
     cell.a = xyz(box->a);
     cell.b = xyz(box->b);
-    cell.c = xyz(box->c);
+    cell.c = period_c(load_cell(box));
     return cell;
 }
 

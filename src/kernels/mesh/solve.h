@@ -33,7 +33,7 @@ INLINE Solver make_solver(GLOBAL const DeviceBox* box, float beta, float prefact
     Solver solver;
     solver.reciprocal = reciprocal_of(load_cell(box));
     solver.beta = beta;
-    solver.scale = prefactor * box->inverse.w / SPECTRUM_GAIN;
+    solver.scale = prefactor * box->inverse.w / (SPECTRUM_GAIN * CELL_STRETCH);
     return with_no_sums(solver);
 }
 

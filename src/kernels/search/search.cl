@@ -184,7 +184,7 @@ INLINE void search_images(Team team, const Search* search, const Probe* probe, R
                           int periodic_axes) {
     const float3 reach = make_float3(search->reach, search->reach, search->reach);
     const float3 lower = probe->lower - reach, upper = probe->upper + reach;
-    const int last_c = images_along(periodic_axes > 2, lower.z, upper.z, box.inverse.z, 1).y;
+    const int last_c = images_along(periodic_axes > 2, lower.z, upper.z, box.images_per_z, 1).y;
     for (int c = 0; c <= last_c; ++c) {
         const float lean_y = (float)c * box.c.y;
         const int2 along_b = images_along(periodic_axes > 1, lower.y - lean_y, upper.y - lean_y,
@@ -213,9 +213,10 @@ INLINE RowSizes finish_row(GLOBAL Status* status, const Row* row) {
 /// Whether a barostat has shrunk the box below what the cut-off needs (Box::longest_cutoff()), or
 /// until the list needs more periodic images than an entry can encode.
 INLINE bool is_too_small(Cell box, float cutoff, float radius) {
-    const float half_vector = 0.5f * fmin(length(box.a), fmin(length(box.b), length(box.c)));
-    const float longest_cutoff = fmin(half_vector, box.b.y - fabs(box.c.y));
-    return cutoff > 1.00001f * longest_cutoff || radius > fmin(box.a.x, fmin(box.b.y, box.c.z));
+    const float3 c = period_c(box);
+    const float half_vector = 0.5f * fmin(length(box.a), fmin(length(box.b), length(c)));
+    const float longest_cutoff = fmin(half_vector, box.b.y - fabs(c.y));
+    return cutoff > 1.00001f * longest_cutoff || radius > fmin(box.a.x, fmin(box.b.y, c.z));
 }
 
 KERNEL_RESIDENT(GROUP_SIZE, RESIDENT_GROUPS)

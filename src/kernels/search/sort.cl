@@ -18,7 +18,7 @@ INLINE float keep_inside(float coordinate, float edge) {
 }
 
 INLINE float3 wrap(Cell box, int periodic_axes, float3 position) {
-    if (periodic_axes > 2) {
+    if (periodic_axes > 2 && is_periodic_in_z(box)) {
         position = wrap_along(position, position.z, box.c, box.c.z);
         position.z = keep_inside(position.z, box.c.z);
     }

@@ -1,0 +1,67 @@
+#include "forces/slab_forces.h"
+
+#include "domain/templates.h"
+
+namespace tessera::forces {
+
+Walls::Walls(domain::Domain& domain, const System& system, const Settings& settings)
+    : domain_(domain),
+      slab_(settings.slab),
+      last_group_(energy_group_of_wall(system, 1)),
+      energy_sum_(domain.potential_sums.allocate_energy(energy_term::lj_short_range)),
+      program_(domain, [&domain](const gpu::Constants& constants, const StepWorkload&) {
+          return domain.device.compile("forces/walls.cl", constants);
+      }) {
+    const auto of_both_walls = [&](const MoleculeType& molecule, int atom) {
+        const LennardJones lower = wall_coefficients(system, slab_, 0, molecule.atoms[atom].type);
+        const LennardJones upper = wall_coefficients(system, slab_, 1, molecule.atoms[atom].type);
+        return to_float4({lower.c6, lower.c12, upper.c6}, upper.c12);
+    };
+    coefficients_ = {domain.device, domain::per_template_atom(system, of_both_walls)};
+}
+
+void Walls::add_forces(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const {
+    domain_.launch(plan, gpu::Phase::bonded, program_(workload).kernel("wall_forces"),
+                   domain_.atoms.owned_slots,
+                   {{"coefficients", coefficients_},
+                    {"power", attractive_power(slab_.potential)},
+                    {"linear_below", static_cast<float>(slab_.linear_below)},
+                    {"last_group", last_group_},
+                    {"energy_sum", energy_sum_},
+                    {"step_offset", step_offset}});
+}
+
+DipoleCorrection::DipoleCorrection(domain::Domain& domain, const System& system,
+                                   const Settings& settings)
+    : domain_(domain),
+      constants_(system, settings),
+      energy_sum_(domain.potential_sums.allocate_energy(energy_term::coulomb_reciprocal)),
+      dipole_(domain.device, 1),
+      staging_(domain.device, 1),
+      program_(domain.device.compile("forces/dipole_correction.cl", domain.constants())) {}
+
+void DipoleCorrection::add_start(gpu::Plan& plan, const StepWorkload&, int) const {
+    constexpr int slots_per_item = 8;
+    plan.clear(gpu::Phase::bonded, dipole_.all());
+    domain_.launch(plan, gpu::Phase::bonded, program_->kernel("sum_dipole"),
+                   divide_up(domain_.atoms.owned_slots, slots_per_item), {{"dipole", dipole_}});
+}
+
+void DipoleCorrection::add_finish(gpu::Plan& plan, const StepWorkload& workload, int) const {
+    if (domain_.ranks.size() > 1) {
+        plan.download(gpu::Phase::halos, dipole_.all(), staging_.from());
+        plan.on_host(gpu::Phase::halos,
+                     [staging = staging_, ranks = domain_.ranks] { ranks.sum(staging.values()); });
+        plan.upload(gpu::Phase::halos, staging_.from(), dipole_.all());
+    }
+    domain_.launch(plan, gpu::Phase::bonded, program_->kernel("correct_dipole"),
+                   domain_.atoms.owned_slots,
+                   {{"dipole", dipole_},
+                    {"strength_times_volume", static_cast<float>(constants_.strength_times_volume)},
+                    {"net_charge", static_cast<float>(constants_.net_charge)},
+                    {"with_energies", workload.energies ? 1 : 0},
+                    {"has_slab_energy", domain_.ranks.is_root() ? 1 : 0},
+                    {"energy_sum", energy_sum_}});
+}
+
+}  // namespace tessera::forces

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+
+#include "domain/force.h"
+#include "model/prepared_slab.h"
+
+namespace tessera::forces {
+
+/// Both walls, in one launch.
+class Walls : public domain::Force {
+public:
+    Walls(domain::Domain& domain, const System& system, const Settings& settings);
+
+    void add_forces(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const override;
+
+private:
+    const domain::Domain& domain_;
+    SlabSettings slab_;
+    int last_group_, energy_sum_;
+    gpu::Buffer<float4> coefficients_;
+    domain::ForceProgram program_;
+};
+
+/// ewald-geometry = 3dc: one launch for the dipole, and one for its forces.
+class DipoleCorrection : public domain::Force {
+public:
+    DipoleCorrection(domain::Domain& domain, const System& system, const Settings& settings);
+
+    void add_start(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const override;
+    void add_finish(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const override;
+
+private:
+    const domain::Domain& domain_;
+    DipoleConstants constants_;
+    int energy_sum_;
+    gpu::Buffer<std::int64_t> dipole_;
+    gpu::PinnedBuffer<std::int64_t> staging_;
+    std::shared_ptr<gpu::Program> program_;
+};
+
+}  // namespace tessera::forces
