@@ -7,13 +7,13 @@
 namespace tessera {
 namespace {
 
-void refuse_perturbations(const System& system, const SlabSettings& slab, Findings& found) {
-    bool changes_wall = false, changes_dipole = false;
+void refuse_perturbations(const System& system, const Settings& settings, Findings& found) {
+    bool changes_wall = false, has_charge = false;
     for (const MoleculeType& molecule : system.molecule_types) {
         for (const Atom& atom : molecule.atoms) {
             const AtomState other = atom.state_b();
             if (other.type == atom.type && other.charge == atom.charge) continue;
-            changes_dipole |= atom.charge != 0 || other.charge != 0;
+            has_charge |= atom.charge != 0 || other.charge != 0;
             for (const int wall : system.wall_types) {
                 changes_wall |=
                     system.lennard_jones(wall, atom.type) != system.lennard_jones(wall, other.type);
@@ -24,9 +24,11 @@ void refuse_perturbations(const System& system, const SlabSettings& slab, Findin
         found.push_back(
             {Severity::error, "nwall", "Tessera does not support walls with perturbed atom types"});
     }
-    if (changes_dipole && slab.corrects_dipole) {
-        found.push_back({Severity::error, "ewald-geometry",
-                         "Tessera does not support it with perturbed atoms that have a charge"});
+    const SlabSettings& slab = settings.slab;
+    if (has_charge && (slab.corrects_dipole || (slab.has_walls && settings.uses_mesh()))) {
+        found.push_back(
+            {Severity::error, slab.corrects_dipole ? "ewald-geometry" : "nwall",
+             "Tessera does not support PME for a slab with perturbed atoms that have a charge"});
     }
 }
 
@@ -34,7 +36,7 @@ void refuse_perturbations(const System& system, const SlabSettings& slab, Findin
 
 void validate_slab(const System& system, const Settings& settings, Findings& found) {
     const SlabSettings& slab = settings.slab;
-    refuse_perturbations(system, slab, found);
+    refuse_perturbations(system, settings, found);
     if (slab.has_walls && settings.motion_removal == MotionRemoval::angular) {
         found.push_back(
             {Severity::error, "comm-mode", "Tessera does not remove rotation between walls"});

@@ -128,7 +128,9 @@ class Bonded(StepsTest):
         self.assertIn("the bonded tables changed", self.run_deck("parts", *options, status=2))
 
     def test_a_run_stops_where_a_bond_leaves_its_table(self) -> None:
-        (self.deck / "table_b0.xvg").write_text("".join(f"{x / 200} {-x} 200\n" for x in range(171)))
+        (self.deck / "table_b0.xvg").write_text(
+            "".join(f"{x / 200} {-x} 200\n" for x in range(171))
+        )
         path = self.deck / "topol.top"
         path.write_text(path.read_text().replace("3 9 9 0 -8", "3 9 9 0 30"))
         told = [self.run_deck("md", *x, "--deterministic", status=1) for x in (REFERENCE, DEVICE)]
@@ -216,6 +218,10 @@ class Slabs(StepsTest):
             ("comm-mode=angular", "does not remove rotation between walls"),
         ):
             self.assertIn(complaint, self.run_deck("md", *overrides(setting), status=2))
+        self.set_options(*self.PME, "free-energy=yes", "init-lambda=0.5", "couple-moltype=SOL")
+        told = self.run_deck("md", *overrides("couple-lambda1=none"), status=2)
+        self.assertIn("does not support walls with perturbed atom types", told)
+        self.assertIn("does not support PME for a slab with perturbed atoms", told)
 
 
 if __name__ == "__main__":
