@@ -3,12 +3,14 @@
 #include <cstring>
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "app/deck_options.h"
 #include "app/device_options.h"
 
 #include "model/validation.h"
 #include "mpi/session.h"
+#include "output/lambda_slopes.h"
 #include "run/make_simulation.h"
 #include "support/errors.h"
 #include "support/format.h"
@@ -21,7 +23,8 @@ using NamedEnergies = std::vector<std::pair<std::string, double>>;
 struct Report {
     int atoms = 0;
     std::optional<std::array<int, 3>> grid;
-    NamedEnergies terms, group_terms;
+    NamedEnergies terms, group_terms, slopes;
+    std::vector<double> foreign;
     Matrix3 virial{};
     std::vector<std::pair<double, double>> pull;  // each coordinate's value and force
 };
@@ -56,6 +59,13 @@ Report make_report(const System& system, const Settings& settings, const Potenti
         report.pull.emplace_back(reading.value * settings.pull.coordinates[index].user_units(),
                                  reading.force + 0.0);
     }
+    for (const LambdaPart part : output::separate_parts(settings.free_energy)) {
+        if (part == LambdaPart::mass) continue;  // it takes velocities
+        report.slopes.emplace_back(
+            output::slope_names[static_cast<int>(part)],
+            output::reported_slope(settings.free_energy, potential.by_lambda, part));
+    }
+    report.foreign = potential.by_lambda.foreign;
     return report;
 }
 
@@ -67,6 +77,8 @@ std::string as_json(const Report& report) {
     for (const Vec3 row : report.virial) json["virial"].push_back({row.x, row.y, row.z});
     for (const auto& [value, force] : report.pull)
         json["pull"].push_back({{"value", value}, {"force", force}});
+    for (const auto& [name, value] : report.slopes) json["dvdl"][name] = value;
+    if (!report.foreign.empty()) json["foreign"] = report.foreign;
     // Group names are whatever bytes the index file holds.
     return json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }
@@ -77,7 +89,11 @@ std::string as_table(const Report& report) {
         text += format(", PME grid {} x {} x {}", (*grid)[0], (*grid)[1], (*grid)[2]);
     }
     text += "\n";
-    for (const NamedEnergies* part : {&report.terms, &report.group_terms}) {
+    NamedEnergies differences;
+    for (const double difference : report.foreign)
+        differences.emplace_back(format("To lambda state {}", differences.size()), difference);
+    for (const NamedEnergies* part :
+         {&report.terms, &report.group_terms, &report.slopes, &std::as_const(differences)}) {
         if (!part->empty()) text += "\n";
         for (const auto& [name, value] : *part) {
             const bool is_huge = std::abs(value) >= 1e12;

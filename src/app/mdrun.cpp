@@ -131,6 +131,7 @@ private:
                                   .files = {.log = prefix.with(".log"),
                                             .energies = prefix.with(".edr"),
                                             .forces = prefix.with(".trr"),
+                                            .dhdl = prefix.with(output::DhdlRecord::suffix),
                                             .summary = prefix.summary(),
                                             .command_line = output::command_line(),
                                             .notes = job.run.files.notes},

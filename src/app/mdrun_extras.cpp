@@ -18,9 +18,9 @@ constexpr std::array hint_switches = {"-backup", "-ddbondcomm", "-ddcheck", "-fp
                                       "-tunepme"};
 
 /// They serve methods that the .tpr or another flag must ask for, and that are refused there.
-constexpr std::array idle_with_values = {"-dhdl", "-eo",   "-if",  "-imdport", "-mn", "-mp",
-                                         "-mtx",  "-nex",  "-ra",  "-reseed",  "-ro", "-rs",
-                                         "-rt",   "-swap", "-tpi", "-tpid"};
+constexpr std::array idle_with_values = {"-eo",  "-if",  "-imdport", "-mn",     "-mp",
+                                         "-mtx", "-nex", "-ra",      "-reseed", "-ro",
+                                         "-rs",  "-rt",  "-swap",    "-tpi",    "-tpid"};
 
 /// They choose what GROMACS prints.
 constexpr std::array idle_switches = {"-copyright", "-hidden", "-quiet"};

@@ -32,6 +32,7 @@ const std::vector<FileFlag> file_flags = {
     {"-c", "confout", {".gro", ".g96", ".pdb"}, "The final structure, also .g96 or .pdb", ".gro"},
     {"-e", "ener", {".edr"}, "The energies", ".edr"},
     {"-g", "md", {".log"}, "The log", ".log"},
+    {"-dhdl", "dhdl", {".xvg"}, "dH/dl and the energies of other lambda states", ".xvg"},
     {"-px", "pullx", {".xvg"}, "The pull coordinates", "_pullx.xvg"},
     {"-pf", "pullf", {".xvg"}, "The pull forces", "_pullf.xvg"},
 };

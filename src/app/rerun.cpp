@@ -42,6 +42,7 @@ public:
         options_.files = {.log = prefix.with(".log"),
                           .energies = prefix.with(".edr"),
                           .forces = prefix.with(".trr"),
+                          .dhdl = prefix.with(output::DhdlRecord::suffix),
                           .summary = prefix.with(".json"),
                           .command_line = output::command_line()};
         options_.simulation.device = device_.get();

@@ -24,6 +24,7 @@ enum ValueType { integers, floats, doubles };
 
 /// The bits of the state's flags, in the order of their entries.
 enum StateEntry {
+    lambdas = 0,
     box = 1,
     box_shape = 2,
     box_velocity = 3,
@@ -33,6 +34,7 @@ enum StateEntry {
     positions = 7,
     velocities = 8,
     chain_velocities = 18,
+    lambda_state = 24,
     barostat_work = 27,
     pull_centres = 28,
 };

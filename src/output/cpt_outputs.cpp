@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "output/dhdl_record.h"
 #include "output/xdr.h"
 #include "support/format.h"
 
@@ -52,7 +53,8 @@ std::vector<std::string> adopt_outputs(const CptRun& run, const Prefix& prefix,
     Statistics& statistics = checkpoint.statistics;
     for (const CptOutput& output : run.outputs) {
         const std::string suffix = output.name.extension();
-        if (std::ranges::count(known, suffix) == 0) {
+        const bool is_dhdl = output.name.filename() == prefix.with(DhdlRecord::suffix).filename();
+        if (std::ranges::count(known, suffix) == 0 && !is_dhdl) {
             causes.push_back(format("Tessera cannot append to {}", output.name.string()));
             continue;
         }

@@ -6,6 +6,7 @@
 
 #include "model/pull_code.h"
 #include "output/cpt_format.h"
+#include "output/dhdl_record.h"
 #include "output/xdr.h"
 #include "support/format.h"
 
@@ -158,10 +159,11 @@ private:
         steps(5);    // and its samples
         run_.steps_since_frame = steps(6);
         steps(7);
-        // Free-energy differences that wait for the next frame, and where they began.
-        for (int lists = has_bit(energy_flags_, 8) ? count() : 0; lists > 0; --lists) numbers(9);
-        numbers(10);
-        numbers(11);
+        std::vector<Numbers> dhdl_columns;
+        for (int unread = has_bit(energy_flags_, 8) ? count() : 0; unread > 0; --unread)
+            dhdl_columns.push_back(numbers(9));
+        keep_dhdl_rows(dhdl_columns, sum_of(numbers(10)));
+        numbers(11);  // the lambda at which they began
 
         require(sums.size() == squared_deviations.size() && samples >= 0 &&
                     samples <= run_.steps_since_frame && run_.steps_since_frame <= step_ + 1,
@@ -169,6 +171,19 @@ private:
         for (std::size_t term = 0; term < sums.size() && samples > 0; ++term) {
             run_.since_frame.push_back(
                 {samples, sums[term] / static_cast<double>(samples), squared_deviations[term]});
+        }
+    }
+
+    /// Those that wait for the next frame of the energy file.
+    void keep_dhdl_rows(const std::vector<Numbers>& columns, double first_time) {
+        if (columns.empty() || columns[0].empty()) return;
+        dhdl_rows_ = {static_cast<double>(columns.size()), first_time};
+        for (std::size_t row = 0; row < columns[0].size(); ++row) {
+            for (const Numbers& column : columns) {
+                require(column.size() == columns[0].size(),
+                        "its energy differences are incomplete");
+                dhdl_rows_.push_back(column[row]);
+            }
         }
     }
 
@@ -286,6 +301,7 @@ private:
             found.coupling.box_velocity = as_rows<Matrix3>(entries_[cpt::box_velocity]);
         if (entries_.contains(cpt::pull_centres))
             found.forces[followed_centres_name] = entries_[cpt::pull_centres];
+        if (!dhdl_rows_.empty()) found.forces[DhdlRecord::waiting_rows_name] = dhdl_rows_;
         const Box& box = found.box;
         require(std::min({box.a.x, box.b.y, box.c.z}) > 0 && box.a.y == 0 && box.a.z == 0 &&
                     box.b.z == 0,
@@ -303,6 +319,7 @@ private:
     int state_flags_ = 0, kinetic_flags_ = 0, energy_flags_ = 0, pull_flags_ = 0;
     std::map<int, Numbers> entries_;
     std::map<std::string, Numbers> tree_;
+    Numbers dhdl_rows_;
 };
 
 }  // namespace

@@ -34,6 +34,16 @@ std::string doubles_entry(const std::vector<double>& values) {
     return out.bytes();
 }
 
+void add_lambda_entries(const FreeEnergySettings& settings, std::int64_t step, Entries& entries) {
+    XdrWriter lambdas, state;
+    lambdas.put_int(lambda_part_count);
+    lambdas.put_int(cpt::floats);
+    for (const double lambda : lambdas_at(settings, step).values) lambdas.put_float(lambda);
+    entries[cpt::lambdas] = lambdas.bytes();
+    for (const int word : {1, int{cpt::integers}, settings.state.value_or(-1)}) state.put_int(word);
+    entries[cpt::lambda_state] = state.bytes();
+}
+
 int links_of(const ThermostatSettings& thermostat) {
     return thermostat.method == Thermostat::nose_hoover ? thermostat.chain_length : 0;
 }
@@ -89,7 +99,7 @@ std::string header(const System& system, const Settings& settings, std::int64_t 
     out.put_int(system.atom_count());
     out.put_int(system.thermostat_groups.count());
     out.put_int(links_of(settings.thermostat));
-    out.put_long(0);  // no chains for the barostat, and no lambda states
+    out.put_long(0);  // no chains for the barostat, and no expanded ensemble
     out.put_int(cpt::number_of(settings.integrator));
     out.put_int(part);
     out.put_long(step);
@@ -124,6 +134,9 @@ std::string encode_cpt(const System& system, const Settings& settings, const Che
     const State& state = checkpoint.state;
     Entries entries;
     if (!settings.minimises()) entries = coupling_entries(system, settings, state);
+    if (settings.free_energy.is_on)
+        add_lambda_entries(with_parameters(settings.free_energy, state.parameters), state.step,
+                           entries);
     entries[cpt::box] = vectors_entry(Matrix3{state.box.a, state.box.b, state.box.c});
     entries[cpt::positions] = vectors_entry(whole);
     if (!state.velocities.empty()) entries[cpt::velocities] = vectors_entry(state.velocities);

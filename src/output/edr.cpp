@@ -16,6 +16,48 @@ constexpr int frame_magic = -7777777;
 constexpr float precision_probe = -2e10F;
 constexpr int nominal_bytes_per_value = 4 * sizeof(float);
 
+/// Reads what a frame's header says of its blocks, and returns their size. Negative if it is wrong.
+std::int64_t read_size_of_blocks(XdrReader& in) {
+    constexpr int type_of_doubles = 2;
+    std::int64_t bytes = 0;
+    for (int blocks = in.get_int(); blocks > 0; --blocks) {
+        in.get_int();  // its id
+        for (int lists = in.get_int(); lists > 0; --lists) {
+            const int type = in.get_int();
+            const std::int64_t count = in.get_int();
+            if (type < 0 || type > type_of_doubles || count < 0) return -1;
+            bytes += count * (type == type_of_doubles ? 8 : 4);
+        }
+    }
+    return bytes;
+}
+
+void put_block_headers(XdrWriter& out, const std::vector<EnergyBlock>& blocks) {
+    out.put_int(size_of(blocks));
+    for (const EnergyBlock& block : blocks) {
+        out.put_int(block.id);
+        out.put_int(size_of(block.lists));
+        for (const auto& list : block.lists) {
+            out.put_int(static_cast<int>(list.index()));
+            std::visit([&](const auto& numbers) { out.put_int(size_of(numbers)); }, list);
+        }
+    }
+}
+
+struct ListWriter {
+    XdrWriter& out;
+
+    void operator()(const std::vector<int>& list) const {
+        for (const int number : list) out.put_int(number);
+    }
+    void operator()(const std::vector<float>& list) const {
+        for (const float number : list) out.put_float(number);
+    }
+    void operator()(const std::vector<double>& list) const {
+        for (const double number : list) out.put_double(number);
+    }
+};
+
 /// Appends a frame's time and values to the table, unless the frame is truncated.
 bool read_frame(XdrReader& in, EnergyTable& table) {
     if (in.get_float() != precision_probe || in.get_int() != frame_magic) return false;
@@ -26,10 +68,12 @@ bool read_frame(XdrReader& in, EnergyTable& table) {
     in.take(16);  // the steps since the last frame, and the time step
     if (in.get_int() != size_of(table.series)) return false;
     in.get_int();
-    if (const int blocks = in.get_int(); blocks != 0) return false;
+    const std::int64_t bytes_of_blocks = read_size_of_blocks(in);
+    if (bytes_of_blocks < 0) return false;
     in.take(12);
 
     XdrReader values(in.take(table.series.size() * bytes_per_value));
+    in.take(bytes_of_blocks);
     table.steps.push_back(step);
     table.times.push_back(time);
     for (EnergySeries& series : table.series) {
@@ -65,7 +109,8 @@ std::string encode_edr_frame(const EnergyFrame& frame) {
     out.put_long(frame.steps_since_frame);
     out.put_double(frame.time_step);
     out.put_int(size_of(frame.values));
-    out.put_long(0);  // no distance restraints and no blocks
+    out.put_int(0);  // no distance restraints
+    put_block_headers(out, frame.blocks);
     out.put_int(size_of(frame.values) * nominal_bytes_per_value);
     out.put_long(0);  // reserved
     for (int index = 0; index < size_of(frame.values); ++index) {
@@ -73,6 +118,9 @@ std::string encode_edr_frame(const EnergyFrame& frame) {
         if (!has_sums) continue;
         out.put_float(frame.since_frame[index].squared_deviations);
         out.put_float(frame.since_frame[index].mean * samples);
+    }
+    for (const EnergyBlock& block : frame.blocks) {
+        for (const auto& list : block.lists) std::visit(ListWriter{out}, list);
     }
     return out.bytes();
 }

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "output/quantities.h"
@@ -11,6 +12,12 @@ namespace tessera::output {
 
 // An EDR file is a header and then frames. These are version 5, in single precision.
 
+/// Lists of numbers that follow a frame's energies. The types are in the order of their numbers.
+struct EnergyBlock {
+    int id = 0;
+    std::vector<std::variant<std::vector<int>, std::vector<float>, std::vector<double>>> lists;
+};
+
 struct EnergyFrame {
     std::int64_t step = 0;
     double time = 0;
@@ -18,6 +25,7 @@ struct EnergyFrame {
     std::int64_t steps_since_frame = 0;
     std::vector<double> values;
     std::vector<Moments> since_frame;  // from these, `gmx energy` averages over every sample
+    std::vector<EnergyBlock> blocks;
 };
 
 std::string encode_edr_header(const std::vector<Quantity>& quantities);

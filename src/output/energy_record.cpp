@@ -16,13 +16,14 @@ namespace tessera::output {
 
 EnergyRecord::EnergyRecord(const System& system, const Settings& settings,
                            std::vector<Quantity> quantities, const Prefix& prefix, File& log,
-                           const Statistics* resumed)
+                           DhdlRecord& dhdl, const Statistics* resumed)
     : settings_(settings),
       atoms_(system.atom_count()),
       thermodynamics_(system, settings),
       quantities_(std::move(quantities)),
       edr_(prefix.with(".edr"), File::Mode::write),
-      log_(log) {
+      log_(log),
+      dhdl_(dhdl) {
     statistics_ = resumed ? *resumed : Statistics{.frame_step = settings.first_step - 1};
     if (edr_.size() == 0) edr_.append(encode_edr_header(quantities_));
     if (!statistics_.names.empty()) return;
@@ -38,7 +39,9 @@ void EnergyRecord::add(const Sample& sample, bool is_last) {
     const Observables seen = thermodynamics_.observe(sample);
     if (!std::isfinite(seen.total))
         throw std::runtime_error(format("the energy at step {} is not finite", sample.step));
+    if (falls_on(sample.step, settings_.free_energy.dhdl_interval)) dhdl_.add(time, sample, seen);
     std::vector<double> values;
+    values.reserve(quantities_.size());
     for (const Quantity& quantity : quantities_) values.push_back(quantity.value(sample, seen));
 
     if (is_due(output.log_interval))
@@ -57,12 +60,14 @@ void EnergyRecord::add(const Sample& sample, bool is_last) {
 }
 
 void EnergyRecord::write_frame(std::int64_t step, std::vector<double> values) {
+    const double time = time_in_files(settings_, step);
     edr_.append(encode_edr_frame({.step = step,
-                                  .time = time_in_files(settings_, step),
+                                  .time = time,
                                   .time_step = settings_.time_step,
                                   .steps_since_frame = step - statistics_.frame_step,
                                   .values = std::move(values),
-                                  .since_frame = statistics_.since_frame}));
+                                  .since_frame = statistics_.since_frame,
+                                  .blocks = dhdl_.take_blocks(time)}));
     statistics_.frame_step = step;
     statistics_.since_frame.assign(quantities_.size(), {});
 }

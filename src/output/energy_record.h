@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "output/dhdl_record.h"
 #include "output/output_position.h"
 #include "output/prefix.h"
 #include "output/quantities.h"
@@ -9,12 +10,13 @@
 
 namespace tessera::output {
 
-/// Turns samples into the energy file, entries of the log, statistics and miniMD's table.
+/// Turns samples into the energy file, entries of the log, rows of dH/dl, statistics and miniMD's
+/// table.
 class EnergyRecord {
 public:
     /// With `resumed`, the energy file has been rewound to match it, or is new.
     EnergyRecord(const System& system, const Settings& settings, std::vector<Quantity> quantities,
-                 const Prefix& prefix, File& log, const Statistics* resumed);
+                 const Prefix& prefix, File& log, DhdlRecord& dhdl, const Statistics* resumed);
 
     /// The last step of a run is written everywhere, whatever its number.
     void add(const Sample& sample, bool is_last);
@@ -33,6 +35,7 @@ private:
     Statistics statistics_;
     File edr_;
     File& log_;
+    DhdlRecord& dhdl_;
     std::optional<double> table_start_;
 };
 

@@ -13,6 +13,7 @@ struct Frame {
     double time = 0;
     Box box;
     std::span<const Vec3> positions, velocities, forces;
+    double lambda = 0;  // that of fep-lambdas; only TRR files have it
 };
 
 }  // namespace tessera::output

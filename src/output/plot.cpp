@@ -161,6 +161,11 @@ public:
         return section("Energy", html);
     }
 
+    std::string slopes() const {
+        return section("Derivatives by lambda",
+                       those([](const std::string& name) { return name.ends_with("/dl"); }));
+    }
+
     std::string terms() const {
         std::string html;
         for (const EnergySeries& series : table_.series) {
@@ -284,10 +289,10 @@ std::string plot_page(const Prefix& prefix) {
     const std::string title =
         escape_html(summary.title.empty() ? name : name + ": " + summary.title);
     const EnergyCharts charts(summary, table);
-    std::string page = format("{0}<title>{1}</title></head><body>\n<h1>{1}</h1>\n", head, title) +
-                       facts(summary, table) +
-                       (table.times.size() >= values_per_reach ? key() : "") +
-                       charts.temperatures() + charts.pressure_and_box() + charts.energies();
+    std::string page =
+        format("{0}<title>{1}</title></head><body>\n<h1>{1}</h1>\n", head, title) +
+        facts(summary, table) + (table.times.size() >= values_per_reach ? key() : "") +
+        charts.temperatures() + charts.pressure_and_box() + charts.energies() + charts.slopes();
     for (const char* suffix : {"_pullx.xvg", "_pullf.xvg", ".xvg"})
         page += xvg_section(prefix.with(suffix));
     return page + charts.terms() + statistics(summary, table) + timings(summary.report) +

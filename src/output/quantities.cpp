@@ -4,6 +4,7 @@
 #include <array>
 
 #include "model/stepping.h"
+#include "output/lambda_slopes.h"
 #include "support/arithmetic.h"
 #include "support/format.h"
 
@@ -43,6 +44,15 @@ std::vector<Quantity> potential_quantities(const System& system,
     }
     list.push_back(observed("Potential", energy_unit, &Observables::potential));
     return list;
+}
+
+void add_lambda_slopes(std::vector<Quantity>& list, const FreeEnergySettings& settings) {
+    for (const LambdaPart part : separate_parts(settings)) {
+        list.push_back(
+            {slope_names[static_cast<int>(part)], energy_unit, [=](const Sample& sample, auto&) {
+                 return reported_slope(settings, sample.potential.by_lambda, part);
+             }});
+    }
 }
 
 bool has_shear(const Matrix3& tensor) {
@@ -210,6 +220,7 @@ std::vector<Quantity> quantities_of(const System& system, const Settings& settin
         list.push_back(observed("Pres. DC", "bar", &Observables::dispersion_pressure));
     }
     list.push_back(observed("Pressure", "bar", &Observables::pressure));
+    add_lambda_slopes(list, settings.free_energy);
     if (uses_lincs(system, settings)) {
         list.push_back(observed("Constr. rmsd", "", &Observables::constraint_rmsd));
     }
@@ -232,6 +243,7 @@ std::vector<Quantity> quantities_of(const System& system, const Settings& settin
 std::vector<Quantity> rerun_quantities_of(const System& system, const Settings& settings,
                                           const std::vector<std::string>& terms) {
     std::vector<Quantity> list = potential_quantities(system, terms);
+    add_lambda_slopes(list, settings.free_energy);
     if (settings.barostat.method != Barostat::none) add_box(list, settings.barostat);
     add_group_pairs(list, system.energy_groups,
                     std::ranges::count(terms, energy_term::coulomb_14) > 0);

@@ -46,6 +46,8 @@ std::filesystem::path prepare_files(const Settings& settings, const RecorderOpti
     if (!resumed || resumed->outputs.empty()) back_up(prefix.summary());
     std::vector<std::string> suffixes = Trajectories::suffixes(settings, options.h5md);
     suffixes.insert(suffixes.begin(), {".log", ".edr"});
+    if (DhdlRecord::has_file(settings) && !settings.minimises())
+        suffixes.emplace_back(DhdlRecord::suffix);
     for (const std::string& suffix : suffixes) {
         if (!resumed || std::ranges::count(resumed->outputs, suffix, &OutputPosition::suffix) == 0)
             back_up(prefix.with(suffix));
@@ -137,7 +139,9 @@ Recorder::Recorder(const System& system, const Settings& settings,
                               options)),
       whole_molecules_(system, settings.periodic_molecules, input),
       log_(prepare_files(settings, options, resumed), File::Mode::write),
-      energies_(system, settings, quantities_, options.prefix, log_,
+      dhdl_(settings, settings.minimises() ? "" : options.prefix.with(DhdlRecord::suffix),
+            resumed ? resumed->state.forces : ForceStates{}),
+      energies_(system, settings, quantities_, options.prefix, log_, dhdl_,
                 resumed ? &resumed->statistics : nullptr),
       trajectories_(system, settings, options.prefix, options.h5md,
                     resumed ? resumed->outputs : std::vector<OutputPosition>{}),
@@ -157,8 +161,14 @@ void Recorder::begin(const Report& report) {
 Frame Recorder::whole_frame(State& state) const {
     whole_molecules_.apply(settings_.slab.bounded(state.box), state.positions);
     if (settings_.minimises()) state.velocities.clear();
-    return {state.step, time_in_files(settings_, state.step), state.box, state.positions,
-            state.velocities};
+    const Lambdas lambdas =
+        lambdas_at(with_parameters(settings_.free_energy, state.parameters), state.step);
+    return {.step = state.step,
+            .time = time_in_files(settings_, state.step),
+            .box = state.box,
+            .positions = state.positions,
+            .velocities = state.velocities,
+            .lambda = lambdas[LambdaPart::remaining]};
 }
 
 void Recorder::add_frame(State state, std::vector<Vec3> forces) {
@@ -179,11 +189,15 @@ void Recorder::add_samples(std::vector<Sample> samples) {
     if (samples.empty()) return;
     background_.post([this, samples = std::move(samples)] {
         for (const Sample& sample : samples) energies_.add(sample, false);
+        dhdl_.flush();
     });
 }
 
 void Recorder::add_last_sample(Sample sample) {
-    background_.post([this, sample = std::move(sample)] { energies_.add(sample, true); });
+    background_.post([this, sample = std::move(sample)] {
+        energies_.add(sample, true);
+        dhdl_.flush();
+    });
 }
 
 void Recorder::add_pull_rows(std::vector<PullRow> rows) {
@@ -199,6 +213,7 @@ std::vector<OutputPosition> Recorder::sync_outputs() {
     std::vector<OutputPosition> positions = trajectories_.output_positions();
     positions.push_back(energies_.output_position());
     positions.push_back(position_of(log_));
+    if (const auto position = dhdl_.output_position()) positions.push_back(*position);
     for (const OutputPosition& position : pull_files_.output_positions())
         positions.push_back(position);
     return positions;
@@ -207,6 +222,7 @@ std::vector<OutputPosition> Recorder::sync_outputs() {
 void Recorder::write_checkpoint(State state, std::optional<State> anchor) {
     background_.post([this, state = std::move(state), anchor = std::move(anchor)]() mutable {
         pull_files_.save(state.forces);
+        dhdl_.save(state.forces);
         const Checkpoint checkpoint{.state = std::move(state),
                                     .anchor = std::move(anchor),
                                     .first_box = first_box_,

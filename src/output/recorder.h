@@ -83,6 +83,7 @@ private:
     Description logged_description_;
     WholeMolecules whole_molecules_;
     File log_;
+    DhdlRecord dhdl_;
     EnergyRecord energies_;
     Trajectories trajectories_;
     PullFiles pull_files_;

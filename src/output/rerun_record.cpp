@@ -28,6 +28,7 @@ RerunRecord::RerunRecord(const System& system, const Settings& settings,
       moments_(quantities_.size()),
       log_(backed_up(files_.log), File::Mode::write),
       edr_(backed_up(files_.energies), File::Mode::write),
+      dhdl_(settings, DhdlRecord::has_file(settings) ? backed_up(files_.dhdl) : files_.dhdl, {}),
       background_(most_waiting_frames) {
     if (settings.output.force_interval > 0)
         trr_.emplace(backed_up(files_.forces), File::Mode::write);
@@ -35,6 +36,8 @@ RerunRecord::RerunRecord(const System& system, const Settings& settings,
     std::string text = log_heading(files_.command_line);
     for (const std::string& note : files_.notes) text += note + "\n\n";
     text += "A rerun takes no steps, so it has no kinetic energy, temperature or pressure.\n\n";
+    if (settings.free_energy.is_on)
+        text += "Its dH/dl lacks the shares of any perturbed masses and constraints.\n\n";
     log_.append(text + log_deck(system, settings) + log_device(report));
     edr_.append(encode_edr_header(quantities_));
 }
@@ -51,15 +54,23 @@ void RerunRecord::write(RerunFrame& frame) {
     for (const Quantity& quantity : quantities_) values.push_back(quantity.value(sample, seen));
     for (std::size_t index = 0; index < values.size(); ++index) moments_[index].add(values[index]);
     log_.append(log_energies(sample.step, frame.time, quantities_, values));
+    dhdl_.add(frame.time, sample, seen);
+    dhdl_.flush();
     edr_.append(encode_edr_frame({.step = sample.step,
                                   .time = frame.time,
                                   .time_step = time_step_,
                                   .steps_since_frame = 1,
                                   .values = std::move(values),
-                                  .since_frame = std::vector<Moments>(quantities_.size())}));
+                                  .since_frame = std::vector<Moments>(quantities_.size()),
+                                  .blocks = dhdl_.take_blocks(frame.time)}));
     if (frame.forces.empty()) return;
-    trr_->append(
-        encode_trr({sample.step, frame.time, sample.box, frame.positions, {}, frame.forces}));
+    trr_->append(encode_trr({sample.step,
+                             frame.time,
+                             sample.box,
+                             frame.positions,
+                             {},
+                             frame.forces,
+                             sample.potential.by_lambda.lambdas[LambdaPart::remaining]}));
 }
 
 void RerunRecord::end(Report report, const std::vector<std::string>& warnings,

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "output/background.h"
+#include "output/dhdl_record.h"
 #include "output/file.h"
 #include "output/quantities.h"
 #include "output/summary.h"
@@ -16,6 +17,7 @@ namespace tessera::output {
 struct RerunFiles {
     std::filesystem::path log, energies;
     std::filesystem::path forces;   // a TRR file, written only if the deck has nstfout
+    std::filesystem::path dhdl;     // only with free energy
     std::filesystem::path summary;  // JSON; may be empty
     std::string command_line;
     std::vector<std::string> notes;  // for the head of the log
@@ -52,6 +54,7 @@ private:
     std::vector<Moments> moments_;
     File log_, edr_;
     std::optional<File> trr_;
+    DhdlRecord dhdl_;
     Background background_;  // last, so that it ends before what its tasks use
 };
 

@@ -137,7 +137,7 @@ std::string encode_trr(const Frame& frame) {
     out.put_int(static_cast<std::int32_t>(frame.step));
     out.put_int(0);  // energies
     out.put_float(frame.time);
-    out.put_float(0);  // lambda
+    out.put_float(frame.lambda);
     out.put_box(frame.box);
     for (const auto vectors : {frame.positions, frame.velocities, frame.forces}) {
         out.put_vectors(vectors);

@@ -1,5 +1,7 @@
 #include "run/handover.h"
 
+#include <cmath>
+
 #include "model/pull_code.h"
 #include "output/atom_names.h"
 #include "output/cpt_coupling.h"
@@ -65,9 +67,11 @@ void catch_up_velocities(const System& system, const Settings& settings, Simulat
     const std::vector<Vec3> forces = simulation.forces();
     State state = simulation.state();
     if (!state.velocities.empty()) {
+        const double lambda = lambdas_at(settings.free_energy, state.step)[LambdaPart::mass];
         output::for_each_numbered_atom(system, [&](const Atom& atom, int index, int) {
-            if (atom.mass > 0)
-                state.velocities[index] += settings.time_step / (2 * atom.mass) * forces[index];
+            const double mass = std::lerp(atom.mass, atom.state_b().mass, lambda);
+            if (mass > 0)
+                state.velocities[index] += settings.time_step / (2 * mass) * forces[index];
         });
     }
     simulation.set_state(std::move(state));
