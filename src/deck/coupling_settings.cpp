@@ -122,9 +122,9 @@ ThermostatSettings read_thermostat(const Mdp& mdp, const Settings& settings) {
 /// As in GROMACS, values beyond those that pcoupltype needs are ignored.
 Matrix3 read_tensor(const Mdp& mdp, std::string_view name, BoxCoupling coupling, Range range) {
     const std::vector<double> v = mdp.numbers(name, range);
-    const int needed = coupling == BoxCoupling::isotropic        ? 1
-                       : coupling == BoxCoupling::semi_isotropic ? 2
-                                                                 : 6;
+    const int needed = coupling == BoxCoupling::isotropic     ? 1
+                       : coupling == BoxCoupling::anisotropic ? 6
+                                                              : 2;
     if (size_of(v) < needed) {
         mdp.reject(name, format("{} pressure coupling needs {} value{}", mdp.keyword("pcoupltype"),
                                 needed, needed == 1 ? "" : "s"));
@@ -159,9 +159,11 @@ BarostatSettings read_barostat(const Mdp& mdp, double time_step) {
                                                       {"Parrinello-Rahman", parrinello_rahman}});
     if (barostat.method == none) return barostat;
     using enum BoxCoupling;
-    barostat.coupling = mdp.choose<BoxCoupling>("pcoupltype", {{"isotropic", isotropic},
-                                                               {"semiisotropic", semi_isotropic},
-                                                               {"anisotropic", anisotropic}});
+    barostat.coupling =
+        mdp.choose<BoxCoupling>("pcoupltype", {{"isotropic", isotropic},
+                                               {"semiisotropic", semi_isotropic},
+                                               {"anisotropic", anisotropic},
+                                               {"surface-tension", surface_tension}});
     barostat.coupling_time = mdp.number("tau-p", positive);
     if (!mdp.has("tau-p")) {
         mdp.problems().note(mdp.place("pcoupl"),

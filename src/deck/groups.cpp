@@ -131,6 +131,32 @@ void add_wall_groups(AtomGroups& groups) {
         names->insert(names->end(), {"wall0", "wall1"});
 }
 
+std::vector<std::uint8_t> read_frozen_axes(const GroupFinder& finder) {
+    const Mdp& mdp = finder.mdp;
+    const std::size_t groups = mdp.words("freezegrps").size();
+    const Words answers = mdp.words("freezedim");
+    if (groups == 0) return {};
+    if (answers.size() != 3 * groups) {
+        mdp.reject(mdp.has("freezedim") ? "freezedim" : "freezegrps",
+                   format("freezedim needs three of Y or N for each of the {} groups", groups));
+        return {};
+    }
+    std::vector<std::uint8_t> of_group(groups + 1);  // the rest is free
+    for (std::size_t at = 0; at < answers.size(); ++at) {
+        const std::string answer = lower_case(answers[at]);
+        if (answer == "y" || answer == "yes") {
+            of_group[at / 3] |= 1 << at % 3;
+        } else if (answer != "n" && answer != "no") {
+            mdp.reject("freezedim", format("'{}' is neither Y nor N", answers[at]));
+        }
+    }
+    const AtomGroups division = finder.divide("freezegrps", [](long) {});
+    std::vector<std::uint8_t> of_atom(finder.atom_count);
+    for (int atom = 0; atom < finder.atom_count; ++atom) of_atom[atom] = of_group[division[atom]];
+    if (division.names.empty() || std::ranges::count(of_atom, 0) == finder.atom_count) return {};
+    return of_atom;
+}
+
 }  // namespace
 
 std::vector<IndexGroup> read_index(const TextFile& file, Problems& problems) {
@@ -185,6 +211,9 @@ void assign_groups(const Mdp& mdp, const Settings& settings, const std::vector<I
         lenient.is_strict = false;
         system.thermostat_groups = lenient.divide("tc-grps", [](long) {});
     }
+    system.frozen_axes = read_frozen_axes(finder);
+    if (!settings.driving.accelerations.empty())
+        system.acceleration_groups = finder.divide("acc-grps", [](long) {});
     if (settings.motion_removal != MotionRemoval::none) {
         system.motion_groups = finder.divide("comm-grps", [&](long rest) {
             mdp.problems().note(mdp.place("comm-grps"),

@@ -212,6 +212,12 @@ private:
             problems_.note(coordinates.start,
                            "there are no velocities and gen-vel is no, so the atoms start at rest");
         }
+        if (settings.driving.has_flow() && !settings.driving.starts_flow &&
+            !settings.continuation && !settings.generate_velocities) {
+            problems_.note(mdp_.place("deform"),
+                           "unless the velocities have the flow of deform already, set "
+                           "deform-init-flow = yes");
+        }
         deck_.state = {.step = settings.first_step,
                        .box = coordinates.box,
                        .positions = std::move(coordinates.positions),

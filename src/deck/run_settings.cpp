@@ -114,6 +114,7 @@ Settings read_settings(const Mdp& mdp) {
     read_motion_removal(mdp, settings);
     read_nonbonded(mdp, settings);
     read_coupling(mdp, settings);
+    read_driving(mdp, settings);
     settings.constraints = read_constraints(mdp);
     settings.output = read_output(mdp, settings);
     settings.free_energy = read_free_energy(mdp);

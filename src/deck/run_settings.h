@@ -14,5 +14,6 @@ std::array<int, 3> choose_grid(const Mdp& mdp, const Box& box, int order);
 void read_nonbonded(const Mdp& mdp, Settings& settings);
 void read_coupling(const Mdp& mdp, Settings& settings);
 FreeEnergySettings read_free_energy(const Mdp& mdp);
+void read_driving(const Mdp& mdp, Settings& settings);
 
 }  // namespace tessera::deck

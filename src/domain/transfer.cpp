@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "domain/templates.h"
+#include "model/driving.h"
 
 namespace tessera::domain {
 namespace {
@@ -34,12 +35,16 @@ std::vector<AtomRecord> make_records(const System& system, const State& state) {
     system.for_each_molecule([&](const MoleculeType& type, int index) {
         int template_atom = first_templates[&type - system.molecule_types.data()];
         for (const Atom& atom : type.atoms) {
-            const Vec3 velocity = state.velocities.empty() ? Vec3{} : state.velocities[index];
+            const Vec3 velocity = state.velocities.empty()
+                                      ? Vec3{}
+                                      : free_part_of(system, index, state.velocities[index]);
             records.push_back({to_float4(near_box(state.box, state.positions[index]), atom.charge),
                                to_float4(velocity, atom.mass > 0 ? 1 / atom.mass : 0),
                                {index, template_atom++, system.thermostat_groups[index],
                                 static_cast<uchar>(system.motion_groups[index]),
-                                static_cast<uchar>(system.energy_groups[index])}});
+                                static_cast<uchar>(system.energy_groups[index]),
+                                static_cast<uchar>(system.acceleration_groups[index]),
+                                static_cast<uchar>(system.frozen_axes_of(index))}});
             ++index;
         }
     });

@@ -30,7 +30,8 @@ std::vector<GroupTemplate> group_templates(const MoleculeType& molecule) {
 
 }  // namespace
 
-GroupList::GroupList(const domain::Domain& domain, const System& system) : domain_(domain) {
+GroupList::GroupList(const domain::Domain& domain, const System& system, const Driving& driving)
+    : domain_(domain), driving_(driving) {
     std::vector<GroupTemplate> templates;
     for (const MoleculeType& type : system.molecule_types) {
         std::ranges::copy(group_templates(type), std::back_inserter(templates));
@@ -49,7 +50,7 @@ GroupList::GroupList(const domain::Domain& domain, const System& system) : domai
             const int capacity = std::min(totals[list], domain.atoms.owned_slots / fewest_atoms);
             starts_[list + 1] = starts_[list] + round_up<int>(capacity, LIST_ALIGNMENT);
         }
-        program_ = domain.device.compile("dynamics/groups.cl", {});
+        program_ = domain.device.compile("dynamics/groups.cl", driving.constants());
     }
     templates_ = {domain.device, templates};
     list_starts_ = {domain.device, std::vector<int>(starts_.begin(), starts_.end())};
@@ -80,6 +81,10 @@ void GroupList::add_constrain(gpu::Plan& plan, const ConstraintPass& pass) const
                     {"rates", pass.rates},
                     {"status", pass.status},
                     {"time", static_cast<float>(pass.time)},
+                    {"driving", driving_.parameters()},
+                    {"are_velocities", pass.are_velocities ? 1 : 0},
+                    {"frozen_share", static_cast<float>(pass.frozen_share)},
+                    {"holds_frozen", pass.holds_frozen ? 1 : 0},
                     {"must_hold", pass.must_hold ? 1 : 0},
                     {"step_offset", pass.step_offset}});
 }
@@ -96,8 +101,9 @@ void GroupList::add_measure(gpu::Plan& plan, const gpu::Buffer<float4>& rates,
                     {"deterministic", domain_.deterministic ? 1 : 0}});
 }
 
-Lincs::Lincs(const domain::Domain& domain, const System& system, const ConstraintSettings& settings)
-    : domain_(domain), effort_(lincs_effort(system, settings)) {
+Lincs::Lincs(const domain::Domain& domain, const System& system, const ConstraintSettings& settings,
+             const Driving& driving)
+    : domain_(domain), driving_(driving), effort_(lincs_effort(system, settings)) {
     // Each LINCS sweep invalidates one more layer at a block's or halo's edge; the check needs one.
     const int halo_depth = settings.lincs_order + 2;
     const LincsBlocks blocks = divide_into_blocks(system, halo_depth);
@@ -112,7 +118,7 @@ Lincs::Lincs(const domain::Domain& domain, const System& system, const Constrain
     links_ = {domain.device, blocks.links};
     kernel_ =
         domain.device
-            .compile("dynamics/lincs.cl", gpu::Constants().set("LINKS", blocks.links_per_atom))
+            .compile("dynamics/lincs.cl", driving.constants().set("LINKS", blocks.links_per_atom))
             ->kernel("sweep_constraints");
 }
 
@@ -133,6 +139,10 @@ void Lincs::add_constrain(gpu::Plan& plan, const ConstraintPass& pass) const {
                         {"time", static_cast<float>(pass.time)},
                         {"tolerance", static_cast<float>(checks ? effort_.tolerance : 0)},
                         {"virial_factor", static_cast<float>(pass.virial_factor)},
+                        {"driving", driving_.parameters()},
+                        {"are_velocities", pass.are_velocities ? 1 : 0},
+                        {"frozen_share", static_cast<float>(pass.frozen_share)},
+                        {"holds_frozen", is_last && pass.holds_frozen ? 1 : 0},
                         {"measures", pass.measures && is_last ? 1 : 0},
                         {"step_offset", pass.step_offset}});
         std::swap(from, to);

@@ -3,7 +3,7 @@
 #include <array>
 
 #include "domain/domain.h"
-#include "dynamics/records.h"
+#include "dynamics/driving.h"
 #include "model/stepping.h"
 
 namespace tessera::dynamics {
@@ -14,15 +14,18 @@ struct ConstraintPass {
     gpu::Buffer<Status> status;  // halted if the constraints fail
     double time = 0;  // positions + time * rates meet the constraints; zero: no length changes
     int step_offset = 0;
-    double virial_factor = 0;  // scales LINCS's sum of r (x) impulse into the virial
-    bool must_hold = true;     // otherwise a failure does not halt
-    bool measures = false;     // LINCS sums the errors that it leaves
+    double virial_factor = 0;     // scales LINCS's sum of r (x) impulse into the virial
+    bool must_hold = true;        // otherwise a failure does not halt
+    bool measures = false;        // LINCS sums the errors that it leaves
+    bool are_velocities = false;  // and so lack the flow
+    double frozen_share = 0;      // of a wholly frozen atom's inverse mass
+    bool holds_frozen = true;     // rates along frozen axes end as zero
 };
 
 /// The owned update groups, listed by kind (kernels/dynamics/groups.h).
 class GroupList {
 public:
-    GroupList(const domain::Domain& domain, const System& system);
+    GroupList(const domain::Domain& domain, const System& system, const Driving& driving);
 
     void add_after_sort(gpu::Plan& plan) const;
 
@@ -42,6 +45,7 @@ public:
 
 private:
     const domain::Domain& domain_;
+    const Driving& driving_;
     std::array<int, GROUP_LISTS + 1> starts_{};
     gpu::Buffer<GroupTemplate> templates_;
     gpu::Buffer<int> list_starts_, list_ends_;
@@ -53,7 +57,8 @@ private:
 /// LINCS, for the coupled constraints outside update groups.
 class Lincs {
 public:
-    Lincs(const domain::Domain& domain, const System& system, const ConstraintSettings& settings);
+    Lincs(const domain::Domain& domain, const System& system, const ConstraintSettings& settings,
+          const Driving& driving);
 
     bool empty() const { return members_.size() == 0; }
 
@@ -62,6 +67,7 @@ public:
 
 private:
     const domain::Domain& domain_;
+    const Driving& driving_;
     LincsEffort effort_;
     int launches_ = 0;
     gpu::Buffer<BlockMember> members_;
@@ -71,8 +77,9 @@ private:
 };
 
 struct Constraints {
-    Constraints(const domain::Domain& domain, const System& system, const Settings& settings)
-        : groups(domain, system), lincs(domain, system, settings.constraints) {}
+    Constraints(const domain::Domain& domain, const System& system, const Settings& settings,
+                const Driving& driving)
+        : groups(domain, system, driving), lincs(domain, system, settings.constraints, driving) {}
 
     void add_constrain(gpu::Plan& plan, const ConstraintPass& pass) const {
         groups.add_constrain(plan, pass);

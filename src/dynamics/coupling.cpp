@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/coupling_rules.h"
+#include "model/driving.h"
 #include "model/thermodynamics.h"
 #include "model/triangles.h"
 #include "model/units.h"
@@ -99,12 +100,12 @@ CouplingParameters describe(const System& system, const Settings& settings,
 
 }  // namespace
 
-Coupling::Coupling(domain::Domain& domain, const System& system, const Settings& settings)
+Coupling::Coupling(domain::Domain& domain, const System& system, const Settings& settings,
+                   const Driving& driving)
     : domain_(domain),
+      driving_(driving),
       corrections_(system, settings),
       parameters_(describe(system, settings, corrections_)),
-      // A lone work-item adds to the sums by itself, so it should cover many slots.
-      slots_per_item_(domain.device.capabilities().team_size == 1 ? 256 : 4),
       sums_(domain.device, SUM_BATHS + parameters_.baths * SUMS_PER_BATH +
                                parameters_.com_groups * SUMS_PER_COM_GROUP),
       device_parameters_(domain.device, std::vector{parameters_}),
@@ -117,10 +118,16 @@ Coupling::Coupling(domain::Domain& domain, const System& system, const Settings&
       sample_count_(domain.device, 1),
       sample_headers_(domain.device, SAMPLE_CAPACITY),
       sample_totals_(domain.device, SAMPLE_CAPACITY * totals_.size()),
-      sample_baths_(domain.device, SAMPLE_CAPACITY * (parameters_.baths + chains_.size())),
-      measuring_(domain.device.compile("dynamics/measure.cl",
-                                       gpu::Constants().set("SLOTS_PER_ITEM", slots_per_item_))),
-      coupling_(domain.device.compile("dynamics/couple.cl", {})) {
+      sample_baths_(domain.device, SAMPLE_CAPACITY * (parameters_.baths + chains_.size())) {
+    const gpu::Constants constants =
+        driving.constants().set("HAS_COSINE", settings.driving.cosine_acceleration != 0);
+    measuring_ = domain.device.compile(
+        "dynamics/measure.cl",
+        gpu::Constants(constants).set("SLOTS_PER_ITEM", slots_per_summing_item(domain)));
+    coupling_ = domain.device.compile(
+        "dynamics/couple.cl", gpu::Constants(constants)
+                                  .set("SCALES_ATOMS", settings.driving.scales_atoms)
+                                  .set("SKIPS_FROZEN", barostat_skips_frozen(system, settings)));
     const std::vector<HeatBath>& baths = settings.thermostat.baths;
     for (int bath = 0; bath < size_of(baths); ++bath) {
         if (baths[bath].annealing != Annealing::none) continue;
@@ -135,10 +142,11 @@ Coupling::Coupling(domain::Domain& domain, const System& system, const Settings&
 
 void Coupling::add_measure(gpu::Plan& plan, double sample_weight,
                            const StepWorkload& workload) const {
-    const int team_size = domain_.device.capabilities().team_size;
-    const int items = round_up(divide_up(domain_.atoms.owned_slots, slots_per_item_), team_size);
-    domain_.launch(plan, gpu::Phase::update, measuring_->kernel("measure"), items,
+    driving_.add_fit_streaming(plan);
+    domain_.launch(plan, gpu::Phase::update, measuring_->kernel("measure"), summing_items(domain_),
                    {{"sums", sums_},
+                    {"driving", driving_.parameters()},
+                    {"streaming", driving_.streaming()},
                     {"baths", parameters_.baths},
                     {"com_groups", parameters_.com_groups},
                     {"with_rotation", parameters_.removes_rotation},
@@ -164,6 +172,7 @@ void Coupling::add_couple(gpu::Plan& plan, const StepWorkload& workload, int ste
          {"sample_headers", sample_headers_},
          {"sample_totals", sample_totals_},
          {"sample_baths", sample_baths_},
+         {"streaming", driving_.streaming()},
          {"count", sums_.count()},
          {"potential_count", workload.needs_pressure() ? domain_.potential_sums.count() : 0},
          {"workload", workload_bits(workload)},
@@ -171,6 +180,7 @@ void Coupling::add_couple(gpu::Plan& plan, const StepWorkload& workload, int ste
     if (!workload.changes_velocities() && !workload.strain) return;
     domain_.launch(plan, gpu::Phase::update, coupling_->kernel("adjust"), domain_.atoms.owned_slots,
                    {{"adjustments", adjustments_},
+                    {"streaming", driving_.streaming()},
                     {"with_rotation", parameters_.removes_rotation},
                     {"workload", workload_bits(workload)}});
 }
@@ -216,6 +226,7 @@ Sample Coupling::read_sample(const SampleHeader& header, std::span<const float2>
                       std::back_inserter(sample.chain_velocities));
     std::ranges::copy(baths.last(links()), std::back_inserter(sample.chain_positions));
     sample.box_velocity = lower_matrix(header.box_velocity);
+    sample.cosine_amplitude = header.cosine_amplitude;
     return sample;
 }
 

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "domain/domain.h"
-#include "dynamics/records.h"
+#include "dynamics/driving.h"
 #include "model/corrections.h"
 #include "model/stepping.h"
 
@@ -13,7 +13,8 @@ namespace tessera::dynamics {
 class Coupling {
 public:
     /// Declares the baths' temperatures as parameters.
-    Coupling(domain::Domain& domain, const System& system, const Settings& settings);
+    Coupling(domain::Domain& domain, const System& system, const Settings& settings,
+             const Driving& driving);
     Coupling(const Coupling&) = delete;
 
     /// Adds `sample_weight` times the present kinetic energy to that of the step, and measures what
@@ -39,9 +40,9 @@ private:
     std::size_t links() const { return chains_.size() / 2; }
 
     const domain::Domain& domain_;
+    const Driving& driving_;
     Corrections corrections_;
     CouplingParameters parameters_;
-    int slots_per_item_;
     domain::Sums sums_;
     gpu::Buffer<CouplingParameters> device_parameters_;
     gpu::Buffer<AnnealingPoint> annealing_;

@@ -8,8 +8,9 @@ Motion::Motion(domain::Domain& domain, const System& system, const Settings& set
                const State& start)
     : domain_(domain),
       settings_(settings),
-      constraints_(domain, system, settings),
-      coupling_(domain, system, settings),
+      driving_(domain, system, settings),
+      constraints_(domain, system, settings, driving_),
+      coupling_(domain, system, settings, driving_),
       scratch_(domain.device, constraints_.groups.empty() ? 0 : domain.atoms.slots),
       plain_(compile(false)),
       with_virial_(constraints_.groups.empty() ? plain_ : compile(true)) {
@@ -17,8 +18,13 @@ Motion::Motion(domain::Domain& domain, const System& system, const Settings& set
 }
 
 std::shared_ptr<gpu::Program> Motion::compile(bool with_virial) const {
+    const DrivingSettings& driving = settings_.driving;
     return domain_.device.compile("dynamics/update.cl",
                                   domain_.constants()
+                                      .include(driving_.constants())
+                                      .set("ACCELERATES_GROUPS", !driving.accelerations.empty())
+                                      .set("HAS_COSINE", driving.cosine_acceleration != 0)
+                                      .set("SCALES_ATOMS", driving.scales_atoms)
                                       .set("LANGEVIN", settings_.integrator == Integrator::langevin)
                                       .set("HAS_CONSTRAINTS", !constraints_.groups.empty())
                                       .set("WITH_VIRIAL", with_virial));
@@ -37,9 +43,9 @@ StepWorkload Motion::workload_of(std::int64_t step, bool measured) const {
 
 void Motion::add_before_sort(gpu::Plan& plan) const {
     const BarostatSettings& barostat = settings_.barostat;
-    if (barostat.method != Barostat::none && barostat.coupling == BoxCoupling::anisotropic) {
-        coupling_.add_limit_skew(plan);
-    }
+    const bool reshapes =
+        barostat.method != Barostat::none && barostat.coupling == BoxCoupling::anisotropic;
+    if (reshapes || settings_.driving.deforms()) coupling_.add_limit_skew(plan);
 }
 
 void Motion::add_after_sort(gpu::Plan& plan) const {
@@ -88,6 +94,7 @@ void Motion::add_update(gpu::Plan& plan, const StepWorkload& workload, double ki
                     {"lengths", groups.lengths()},
                     {"coupling", coupling_.parameters()},
                     {"annealing", coupling_.annealing()},
+                    {"driving", driving_.parameters()},
                     {"count", count},
                     {"time_step", static_cast<float>(settings_.time_step)},
                     {"kick_time", static_cast<float>(kick_time)},
@@ -95,6 +102,7 @@ void Motion::add_update(gpu::Plan& plan, const StepWorkload& workload, double ki
     if (!constraints_.lincs.empty()) {
         add_coupled_update(plan, with_virial ? -0.5 / kick_time : 0, workload.sample, step_offset);
     }
+    driving_.add_move_box(plan, step_offset);
     if (workload.sample) groups.add_measure(plan, domain_.atoms.velocities, 0);
 }
 
@@ -109,7 +117,9 @@ void Motion::add_coupled_update(gpu::Plan& plan, double virial_factor, bool meas
                                             .time = time,
                                             .step_offset = step_offset,
                                             .virial_factor = virial_factor,
-                                            .measures = measures && !is_langevin});
+                                            .measures = measures && !is_langevin,
+                                            .are_velocities = true,
+                                            .holds_frozen = !is_langevin});
     if (is_langevin) {
         domain_.launch(plan, Phase::update, plain_->kernel("langevin_coupled"),
                        groups.size() - first,
@@ -124,11 +134,13 @@ void Motion::add_coupled_update(gpu::Plan& plan, double virial_factor, bool meas
                                                 .status = domain_.status,
                                                 .time = time,
                                                 .step_offset = step_offset,
-                                                .measures = measures});
+                                                .measures = measures,
+                                                .are_velocities = true});
     }
     domain_.launch(plan, Phase::update, plain_->kernel("drift_coupled"), groups.size() - first,
                    {{"entries", groups.entries()},
                     {"means", scratch_},
+                    {"driving", driving_.parameters()},
                     {"first", first},
                     {"time_step", static_cast<float>(time)}});
 }
@@ -136,8 +148,10 @@ void Motion::add_coupled_update(gpu::Plan& plan, double virial_factor, bool meas
 void Motion::add_half_kick(gpu::Plan& plan) const {
     const domain::LocalAtoms& atoms = domain_.atoms;
     domain_.launch(plan, Phase::update, plain_->kernel("kick"), atoms.owned_slots,
-                   {{"kick_time", static_cast<float>(settings_.time_step / 2)}});
-    constraints_.add_constrain(plan, {atoms.velocities, domain_.status});
+                   {{"driving", driving_.parameters()},
+                    {"kick_time", static_cast<float>(settings_.time_step / 2)}});
+    constraints_.add_constrain(
+        plan, {.rates = atoms.velocities, .status = domain_.status, .are_velocities = true});
 }
 
 void Motion::complete_velocities(gpu::Plan& plan, std::int64_t step) {
@@ -154,7 +168,10 @@ void Motion::add_constrain_start(gpu::Plan& plan) const {
     if (settings_.minimises()) return;
     // Leap-frog's velocities are those that led here from a step earlier.
     const double time = is_velocity_verlet() ? 0 : -settings_.time_step;
-    constraints_.add_constrain(plan, {domain_.atoms.velocities, domain_.status, time});
+    constraints_.add_constrain(plan, {.rates = domain_.atoms.velocities,
+                                      .status = domain_.status,
+                                      .time = time,
+                                      .are_velocities = true});
     add_couple_velocities(plan, {.motion_removal = workload_at(settings_, 0).motion_removal}, 0);
 }
 
@@ -164,8 +181,12 @@ void Motion::add_constrain_positions(gpu::Plan& plan, bool is_last_round) const 
                    {{"displacements", scratch_}, {"equal_masses", settings_.minimises() ? 1 : 0}});
     // A minimiser starts from whatever could be constrained.
     const bool must_hold = is_last_round && !settings_.minimises();
-    constraints_.add_constrain(
-        plan, {.rates = scratch_, .status = domain_.status, .time = 1, .must_hold = must_hold});
+    constraints_.add_constrain(plan, {.rates = scratch_,
+                                      .status = domain_.status,
+                                      .time = 1,
+                                      .must_hold = must_hold,
+                                      .frozen_share = starting_share_of_frozen,
+                                      .holds_frozen = false});
     domain_.launch(plan, Phase::update, plain_->kernel("displace"), atoms.owned_slots,
                    {{"displacements", scratch_}});
     domain_.halo->add_share_positions(plan);

@@ -56,6 +56,7 @@ private:
 
     const domain::Domain& domain_;
     Settings settings_;
+    Driving driving_;
     Constraints constraints_;
     Coupling coupling_;
     std::int64_t velocity_sync_step_ =

@@ -69,8 +69,9 @@ RunSetup::RunSetup(const System& of, const Settings& deck, const State& state,
       deterministic(options.deterministic),
       keeps_conditions(options.deterministic || options.keeps_conditions),
       is_unbuffered(options.single_point || deck.minimises()),
-      box_may_be_skewed(is_unbuffered || (deck.barostat.method != Barostat::none &&
-                                          deck.barostat.coupling == BoxCoupling::anisotropic)),
+      box_may_be_skewed(is_unbuffered || deck.driving.shears() ||
+                        (deck.barostat.method != Barostat::none &&
+                         deck.barostat.coupling == BoxCoupling::anisotropic)),
       extra_forces(options.extra_forces),
       tuning(options.tuning),
       costs(shared_costs(device, among)) {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "domain/transfer.h"
+#include "model/driving.h"
 #include "model/excluded_pairs.h"
 #include "model/prepared_slab.h"
 #include "model/prepared_terms.h"
@@ -66,8 +67,11 @@ void StepContext::restart(const State& start) {
                                            : std::numeric_limits<std::int64_t>::max();
     if (!setup_.deterministic && setup_.domains() > 1)
         decomposition_.fit_to(start.box, start.positions);
-    const std::vector<AtomRecord> atoms =
-        domain::records_of_domain(setup_.system, start, decomposition_, setup_.ranks.rank());
+    std::optional<State> without_flow;  // as devices keep velocities
+    if (setup_.settings.driving.has_flow())
+        remove_flow(setup_.system, setup_.settings, without_flow.emplace(start));
+    const std::vector<AtomRecord> atoms = domain::records_of_domain(
+        setup_.system, without_flow ? *without_flow : start, decomposition_, setup_.ranks.rank());
     if (keeps_stages) {
         stages_->load(start, atoms);
         clear_status();
@@ -207,6 +211,7 @@ void StepContext::fail(const Status& status) const {
         status.halt == HALT_PULL_FAULT)
         fail_beyond_cutoff(status);
     State last_good = stages_->sort.last_sorted();
+    add_flow(setup_.system, setup_.settings, last_good);
     last_good.seed = seed_;
     last_good.step =
         searched_step_ <= step_
@@ -373,6 +378,7 @@ State StepContext::state() const {
     State state = state_without_atoms();
     state.positions = collect(stages_->domain, stages_->domain.atoms.positions);
     state.velocities = collect(stages_->domain, stages_->domain.atoms.velocities);
+    add_flow(setup_.system, setup_.settings, state);
     return state;
 }
 

@@ -29,7 +29,8 @@ typedef struct {
     int atom;           // its index in the system, or NO_ATOM
     int template_atom;  // its row in the tables that are kept per molecule type
     int thermostat_group;
-    uchar motion_group, energy_group, unused[2];
+    uchar motion_group, energy_group, acceleration_group;
+    uchar frozen_axes;  // bits, from x up
 } AtomInfo;
 
 /// Why the device stopped advancing.

@@ -33,7 +33,7 @@ enum class DispersionCorrection {
 };
 enum class Thermostat { none, berendsen, v_rescale, nose_hoover };
 enum class Barostat { none, berendsen, c_rescale, parrinello_rahman };
-enum class BoxCoupling { isotropic, semi_isotropic, anisotropic };
+enum class BoxCoupling { isotropic, semi_isotropic, anisotropic, surface_tension };
 enum class MotionRemoval { none, linear, angular };
 enum class RestraintScaling { none, all, centre_of_mass };
 enum class Annealing { none, single, periodic };
@@ -111,12 +111,27 @@ struct BarostatSettings {
     BoxCoupling coupling = BoxCoupling::isotropic;
     int interval = 10;
     double coupling_time = 1;
-    Matrix3 pressure{};         // bar
+    Matrix3 pressure{};         // bar; with surface tension, xx and yy are that, in bar nm
     Matrix3 compressibility{};  // 1/bar
     RestraintScaling restraint_scaling = RestraintScaling::none;
     EnsembleTemperature temperature_source = EnsembleTemperature::of_all_baths;
     double constant_temperature = 0;
     bool interval_is_open = false;  // the deck leaves it to be chosen
+};
+
+/// What keeps a system away from equilibrium: at most one of the three.
+struct DrivingSettings {
+    std::vector<Vec3> accelerations;  // for each named one of System::acceleration_groups, or none
+    double cosine_acceleration = 0;   // along x, with one period along z
+
+    Matrix3 box_rates{};        // the velocities of the box vectors
+    bool starts_flow = false;   // the first velocities lack the flow, and get it added
+    bool scales_atoms = false;  // as before GROMACS 2024: positions follow the box, with no flow
+
+    bool deforms() const { return box_rates != Matrix3{}; }
+    bool shears() const { return box_rates[1].x != 0 || box_rates[2] * Vec3{1, 1, 0} != Vec3{}; }
+    bool has_flow() const { return deforms() && !scales_atoms; }
+    bool is_on() const { return !accelerations.empty() || cosine_acceleration != 0 || deforms(); }
 };
 
 struct MinimiserSettings {
@@ -163,6 +178,7 @@ struct Settings {
     ConstraintSettings constraints;
     ThermostatSettings thermostat;
     BarostatSettings barostat;
+    DrivingSettings driving;
     MotionRemoval motion_removal = MotionRemoval::linear;
     int motion_removal_interval = 100;
     MinimiserSettings minimiser;
@@ -175,6 +191,7 @@ struct Settings {
                integrator == Integrator::conjugate_gradient;
     }
     bool uses_mesh() const { return coulomb.method == Electrostatics::pme || van_der_waals.pme; }
+    bool box_moves() const { return barostat.method != Barostat::none || driving.deforms(); }
     double longest_cutoff() const { return std::fmax(coulomb.cutoff, van_der_waals.cutoff); }
     double time_at(std::int64_t step) const {
         return time_at_step_zero + static_cast<double>(step) * time_step;

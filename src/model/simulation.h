@@ -46,6 +46,8 @@ struct Sample {
     std::vector<double> velocity_scaling;  // by group; empty if no thermostat acted in this step
     std::vector<double> chain_positions, chain_velocities;  // as in CouplingState
     Matrix3 box_velocity{};
+
+    double cosine_amplitude = 0;  // nm/ps, of the flow that a cosine acceleration drives
 };
 
 /// The dynamics became unstable, or has left what the deck's cut-offs can compute.

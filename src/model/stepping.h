@@ -63,4 +63,8 @@ LincsEffort lincs_effort(const System& system, const ConstraintSettings& setting
 /// they are constrained this many times.
 inline constexpr int starting_constraint_rounds = 4;
 
+/// Then wholly frozen atoms keep this share of their inverse mass, so that they move only to meet
+/// the constraints among themselves.
+inline constexpr double starting_share_of_frozen = 1e-6;
+
 }  // namespace tessera

@@ -120,13 +120,19 @@ struct System {
     AtomGroups thermostat_groups;
     AtomGroups motion_groups;  // centre-of-mass motion is removed for each but "rest"
     AtomGroups energy_groups;
+    AtomGroups acceleration_groups;
     std::vector<int> compressed_atoms;  // those in the compressed trajectory; empty for all
 
     /// For the log: the mdp options that shaped the topology, such as define. A .tpr has lost them.
     std::vector<std::pair<std::string, std::string>> options_applied;
 
+    /// For each atom the axes along which it is frozen, as bits from x up; empty if none is.
+    std::vector<std::uint8_t> frozen_axes;
+
     int atom_count() const;
     const Atom& atom(int index) const;  // walks through the blocks
+    int frozen_axes_of(int atom) const { return frozen_axes.empty() ? 0 : frozen_axes[atom]; }
+    bool is_wholly_frozen(int atom) const { return frozen_axes_of(atom) == 0b111; }
 
     /// The kinds of which some molecule has a term, in order.
     std::vector<TermKind> term_kinds() const;

@@ -1,9 +1,11 @@
 #include "model/thermodynamics.h"
 
 #include <algorithm>
+#include <bit>
 #include <numbers>
 #include <numeric>
 #include <random>
+#include <span>
 
 #include "model/corrections.h"
 #include "model/units.h"
@@ -13,10 +15,8 @@
 namespace tessera {
 namespace {
 
-/// Three for each massive atom, less a half for each constraint that holds it.
-std::vector<double> degrees_by_atom(const MoleculeType& molecule) {
-    std::vector<double> degrees;
-    for (const Atom& atom : molecule.atoms) degrees.push_back(atom.mass > 0 ? 3 : 0);
+/// Each constraint takes a half from each of its atoms, as far as they have any left.
+void subtract_constraints(const MoleculeType& molecule, std::span<double> degrees) {
     for (const Constraint& constraint : molecule.constraints) {
         double& first = degrees[constraint.atoms[0]];
         double& second = degrees[constraint.atoms[1]];
@@ -30,7 +30,16 @@ std::vector<double> degrees_by_atom(const MoleculeType& molecule) {
             degrees[atom] = std::max(0.0, degrees[atom] - 1);
         }
     }
-    return degrees;
+}
+
+unsigned free_axes_of(const System& system, const Atom& atom, int index) {
+    return atom.mass > 0 ? 0b111 & ~system.frozen_axes_of(index) : 0;
+}
+
+/// Of the pressure that a barostat holds, the part that does work on the volume.
+double reference_pressure_of(const BarostatSettings& barostat) {
+    return barostat.coupling == BoxCoupling::surface_tension ? barostat.pressure[2].z
+                                                             : trace(barostat.pressure) / 3;
 }
 
 double constraints_outside_settle(const System& system) {
@@ -65,33 +74,47 @@ bool removes_motion(const System& system, const Settings& settings, int group) {
     return system.motion_groups.count() == 1 || system.motion_groups.names[group] != "rest";
 }
 
-std::vector<double> degrees_of_freedom(const System& system, const Settings& settings) {
-    std::vector<std::vector<double>> by_type;
-    for (const MoleculeType& type : system.molecule_types) by_type.push_back(degrees_by_atom(type));
+std::vector<double> degrees_by_atom(const System& system) {
+    std::vector<double> degrees;
+    system.for_each_atom([&](const Atom& atom, int index) {
+        degrees.push_back(std::popcount(free_axes_of(system, atom, index)));
+    });
+    system.for_each_molecule([&](const MoleculeType& type, int first) {
+        subtract_constraints(type, std::span(degrees).subspan(first));
+    });
+    return degrees;
+}
 
+std::vector<double> degrees_of_freedom(const System& system, const Settings& settings) {
+    const std::vector<double> degrees = degrees_by_atom(system);
     const int baths = system.thermostat_groups.count();
     const int com_groups = system.motion_groups.count();
     std::vector<double> of_bath(baths);
     std::vector<double> of_com_group(com_groups);
+    std::vector<unsigned> free_axes(com_groups);
     std::vector<std::vector<double>> shared_atoms(baths, std::vector<double>(com_groups));
-    system.for_each_molecule([&](const MoleculeType& type, int atom) {
-        for (const double degrees : by_type[&type - system.molecule_types.data()]) {
-            of_bath[system.thermostat_groups[atom]] += degrees;
-            of_com_group[system.motion_groups[atom]] += degrees;
-            shared_atoms[system.thermostat_groups[atom]][system.motion_groups[atom]] += 1;
-            ++atom;
-        }
+    system.for_each_atom([&](const Atom& atom, int index) {
+        if (system.is_wholly_frozen(index)) return;
+        const int com_group = system.motion_groups[index];
+        of_bath[system.thermostat_groups[index]] += degrees[index];
+        of_com_group[com_group] += degrees[index];
+        free_axes[com_group] |= free_axes_of(system, atom, index);
+        shared_atoms[system.thermostat_groups[index]][com_group] += 1;
     });
 
     // A motion group's loss is shared among the thermostat groups by their numbers of its atoms.
-    const double per_com_group = settings.motion_removal == MotionRemoval::angular ? 6
-                                 : settings.slab.has_walls                         ? 2
-                                                                                   : 3;
+    const unsigned removed_axes = settings.slab.has_walls ? 0b011 : 0b111;
+    const auto per_com_group = [&](int com_group) {
+        return settings.motion_removal == MotionRemoval::angular
+                   ? 6
+                   : std::popcount(free_axes[com_group] & removed_axes);
+    };
     for (int bath = 0; bath < baths; ++bath) {
         double atoms = 0;
         double kept = 0;
         for (int com_group = 0; com_group < com_groups; ++com_group) {
-            const double removed = removes_motion(system, settings, com_group) ? per_com_group : 0;
+            const double removed =
+                removes_motion(system, settings, com_group) ? per_com_group(com_group) : 0;
             atoms += shared_atoms[bath][com_group];
             if (of_com_group[com_group] > removed) {
                 kept += shared_atoms[bath][com_group] * (1 - removed / of_com_group[com_group]);
@@ -119,7 +142,7 @@ double bath_temperature(const HeatBath& bath, double time) {
 Thermodynamics::Thermodynamics(const System& system, const Settings& settings)
     : degrees_(degrees_of_freedom(system, settings)),
       total_degrees_(std::accumulate(degrees_.begin(), degrees_.end(), 0.0)),
-      reference_pressure_(trace(settings.barostat.pressure) / 3),
+      reference_pressure_(reference_pressure_of(settings.barostat)),
       dispersion_virial_(Corrections(system, settings).dispersion.virial),
       constraints_(constraints_outside_settle(system)) {
     system.for_each_atom([&](const Atom& atom, int) { mass_ += atom.mass; });

@@ -12,6 +12,9 @@ namespace tessera {
 /// Whether the centre-of-mass motion of one of System::motion_groups is removed.
 bool removes_motion(const System& system, const Settings& settings, int group);
 
+/// One for each axis along which a massive atom is free, less its share of the constraints.
+std::vector<double> degrees_by_atom(const System& system);
+
 /// For each thermostat group, as grompp counts them: less constraints and removed motion.
 std::vector<double> degrees_of_freedom(const System& system, const Settings& settings);
 

@@ -84,7 +84,8 @@ void check_c_rescale(const Settings& settings, Findings& found) {
     const BarostatSettings& barostat = settings.barostat;
     const std::string remedy = "ensemble-temperature-setting = constant and ensemble-temperature";
     if (barostat.coupling == BoxCoupling::anisotropic) {
-        found.push_back({Severity::error, "pcoupltype", "C-rescale is isotropic or semiisotropic"});
+        found.push_back({Severity::error, "pcoupltype",
+                         "C-rescale is isotropic, semiisotropic or for surface-tension"});
     }
     if (barostat.temperature_source == EnsembleTemperature::constant) {
         if (thermostat.baths.empty() || !baths_agree(thermostat) ||
@@ -117,6 +118,11 @@ void check_parrinello_rahman(const Settings& settings, Findings& found) {
                          format("Parrinello-Rahman with tau-p = {} can resonate with Nose-Hoover "
                                 "at tau-t = {}; make tau-p at least twice tau-t",
                                 settings.barostat.coupling_time, bath_time)});
+    }
+    if (settings.barostat.coupling == BoxCoupling::surface_tension) {
+        found.push_back({Severity::note, "pcoupltype",
+                         "the surface tension is reached in a box of any shape; GROMACS's "
+                         "Parrinello-Rahman reaches it only in a cube"});
     }
     if (settings.generate_velocities) {
         found.push_back({Severity::note, "pcoupl",

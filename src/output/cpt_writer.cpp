@@ -130,7 +130,7 @@ std::string outputs_and_closing() {
 }  // namespace
 
 std::string encode_cpt(const System& system, const Settings& settings, const Checkpoint& checkpoint,
-                       std::span<const Vec3> whole, int part) {
+                       const Frame& whole, int part) {
     const State& state = checkpoint.state;
     Entries entries;
     if (!settings.minimises()) entries = coupling_entries(system, settings, state);
@@ -138,8 +138,8 @@ std::string encode_cpt(const System& system, const Settings& settings, const Che
         add_lambda_entries(with_parameters(settings.free_energy, state.parameters), state.step,
                            entries);
     entries[cpt::box] = vectors_entry(Matrix3{state.box.a, state.box.b, state.box.c});
-    entries[cpt::positions] = vectors_entry(whole);
-    if (!state.velocities.empty()) entries[cpt::velocities] = vectors_entry(state.velocities);
+    entries[cpt::positions] = vectors_entry(whole.positions);
+    if (!whole.velocities.empty()) entries[cpt::velocities] = vectors_entry(whole.velocities);
 
     if (const auto saved = state.forces.find(followed_centres_name); saved != state.forces.end()) {
         std::vector<double> centres = saved->second;

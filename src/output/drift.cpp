@@ -22,12 +22,12 @@ constexpr double least_change = 0.1;
 /// No sound run changes by this much, so it counts even as a jump, which no line fits.
 constexpr double certain_change = 1;
 
-/// The work of an electric field is not in the conserved energy.
+/// The work of an electric field, an acceleration or a deformation is not in the conserved energy.
 bool should_conserve(const Settings& settings) {
     const auto is_on = [](const ElectricField& field) { return field.amplitude != 0; };
     return has_conserved_energy(settings) && settings.thermostat.method != Thermostat::v_rescale &&
            settings.barostat.method != Barostat::c_rescale &&
-           std::ranges::none_of(settings.electric_field, is_on);
+           std::ranges::none_of(settings.electric_field, is_on) && !settings.driving.is_on();
 }
 
 double error_of_slope(const Trend& trend) {

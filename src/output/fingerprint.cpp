@@ -96,6 +96,9 @@ Fingerprint fingerprint_of(const System& system) {
     print["tc-grps"] = digest_of_groups(system.thermostat_groups);
     print["comm-grps"] = digest_of_groups(system.motion_groups);
     print["energygrps"] = digest_of_groups(system.energy_groups);
+    if (!system.frozen_axes.empty()) print["the frozen atoms"] = digest_of(system.frozen_axes);
+    if (!system.acceleration_groups.names.empty())
+        print["acc-grps"] = digest_of_groups(system.acceleration_groups);
     print["compressed-x-grps"] = digest_of(system.compressed_atoms);
     add_state_b(system, print);
     return print;

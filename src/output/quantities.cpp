@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numbers>
 
 #include "model/stepping.h"
 #include "output/lambda_slopes.h"
@@ -60,14 +61,16 @@ bool has_shear(const Matrix3& tensor) {
 }
 
 /// The diagonal of a box, and then what lies below it.
-std::vector<std::array<int, 2>> box_elements(const BarostatSettings& barostat) {
-    if (barostat.method == Barostat::none || !has_shear(barostat.compressibility))
+std::vector<std::array<int, 2>> box_elements(const Settings& settings) {
+    const BarostatSettings& barostat = settings.barostat;
+    if ((barostat.method == Barostat::none || !has_shear(barostat.compressibility)) &&
+        !settings.driving.shears())
         return {{0, 0}, {1, 1}, {2, 2}};
     return {{0, 0}, {1, 1}, {2, 2}, {1, 0}, {2, 0}, {2, 1}};
 }
 
-void add_box(std::vector<Quantity>& list, const BarostatSettings& barostat) {
-    const auto elements = box_elements(barostat);
+void add_box(std::vector<Quantity>& list, const Settings& settings) {
+    const auto elements = box_elements(settings);
     for (const auto& element : elements) {
         std::string name = format("Box-{}", axis_names[element[0]]);
         if (elements.size() > 3) name += axis_names[element[1]];
@@ -85,14 +88,26 @@ void add_enthalpy(std::vector<Quantity>& list) {
     list.push_back(detail(observed("Enthalpy", energy_unit, &Observables::enthalpy)));
 }
 
-void add_box_velocity(std::vector<Quantity>& list, const BarostatSettings& barostat) {
-    for (const auto& element : box_elements(barostat)) {
+void add_box_velocity(std::vector<Quantity>& list, const Settings& settings) {
+    for (const auto& element : box_elements(settings)) {
         list.push_back(
             detail({format("Box-Vel-{}{}", axis_names[element[0]], axis_names[element[1]]), "nm/ps",
                     [=](const Sample& sample, auto&) {
                         return sample.box_velocity[element[0]][element[1]];
                     }}));
     }
+}
+
+/// A cosine acceleration drives a flow whose amplitude is inversely proportional to the viscosity.
+void add_viscosity(std::vector<Quantity>& list, double acceleration) {
+    list.push_back({"2CosZ*Vel-X", "nm/ps",
+                    [](const Sample& sample, auto&) { return sample.cosine_amplitude; }});
+    list.push_back({"1/Viscosity", "m s/kg", [=](const Sample& sample, const Observables& seen) {
+                        constexpr double metre = 1e9, second = 1e12;
+                        const double wave_number = 2 * std::numbers::pi * metre / sample.box.c.z;
+                        return sample.cosine_amplitude / (acceleration * second) *
+                               square(wave_number) / seen.density;
+                    }});
 }
 
 template <class Tensor>
@@ -225,14 +240,16 @@ std::vector<Quantity> quantities_of(const System& system, const Settings& settin
         list.push_back(observed("Constr. rmsd", "", &Observables::constraint_rmsd));
     }
     const BarostatSettings& barostat = settings.barostat;
-    if (barostat.method != Barostat::none) {
-        add_box(list, barostat);
+    if (settings.box_moves()) {
+        add_box(list, settings);
         add_enthalpy(has_shear(barostat.pressure) ? extras : list);
     } else if (!settings.minimises()) {
-        add_box(extras, barostat);
+        add_box(extras, settings);
     }
     add_pressure_tensor(list);
-    if (barostat.method == Barostat::parrinello_rahman) add_box_velocity(list, barostat);
+    if (barostat.method == Barostat::parrinello_rahman) add_box_velocity(list, settings);
+    if (settings.driving.cosine_acceleration != 0)
+        add_viscosity(list, settings.driving.cosine_acceleration);
     add_group_pairs(list, system.energy_groups,
                     std::ranges::count(terms, energy_term::coulomb_14) > 0);
     add_thermostat(list, system, settings);
@@ -244,7 +261,7 @@ std::vector<Quantity> rerun_quantities_of(const System& system, const Settings& 
                                           const std::vector<std::string>& terms) {
     std::vector<Quantity> list = potential_quantities(system, terms);
     add_lambda_slopes(list, settings.free_energy);
-    if (settings.barostat.method != Barostat::none) add_box(list, settings.barostat);
+    if (settings.box_moves()) add_box(list, settings);
     add_group_pairs(list, system.energy_groups,
                     std::ranges::count(terms, energy_term::coulomb_14) > 0);
     return list;

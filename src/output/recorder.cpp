@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "model/driving.h"
 #include "output/cpt_writer.h"
 #include "output/drift.h"
 #include "output/gro.h"
@@ -159,7 +160,9 @@ void Recorder::begin(const Report& report) {
 }
 
 Frame Recorder::whole_frame(State& state) const {
+    remove_flow(system_, settings_, state);  // each periodic image has its own
     whole_molecules_.apply(settings_.slab.bounded(state.box), state.positions);
+    add_flow(system_, settings_, state);
     if (settings_.minimises()) state.velocities.clear();
     const Lambdas lambdas =
         lambdas_at(with_parameters(settings_.free_energy, state.parameters), state.step);
@@ -235,10 +238,9 @@ void Recorder::write_checkpoint(State state, std::optional<State> anchor) {
 }
 
 void Recorder::write_cpt(const Checkpoint& checkpoint) const {
-    std::vector<Vec3> whole = checkpoint.state.positions;
-    whole_molecules_.apply(settings_.slab.bounded(checkpoint.state.box), whole);
+    State whole = checkpoint.state;
     const std::string bytes =
-        encode_cpt(system_, settings_, checkpoint, whole, options_.mdrun->part);
+        encode_cpt(system_, settings_, checkpoint, whole_frame(whole), options_.mdrun->part);
     std::filesystem::path path = options_.prefix.checkpoint();
     Draft draft(path);
     draft.file().append(bytes);

@@ -150,7 +150,8 @@ void add(List& list, const BarostatSettings& barostat, const ThermostatSettings&
                  restraint_scaling, temperature_source, constant_temperature, interval_is_open] =
         barostat;
     list.fixed("pcoupl", keyword(method, {"no", "Berendsen", "C-rescale", "Parrinello-Rahman"}));
-    list.fixed("pcoupltype", keyword(coupling, {"isotropic", "semiisotropic", "anisotropic"}));
+    list.fixed("pcoupltype",
+               keyword(coupling, {"isotropic", "semiisotropic", "anisotropic", "surface-tension"}));
     list.fixed("nstpcouple", number(interval));
     list.fixed("tau-p", number(coupling_time));
     list.fixed("ref-p", tensor(pressure));
@@ -164,6 +165,20 @@ void add(List& list, const BarostatSettings& barostat, const ThermostatSettings&
     if (temperature_source != EnsembleTemperature::constant) return;
     list.fixed_if(!is_ensemble_bath_at(thermostat, constant_temperature), "ensemble-temperature",
                   number(constant_temperature));
+}
+
+void add(List& list, const DrivingSettings& driving) {
+    const auto& [accelerations, cosine_acceleration, rates, starts_flow, scales_atoms] = driving;
+    std::vector<double> components;
+    for (const Vec3& vector : accelerations)
+        components.insert(components.end(), {vector.x, vector.y, vector.z});
+    if (!components.empty()) list.fixed("accelerate", numbers(components));
+    if (cosine_acceleration != 0) list.fixed("cos-acceleration", number(cosine_acceleration));
+    if (!driving.deforms()) return;
+    list.fixed("deform",
+               number(rates[0].x, rates[1].y, rates[2].z, rates[1].x, rates[2].x, rates[2].y));
+    list.free("deform-init-flow", yes_or_no(starts_flow));
+    list.fixed("what deform does to atoms", scales_atoms ? "scaling" : "flow");
 }
 
 void add(List& list, const MinimiserSettings& minimiser, bool minimises) {
@@ -275,7 +290,7 @@ std::vector<ListedSetting> list_settings(const Settings& settings) {
     const auto& [integrator, time_step, time_at_step_zero, first_step, steps, continuation,
                  periodic_molecules, reduced_units, seed, generate_velocities, coulomb,
                  van_der_waals, mesh, slab, electric_field, pair_list, constraints, thermostat,
-                 barostat, motion_removal, motion_removal_interval, minimiser, output, pull,
+                 barostat, driving, motion_removal, motion_removal_interval, minimiser, output, pull,
                  free_energy] = settings;
     List list;
     list.fixed("integrator", keyword(integrator, {"md", "md-vv", "sd", "steep", "cg"}));
@@ -300,6 +315,7 @@ std::vector<ListedSetting> list_settings(const Settings& settings) {
     add(list, constraints);
     add(list, thermostat);
     add(list, barostat, thermostat);
+    add(list, driving);
     list.fixed("comm-mode", keyword(motion_removal, {"none", "linear", "angular"}));
     list.fixed("nstcomm", number(motion_removal_interval));
     add(list, minimiser, settings.minimises());

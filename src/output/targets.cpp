@@ -31,9 +31,12 @@ void add_temperatures(Targets& targets, const System& system, const Settings& se
 
 /// An axis that cannot be compressed has no target.
 void add_pressures(Targets& targets, const BarostatSettings& barostat) {
+    const bool holds_tension = barostat.coupling == BoxCoupling::surface_tension;
+    if (holds_tension && barostat.compressibility[0].x != 0)
+        targets["#Surf*SurfTen"] = {{barostat.pressure[0].x}};
     int free_axes = 0;
     double sum = 0;
-    for (int axis = 0; axis < 3; ++axis) {
+    for (int axis = holds_tension ? 2 : 0; axis < 3; ++axis) {
         if (barostat.compressibility[axis][axis] == 0) continue;
         ++free_axes;
         sum += barostat.pressure[axis][axis];

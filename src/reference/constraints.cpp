@@ -1,11 +1,13 @@
 #include "reference/constraints.h"
 
 #include "kernels/host_dialect.h"
+#include "model/driving.h"
 #include "model/triangles.h"
 #include "support/arithmetic.h"
 
 // After the dialect:
 #include "kernels/formulas/constraints.h"
+#include "kernels/formulas/driving.h"
 
 namespace tessera::reference {
 namespace {
@@ -18,35 +20,12 @@ Vec3 separation(const State& state, int from, int to) {
     return state.box.nearest_image(state.positions[to] - state.positions[from]);
 }
 
-RigidGroup rigid_group(const UpdateGroup& group, const State& state,
-                       const std::vector<double>& inverse_masses) {
-    RigidGroup rigid{group.size, group.kind == GroupKind::water};
-    std::ranges::copy(group.lengths, rigid.length);
-    for (int member = 0; member < group.size; ++member) {
-        rigid.inverse_mass[member] = inverse_masses[group.atoms[member]];
-        if (member > 0) {
-            rigid.arm[member - 1] = separation(state, group.atoms[0], group.atoms[member]);
-        }
-    }
-    return rigid;
-}
-
-GroupRates gather(const UpdateGroup& group, std::span<const Vec3> rates) {
-    GroupRates gathered{};
-    for (int member = 0; member < group.size; ++member)
-        gathered[member] = rates[group.atoms[member]];
-    return gathered;
-}
-
-void scatter(const UpdateGroup& group, const GroupRates& gathered, std::span<Vec3> rates) {
-    for (int member = 0; member < group.size; ++member)
-        rates[group.atoms[member]] = gathered[member];
-}
-
 }  // namespace
 
 Constraints::Constraints(const System& system, const Settings& settings)
-    : effort_(lincs_effort(system, settings.constraints)) {
+    : system_(system),
+      driving_(settings.driving),
+      effort_(lincs_effort(system, settings.constraints)) {
     system.for_each_atom([&](const Atom& atom, int) {
         inverse_masses_.push_back(atom.mass <= 0 ? 0 : settings.minimises() ? 1 : 1 / atom.mass);
     });
@@ -63,44 +42,13 @@ Constraints::Constraints(const System& system, const Settings& settings)
     });
 }
 
-Constraints::Result Constraints::constrain(const State& state, double time,
-                                           std::span<Vec3> rates) const {
-    Result result;
-    Triangle moment = zero_triangle();
-    for (const UpdateGroup& group : groups_) {
-        const RigidGroup rigid = rigid_group(group, state, inverse_masses_);
-        const GroupRates unconstrained = gather(group, rates);
-        GroupRates constrained = unconstrained;
-        if (constrain_group(&rigid, time, constrained.data())) {
-            add_impulse_moment(&moment, &rigid, unconstrained.data(), constrained.data());
-            scatter(group, constrained, rates);
-        } else if (result.failed.empty()) {
-            result.failed.assign(group.atoms.begin(), group.atoms.begin() + group.size);
-        }
-    }
-    result.impulse_moment = symmetric_matrix(moment.at) + sweep(state, time, rates);
-
-    for (const auto& [atoms, wanted, in_state_b] : coupled_) {
-        const auto [from, to] = atoms;
-        const Vec3 moved = separation(state, from, to) + time * (rates[to] - rates[from]);
-        if (result.failed.empty() && !length_holds(moved, wanted, effort_.tolerance)) {
-            result.failed = {from, to};
-        }
-    }
-    return result;
+Constraints::Result Constraints::constrain(const State& state, double time, std::span<Vec3> rates,
+                                           Rates kind) const {
+    return apply({state, time, rates, kind});
 }
 
-Matrix3 Constraints::project(const State& state, std::span<Vec3> rates) const {
-    Triangle moment = zero_triangle();
-    for (const UpdateGroup& group : groups_) {
-        const RigidGroup rigid = rigid_group(group, state, inverse_masses_);
-        const GroupRates unconstrained = gather(group, rates);
-        GroupRates projected = unconstrained;
-        project_group(&rigid, projected.data());
-        add_impulse_moment(&moment, &rigid, unconstrained.data(), projected.data());
-        scatter(group, projected, rates);
-    }
-    return symmetric_matrix(moment.at) + sweep(state, std::nullopt, rates);
+Matrix3 Constraints::project(const State& state, std::span<Vec3> rates, Rates kind) const {
+    return apply({state, 0, rates, kind}).impulse_moment;
 }
 
 double Constraints::squared_errors(const State& state) const {
@@ -117,31 +65,105 @@ double Constraints::squared_errors(const State& state) const {
     return sum;
 }
 
-Matrix3 Constraints::sweep(const State& state, std::optional<double> time,
-                           std::span<Vec3> rates) const {
-    std::vector<Vec3> bonds;
+Constraints::Result Constraints::apply(const Pass& pass) const {
+    Result result;
+    constrain_groups(pass, result);
+    sweep(pass, result);
+    return result;
+}
+
+void Constraints::hold_frozen(std::span<Vec3> rates) const {
+    for (int atom = 0; atom < size_of(system_.frozen_axes); ++atom)
+        rates[atom] = free_part(rates[atom], system_.frozen_axes[atom]);
+}
+
+double Constraints::weight_of(const Pass& pass, int atom) const {
+    const bool is_start = pass.kind == Rates::starting_displacements;
+    return weight_in_constraints(inverse_masses_[atom], system_.frozen_axes_of(atom),
+                                 is_start ? starting_share_of_frozen : 0);
+}
+
+Vec3 Constraints::image_rate(const Pass& pass, int from, int to) const {
+    if (pass.kind != Rates::velocities || !driving_.has_flow()) return {};
+    const State& state = pass.state;
+    return flow_at(driving_, state.box,
+                   separation(state, from, to) - (state.positions[to] - state.positions[from]));
+}
+
+void Constraints::constrain_groups(const Pass& pass, Result& result) const {
+    Triangle moment = zero_triangle();
+    for (const UpdateGroup& group : groups_) {
+        RigidGroup rigid{group.size, group.kind == GroupKind::water};
+        std::ranges::copy(group.lengths, rigid.length);
+        GroupRates before{};
+        bool is_anchored = false;
+        for (int member = 0; member < group.size; ++member) {
+            const int leader = group.atoms[0], atom = group.atoms[member];
+            rigid.inverse_mass[member] = weight_of(pass, atom);
+            if (member > 0) rigid.arm[member - 1] = separation(pass.state, leader, atom);
+            before[member] = pass.rates[atom] + image_rate(pass, leader, atom);
+            is_anchored = is_anchored || system_.is_wholly_frozen(atom);
+        }
+
+        GroupRates after = before;
+        bool solved = true;
+        if (is_anchored) {
+            solved = constrain_anchored(&rigid, pass.time, after.data(), &moment);
+        } else {
+            if (pass.time == 0) project_group(&rigid, after.data());
+            if (pass.time != 0) solved = constrain_group(&rigid, pass.time, after.data());
+            if (solved) add_impulse_moment(&moment, &rigid, before.data(), after.data());
+        }
+        for (int member = 0; member < group.size && solved; ++member) {
+            const int atom = group.atoms[member];
+            pass.rates[atom] = after[member] - image_rate(pass, group.atoms[0], atom);
+        }
+        if (!solved && result.failed.empty())
+            result.failed.assign(group.atoms.begin(), group.atoms.begin() + group.size);
+    }
+    result.impulse_moment = symmetric_matrix(moment.at);
+}
+
+/// LINCS.
+void Constraints::sweep(const Pass& pass, Result& result) const {
+    struct Link {
+        int from, to;
+        double length;
+        Vec3 bond, image_rate, impulse;
+    };
+    std::vector<Link> links;
     for (const Constraint& constraint : coupled_) {
-        bonds.push_back(separation(state, constraint.atoms[0], constraint.atoms[1]));
+        const auto [from, to] = constraint.atoms;
+        if (weight_of(pass, from) + weight_of(pass, to) == 0) continue;
+        links.push_back({from, to, constraint.length, separation(pass.state, from, to),
+                         image_rate(pass, from, to)});
     }
+    const auto relative_rate = [&](const Link& link) {
+        return pass.rates[link.to] - pass.rates[link.from] + link.image_rate;
+    };
     Matrix3 moment{};
-    std::vector<Vec3> impulses(coupled_.size());
-    for (int pass = 0; pass < effort_.sweeps; ++pass) {
-        for (int i = 0; i < size_of(coupled_); ++i) {
-            const auto [from, to] = coupled_[i].atoms;
-            const Vec3 relative = rates[to] - rates[from];
-            const double weight = inverse_masses_[from] + inverse_masses_[to];
-            impulses[i] = bonds[i] * (time ? lincs_impulse(bonds[i], coupled_[i].length, relative,
-                                                           *time, weight)
-                                           : lincs_projection(bonds[i], relative, weight));
+    for (int round = 0; round < effort_.sweeps; ++round) {
+        for (Link& link : links) {
+            const Vec3 relative = relative_rate(link);
+            const double weight = weight_of(pass, link.from) + weight_of(pass, link.to);
+            link.impulse =
+                link.bond * (pass.time == 0 ? lincs_projection(link.bond, relative, weight)
+                                            : lincs_impulse(link.bond, link.length, relative,
+                                                            pass.time, weight));
         }
-        for (int i = 0; i < size_of(coupled_); ++i) {
-            const auto [from, to] = coupled_[i].atoms;
-            rates[from] -= inverse_masses_[from] * impulses[i];
-            rates[to] += inverse_masses_[to] * impulses[i];
-            moment += outer(bonds[i], impulses[i]);
+        for (const Link& link : links) {
+            pass.rates[link.from] -= weight_of(pass, link.from) * link.impulse;
+            pass.rates[link.to] += weight_of(pass, link.to) * link.impulse;
+            moment += outer(link.bond, link.impulse);
         }
     }
-    return moment;
+    result.impulse_moment += moment;
+    for (const Link& link : links) {
+        const Vec3 moved = link.bond + pass.time * relative_rate(link);
+        if (pass.time != 0 && result.failed.empty() &&
+            !length_holds(moved, link.length, effort_.tolerance))
+            result.failed = {link.from, link.to};
+    }
 }
 
 }  // namespace tessera::reference

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -10,7 +9,14 @@
 
 namespace tessera::reference {
 
-/// All of a system's constraints. They act on rates: velocities, displacements or forces.
+/// What constraints act on.
+enum class Rates {
+    velocities,  // which differ between periodic images, if there is a flow
+    displacements_or_forces,
+    starting_displacements  // which move wholly frozen atoms too
+};
+
+/// All of a system's constraints. The system must outlive them.
 class Constraints {
 public:
     /// A minimiser's constraints take every atom to have the same mass.
@@ -23,11 +29,14 @@ public:
 
     /// Changes the rates so that positions + time * rates meet the constraints. The rates of an
     /// update group that fails stay as they were.
-    Result constrain(const State& state, double time, std::span<Vec3> rates) const;
+    Result constrain(const State& state, double time, std::span<Vec3> rates, Rates kind) const;
 
     /// Removes the parts of the rates that change a constrained length. Returns the sum of r (x)
     /// change.
-    Matrix3 project(const State& state, std::span<Vec3> rates) const;
+    Matrix3 project(const State& state, std::span<Vec3> rates, Rates kind) const;
+
+    /// Removes the parts of the rates along frozen axes, which constraints may have given them.
+    void hold_frozen(std::span<Vec3> rates) const;
 
     /// As in Potential::constraint_errors.
     double squared_errors(const State& state) const;
@@ -36,9 +45,24 @@ public:
     const std::vector<double>& inverse_masses() const { return inverse_masses_; }
 
 private:
-    /// LINCS, which projects if there is no time. Returns the sum of r (x) impulse.
-    Matrix3 sweep(const State& state, std::optional<double> time, std::span<Vec3> rates) const;
+    /// One application of the constraints. It projects if its time is zero.
+    struct Pass {
+        const State& state;
+        double time;
+        std::span<Vec3> rates;
+        Rates kind;
+    };
 
+    Result apply(const Pass& pass) const;
+    void constrain_groups(const Pass& pass, Result& result) const;
+    void sweep(const Pass& pass, Result& result) const;
+    double weight_of(const Pass& pass, int atom) const;
+
+    /// How much faster than `to` itself its image next to `from` moves.
+    Vec3 image_rate(const Pass& pass, int from, int to) const;
+
+    const System& system_;
+    DrivingSettings driving_;
     std::vector<double> inverse_masses_;
     std::vector<UpdateGroup> groups_;  // these two have the system's atom indices
     std::vector<Constraint> coupled_;

@@ -2,6 +2,7 @@
 
 #include "kernels/host_dialect.h"
 #include "model/coupling_rules.h"
+#include "model/driving.h"
 #include "model/thermodynamics.h"
 #include "model/triangles.h"
 #include "model/units.h"
@@ -9,6 +10,7 @@
 
 // After the dialect:
 #include "kernels/formulas/barostat.h"
+#include "kernels/formulas/driving.h"
 #include "kernels/formulas/motion.h"
 #include "kernels/formulas/thermostat.h"
 
@@ -23,6 +25,7 @@ static_assert(BAROSTAT_BERENDSEN == static_cast<int>(Barostat::berendsen));
 static_assert(BAROSTAT_C_RESCALE == static_cast<int>(Barostat::c_rescale));
 static_assert(BAROSTAT_PARRINELLO_RAHMAN == static_cast<int>(Barostat::parrinello_rahman));
 static_assert(COUPLING_SEMI_ISOTROPIC == static_cast<int>(BoxCoupling::semi_isotropic));
+static_assert(COUPLING_SURFACE_TENSION == static_cast<int>(BoxCoupling::surface_tension));
 static_assert(COUPLING_ANISOTROPIC == static_cast<int>(BoxCoupling::anisotropic));
 
 Triangle to_triangle(const Matrix3& matrix) {
@@ -37,9 +40,10 @@ Triangle box_of(const State& state) {
 
 }  // namespace
 
-Coupling::Coupling(const System& system, const Settings& settings)
+Coupling::Coupling(const System& system, const Settings& settings, const Driving& driving)
     : system_(system),
       settings_(settings),
+      driving_(driving),
       degrees_of_freedom_(degrees_of_freedom(system, settings)) {
     system.for_each_atom([&](const Atom& atom, int) { masses_.push_back(atom.mass); });
 }
@@ -54,9 +58,12 @@ void Coupling::declare(Parameters& parameters) {
 }
 
 KineticEnergy Coupling::kinetic_energy(const State& state) const {
-    KineticEnergy kinetic{{}, std::vector<double>(system_.thermostat_groups.count())};
+    KineticEnergy kinetic{{},
+                          std::vector<double>(system_.thermostat_groups.count()),
+                          driving_.cosine_amplitude(state)};
+    const std::vector<Vec3> thermal = driving_.thermal_velocities(state);
     for (int atom = 0; atom < size_of(masses_); ++atom) {
-        const Vec3 velocity = state.velocities[atom];
+        const Vec3 velocity = thermal[atom];
         const Matrix3 tensor = outer(masses_[atom] / 2 * velocity, velocity);
         kinetic.tensor += tensor;
         kinetic.of_group[system_.thermostat_groups[atom]] += trace(tensor);
@@ -67,8 +74,18 @@ KineticEnergy Coupling::kinetic_energy(const State& state) const {
 std::vector<double> Coupling::couple_velocities(const StepWorkload& workload, State& state) const {
     if (!workload.changes_velocities()) return {};
     const std::vector<double> kinetic = kinetic_energy(state).of_group;
+    const std::vector<Vec3> thermal = driving_.thermal_velocities(state);
     if (workload.motion_removal) remove_motion(state);
-    return workload.thermostat ? rescale_velocities(kinetic, state) : std::vector<double>{};
+    if (!workload.thermostat) return {};
+
+    const std::vector<double> factors = scaling_factors(kinetic, state);
+    const bool streams = settings_.driving.has_flow() || settings_.driving.cosine_acceleration != 0;
+    for (int atom = 0; atom < size_of(masses_); ++atom) {
+        const double factor = factors[system_.thermostat_groups[atom]];
+        Vec3& velocity = state.velocities[atom];
+        velocity = streams ? velocity + (factor - 1) * thermal[atom] : factor * velocity;
+    }
+    return factors;
 }
 
 double Coupling::thermal_energy(int bath, const State& state) const {
@@ -90,7 +107,14 @@ void Coupling::remove_motion(State& state) const {
     std::vector<MotionSums> sums(groups.count(), no_motion());
     for (int atom = 0; atom < size_of(masses_); ++atom) {
         if (!removes_motion(system_, settings_, groups[atom])) continue;
-        add_translation(&sums[groups[atom]], masses_[atom], state.velocities[atom]);
+        if (system_.is_wholly_frozen(atom)) continue;
+        Vec3 velocity = state.velocities[atom];
+        if (settings_.driving.has_flow()) {  // as in GROMACS, that of the image inside the box
+            const Vec3 position = state.positions[atom];
+            velocity +=
+                flow_at(settings_.driving, state.box, state.box.wrapped(position) - position);
+        }
+        add_translation(&sums[groups[atom]], masses_[atom], velocity);
         add_rotation(&sums[groups[atom]], masses_[atom],
                      from_box_centre(state.positions[atom], box), state.velocities[atom]);
     }
@@ -99,18 +123,19 @@ void Coupling::remove_motion(State& state) const {
         if (settings_.slab.has_walls) of_group.momentum.z = 0;  // they hold it in check
         motions.push_back(
             rigid_motion(of_group, settings_.motion_removal == MotionRemoval::angular));
-        state.coupling.bath_energy += motions.back().energy;
+        if (!settings_.driving.has_flow()) state.coupling.bath_energy += motions.back().energy;
     }
     for (int atom = 0; atom < size_of(masses_); ++atom) {
         if (masses_[atom] <= 0) continue;
         const RigidMotion& motion = motions[groups[atom]];
-        state.velocities[atom] -=
-            motion.drift + cross(motion.spin, from_box_centre(state.positions[atom], box));
+        state.velocities[atom] -= free_part_of(
+            system_, atom,
+            motion.drift + cross(motion.spin, from_box_centre(state.positions[atom], box)));
     }
 }
 
-std::vector<double> Coupling::rescale_velocities(const std::vector<double>& kinetic,
-                                                 State& state) const {
+std::vector<double> Coupling::scaling_factors(const std::vector<double>& kinetic,
+                                              State& state) const {
     const ThermostatSettings& thermostat = settings_.thermostat;
     std::vector<double>& chains = state.coupling.chain_velocities;
     const int links = thermostat.method == Thermostat::nose_hoover ? thermostat.chain_length : 0;
@@ -134,9 +159,6 @@ std::vector<double> Coupling::rescale_velocities(const std::vector<double>& kine
         factors[bath] += speed_gain(gain);
     }
     drift_chains();
-    for (int atom = 0; atom < size_of(masses_); ++atom) {
-        state.velocities[atom] *= factors[system_.thermostat_groups[atom]];
-    }
     return factors;
 }
 
@@ -150,23 +172,41 @@ void Coupling::couple_box(const StepWorkload& workload, const Matrix3& kinetic,
                            ensemble_thermal_energy(state),
                            to_triangle(1 / units::bar_per_energy_density * barostat.pressure),
                            to_triangle(units::bar_per_energy_density * barostat.compressibility)};
-    Triangle box = box_of(state);
+    const Triangle box = box_of(state);
     Triangle box_velocity = to_triangle(state.coupling.box_velocity);
     Deformation change = {strain_of_motion(&piston, box, box_velocity), 0};
     if (workload.barostat) {
         change = deform(&piston, to_triangle(kinetic), to_triangle(virial), box, &box_velocity,
                         random_stream(state.seed, state.step, RANDOM_FOR_BOX, 0));
     }
-    if (workload.strain) {
-        const Triangle slowing = velocity_strain_of(&piston, change.strain);
-        for (Vec3& position : state.positions) position += times_lower(position, change.strain);
-        for (Vec3& velocity : state.velocities) velocity += times_lower(velocity, slowing);
-        box = strained_box(box, change.strain);
-    }
-    limit_skew(&box, &box_velocity);
-    state.box = settings_.slab.bounded(box_from_triangle(box.at));
     state.coupling.box_velocity = lower_matrix(box_velocity.at);
     state.coupling.bath_energy += change.work;
+    if (!workload.strain) return;
+
+    const Triangle slowing = velocity_strain_of(&piston, change.strain);
+    const bool skips_frozen = barostat_skips_frozen(system_, settings_);
+    remove_flow(system_, settings_, state);
+    for (int atom = 0; atom < size_of(masses_); ++atom) {
+        Vec3 &position = state.positions[atom], &velocity = state.velocities[atom];
+        position += skips_frozen ? shift_unless_frozen(position, box, state.box.is_periodic_in_z, change.strain,
+                                                       system_.frozen_axes_of(atom))
+                                 : times_lower(position, change.strain);
+        velocity += free_part_of(system_, atom, times_lower(velocity, slowing));
+    }
+    state.box = settings_.slab.bounded(box_from_triangle(strained_box(box, change.strain).at));
+    add_flow(system_, settings_, state);
+}
+
+void Coupling::limit_box_skew(State& state) const {
+    Triangle box = box_of(state);
+    Triangle box_velocity = to_triangle(state.coupling.box_velocity);
+    limit_skew(&box, &box_velocity);
+    const Box limited = settings_.slab.bounded(box_from_triangle(box.at));
+    if (limited == state.box) return;
+    remove_flow(system_, settings_, state);
+    state.box = limited;
+    state.coupling.box_velocity = lower_matrix(box_velocity.at);
+    add_flow(system_, settings_, state);
 }
 
 std::vector<Vec3> Coupling::langevin_changes(const State& state) const {
@@ -175,11 +215,15 @@ std::vector<Vec3> Coupling::langevin_changes(const State& state) const {
     for (int atom = 0; atom < size_of(masses_); ++atom) {
         const int bath = system_.thermostat_groups[atom];
         if (masses_[atom] <= 0 || bath >= size_of(baths)) continue;
-        changes[atom] =
-            langevin_change(state.velocities[atom], 1 / masses_[atom],
+        Vec3 velocity = state.velocities[atom];
+        if (settings_.driving.has_flow())
+            velocity -= flow_at(settings_.driving, state.box, state.positions[atom]);
+        const Vec3 change =
+            langevin_change(velocity, 1 / masses_[atom],
                             langevin_loss(settings_.time_step, baths[bath].coupling_time),
                             thermal_energy(bath, state),
                             random_stream(state.seed, state.step, RANDOM_FOR_ATOM, atom));
+        changes[atom] = free_part_of(system_, atom, change);
     }
     return changes;
 }

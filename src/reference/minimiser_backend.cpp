@@ -8,7 +8,10 @@ ForceNorms HostMinimiserBackend::evaluate() {
     Evaluation evaluation = force_field_.compute(state_);
     if (!evaluation.obstacle.empty()) throw BlowUp(evaluation.obstacle, state_);
     forces_ = std::move(evaluation.forces);
-    evaluation.potential.virial += -0.5 * constraints_.project(state_, forces_);
+    constraints_.hold_frozen(forces_);
+    evaluation.potential.virial +=
+        -0.5 * constraints_.project(state_, forces_, Rates::displacements_or_forces);
+    constraints_.hold_frozen(forces_);
     evaluation.potential.constraint_errors = constraints_.squared_errors(state_);
     ForceNorms norms{std::move(evaluation.potential)};
     for (int atom = 0; atom < size_of(forces_); ++atom) {
@@ -44,7 +47,10 @@ bool HostMinimiserBackend::rescale_displacement(double factor) {
 
 bool HostMinimiserBackend::take_displacement() {
     std::vector<Vec3> constrained = state_.velocities;
-    if (!constraints_.constrain(state_, 1, constrained).failed.empty()) return false;
+    if (!constraints_.constrain(state_, 1, constrained, Rates::displacements_or_forces)
+             .failed.empty())
+        return false;
+    constraints_.hold_frozen(constrained);
     for (int atom = 0; atom < size_of(constrained); ++atom) {
         state_.positions[atom] += constrained[atom];
     }

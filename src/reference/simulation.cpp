@@ -32,7 +32,8 @@ public:
           settings_(settings),
           force_field_(system, settings_, extra),
           constraints_(system, settings),
-          coupling_(system, settings) {
+          driving_(system, settings),
+          coupling_(system, settings, driving_) {
         force_field_.declare(parameters_);
         coupling_.declare(parameters_);
         load(std::move(state));
@@ -60,16 +61,18 @@ public:
         std::vector<int> failed;
         for (int pass = 0; pass < starting_constraint_rounds; ++pass) {
             std::vector<Vec3> displacements(atom_count());
-            failed = constraints_.constrain(state_, 1, displacements).failed;
+            failed = constraints_.constrain(state_, 1, displacements, Rates::starting_displacements)
+                         .failed;
             drift(1, displacements);
         }
         if (settings_.minimises()) return;
         if (!failed.empty()) blow_up(BlowUp::Cause::constraint_failure, failed);
         if (is_velocity_verlet()) {
-            constraints_.project(state_, state_.velocities);
+            constraints_.project(state_, state_.velocities, Rates::velocities);
         } else {
             constrain(-settings_.time_step, state_.velocities);
         }
+        constraints_.hold_frozen(state_.velocities);
         coupling_.couple_velocities({.motion_removal = true}, state_);
     }
 
@@ -115,6 +118,7 @@ private:
         for (int atom = 0; atom < atom_count(); ++atom) {
             if (constraints_.inverse_masses()[atom] == 0) state_.velocities[atom] = {};
         }
+        constraints_.hold_frozen(state_.velocities);
     }
 
     const Evaluation& evaluation() {
@@ -182,7 +186,8 @@ private:
         if (workload.sample) record(at_start, kinetic, state_.coupling.bath_energy, scaling);
         end_step(workload, at_start, kinetic);
         kick(settings_.time_step / 2);
-        constraints_.project(state_, state_.velocities);
+        constraints_.project(state_, state_.velocities, Rates::velocities);
+        constraints_.hold_frozen(state_.velocities);
     }
 
     void end_step(const StepWorkload& workload, const Potential& at_start,
@@ -190,6 +195,8 @@ private:
         if (workload.barostat || workload.strain) {
             coupling_.couple_box(workload, kinetic.tensor, at_start.virial, state_);
         }
+        if (workload.barostat || workload.strain || settings_.driving.deforms())
+            coupling_.limit_box_skew(state_);
         ++state_.step;
     }
 
@@ -210,7 +217,10 @@ private:
                 state_.velocities[atom] = 2 * mean[atom] - state_.velocities[atom];
             }
         }
+        constraints_.hold_frozen(state_.velocities);
+        constraints_.hold_frozen(mean);
         drift(time, mean);
+        driving_.move_box(state_);
         evaluation_.reset();
         return at_start;
     }
@@ -220,6 +230,8 @@ private:
         for (int atom = 0; atom < atom_count(); ++atom) {
             state_.velocities[atom] += time * constraints_.inverse_masses()[atom] * on_atoms[atom];
         }
+        driving_.accelerate(time, state_);
+        constraints_.hold_frozen(state_.velocities);
     }
 
     void drift(double time, const std::vector<Vec3>& rates) {
@@ -228,7 +240,8 @@ private:
     }
 
     Matrix3 constrain(double time, std::vector<Vec3>& rates) const {
-        const Constraints::Result result = constraints_.constrain(state_, time, rates);
+        const Constraints::Result result =
+            constraints_.constrain(state_, time, rates, Rates::velocities);
         if (!result.failed.empty()) blow_up(BlowUp::Cause::constraint_failure, result.failed);
         return result.impulse_moment;
     }
@@ -257,15 +270,17 @@ private:
             blow_up(BlowUp::Cause::not_finite, {});
         at_start.constraint_errors = constraints_.squared_errors(state_);
         const CouplingState& memory = state_.coupling;
-        samples_.push_back({state_.step, state_.box, std::move(at_start), kinetic.tensor,
+        samples_.push_back({state_.step, last_good_.box, std::move(at_start), kinetic.tensor,
                             kinetic.of_group, bath_energy, scaling, memory.chain_positions,
-                            memory.chain_velocities, memory.box_velocity});
+                            memory.chain_velocities, memory.box_velocity,
+                            kinetic.cosine_amplitude});
     }
 
     const System& system_;
     Settings settings_;
     ForceField force_field_;
     Constraints constraints_;
+    Driving driving_;
     Coupling coupling_;
     Parameters parameters_;
     State state_, last_good_;

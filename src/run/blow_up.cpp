@@ -92,7 +92,7 @@ std::string likely_cause(const Settings& settings, const BlowUp& blow_up,
     if (!early) return cause + ", or the parameters of these atoms are unsound.";
     cause +=
         ", or the system is far from equilibrium. Minimise it, and equilibrate with a shorter step";
-    return cause + (settings.barostat.method == Barostat::none ? "." : " and at constant volume.");
+    return cause + (settings.box_moves() ? " and at constant volume." : ".");
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "model/driving.h"
 #include "model/pull_code.h"
 #include "output/atom_names.h"
 #include "output/cpt_coupling.h"
@@ -65,13 +66,16 @@ std::vector<std::string> fit_to_deck(const System& system, const Settings& setti
 
 void catch_up_velocities(const System& system, const Settings& settings, Simulation& simulation) {
     const std::vector<Vec3> forces = simulation.forces();
+    const std::vector<Vec3> accelerations = group_accelerations(system, settings);
     State state = simulation.state();
     if (!state.velocities.empty()) {
         const double lambda = lambdas_at(settings.free_energy, state.step)[LambdaPart::mass];
         output::for_each_numbered_atom(system, [&](const Atom& atom, int index, int) {
             const double mass = std::lerp(atom.mass, atom.state_b().mass, lambda);
-            if (mass > 0)
-                state.velocities[index] += settings.time_step / (2 * mass) * forces[index];
+            if (mass <= 0) return;
+            state.velocities[index] +=
+                settings.time_step / 2 *
+                (forces[index] / mass + accelerations[system.acceleration_groups[index]]);
         });
     }
     simulation.set_state(std::move(state));

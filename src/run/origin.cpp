@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <random>
 
+#include "model/driving.h"
 #include "model/pull_code.h"
 #include "model/thermodynamics.h"
 #include "output/cpt_outputs.h"
@@ -189,6 +190,7 @@ State Origin::starting_state(const System& system, const Settings& settings, Sta
         const std::uint64_t seed = generation->seed ? *generation->seed : draw_seed("gen-seed");
         generate_velocities(system, generation->temperature, seed, state);
     }
+    if (settings.driving.starts_flow) add_flow(system, settings, state);
     return state;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "model/stepping.h"
 #include "model/thermodynamics.h"
@@ -81,6 +82,10 @@ double kinetic_temperature(const System& system, double twice_kinetic) {
                    (3.0 * (size_of(type.atoms) - size_of(type.sites) - size_of(type.settles)) -
                     size_of(type.constraints));
     }
+    if (!system.frozen_axes.empty()) {
+        const std::vector<double> degrees = degrees_by_atom(system);
+        freedom = std::accumulate(degrees.begin(), degrees.end(), 0.0);
+    }
     return twice_kinetic / (std::max(freedom, 1.0) * units::boltzmann);
 }
 
@@ -121,7 +126,10 @@ double covering_temperature(const System& system, double of_baths, const MotionS
     const double of_fastest = now.largest_kinetic / units::boltzmann;
     const bool has_outlier =
         heating_allowance * of_fastest > outlier_energy(system.atom_count()) * bulk;
-    return std::max({bulk, of_tail, (1 + 2 * flow_share(now, system.atom_count())) * of_motion,
+    int moving_atoms = system.atom_count();
+    for (int atom = 0; atom < size_of(system.frozen_axes); ++atom)
+        moving_atoms -= int{system.is_wholly_frozen(atom)};
+    return std::max({bulk, of_tail, (1 + 2 * flow_share(now, moving_atoms)) * of_motion,
                      has_outlier ? of_fastest / covered_outlier_energy : 0});
 }
 

@@ -6,6 +6,7 @@
 #include <map>
 #include <numbers>
 
+#include "model/driving.h"
 #include "search/layout.h"
 #include "search/missed_pairs.h"
 #include "support/arithmetic.h"
@@ -89,19 +90,27 @@ ListSchedule choose_schedule(const System& system, const Settings& settings,
     const ListError allowed = {deck.drift_tolerance / 2,
                                deck.pressure_tolerance < 0 ? std::numeric_limits<double>::infinity()
                                                            : deck.pressure_tolerance / 2};
+
+    // A shrinking or shearing box brings pairs nearer without any thermal motion. Past frozen atoms
+    // that stay behind, it slides the others by as much as a whole edge changes.
+    const Vec3 edges = conditions.edges;
+    const double closing = conditions.strain_rate + closing_per_step(settings, edges);
+    const double sliding = barostat_skips_frozen(system, settings)
+                               ? conditions.strain_rate * std::max({edges.x, edges.y, edges.z})
+                               : 0;
     std::map<int, double> radii;
     const auto radius_for = [&](int interval) {
         if (!radii.contains(interval)) {
-            // A shrinking box brings pairs nearer without any velocity.
-            const double compression = std::exp(conditions.strain_rate * (interval - 1));
-            radii[interval] = compression * missed.smallest_radius(interval, allowed);
+            const double compression = std::exp(closing * (interval - 1));
+            radii[interval] =
+                compression * missed.smallest_radius(interval, allowed) + sliding * (interval - 1);
         }
         return radii[interval];
     };
 
-    Vec3 edges = conditions.edges;
-    if (settings.slab.has_walls) edges.z = std::numeric_limits<double>::infinity();
-    const double largest_radius = largest_radius_in_box * std::min({edges.x, edges.y, edges.z});
+    Vec3 periods = edges;
+    if (settings.slab.has_walls) periods.z = std::numeric_limits<double>::infinity();
+    const double largest_radius = largest_radius_in_box * std::min({periods.x, periods.y, periods.z});
     const auto schedule_for = [&](int prune, int search) {
         return ListSchedule{cutoff, std::min(radius_for(prune), radius_for(search)),
                             radius_for(search), prune, search};

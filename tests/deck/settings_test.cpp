@@ -65,7 +65,7 @@ TEST(Mdp, ListsEveryProblemWithItsLine) {
         {"just words", "expected 'option = value'"},
         {"mts = yes", "mts = yes: Tessera does not support multiple time stepping; --set mts=no"},
         {"nwall = 2", "nwall = 2: walls need pbc = xy"},
-        {"freezegrps = Protein", "freezegrps = Protein: Tessera does not support frozen groups"},
+        {"freezegrps = Protein", "freezegrps = Protein: freezedim needs three of Y or N"},
         {"pbc = no", "pbc = no: Tessera does not support this"},
         {"integrator = l-bfgs", "integrator = l-bfgs: Tessera does not support this"},
         {"constraints = hbond",

@@ -1,5 +1,6 @@
 #include "deck/samples.h"
 #include "model/coupling_rules.h"
+#include "model/driving.h"
 
 namespace tessera::deck {
 namespace {
@@ -138,6 +139,33 @@ testing::DeckTexts parted(Vec3 place, const Box& box = Box::rectangular(4, 4, 4)
     texts.mdp = "coulombtype = PME";
     texts.coordinates = testing::gro_text({{}, {0.3, 0, 0}, {0, 0.3, 0}, place}, box);
     return texts;
+}
+
+TEST(Driving, GroupsGetTheirAxesAndAccelerations) {
+    const Deck deck = deck_of("freezegrps = Back\nfreezedim = y NO Yes\nacc-grps = Front\n"
+                              "accelerate = 0 2 0\ncomm-mode = none\n");
+    EXPECT_EQ(deck.system.frozen_axes, (std::vector<std::uint8_t>{0, 0, 0b101, 0b101}));
+    EXPECT_EQ(group_accelerations(deck.system, deck.settings), (std::vector<Vec3>{{0, 2, 0}, {}}));
+    EXPECT_TRUE(deck_of("freezegrps = Back\nfreezedim = N N N\n").system.frozen_axes.empty());
+}
+
+TEST(Driving, WhatCannotWorkIsRefused) {
+    const std::string shear = "deform = 0 0 0 0.1 0 0\n";
+    for (const auto& [mdp, problem] : std::vector<std::pair<std::string, std::string>>{
+             {"freezegrps = Back\nfreezedim = Y Y 1", "'1' is neither Y nor N"},
+             {"acc-grps = Back\naccelerate = 1 0", "it needs three values for each of the 1"},
+             {"deform = 1 0 0", "it needs six values"},
+             {"deform = 500 0 0 0 0 0", "the box would move by more than"},
+             {"cos-acceleration = 1\nintegrator = md-vv", "it needs integrator = md"},
+             {shear + "cos-acceleration = 1", "a run takes only one of"},
+             {shear + "integrator = steep", "a minimiser cannot move the box"},
+             {shear + "gen-vel = yes", "set deform-init-flow = yes"},
+             {shear + "freezegrps = Back\nfreezedim = Y N N", "frozen along x cannot follow"},
+             {piston + "pcoupl = berendsen\ndeform = 0 0 1 0 0 0", "moves the box's c(z) too"}}) {
+        expect_problem(deck_of(mdp + "\n"), problem);
+    }
+    expect_problem(deck_of(shear + "freezegrps = Back\nfreezedim = N Y Y\n"),
+                   "note: unless the velocities have the flow");
 }
 
 TEST(ExcludedPairs, AreRefusedBeyondTheCutoffOfAMeshThatActsOnThem) {

@@ -54,41 +54,7 @@ std::vector<Method> every_method() {
     return methods;
 }
 
-void expect_near(const Matrix3& first, const Matrix3& second, double tolerance) {
-    for (int row = 0; row < 3; ++row) EXPECT_LT(length(first[row] - second[row]), tolerance);
-}
-
-class DeviceMotion : public BackendTest {
-protected:
-    static void expect_to_follow_the_reference(const Fluid& fluid) {
-        const auto device = start(fluid), reference = start(fluid, std::nullopt);
-        device->advance(25);
-        reference->advance(25);
-        const State actual = device->state(), expected = reference->state();
-        EXPECT_LT(position_difference(actual, expected), 5e-5);
-        EXPECT_LT(velocity_difference(actual, expected), 5e-3);
-        expect_near({actual.box.a, actual.box.b, actual.box.c},
-                    {expected.box.a, expected.box.b, expected.box.c}, 1e-5);
-
-        const Sample last = device->take_samples().back(),
-                     wanted = reference->take_samples().back();
-        const double scale = trace(wanted.kinetic);
-        EXPECT_EQ(last.step, wanted.step);
-        expect_near(last.kinetic, wanted.kinetic, 1e-4 * scale);
-        expect_near(last.potential.virial, wanted.potential.virial, 3e-3 * scale);
-        EXPECT_NEAR(last.group_kinetic.back(), wanted.group_kinetic.back(), 1e-4 * scale);
-        EXPECT_NEAR(last.bath_energy, wanted.bath_energy, 1e-4 * scale);
-        expect_near(last.box_velocity, wanted.box_velocity, 1e-3);
-        for (const auto values :
-             {&Sample::velocity_scaling, &Sample::chain_positions, &Sample::chain_velocities}) {
-            ASSERT_EQ((last.*values).size(), (wanted.*values).size());
-            for (std::size_t i = 0; i < (wanted.*values).size(); ++i) {
-                const double value = (wanted.*values)[i];
-                EXPECT_NEAR((last.*values)[i], value, 1e-3 * std::max(1.0, std::abs(value)));
-            }
-        }
-    }
-};
+class DeviceMotion : public BackendTest {};
 ON_BACKENDS(DeviceMotion, Target::cpu, Target::cpu_teams, Target::cpu_subgroups, Target::opencl_gpu,
             Target::cuda);
 

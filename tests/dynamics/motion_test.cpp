@@ -94,7 +94,7 @@ TEST_P(Motion, ASampleHasTheErrorsThatItsStepLeavesInTheConstraints) {
         const State state = simulation->state();
         const std::vector<Constraint>& constraints = fluid.system.molecule_types[0].constraints;
         double sum = 0;
-        for (const auto& [atoms, wanted] : constraints) {
+        for (const auto& [atoms, wanted, in_state_b] : constraints) {
             const Vec3 bond = state.positions[atoms[0]] - state.positions[atoms[1]];
             sum += square(length(state.box.nearest_image(bond)) / wanted - 1);
         }
@@ -299,6 +299,8 @@ TEST(DynamicsKernels, CompileForCuda) {
     for (const bool variant : {false, true}) {
         Fluid fluid = variant ? make_mixture() : make_ideal_gas(10, 2);
         if (variant) fluid.settings.integrator = Integrator::langevin;
+        if (variant) fluid.system.frozen_axes.assign(fluid.system.atom_count(), 0b100);
+        if (variant) fluid.settings.driving.box_rates[1].x = 1;
         domain::Domain domain(*cuda_compiler(), fluid.system, {fluid.system.atom_count()}, variant);
         const dynamics::Motion motion(domain, fluid.system, fluid.settings, fluid.state);
         const dynamics::MinimiserKernels minimiser(domain, motion.constraints(), fluid.settings);

@@ -6,6 +6,8 @@
 #include "domain/transfer.h"
 #include "dynamics/minimiser_kernels.h"
 #include "dynamics/motion.h"
+#include "dynamics/systems.h"
+#include "model/driving.h"
 #include "reference/force_field.h"
 #include "reference/simulation.h"
 #include "support/arithmetic.h"
@@ -18,13 +20,15 @@ constexpr int padding_slots = 13;
 class Rig : public Simulation {
 public:
     Rig(gpu::Device& device, const Fluid& fluid)
-        : force_field_(fluid.system, fluid.settings),
+        : system_(fluid.system),
+          force_field_(fluid.system, fluid.settings),
           corrections_(fluid.system, fluid.settings),
           settings_(fluid.settings),
           state_(fluid.state),
           domain_(device, fluid.system, {fluid.system.atom_count() + padding_slots}, false),
           energy_sums_(allocate_energies()),
           motion_(domain_, fluid.system, settings_, state_) {
+        remove_flow(system_, settings_, state_);
         domain::upload(domain_, fluid.system, state_);
         std::vector<AtomRecord> records = domain::download(domain_);
         std::ranges::shuffle(records, std::mt19937(1));
@@ -59,6 +63,7 @@ public:
         read_positions();
         force_field_.construct_sites(state_.box, state_.positions);
         state_.velocities = domain::collect(domain_, domain_.atoms.velocities);
+        add_flow(system_, settings_, state_);
         state_.coupling = motion_.coupling_state();
         return state_;
     }
@@ -159,6 +164,7 @@ private:
         for (Sample& sample : motion_.take_samples()) samples_.push_back(std::move(sample));
     }
 
+    const System& system_;
     reference::ForceField force_field_;
     Corrections corrections_;
     Settings settings_;
@@ -170,6 +176,10 @@ private:
     std::vector<int> atom_in_slot_;
     std::vector<Sample> samples_;
 };
+
+void expect_near(const Matrix3& first, const Matrix3& second, double tolerance) {
+    for (int row = 0; row < 3; ++row) EXPECT_LT(length(first[row] - second[row]), tolerance);
+}
 
 }  // namespace
 
@@ -189,6 +199,36 @@ std::unique_ptr<Simulation> BackendTest::start(const Fluid& fluid, std::optional
                           : reference::make_simulation(fluid.system, fluid.settings, fluid.state);
     if (!fluid.settings.continuation) simulation->constrain_start();
     return simulation;
+}
+
+void BackendTest::expect_to_follow_the_reference(const Fluid& fluid) {
+    const auto device = start(fluid), reference = start(fluid, std::nullopt);
+    device->advance(25);
+    reference->advance(25);
+    const State actual = device->state(), expected = reference->state();
+    EXPECT_LT(position_difference(actual, expected), 5e-5);
+    EXPECT_LT(velocity_difference(actual, expected), 5e-3);
+    expect_near({actual.box.a, actual.box.b, actual.box.c},
+                {expected.box.a, expected.box.b, expected.box.c}, 1e-5);
+
+    const Sample last = device->take_samples().back(), wanted = reference->take_samples().back();
+    const double scale = trace(wanted.kinetic);
+    EXPECT_EQ(last.step, wanted.step);
+    expect_near(last.kinetic, wanted.kinetic, 1e-4 * scale);
+    expect_near(last.potential.virial, wanted.potential.virial, 3e-3 * scale);
+    EXPECT_NEAR(last.group_kinetic.back(), wanted.group_kinetic.back(), 1e-4 * scale);
+    EXPECT_NEAR(last.bath_energy, wanted.bath_energy, 1e-4 * scale);
+    EXPECT_NEAR(last.cosine_amplitude, wanted.cosine_amplitude, 1e-4);
+    EXPECT_NEAR(last.box.volume(), wanted.box.volume(), 1e-4);
+    expect_near(last.box_velocity, wanted.box_velocity, 1e-3);
+    for (const auto values :
+         {&Sample::velocity_scaling, &Sample::chain_positions, &Sample::chain_velocities}) {
+        ASSERT_EQ((last.*values).size(), (wanted.*values).size());
+        for (std::size_t i = 0; i < (wanted.*values).size(); ++i) {
+            const double value = (wanted.*values)[i];
+            EXPECT_NEAR((last.*values)[i], value, 1e-3 * std::max(1.0, std::abs(value)));
+        }
+    }
 }
 
 std::string backend_name(const ::testing::TestParamInfo<std::optional<Target>>& backend) {

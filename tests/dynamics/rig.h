@@ -23,6 +23,9 @@ protected:
     }
     static std::unique_ptr<Simulation> start(const Fluid& fluid, std::optional<Target> target);
 
+    /// For 25 steps on the device, in the state and in the last sample.
+    static void expect_to_follow_the_reference(const Fluid& fluid);
+
     static double tolerance(double in_double, double in_float) {
         return GetParam() ? in_float : in_double;
     }

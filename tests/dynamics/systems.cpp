@@ -189,7 +189,7 @@ ConstraintErrors constraint_errors(const System& system, const State& state) {
                                    {{oxygen, oxygen + 2}, oh},
                                    {{oxygen + 1, oxygen + 2}, hh}});
         }
-        for (const auto& [atoms, wanted] : all) {
+        for (const auto& [atoms, wanted, in_state_b] : all) {
             const int from = first + atoms[0], to = first + atoms[1];
             const Vec3 bond = state.box.nearest_image(state.positions[to] - state.positions[from]);
             const Vec3 relative = state.velocities[to] - state.velocities[from];

@@ -63,16 +63,21 @@ std::vector<int> wall_types_of(const Mdp& mdp, const SlabSettings& slab) {
     return types;
 }
 
+void keep_old_deformation(const Mdp& mdp, DrivingSettings& driving) {
+    if (!driving.deforms() || driving.starts_flow) return;
+    driving.scales_atoms = true;
+    mdp.problems().note(mdp.place("deform"),
+                        "the file is from before GROMACS 2024, so deform scales the atoms with the "
+                        "box; --set deform-init-flow=yes sets up a flow instead");
+}
+
 Deck make_deck(Contents contents, const Sources& sources, Place place, Problems& problems) {
     const Mdp mdp({place, std::move(contents.parameters.mdp)}, sources.overrides, problems);
     refuse_options_of_grompp(mdp);
-    if (contents.parameters.deforms && contents.version < since::gromacs_2024 &&
-        is_stored(mdp, "deform")) {
-        mdp.reject("deform",
-                   "Tessera does not scale the atoms with the box, as GROMACS did before 2024");
-    }
     Deck deck;
     Settings& settings = deck.settings = read_settings(mdp);
+    if (contents.parameters.deforms && contents.version < since::gromacs_2024)
+        keep_old_deformation(mdp, settings.driving);
 
     const long errors = problems.error_count();
     deck.system = make_system(contents, settings.free_energy.is_on, place, problems);

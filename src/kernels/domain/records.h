@@ -26,7 +26,7 @@ INLINE void make_padding(Slots slots, int slot) {
     const AtomRecord padding = {
         make_float4(PADDING_POSITION, PADDING_POSITION, PADDING_POSITION, 0.0f),
         make_float4(0.0f, 0.0f, 0.0f, 0.0f),
-        {NO_ATOM, 0, 0, 0, 0, {0, 0}}};
+        {NO_ATOM, 0, 0, 0, 0, 0, 0}};
     write_record(slots, slot, padding);
 }
 

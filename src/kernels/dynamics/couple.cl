@@ -1,5 +1,7 @@
 // From the sums of a step to its sample, its new box and the adjustments of every atom.
+// Constants: HAS_FROZEN, SKIPS_FROZEN (in a strain), HAS_COSINE, HAS_FLOW and SCALES_ATOMS.
 #include "kernels/dynamics/baths.h"
+#include "kernels/dynamics/driving.h"
 #include "kernels/dynamics/list_guard.h"
 #include "kernels/dynamics/packing.h"
 #include "kernels/dynamics/virial.h"
@@ -42,7 +44,7 @@ INLINE void remove_motion(const Coupler* coupler) {
             total_motion(totals + com_group * SUMS_PER_COM_GROUP), parameters->removes_rotation);
         coupler->adjustments->drift[com_group] = with_w(motion.drift, 0.0f);
         coupler->adjustments->spin[com_group] = with_w(motion.spin, 0.0f);
-        book_energy(coupler, motion.energy);
+        if (!HAS_FLOW) book_energy(coupler, motion.energy);  // with a flow, it was never counted
     }
 }
 
@@ -127,8 +129,9 @@ void couple(GLOBAL const CouplingParameters* parameters, GLOBAL const AnnealingP
             GLOBAL long* sums, GLOBAL long* potential_sums, GLOBAL float2* totals,
             GLOBAL CouplingMemory* memory, GLOBAL float* chains, GLOBAL Adjustments* adjustments,
             GLOBAL int* sample_count, GLOBAL SampleHeader* sample_headers,
-            GLOBAL float2* sample_totals, GLOBAL float* sample_baths, GLOBAL DeviceBox* box,
-            GLOBAL Status* status, int count, int potential_count, int workload, int step_offset) {
+            GLOBAL float2* sample_totals, GLOBAL float* sample_baths,
+            GLOBAL const Streaming* streaming, GLOBAL DeviceBox* box, GLOBAL Status* status,
+            int count, int potential_count, int workload, int step_offset) {
     const bool runs = !is_halted(status);
     const int sample = *sample_count;
     const bool records = runs && (workload & WORKLOAD_SAMPLE) && sample < SAMPLE_CAPACITY;
@@ -151,7 +154,9 @@ void couple(GLOBAL const CouplingParameters* parameters, GLOBAL const AnnealingP
     if (records) {
         sample_headers[sample].step = coupler.step;
         sample_headers[sample].bath_energy = memory->bath_energy;
-        store_triangle(sample_headers[sample].box, old_box);
+        sample_headers[sample].cosine_amplitude = HAS_COSINE ? streaming->cosine_amplitude : 0.0f;
+        store_triangle(sample_headers[sample].box,
+                       HAS_FLOW || SCALES_ATOMS ? load_triangle(streaming->last_box) : old_box);
     }
     if (workload & WORKLOAD_MOTION_REMOVAL) remove_motion(&coupler);
     if (workload & WORKLOAD_THERMOSTAT) couple_baths(&coupler, chains);
@@ -171,8 +176,8 @@ void couple(GLOBAL const CouplingParameters* parameters, GLOBAL const AnnealingP
 KERNEL(128)
 void adjust(GLOBAL const Adjustments* RESTRICT adjustments, GLOBAL float4* RESTRICT positions,
             GLOBAL float4* RESTRICT velocities, GLOBAL const AtomInfo* RESTRICT atom_info,
-            GLOBAL const Status* RESTRICT status, int owned_slots, int with_rotation,
-            int workload) {
+            GLOBAL const DeviceBox* RESTRICT box, GLOBAL const Streaming* RESTRICT streaming, GLOBAL const Status* RESTRICT status,
+            int owned_slots, int with_rotation, int workload) {
     const int slot = global_id();
     if (slot >= owned_slots || is_halted(status)) return;
     const AtomInfo info = atom_info[slot];
@@ -190,14 +195,24 @@ void adjust(GLOBAL const Adjustments* RESTRICT adjustments, GLOBAL float4* RESTR
         }
     }
     if (workload & WORKLOAD_THERMOSTAT) {
-        velocity += adjustments->speed_gain[info.thermostat_group] * velocity;
+        float3 thermal = velocity;
+        if (HAS_COSINE || HAS_FLOW) {
+            thermal = xyz(stored) - streaming_at(streaming, HAS_COSINE, positions[slot].z,
+                                                 adjustments->old_box[ZZ]);
+        }
+        velocity += adjustments->speed_gain[info.thermostat_group] * thermal;
     }
     if (workload & WORKLOAD_STRAIN) {
         velocity += times_lower(velocity, load_triangle(adjustments->velocity_strain));
         const float4 position = positions[slot];
-        const float3 shift = times_lower(xyz(position), load_triangle(adjustments->strain));
+        const Triangle strain = load_triangle(adjustments->strain);
+        const float3 shift =
+            SKIPS_FROZEN ? shift_unless_frozen(xyz(position), load_triangle(adjustments->old_box), is_periodic_in_z(load_cell(box)),
+                                               strain, info.frozen_axes)
+                         : times_lower(xyz(position), strain);
         positions[slot] = with_w(xyz(position) + shift, position.w);
     }
+    if (HAS_FROZEN) velocity = free_part(velocity, info.frozen_axes);
     if (stored.w > 0.0f) velocities[slot] = with_w(velocity, stored.w);
 }
 

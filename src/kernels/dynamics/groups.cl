@@ -46,19 +46,22 @@ KERNEL(128)
 void constrain_groups(GLOBAL const int4* RESTRICT entries, GLOBAL const float4* RESTRICT lengths,
                       GLOBAL const float4* RESTRICT positions, GLOBAL float4* RESTRICT rates,
                       GLOBAL const AtomInfo* RESTRICT atom_info,
-                      GLOBAL const DeviceBox* RESTRICT box, GLOBAL Status* status, float time,
+                      GLOBAL const DeviceBox* RESTRICT box,
+                      GLOBAL const DrivingParameters* RESTRICT driving, GLOBAL Status* status,
+                      float time, int are_velocities, float frozen_share, int holds_frozen,
                       int must_hold, int step_offset) {
     const int4 entry = entries[global_id()];
     const int list = list_of(entry);
     if ((list != LIST_OF_STARS && list != LIST_OF_WATERS) || is_halted(status)) return;
     Group group;
     load_group(&group, list, entry, lengths[global_id()], positions, rates, box);
-    if (time == 0.0f) {
-        project_group(&group.rigid, group.rate);
-    } else if (!constrain_group(&group.rigid, time, group.rate)) {
+    load_freezing(&group, atom_info, frozen_share);
+    if (are_velocities) load_flow(&group, driving, box);
+    if (!constrain_rates(&group, time == 0.0f, time, group.rate, false, 0)) {
         if (must_hold) halt(status, HALT_CONSTRAINT_FAILURE, step_offset, atom_info[entry.x].atom);
         return;
     }
+    if (holds_frozen) hold_frozen(&group, group.rate);
     store_rates(&group, rates);
 }
 
@@ -68,8 +71,9 @@ void constrain_groups(GLOBAL const int4* RESTRICT entries, GLOBAL const float4* 
 KERNEL(TEAM_GROUP(128))
 void measure_groups(GLOBAL const int4* RESTRICT entries, GLOBAL const float4* RESTRICT lengths,
                     GLOBAL const float4* RESTRICT positions, GLOBAL const float4* RESTRICT rates,
-                    GLOBAL const DeviceBox* RESTRICT box, GLOBAL const Status* RESTRICT status,
-                    GLOBAL long* potential_sums, float virial_factor, int deterministic) {
+                    GLOBAL const AtomInfo* RESTRICT atom_info, GLOBAL const DeviceBox* RESTRICT box,
+                    GLOBAL const Status* RESTRICT status, GLOBAL long* potential_sums,
+                    float virial_factor, int deterministic) {
     DECLARE_TEAM(team);
     const int4 entry = entries[global_id()];
     const int list = list_of(entry);
@@ -84,12 +88,8 @@ void measure_groups(GLOBAL const int4* RESTRICT entries, GLOBAL const float4* RE
             errors += squared_parts(relative_error(group.rigid.arm[arm], group.rigid.length[arm]));
         }
         if (virial_factor != 0.0f) {
-            float3 projected[GROUP_ATOMS];
-            UNROLL
-            for (int member = 0; member < GROUP_ATOMS; ++member)
-                projected[member] = group.rate[member];
-            project_group(&group.rigid, projected);
-            add_impulse_moment(&moment, &group.rigid, group.rate, projected);
+            load_freezing(&group, atom_info, 0.0f);
+            constrain_rates(&group, true, 0.0f, group.rate, true, &moment);
         }
     }
 

@@ -1,9 +1,9 @@
 // Reading the list of update groups. An entry holds the slots of the members, and marks its kind
-// where a slot would be.
+// where a slot would be. Constants: HAS_FROZEN and HAS_FLOW.
 #pragma once
 
 #include "kernels/box.h"
-#include "kernels/dynamics/records.h"
+#include "kernels/dynamics/driving.h"
 #include "kernels/formulas/constraints.h"
 
 enum { WATER_MARK = -2, COUPLED_MARK = -3 };
@@ -22,6 +22,10 @@ typedef struct {
     int slot[GROUP_ATOMS];
     float4 position[GROUP_ATOMS];
     float3 rate[GROUP_ATOMS];
+    float inverse_mass[GROUP_ATOMS];  // as stored; `rigid` has the weights in the constraints
+    int frozen_axes[GROUP_ATOMS];
+    bool is_anchored;          // a member is wholly frozen
+    float3 flow[GROUP_ATOMS];  // beside the leader's; it is not in the rates
 } Group;
 
 /// With a constant `list`, the compiler specialises the caller for that kind of group.
@@ -49,8 +53,11 @@ INLINE void load_group(Group* group, int list, int4 entry, float4 lengths,
             group->position[member] = group->position[0];
         }
         group->rate[member] = xyz(rate);
-        rigid->inverse_mass[member] = rate.w;
+        group->inverse_mass[member] = rigid->inverse_mass[member] = rate.w;
+        group->frozen_axes[member] = 0;
+        group->flow[member] = make_float3(0.0f, 0.0f, 0.0f);
     }
+    group->is_anchored = false;
     const Cell cell = load_cell(box);
     UNROLL
     for (int arm = 0; arm < GROUP_ARMS; ++arm) {
@@ -59,10 +66,64 @@ INLINE void load_group(Group* group, int list, int4 entry, float4 lengths,
     }
 }
 
+INLINE void load_freezing(Group* group, GLOBAL const AtomInfo* atom_info, float frozen_share) {
+    UNROLL
+    for (int member = 0; member < GROUP_ATOMS; ++member) {
+        if (!HAS_FROZEN || member >= group->rigid.size) continue;
+        const int axes = group->frozen_axes[member] = atom_info[group->slot[member]].frozen_axes;
+        group->rigid.inverse_mass[member] =
+            weight_in_constraints(group->inverse_mass[member], axes, frozen_share);
+        group->is_anchored = group->is_anchored || axes == WHOLLY_FROZEN;
+    }
+}
+
+/// For rates that are velocities.
+INLINE void load_flow(Group* group, GLOBAL const DrivingParameters* driving,
+                      GLOBAL const DeviceBox* box) {
+    UNROLL
+    for (int arm = 0; arm < GROUP_ARMS; ++arm) {
+        if (HAS_FLOW) group->flow[arm + 1] = flow_at(driving, box, group->rigid.arm[arm]);
+    }
+}
+
+INLINE void hold_frozen(const Group* group, float3* rates) {
+    UNROLL
+    for (int member = 0; member < GROUP_ATOMS; ++member) {
+        if (HAS_FROZEN) rates[member] = free_part(rates[member], group->frozen_axes[member]);
+    }
+}
+
+/// Constrains rates over `time`, which is zero if it `projects`. Returns false if that fails. With
+/// `sums_moment`, it adds the sum of r (x) impulse.
+INLINE bool constrain_rates(const Group* group, bool projects, float time, float3* rates,
+                            bool sums_moment, Triangle* moment) {
+    float3 before[GROUP_ATOMS];
+    UNROLL
+    for (int member = 0; member < GROUP_ATOMS; ++member) {
+        if (HAS_FLOW) rates[member] += group->flow[member];
+        before[member] = rates[member];
+    }
+    bool solved = true;
+    if (HAS_FROZEN && group->is_anchored) {
+        Triangle own = zero_triangle();
+        solved = constrain_anchored(&group->rigid, time, rates, &own);
+        if (sums_moment) add_triangle(moment, 1.0f, own);
+    } else {
+        if (projects) project_group(&group->rigid, rates);
+        if (!projects) solved = constrain_group(&group->rigid, time, rates);
+        if (sums_moment) add_impulse_moment(moment, &group->rigid, before, rates);
+    }
+    UNROLL
+    for (int member = 0; member < GROUP_ATOMS; ++member) {
+        if (HAS_FLOW) rates[member] -= group->flow[member];
+    }
+    return solved;
+}
+
 INLINE void store_rates(const Group* group, GLOBAL float4* rates) {
     UNROLL
     for (int member = 0; member < GROUP_ATOMS; ++member) {
         if (member >= group->rigid.size) continue;
-        rates[group->slot[member]] = with_w(group->rate[member], group->rigid.inverse_mass[member]);
+        rates[group->slot[member]] = with_w(group->rate[member], group->inverse_mass[member]);
     }
 }

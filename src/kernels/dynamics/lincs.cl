@@ -1,8 +1,8 @@
 // LINCS. A work-group holds a block of coupled atoms in local memory and makes several sweeps in
 // one launch. Both ends of a constraint work out the same impulse, so nothing is scattered.
-// Constant: LINKS, the most constraints on one atom.
+// Constants: LINKS, the most constraints on one atom; HAS_FROZEN; HAS_FLOW.
 #include "kernels/box.h"
-#include "kernels/dynamics/records.h"
+#include "kernels/dynamics/driving.h"
 #include "kernels/dynamics/virial.h"
 #include "kernels/formulas/constraints.h"
 #include "kernels/status.h"
@@ -12,21 +12,30 @@ typedef struct {
     int partner;
     float distance;
     float3 bond;  // from the partner
+    float3 flow;  // across the bond; it is not in the rates
     float inverse_mass_sum;
     float impulse;  // summed over the sweeps so far
 } Link;
 
-/// `places` holds positions and inverse masses, which are zero for atoms that this rank lacks.
+/// `places` holds positions and weights, which are negative for atoms that this rank lacks.
 INLINE Link load_link(BlockLink stored, LOCAL const float4* places, Cell cell) {
     const float4 own = places[local_id()];
     const float4 other = places[max(stored.partner, 0)];
     Link link;
-    link.partner = own.w > 0.0f && other.w > 0.0f ? stored.partner : NO_PARTNER;
+    const bool acts = HAS_FROZEN ? own.w >= 0.0f && other.w >= 0.0f && own.w + other.w > 0.0f
+                                 : own.w > 0.0f && other.w > 0.0f;
+    link.partner = acts ? stored.partner : NO_PARTNER;
     link.distance = stored.distance;
     link.bond = nearest_image(cell, xyz(own) - xyz(other));
     link.inverse_mass_sum = own.w + other.w;
+    link.flow = make_float3(0.0f, 0.0f, 0.0f);
     link.impulse = 0.0f;
     return link;
+}
+
+INLINE float3 relative_rate(const Link* link, float4 own, LOCAL const float4* rates) {
+    const float3 stored = xyz(own) - xyz(rates[link->partner]);
+    return HAS_FLOW ? stored + link->flow : stored;
 }
 
 INLINE float3 sweep_once(Link* links, LOCAL const float4* rates, float time) {
@@ -36,7 +45,7 @@ INLINE float3 sweep_once(Link* links, LOCAL const float4* rates, float time) {
     for (int i = 0; i < LINKS; ++i) {
         Link* link = &links[i];
         if (link->partner == NO_PARTNER) continue;
-        const float3 relative = xyz(own) - xyz(rates[link->partner]);
+        const float3 relative = relative_rate(link, own, rates);
         const float impulse =
             time == 0.0f
                 ? lincs_projection(link->bond, relative, link->inverse_mass_sum)
@@ -53,7 +62,7 @@ INLINE bool lengths_hold(const Link* links, LOCAL const float4* rates, float tim
     UNROLL
     for (int i = 0; i < LINKS; ++i) {
         if (links[i].partner == NO_PARTNER) continue;
-        const float3 relative = xyz(rates[local_id()]) - xyz(rates[links[i].partner]);
+        const float3 relative = relative_rate(&links[i], rates[local_id()], rates);
         hold = hold && length_holds(links[i].bond + time * relative, links[i].distance, tolerance);
     }
     return hold;
@@ -65,7 +74,7 @@ INLINE float squared_errors(const Link* links, LOCAL const float4* rates, float 
     UNROLL
     for (int i = 0; i < LINKS; ++i) {
         if (links[i].partner == NO_PARTNER) continue;
-        const float3 relative = xyz(rates[local_id()]) - xyz(rates[links[i].partner]);
+        const float3 relative = relative_rate(&links[i], rates[local_id()], rates);
         sum += squared_parts(relative_error(links[i].bond + time * relative, links[i].distance));
     }
     return 0.5f * sum;
@@ -89,10 +98,12 @@ void sweep_constraints(GLOBAL const BlockMember* RESTRICT members,
                        GLOBAL const BlockLink* RESTRICT stored_links,
                        GLOBAL const int* RESTRICT slot_of_atom,
                        GLOBAL const float4* RESTRICT positions, GLOBAL const float4* from,
-                       GLOBAL float4* to, GLOBAL const DeviceBox* RESTRICT box,
-                       GLOBAL Status* status, GLOBAL long* potential_sums, int owned_slots,
-                       int sweeps, float time, float tolerance, float virial_factor, int measures,
-                       int step_offset) {
+                       GLOBAL float4* to, GLOBAL const AtomInfo* RESTRICT atom_info,
+                       GLOBAL const DeviceBox* RESTRICT box,
+                       GLOBAL const DrivingParameters* RESTRICT driving, GLOBAL Status* status,
+                       GLOBAL long* potential_sums, int owned_slots, int sweeps, float time,
+                       float tolerance, float virial_factor, int measures, int are_velocities,
+                       float frozen_share, int holds_frozen, int step_offset) {
     SHARED float4 rates[2 * LINCS_BLOCK];
     SHARED float moments[TRIANGLE_SIZE * LINCS_BLOCK];
     SHARED float errors[LINCS_BLOCK];
@@ -100,11 +111,13 @@ void sweep_constraints(GLOBAL const BlockMember* RESTRICT members,
     const int slot = member.atom == NO_ATOM ? NO_SLOT : slot_of_atom[member.atom];
     const bool is_result =
         member.is_core && slot != NO_SLOT && slot < owned_slots && !is_halted(status);
-    const float4 nothing = make_float4(0.0f, 0.0f, 0.0f, 0.0f);
-    const float4 start = slot == NO_SLOT ? nothing : from[slot];
+    const float4 absent = make_float4(0.0f, 0.0f, 0.0f, -1.0f);
+    const float4 start = slot == NO_SLOT ? absent : from[slot];
+    const int frozen_axes = HAS_FROZEN && slot != NO_SLOT ? atom_info[slot].frozen_axes : 0;
+    const float weight = weight_in_constraints(start.w, frozen_axes, frozen_share);
     LOCAL float4* places = rates + LINCS_BLOCK;  // until the first sweep
-    rates[local_id()] = start;
-    places[local_id()] = slot == NO_SLOT ? nothing : with_w(xyz(positions[slot]), start.w);
+    rates[local_id()] = with_w(xyz(start), weight);
+    places[local_id()] = slot == NO_SLOT ? absent : with_w(xyz(positions[slot]), weight);
     group_barrier();
 
     const Cell cell = load_cell(box);
@@ -112,18 +125,20 @@ void sweep_constraints(GLOBAL const BlockMember* RESTRICT members,
     UNROLL
     for (int i = 0; i < LINKS; ++i) {
         links[i] = load_link(stored_links[i * global_size() + global_id()], places, cell);
+        if (HAS_FLOW && are_velocities) links[i].flow = flow_at(driving, box, links[i].bond);
     }
     group_barrier();
 
     for (int sweep = 0; sweep < sweeps; ++sweep) {
         const float3 rate = sweep_once(links, rates + (sweep & 1) * LINCS_BLOCK, time);
-        rates[(~sweep & 1) * LINCS_BLOCK + local_id()] = with_w(rate, start.w);
+        rates[(~sweep & 1) * LINCS_BLOCK + local_id()] = with_w(rate, weight);
         group_barrier();
     }
 
     LOCAL const float4* results = rates + (sweeps & 1) * LINCS_BLOCK;
     if (is_result) {
-        to[slot] = results[local_id()];
+        to[slot] =
+            with_w(free_part(xyz(results[local_id()]), holds_frozen ? frozen_axes : 0), start.w);
         if (tolerance > 0.0f && !lengths_hold(links, results, time, tolerance)) {
             halt(status, HALT_CONSTRAINT_FAILURE, step_offset, member.atom);
         }

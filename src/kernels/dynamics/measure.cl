@@ -1,6 +1,6 @@
 // Sums over the velocities, for samples, thermostats, barostats and motion removal.
-// Constant: SLOTS_PER_ITEM.
-#include "kernels/dynamics/packing.h"
+// Constants: SLOTS_PER_ITEM, HAS_FROZEN, HAS_COSINE and HAS_FLOW.
+#include "kernels/dynamics/driving.h"
 #include "kernels/dynamics/records.h"
 #include "kernels/formulas/motion.h"
 #include "kernels/status.h"
@@ -8,8 +8,10 @@
 
 /// The slots of a work-item: from `first` to `end`, a team's width apart.
 typedef struct {
+    GLOBAL const float4* positions;
     GLOBAL const float4* velocities;
     GLOBAL const AtomInfo* atom_info;
+    GLOBAL const DeviceBox* box;
     int first, end;
 } Share;
 
@@ -17,25 +19,38 @@ INLINE float mass_of(float4 velocity) {
     return velocity.w > 0.0f ? 1.0f / velocity.w : 0.0f;
 }
 
-INLINE Triangle kinetic_tensor(Share share, int bath, int baths) {
+INLINE Triangle kinetic_tensor(Share share, int bath, int baths,
+                               GLOBAL const Streaming* streaming) {
     Triangle tensor = zero_triangle();
     for (int slot = share.first; slot < share.end; slot += TEAM_SIZE) {
         if (baths > 1 && share.atom_info[slot].thermostat_group != bath) continue;
         const float4 velocity = share.velocities[slot];
-        add_outer_product(&tensor, xyz(velocity), 0.5f * mass_of(velocity) * xyz(velocity));
+        float3 thermal = xyz(velocity);
+        if (HAS_COSINE || HAS_FLOW) {
+            thermal -= streaming_at(streaming, HAS_COSINE, share.positions[slot].z, share.box->c.z);
+            if (HAS_FROZEN) thermal = free_part(thermal, share.atom_info[slot].frozen_axes);
+        }
+        add_outer_product(&tensor, thermal, 0.5f * mass_of(velocity) * thermal);
     }
     return tensor;
 }
 
-INLINE MotionSums motion_of(Share share, int com_group, GLOBAL const float4* positions,
-                            Triangle box, bool with_rotation) {
+/// As in GROMACS, the momentum includes the flow of the atoms' images inside the box.
+INLINE MotionSums motion_of(Share share, int com_group, GLOBAL const DrivingParameters* driving,
+                            bool with_rotation) {
+    const Triangle box = box_triangle(share.box);
+    const bool wraps_z = is_periodic_in_z(load_cell(share.box));
     MotionSums sums = no_motion();
     for (int slot = share.first; slot < share.end; slot += TEAM_SIZE) {
         const float4 velocity = share.velocities[slot];
         if (velocity.w == 0.0f || share.atom_info[slot].motion_group != com_group) continue;
-        add_translation(&sums, mass_of(velocity), xyz(velocity));
+        if (HAS_FROZEN && share.atom_info[slot].frozen_axes == WHOLLY_FROZEN) continue;
+        float3 whole = xyz(velocity);
+        if (HAS_FLOW)
+            whole += flow_at(driving, share.box, image_inside(xyz(share.positions[slot]), box, wraps_z));
+        add_translation(&sums, mass_of(velocity), whole);
         if (with_rotation) {
-            add_rotation(&sums, mass_of(velocity), from_box_centre(xyz(positions[slot]), box),
+            add_rotation(&sums, mass_of(velocity), from_box_centre(xyz(share.positions[slot]), box),
                          xyz(velocity));
         }
     }
@@ -54,17 +69,19 @@ INLINE void team_add_values(Team team, GLOBAL long* sums, int first, const float
 KERNEL(TEAM_GROUP(128))
 void measure(GLOBAL const float4* RESTRICT positions, GLOBAL const float4* RESTRICT velocities,
              GLOBAL const AtomInfo* RESTRICT atom_info, GLOBAL const DeviceBox* RESTRICT box,
-             GLOBAL const Status* RESTRICT status, GLOBAL long* sums, int owned_slots, int baths,
-             int com_groups, int with_rotation, float sample_weight, int workload) {
+             GLOBAL const DrivingParameters* RESTRICT driving,
+             GLOBAL const Streaming* RESTRICT streaming, GLOBAL const Status* RESTRICT status,
+             GLOBAL long* sums, int owned_slots, int baths, int com_groups, int with_rotation,
+             float sample_weight, int workload) {
     DECLARE_TEAM(team);
     const int team_start = team_id() * TEAM_SIZE * SLOTS_PER_ITEM;
     const int end =
         is_halted(status) ? 0 : min(team_start + TEAM_SIZE * SLOTS_PER_ITEM, owned_slots);
-    const Share share = {velocities, atom_info, team_start + team_lane(), end};
+    const Share share = {positions, velocities, atom_info, box, team_start + team_lane(), end};
 
     Triangle sampled = zero_triangle();
     for (int bath = 0; bath < baths; ++bath) {
-        const Triangle tensor = kinetic_tensor(share, bath, baths);
+        const Triangle tensor = kinetic_tensor(share, bath, baths, streaming);
         add_triangle(&sampled, sample_weight, tensor);
         const float energy = team_sum(team, triangle_trace(tensor));
         if (team_lane() == 0) {
@@ -79,7 +96,7 @@ void measure(GLOBAL const float4* RESTRICT positions, GLOBAL const float4* RESTR
     for (int com_group = 0; com_group < measured_com_groups; ++com_group) {
         float values[SUMS_PER_COM_GROUP];
         MotionSums motion =
-            motion_of(share, com_group, positions, box_triangle(box), with_rotation);
+            motion_of(share, com_group, driving, with_rotation);
         if (!is_periodic_in_z(load_cell(box))) motion.momentum.z = 0.0f;  // walls hold it in check
         store_motion(motion, values);
         team_add_values(team, sums,

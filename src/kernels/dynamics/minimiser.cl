@@ -2,6 +2,7 @@
 // follows its atom through sorts and between ranks. w is 1, or 0 for an atom that is not moved.
 #include "kernels/dynamics/records.h"
 #include "kernels/force_array.h"
+#include "kernels/formulas/driving.h"
 #include "kernels/layout.h"
 #include "kernels/sums.h"
 
@@ -25,11 +26,12 @@ INLINE void team_raise(Team team, GLOBAL int* highest, int value) {
 
 KERNEL(128)
 void gather_pulls(GLOBAL Force* RESTRICT forces, GLOBAL const float4* RESTRICT velocities,
-                  GLOBAL float4* RESTRICT pulls, int owned_slots) {
+                  GLOBAL const AtomInfo* RESTRICT atom_info, GLOBAL float4* RESTRICT pulls,
+                  int owned_slots) {
     const int slot = global_id();
     if (slot >= owned_slots) return;
     const float weight = unit_weight(velocities[slot]);
-    const float3 force = take_force(forces, slot);
+    const float3 force = free_part(take_force(forces, slot), atom_info[slot].frozen_axes);
     pulls[slot] = with_w(weight > 0.0f ? force : make_float3(0.0f, 0.0f, 0.0f), weight);
 }
 

@@ -64,6 +64,28 @@ typedef struct {
     BathParameters bath[MOST_GROUPS];
 } CouplingParameters;
 
+/// A step's move of the box counts in units of 2 to the minus this, in nm.
+enum { BOX_MOVE_BITS = 60 };
+
+/// Matrices are triangles.
+typedef struct {
+    float4 acceleration[MOST_GROUPS];
+    long box_moves[6];
+    float box_rates[6];
+    float cosine_acceleration;
+    int unused;
+} DrivingParameters;
+
+/// The streaming that is no heat, as fitted to the present velocities.
+typedef struct {
+    float4 mean;             // beside the flow of a deforming box
+    float cosine_amplitude;  // along x
+    float last_box[6];       // before its latest move
+    int unused;
+} Streaming;
+
+enum { SUM_MASS = 0, SUM_MOMENTUM = 1, SUM_COSINE_MOMENTUM = 4, STREAMING_SUMS };
+
 /// The bath energy is in fixed point, since a float would drop small additions to it.
 enum { BATH_UNITS_PER_KILOJOULE = 1 << 24 };
 
@@ -109,7 +131,8 @@ typedef struct {
     long step;
     long bath_energy;
     float box[6], box_velocity[6];
-    int has_speed_gains, unused;
+    int has_speed_gains;
+    float cosine_amplitude;
 } SampleHeader;
 
 enum { SUM_FORCE_SQUARED, SUM_ALONG_DISPLACEMENT, SUM_ALONG_EARLIER_FORCE, FORCE_NORM_SUMS };

@@ -1,5 +1,6 @@
 // One step of motion: the kick, the constraints, Langevin friction and noise, and the drift.
-// Constants: LANGEVIN; HAS_CONSTRAINTS, without which there is no list; WITH_VIRIAL.
+// Constants: LANGEVIN; HAS_CONSTRAINTS, without which there is no list; WITH_VIRIAL; HAS_FROZEN;
+// ACCELERATES_GROUPS, HAS_COSINE, HAS_FLOW and SCALES_ATOMS.
 #include "kernels/dynamics/baths.h"
 #include "kernels/dynamics/groups.h"
 #include "kernels/dynamics/list_guard.h"
@@ -19,6 +20,8 @@ typedef struct {
     float time_step;
     int step_offset;
     SpeedLimits limits;
+    GLOBAL const DrivingParameters* driving;
+    GLOBAL const DeviceBox* box;
 } Stepper;
 
 INLINE void stop(const Stepper* stepper, int cause, int slot) {
@@ -43,15 +46,42 @@ INLINE float3 langevin_mean_velocity(const Stepper* stepper, float3 velocity, fl
     const long step = stepper->status->step + stepper->step_offset;
     const float loss =
         langevin_loss(stepper->time_step, stepper->coupling->bath[bath].coupling_time);
-    return velocity +
-           0.5f * langevin_change(
-                      velocity, inverse_mass, loss,
-                      bath_thermal_energy(stepper->coupling, stepper->annealing, bath, step),
-                      random_stream(stepper->coupling->seed, step, RANDOM_FOR_ATOM, info.atom));
+    const float3 change =
+        langevin_change(velocity, inverse_mass, loss,
+                        bath_thermal_energy(stepper->coupling, stepper->annealing, bath, step),
+                        random_stream(stepper->coupling->seed, step, RANDOM_FOR_ATOM, info.atom));
+    return velocity + 0.5f * free_part(change, HAS_FROZEN ? info.frozen_axes : 0);
 }
 
 INLINE float4 drifted(float4 position, float time, float3 rate) {
     return with_w(xyz(position) + time * rate, position.w);
+}
+
+INLINE float3 group_acceleration(GLOBAL const DrivingParameters* driving,
+                                 GLOBAL const AtomInfo* atom_info, int slot) {
+    return xyz(driving->acceleration[atom_info[slot].acceleration_group]);
+}
+
+INLINE float3 acceleration_of(const Stepper* stepper, int slot, float4 position) {
+    if (ACCELERATES_GROUPS) return group_acceleration(stepper->driving, stepper->atom_info, slot);
+    const float profile = cosine_profile(position.z, stepper->box->c.z);
+    return make_float3(stepper->driving->cosine_acceleration * profile, 0.0f, 0.0f);
+}
+
+/// The position after a step at the `mean` velocity. The box's share is added to the velocity,
+/// since by itself it would be rounded the same way in every step.
+INLINE float4 next_position(const Stepper* stepper, float4 position, float3 mean) {
+    const float time = stepper->time_step;
+    if (!HAS_FLOW && !SCALES_ATOMS) return drifted(position, time, mean);
+    const float3 carried = SCALES_ATOMS ? xyz(position) + time * mean : xyz(position);
+    return drifted(position, time, mean + flow_at(stepper->driving, stepper->box, carried));
+}
+
+/// How much faster the flow is where an atom arrives, in the box of the next step.
+INLINE float3 gain_in_flow(const Stepper* stepper, float3 mean) {
+    const float3 shift = stepper->time_step * mean;
+    const float3 stretch = stepper->time_step * flow_at(stepper->driving, stepper->box, shift);
+    return flow_at(stepper->driving, stepper->box, shift - stretch);
 }
 
 INLINE void move_group(const Stepper* stepper, int list, int4 entry, float4 lengths,
@@ -59,21 +89,25 @@ INLINE void move_group(const Stepper* stepper, int list, int4 entry, float4 leng
                        Triangle* impulse_moment) {
     Group group;
     load_group(&group, list, entry, lengths, stepper->positions, stepper->velocities, box);
+    load_freezing(&group, stepper->atom_info, 0.0f);
+    load_flow(&group, stepper->driving, box);
     const RigidGroup* rigid = &group.rigid;
-    float3 kicked[GROUP_ATOMS];
     UNROLL
     for (int member = 0; member < GROUP_ATOMS; ++member) {
-        kicked[member] = make_float3(0.0f, 0.0f, 0.0f);
         if (member >= rigid->size) continue;
         // No branch: the force must be loaded together with the velocity, not after it.
         const float inverse_mass = rigid->inverse_mass[member];
-        kicked[member] = (inverse_mass > 0.0f ? 1.0f : 0.0f) * group.rate[member] +
-                         kick_time * inverse_mass * read_force(forces, group.slot[member]);
-        group.rate[member] = kicked[member];
+        if (ACCELERATES_GROUPS || HAS_COSINE) {
+            group.rate[member] +=
+                kick_time * acceleration_of(stepper, group.slot[member], group.position[member]);
+        }
+        group.rate[member] = (inverse_mass > 0.0f ? 1.0f : 0.0f) * group.rate[member] +
+                             kick_time * inverse_mass * read_force(forces, group.slot[member]);
     }
+    hold_frozen(&group, group.rate);
     UNROLL
     for (int member = 0; member < GROUP_ATOMS; ++member) {
-        if (member < rigid->size && has_run_away(stepper, kicked[member], group.slot[member]))
+        if (member < rigid->size && has_run_away(stepper, group.rate[member], group.slot[member]))
             return;
     }
     // Only now, when the forces have arrived: storing over a load in flight is slow. A million lone
@@ -87,8 +121,8 @@ INLINE void move_group(const Stepper* stepper, int list, int4 entry, float4 leng
         return;
     }
 
-    bool solved = constrain_group(rigid, stepper->time_step, group.rate);
-    if (WITH_VIRIAL) add_impulse_moment(impulse_moment, rigid, kicked, group.rate);
+    const float time = stepper->time_step;
+    bool solved = constrain_rates(&group, false, time, group.rate, WITH_VIRIAL, impulse_moment);
 
     float3 mean[GROUP_ATOMS];
     UNROLL
@@ -98,7 +132,9 @@ INLINE void move_group(const Stepper* stepper, int list, int4 entry, float4 leng
                                                     rigid->inverse_mass[member], group.slot[member])
                            : group.rate[member];
     }
-    if (LANGEVIN) solved = constrain_group(rigid, stepper->time_step, mean) && solved;
+    if (LANGEVIN) solved = constrain_rates(&group, false, time, mean, false, 0) && solved;
+    hold_frozen(&group, group.rate);
+    hold_frozen(&group, mean);
     if (!solved) {
         stop(stepper, HALT_CONSTRAINT_FAILURE, entry.x);
         return;
@@ -107,8 +143,9 @@ INLINE void move_group(const Stepper* stepper, int list, int4 entry, float4 leng
     for (int member = 0; member < GROUP_ATOMS; ++member) {
         if (member >= rigid->size) continue;
         if (LANGEVIN) group.rate[member] = 2.0f * mean[member] - group.rate[member];
+        if (HAS_FLOW) group.rate[member] -= gain_in_flow(stepper, mean[member]);
         stepper->positions[group.slot[member]] =
-            drifted(group.position[member], stepper->time_step, mean[member]);
+            next_position(stepper, group.position[member], mean[member]);
         watch_atom(stepper->status, stepper->limits, mean[member], rigid->inverse_mass[member]);
     }
     store_rates(&group, stepper->velocities);
@@ -121,13 +158,14 @@ void update(GLOBAL const int4* RESTRICT entries, GLOBAL const float4* RESTRICT l
             GLOBAL Force* RESTRICT forces, GLOBAL const AtomInfo* RESTRICT atom_info,
             GLOBAL const DeviceBox* RESTRICT box,
             GLOBAL const CouplingParameters* RESTRICT coupling,
-            GLOBAL const AnnealingPoint* RESTRICT annealing, GLOBAL Status* status,
+            GLOBAL const AnnealingPoint* RESTRICT annealing,
+            GLOBAL const DrivingParameters* RESTRICT driving, GLOBAL Status* status,
             GLOBAL long* potential_sums, int count, float time_step, float kick_time,
             int step_offset) {
     DECLARE_TEAM(team);
-    const Stepper stepper = {positions, velocities,  atom_info,
-                             coupling,  annealing,   status,
-                             time_step, step_offset, status->guard.speeds};
+    const Stepper stepper = {
+        positions,   velocities,           atom_info, coupling, annealing, status, time_step,
+        step_offset, status->guard.speeds, driving,   box};
     const int item = min(global_id(), count - 1);
     const int4 entry = HAS_CONSTRAINTS ? entries[item] : make_int4(item, NO_SLOT, NO_SLOT, NO_SLOT);
     const float4 arms = HAS_CONSTRAINTS ? lengths[item] : make_float4(0.0f, 0.0f, 0.0f, 0.0f);
@@ -162,8 +200,8 @@ void langevin_coupled(GLOBAL const int4* RESTRICT entries, GLOBAL float4* RESTRI
                       GLOBAL const CouplingParameters* RESTRICT coupling,
                       GLOBAL const AnnealingPoint* RESTRICT annealing, GLOBAL Status* status,
                       int first, float time_step, int step_offset) {
-    const Stepper stepper = {0,      velocities, atom_info,   coupling,    annealing,
-                             status, time_step,  step_offset, {0.0f, 0.0f}};
+    const Stepper stepper = {0,         velocities,  atom_info,    coupling, annealing, status,
+                             time_step, step_offset, {0.0f, 0.0f}, 0,        0};
     const int4 entry = entries[first + global_id()];
     if (list_of(entry) == NO_LIST) return;
     const float4 velocity = velocities[entry.x];
@@ -175,25 +213,37 @@ void langevin_coupled(GLOBAL const int4* RESTRICT entries, GLOBAL float4* RESTRI
 KERNEL(LIST_ALIGNMENT)
 void drift_coupled(GLOBAL const int4* RESTRICT entries, GLOBAL float4* RESTRICT positions,
                    GLOBAL float4* RESTRICT velocities, GLOBAL const float4* RESTRICT means,
-                   GLOBAL Status* status, int first, float time_step) {
-    const SpeedLimits limits = status->guard.speeds;
+                   GLOBAL const AtomInfo* RESTRICT atom_info, GLOBAL const DeviceBox* RESTRICT box,
+                   GLOBAL const DrivingParameters* RESTRICT driving, GLOBAL Status* status,
+                   int first, float time_step) {
+    const Stepper stepper = {positions, velocities,           0,       0,  0, status, time_step,
+                             0,         status->guard.speeds, driving, box};
     const int4 entry = entries[first + global_id()];
     if (list_of(entry) == NO_LIST || is_halted(status)) return;
     const float4 velocity = velocities[entry.x];
     const float3 mean = LANGEVIN ? xyz(means[entry.x]) : xyz(velocity);
-    positions[entry.x] = drifted(positions[entry.x], time_step, mean);
-    watch_atom(status, limits, mean, velocity.w);
-    if (LANGEVIN) velocities[entry.x] = with_w(2.0f * mean - xyz(velocity), velocity.w);
+    positions[entry.x] = next_position(&stepper, positions[entry.x], mean);
+    watch_atom(status, stepper.limits, mean, velocity.w);
+    float3 next = LANGEVIN ? 2.0f * mean - xyz(velocity) : mean;
+    if (LANGEVIN && HAS_FROZEN) next = free_part(next, atom_info[entry.x].frozen_axes);
+    if (HAS_FLOW) next -= gain_in_flow(&stepper, mean);
+    if (LANGEVIN || HAS_FLOW) velocities[entry.x] = with_w(next, velocity.w);
 }
 
 /// The half kick that brings velocity Verlet's velocities level with its positions.
 KERNEL(128)
 void kick(GLOBAL float4* RESTRICT velocities, GLOBAL const Force* RESTRICT forces,
-          GLOBAL const Status* RESTRICT status, int owned_slots, float kick_time) {
+          GLOBAL const AtomInfo* RESTRICT atom_info,
+          GLOBAL const DrivingParameters* RESTRICT driving, GLOBAL const Status* RESTRICT status,
+          int owned_slots, float kick_time) {
     const int slot = global_id();
     if (slot >= owned_slots || is_halted(status)) return;
-    const float4 velocity = velocities[slot];
-    velocities[slot] = drifted(velocity, kick_time * velocity.w, read_force(forces, slot));
+    float4 velocity = velocities[slot];
+    velocity = drifted(velocity, kick_time * velocity.w, read_force(forces, slot));
+    if (ACCELERATES_GROUPS && velocity.w > 0.0f)
+        velocity = drifted(velocity, kick_time, group_acceleration(driving, atom_info, slot));
+    velocities[slot] =
+        with_w(free_part(xyz(velocity), HAS_FROZEN ? atom_info[slot].frozen_axes : 0), velocity.w);
 }
 
 /// No displacement, with the weight that constraints give the atom.

@@ -7,9 +7,14 @@
 // r + r * strain.
 
 enum { BAROSTAT_NONE, BAROSTAT_BERENDSEN, BAROSTAT_C_RESCALE, BAROSTAT_PARRINELLO_RAHMAN };
-enum { COUPLING_ISOTROPIC, COUPLING_SEMI_ISOTROPIC, COUPLING_ANISOTROPIC };
+enum {
+    COUPLING_ISOTROPIC,
+    COUPLING_SEMI_ISOTROPIC,
+    COUPLING_ANISOTROPIC,
+    COUPLING_SURFACE_TENSION
+};
 
-/// Pressures are in kJ/mol/nm^3.
+/// Pressures are in kJ/mol/nm^3. With surface tension, XX and YY of `pressure` are that.
 typedef struct {
     int method;
     int coupling;
@@ -33,6 +38,26 @@ INLINE Triangle tie_directions(Triangle m, int coupling) {
     const real plane = isotropic ? triangle_trace(m) / 3 : (m.at[XX] + m.at[YY]) / 2;
     const Triangle tied = {{plane, plane, isotropic ? plane : m.at[ZZ], 0, 0, 0}};
     return tied;
+}
+
+/// What drives the box towards a surface tension: in the plane, the pressure beyond that along z
+/// less the tension over the height. Each barostat takes the pressure along z as GROMACS does.
+INLINE Triangle excess_for_tension(const Piston* piston, Triangle pressure, real height) {
+    const real tension = piston->pressure.at[XX];
+    const real in_plane = (pressure.at[XX] + pressure.at[YY]) / 2;
+    real along_z = pressure.at[ZZ] - piston->pressure.at[ZZ];
+    real lateral = in_plane - pressure.at[ZZ] + tension / height;
+    if (piston->method == BAROSTAT_C_RESCALE) lateral += along_z;
+    if (piston->method == BAROSTAT_BERENDSEN) {
+        // It looks ahead to the new height, and its compressibilities are of an area and a length.
+        const real softness = piston->compressibility.at[ZZ];
+        const real relief = softness > 0 ? along_z * piston->interval / piston->coupling_time : 0;
+        lateral = REAL(1.5) * (in_plane - (pressure.at[ZZ] - relief) +
+                               tension / (height * (1 + softness * relief)));
+        along_z *= 3;
+    }
+    const Triangle excess = {{lateral, lateral, along_z, 0, 0, 0}};
+    return excess;
 }
 
 /// Berendsen's relaxation. With noise it is the stochastic cell rescaling of Bernetti and Bussi,
@@ -112,7 +137,11 @@ INLINE Deformation deform(const Piston* piston, Triangle kinetic, Triangle viria
     add_triangle(&stress, -2, virial);
     Triangle excess_pressure = zero_triangle();
     add_triangle(&excess_pressure, 1 / volume, stress);
-    add_triangle(&excess_pressure, -1, piston->pressure);
+    if (piston->coupling == COUPLING_SURFACE_TENSION) {
+        excess_pressure = excess_for_tension(piston, excess_pressure, box.at[ZZ]);
+    } else {
+        add_triangle(&excess_pressure, -1, piston->pressure);
+    }
 
     Deformation result = {zero_triangle(), 0};
     Triangle working_strain = zero_triangle();

@@ -196,3 +196,43 @@ INLINE real relative_error(real3 bond, real wanted_length) {
 INLINE bool length_holds(real3 bond, real wanted_length, real relative_tolerance) {
     return fabs(length(bond) - wanted_length) <= relative_tolerance * wanted_length;
 }
+
+/// For a group with wholly frozen atoms, which neither SETTLE nor the stars' equations can take. It
+/// meets one constraint after another, and skips those between atoms without weight. A time of zero
+/// projects. Adds the sum of r (x) impulse.
+INLINE bool constrain_anchored(const RigidGroup* group, real time, real3* velocity,
+                               Triangle* moment) {
+    const real squared_reduction = sizeof(real) == 4 ? REAL(1e-9) : REAL(1e-22);
+    const int most_sweeps = 100;
+    const real tolerance = REAL(1e-3);
+    real first_change = 0;
+    bool holds = true;
+    NO_UNROLL
+    for (int sweep = 0; sweep < most_sweeps; ++sweep) {
+        real change = 0;
+        holds = true;
+        UNROLL
+        for (int side = 0; side < GROUP_ARMS; ++side) {
+            const bool joins_hydrogens = group->is_water && side == 2;
+            const int from = joins_hydrogens ? 1 : 0, to = joins_hydrogens ? 2 : side + 1;
+            const real weight = group->inverse_mass[from] + group->inverse_mass[to];
+            if (to >= group->size || weight == 0) continue;
+            const real3 bond = joins_hydrogens ? group->arm[1] - group->arm[0] : group->arm[side];
+            const real3 relative = velocity[to] - velocity[from];
+            const real wanted = group->length[side];
+            const real3 impulse =
+                bond * (time == 0 ? lincs_projection(bond, relative, weight)
+                                  : lincs_impulse(bond, wanted, relative, time, weight));
+            velocity[from] -= group->inverse_mass[from] * impulse;
+            velocity[to] += group->inverse_mass[to] * impulse;
+            add_outer_product(moment, bond, impulse);
+            change += dot(weight * impulse, weight * impulse);
+            const real3 moved = bond + time * (velocity[to] - velocity[from]);
+            holds = holds && (time == 0 || (length_holds(moved, wanted, tolerance) &&
+                                            fabs(time) * length(weight * impulse) <= tolerance));
+        }
+        if (sweep == 0) first_change = change;
+        if (change <= squared_reduction * first_change) break;
+    }
+    return holds;
+}
