@@ -60,6 +60,7 @@ std::string as_line(const Json& row) {
 class Bench : public Command {
 public:
     void declare(Usage& usage) override {
+        usage.may_run_apart = true;
         usage.add({"what",
                    &what_,
                    "The six patterns of reduction, or the device's bandwidth and arithmetic peak",

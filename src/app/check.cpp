@@ -10,6 +10,7 @@ namespace {
 class Check : public Command {
 public:
     void declare(Usage& usage) override {
+        usage.may_run_apart = true;
         deck_.declare(usage);
         usage.examples = {"tessera check inputs/peptide",
                           "tessera check -f npt.mdp -p topol.top -c nvt.gro -r nvt.gro"};

@@ -43,6 +43,10 @@ struct Usage {
     /// Whether the arguments are read as GROMACS's are; gromacs_style.h says how.
     bool is_gromacs_style = false;
 
+    /// Whether the copies that a launcher starts may each run alone. Otherwise they must find each
+    /// other.
+    bool may_run_apart = false;
+
     void add(Option option) { options.push_back(std::move(option)); }
 };
 

@@ -1,7 +1,6 @@
 #include "app/launch.h"
 
 #include <algorithm>
-#include <array>
 #include <string_view>
 
 #include "mpi/launcher.h"
@@ -14,19 +13,24 @@
 namespace tessera::app {
 namespace {
 
-constexpr std::array<std::string_view, 5> commands_across_ranks = {"run", "mdrun", "energy",
-                                                                   "compare", "devices"};
-
 /// Each rank may have a device of its own, and find its input at a path of its own. What the input
 /// holds is compared once it is read.
 bool may_differ(const Option& option) {
-    constexpr std::array<std::string_view, 14> names = {"DECK",      "-s",
-                                                        "-gpu_id",   "-f",
-                                                        "-p",        "-c",
-                                                        "-n",        "-r",
-                                                        "-t",        "--device",
-                                                        "--backend", "--subgroup-size",
-                                                        "--without", "--restraints-b"};
+    constexpr std::string_view names[] = {"DECK",
+                                          "-multidir",
+                                          "-s",
+                                          "-gpu_id",
+                                          "-f",
+                                          "-p",
+                                          "-c",
+                                          "-n",
+                                          "-r",
+                                          "-t",
+                                          "--device",
+                                          "--backend",
+                                          "--subgroup-size",
+                                          "--without",
+                                          "--restraints-b"};
     const bool names_two_backends = option.names == "--backend" && option.required;
     return std::ranges::count(names, option.names) > 0 && !names_two_backends;
 }
@@ -49,9 +53,14 @@ struct ValueAsText {
     }
 };
 
-run::Facts options_of(Command& command) {
+Usage usage_of(Command& command) {
     Usage usage;
     command.declare(usage);
+    return usage;
+}
+
+run::Facts options_of(Command& command) {
+    const Usage usage = usage_of(command);
     run::Facts facts;
     for (const Option& option : usage.options) {
         if (!may_differ(option)) facts[option.names] = std::visit(ValueAsText{}, option.target);
@@ -79,15 +88,14 @@ std::string checksum_of_program() {
 
 void check_launch(Command* command) {
     const mpi::Communicator& world = mpi::Session::world();
-    const std::string name = name_of(command);
     if (world.size() == 1) {
-        if (std::ranges::count(commands_across_ranks, name) > 0) mpi::require_lone_launch();
+        if (command != nullptr && !usage_of(*command).may_run_apart) mpi::require_lone_launch();
         return;
     }
     run::require_agreement(world, "the ranks run different builds of Tessera",
                            {{"the program's checksum", checksum_of_program()}});
     run::require_agreement(world, "the ranks were given different subcommands",
-                           {{"the subcommand", name}});
+                           {{"the subcommand", name_of(command)}});
     if (command == nullptr) return;
     run::require_agreement(world, "the ranks were given different options", options_of(*command));
 }

@@ -123,6 +123,7 @@ complete -o default -F _tessera tessera
 class Manual : public Command {
 public:
     void declare(Usage& usage) override {
+        usage.may_run_apart = true;
         usage.add({"format",
                    &format_,
                    "The man page, or the completion for bash",

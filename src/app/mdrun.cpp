@@ -5,12 +5,9 @@
 #include "app/mdrun_extras.h"
 #include "app/mdrun_files.h"
 #include "app/run_job.h"
-#include "app/signals.h"
 #include "mpi/cores.h"
 #include "mpi/session.h"
-#include "output/mdrun_log.h"
 #include "output/process.h"
-#include "run/rerun.h"
 #include "support/arithmetic.h"
 #include "support/errors.h"
 #include "support/format.h"
@@ -113,43 +110,17 @@ public:
             if (mpi::Session::world().is_root()) output::tell("tessera: note: " + note);
             job.run.files.notes.push_back("Note: " + note);
         }
-        return files_.is_given("-rerun") ? rerun(job) : carry_out(std::move(job));
+        if (!files_.is_given("-rerun")) return carry_out(std::move(job));
+        if (job.run.resume)
+            throw InputError("-rerun cannot go on from a checkpoint: leave -cpi out");
+        return rerun(job,
+                     {.trajectory = files_.path_of("-rerun"), .rebuilds_sites = rebuilds_sites_});
     }
 
 private:
     static constexpr std::int64_t steps_of_deck = -2;
 
     static int ranks() { return mpi::Session::world().size(); }
-
-    ExitStatus rerun(const RunJob& job) const {
-        if (job.run.resume)
-            throw InputError("-rerun cannot go on from a checkpoint: leave -cpi out");
-        const mpi::Communicator& world = mpi::Session::world();
-        const output::Prefix& unnumbered = job.run.files.prefix;
-        const output::Prefix prefix = appends_.value_or(true) ? unnumbered : unnumbered.of_part(1);
-        run::RerunOptions options{.trajectory = files_.path_of("-rerun"),
-                                  .files = {.log = prefix.with(".log"),
-                                            .energies = prefix.with(".edr"),
-                                            .forces = prefix.with(".trr"),
-                                            .dhdl = prefix.with(output::DhdlRecord::suffix),
-                                            .summary = prefix.summary(),
-                                            .command_line = output::command_line(),
-                                            .notes = job.run.files.notes},
-                                  .simulation = job.simulation,
-                                  .rebuilds_sites = rebuilds_sites_,
-                                  .max_hours = job.run.max_hours,
-                                  .stop_signal = listen_for_stop_signals};
-        options.simulation.deterministic = deterministic_;
-        listen_for_stop_signals();
-
-        std::optional<output::PrefixLock> lock;
-        if (world.is_root()) lock.emplace(unnumbered);
-        const deck::Deck deck = job.deck.load(Warnings::pass, world.is_root());
-        run::rerun(deck.system, deck.settings, options, world);
-        if (world.is_root())
-            File(options.files.log, File::Mode::write).append(output::mdrun_finished_line() + '\n');
-        return ExitStatus::done;
-    }
 
     run::RunOptions run_options() const {
         run::RunOptions options{.files = {.prefix = files_.outputs(), .mdrun = output_},

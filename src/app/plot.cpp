@@ -10,6 +10,7 @@ namespace {
 class Plot : public Command {
 public:
     void declare(Usage& usage) override {
+        usage.may_run_apart = true;
         usage.add({.names = "PREFIX",
                    .target = &prefix_,
                    .help = "What the run had after -o",

@@ -1,11 +1,5 @@
-#include "run/rerun.h"
-
-#include "app/deck_options.h"
 #include "app/device_options.h"
-#include "app/signals.h"
-#include "mpi/session.h"
-#include "output/prefix.h"
-#include "output/process.h"
+#include "app/run_job.h"
 
 namespace tessera::app {
 namespace {
@@ -13,7 +7,7 @@ namespace {
 class RerunCommand : public Command {
 public:
     void declare(Usage& usage) override {
-        deck_.declare(usage);
+        job_.deck.declare(usage);
         usage.add({.names = "--trajectory",
                    .target = &options_.trajectory,
                    .help = "The frames (.xtc, .trr, .h5md, .gro, .pdb or .g96)",
@@ -26,10 +20,10 @@ public:
                    .required = true});
         usage.add({"--rebuild-sites", &options_.rebuilds_sites,
                    "Build virtual sites anew in every frame"});
-        usage.add({"--deterministic", &options_.simulation.deterministic,
+        usage.add({"--deterministic", &job_.run.deterministic,
                    "Repeat bit for bit on the same device and ranks"});
-        usage.add({"--pme-ranks", &options_.simulation.pme_ranks,
-                   "Ranks that compute only the mesh", "N"});
+        usage.add(
+            {"--pme-ranks", &job_.simulation.pme_ranks, "Ranks that compute only the mesh", "N"});
         device_.declare(usage);
         usage.examples = {
             "tessera rerun inputs/peptide --trajectory md.xtc -o again",
@@ -37,27 +31,13 @@ public:
     }
 
     ExitStatus run() override {
-        const mpi::Communicator& world = mpi::Session::world();
-        const output::Prefix prefix(prefix_);
-        options_.files = {.log = prefix.with(".log"),
-                          .energies = prefix.with(".edr"),
-                          .forces = prefix.with(".trr"),
-                          .dhdl = prefix.with(output::DhdlRecord::suffix),
-                          .summary = prefix.with(".json"),
-                          .command_line = output::command_line()};
-        options_.simulation.device = device_.get();
-        listen_for_stop_signals();
-        options_.stop_signal = listen_for_stop_signals;
-
-        std::optional<output::PrefixLock> lock;
-        if (world.is_root()) lock.emplace(prefix);
-        const deck::Deck deck = deck_.load(Warnings::pass, world.is_root());
-        run::rerun(deck.system, deck.settings, options_, world);
-        return ExitStatus::done;
+        job_.run.files.prefix = output::Prefix(prefix_);
+        job_.simulation.device = device_.get();
+        return rerun(job_, options_);
     }
 
 private:
-    DeckOptions deck_;
+    RunJob job_;
     DeviceOptions device_;
     run::RerunOptions options_;
     std::filesystem::path prefix_;

@@ -6,6 +6,7 @@
 #include "app/deck_options.h"
 #include "engine/options.h"
 #include "run/options.h"
+#include "run/rerun.h"
 
 namespace tessera::app {
 
@@ -21,5 +22,9 @@ struct RunJob {
 
 /// Reads the deck, builds the run, and takes it to its end or to a stop.
 ExitStatus carry_out(RunJob job);
+
+/// Reads the deck and evaluates a trajectory with it. The job gives the files' names, the device
+/// and the wall time, and `options` the rest.
+ExitStatus rerun(const RunJob& job, run::RerunOptions options);
 
 }  // namespace tessera::app

@@ -37,6 +37,7 @@ std::string describe(const Result& result) {
 class Tune : public Command {
 public:
     void declare(Usage& usage) override {
+        usage.may_run_apart = true;
         deck_.declare(usage);
         usage.add({"--seconds", &seconds_, "Time after which the search stops (75)", "SECONDS"});
         usage.add({.names = "--vary",

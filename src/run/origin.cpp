@@ -6,6 +6,7 @@
 #include "model/driving.h"
 #include "model/pull_code.h"
 #include "model/thermodynamics.h"
+#include "mpi/every_rank.h"
 #include "output/cpt_outputs.h"
 #include "output/process.h"
 #include "run/agreement.h"
@@ -18,8 +19,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-namespace {
-
 void require_same_file(const mpi::Communicator& ranks, const fs::path& path,
                        const std::optional<output::Checkpoint>& read) {
     if (ranks.size() == 1) return;
@@ -31,8 +30,6 @@ void require_same_file(const mpi::Communicator& ranks, const fs::path& path,
     if (read) require_agreement(ranks, complaint, facts_of(*read));
 }
 
-}  // namespace
-
 /// Does what only the root may do. If that is refused, every rank throws.
 void on_root(const mpi::Communicator& ranks, const std::function<void()>& action) {
     std::string refusal;
@@ -41,9 +38,8 @@ void on_root(const mpi::Communicator& ranks, const std::function<void()>& action
     } catch (const InputError& error) {
         refusal = error.what();
     }
-    const auto told = ranks.all_gather(std::as_bytes(std::span(refusal))).front();
-    if (!told.empty())
-        throw InputError(std::string{reinterpret_cast<const char*>(told.data()), told.size()});
+    const std::string told = mpi::texts_of_every_rank(ranks, refusal).front();
+    if (!told.empty()) throw InputError(told);
 }
 
 }  // namespace
