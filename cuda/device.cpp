@@ -53,10 +53,17 @@ private:
 class Device final : public gpu::BackendDevice {
 public:
     Device(const gpu::DeviceInfo& info, const FoundDevice& found)
-        : BackendDevice(info, prelude_for(info)),
-          architecture_(found.architecture),
-          context_(found.handle) {}
+        : BackendDevice(info, prelude_for(info)), found_(found), context_(found.handle) {}
+    Device(const gpu::DeviceInfo& info, Device& elder)
+        : BackendDevice(info, elder),
+          found_(elder.found_),
+          context_(found_.handle),
+          timing_overhead_(elder.timing_overhead_) {}
     ~Device() override { forget_programs(); }
+
+    std::unique_ptr<gpu::BackendDevice> open_sibling(const gpu::DeviceInfo& info) override {
+        return std::make_unique<Device>(info, *this);
+    }
 
     void calibrate_timing() { timing_overhead_ = gpu::measure_timing_overhead(*this); }
 
@@ -77,10 +84,10 @@ private:
         return cuda::try_allocate(context_, bytes);
     }
     std::shared_ptr<gpu::Program> build(const gpu::KernelSource& source) override {
-        return std::make_shared<Program>(context_, source, info(), architecture_);
+        return std::make_shared<Program>(context_, source, info(), found_.architecture);
     }
 
-    int architecture_;
+    FoundDevice found_;
     Context context_;
     double timing_overhead_ = 0;
 };

@@ -13,26 +13,18 @@ constexpr std::size_t batch = 256;
 
 class Locator {
 public:
-    Locator(cl_context context, cl_command_queue queue);
+    Locator(cl_context context, cl_program program, cl_command_queue queue);
     std::vector<cl_ulong> locate(const std::vector<cl_mem>& buffers) const;
 
 private:
     cl_command_queue queue_;
-    ProgramHandle program_;
     KernelHandle kernel_;
     MemoryHandle answer_;
 };
 
-Locator::Locator(cl_context context, cl_command_queue queue) : queue_(queue) {
-    const char* source =
-        "__kernel void locate(__global char* buffer, __global ulong* answers, uint index) {"
-        "    answers[index] = (ulong)buffer;"
-        "}";
+Locator::Locator(cl_context context, cl_program program, cl_command_queue queue) : queue_(queue) {
     cl_int status = CL_SUCCESS;
-    program_.reset(clCreateProgramWithSource(context, 1, &source, nullptr, &status));
-    check(status, activity);
-    check(clBuildProgram(program_.get(), 0, nullptr, "", nullptr, nullptr), activity);
-    kernel_.reset(clCreateKernel(program_.get(), "locate", &status));
+    kernel_.reset(clCreateKernel(program, "locate", &status));
     check(status, activity);
     answer_.reset(
         clCreateBuffer(context, CL_MEM_READ_WRITE, batch * sizeof(cl_ulong), nullptr, &status));
@@ -62,20 +54,32 @@ std::vector<cl_ulong> Locator::locate(const std::vector<cl_mem>& buffers) const 
 
 }  // namespace
 
-Locate make_locator(cl_context context, cl_command_queue queue) {
-    return std::bind_front(&Locator::locate, std::make_shared<Locator>(context, queue));
+ProgramHandle build_locating_program(cl_context context) {
+    const char* source =
+        "__kernel void locate(__global char* buffer, __global ulong* answers, uint index) {"
+        "    answers[index] = (ulong)buffer;"
+        "}";
+    cl_int status = CL_SUCCESS;
+    ProgramHandle program(clCreateProgramWithSource(context, 1, &source, nullptr, &status));
+    check(status, activity);
+    check(clBuildProgram(program.get(), 0, nullptr, "", nullptr, nullptr), activity);
+    return program;
 }
 
-bool AddressBook::enter(cl_mem buffer, std::size_t bytes, const Locate& locate) {
+Locate make_locator(cl_context context, cl_program program, cl_command_queue queue) {
+    return std::bind_front(&Locator::locate, std::make_shared<Locator>(context, program, queue));
+}
+
+bool AddressBook::enter(cl_mem buffer, std::size_t bytes, const Locate& locate, User user) {
     const std::lock_guard lock(mutex_);
     const cl_ulong address = locate({buffer}).front();
-    confirmed_ = false;
+    confirmed_.clear();
     const auto overlaps = [&](const auto& entry) {
         return address < entry.second.address + entry.second.bytes &&
                entry.second.address < address + bytes;
     };
     if (std::ranges::any_of(places_, overlaps)) return false;
-    places_[buffer] = {address, bytes};
+    places_[buffer] = {address, bytes, user};
     return true;
 }
 
@@ -91,15 +95,16 @@ cl_ulong AddressBook::address_of(cl_mem buffer) const {
 
 void AddressBook::suspect_moves() {
     const std::lock_guard lock(mutex_);
-    confirmed_ = false;
+    confirmed_.clear();
 }
 
-void AddressBook::confirm(const Locate& locate) {
+void AddressBook::confirm(const Locate& locate, User user) {
     const std::lock_guard lock(mutex_);
-    if (confirmed_) return;
+    if (confirmed_.contains(user)) return;
     std::vector<cl_mem> buffers;
     std::vector<cl_ulong> addresses;
     for (const auto& [buffer, place] : places_) {
+        if (place.user != user) continue;
         buffers.push_back(buffer);
         addresses.push_back(place.address);
     }
@@ -109,7 +114,7 @@ void AddressBook::confirm(const Locate& locate) {
             "some, "
             "or run with --without raw-addresses");
     }
-    confirmed_ = true;
+    confirmed_.insert(user);
 }
 
 }  // namespace tessera::opencl

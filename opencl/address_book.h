@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <set>
 #include <vector>
 
 #include "opencl/api.h"
@@ -13,8 +14,10 @@ namespace tessera::opencl {
 /// Asks the device for the present address of each buffer.
 using Locate = std::function<std::vector<cl_ulong>(const std::vector<cl_mem>&)>;
 
-/// Locates buffers with a kernel in `queue`.
-Locate make_locator(cl_context context, cl_command_queue queue);
+ProgramHandle build_locating_program(cl_context context);
+
+/// Locates buffers with that program's kernel in `queue`.
+Locate make_locator(cl_context context, cl_program program, cl_command_queue queue);
 
 /// The device addresses of one cl_context's buffers. Threads may share a book.
 ///
@@ -25,26 +28,31 @@ Locate make_locator(cl_context context, cl_command_queue queue);
 /// room on a full device: after an allocation, and after loading a program.
 class AddressBook {
 public:
+    /// Tells apart those who share a book. Each answers for its own buffers.
+    using User = const void*;
+
     /// Returns false if the new buffer has taken another buffer's place.
-    bool enter(cl_mem buffer, std::size_t bytes, const Locate& locate);
+    bool enter(cl_mem buffer, std::size_t bytes, const Locate& locate, User user = nullptr);
     void remove(cl_mem buffer);
     cl_ulong address_of(cl_mem buffer) const;
 
     /// Notes that the driver has taken device memory for something that is not in the book.
     void suspect_moves();
 
-    /// Throws if a buffer has moved. Asks the device only after enter() or suspect_moves().
-    void confirm(const Locate& locate);
+    /// Throws if a buffer of the user's has moved. Asks the device only after enter() or
+    /// suspect_moves().
+    void confirm(const Locate& locate, User user = nullptr);
 
 private:
     struct Place {
         cl_ulong address = 0;
         std::size_t bytes = 0;
+        User user = nullptr;
     };
 
     mutable std::mutex mutex_;
     std::map<cl_mem, Place> places_;
-    bool confirmed_ = true;
+    std::set<User> confirmed_ = {nullptr};
 };
 
 }  // namespace tessera::opencl

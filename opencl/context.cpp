@@ -147,7 +147,10 @@ Context::Context(cl_device_id device, bool lanes_overlap, bool raw_addresses)
     : device_(device), shared_(context_of(device)) {
     main_ = make_queue(0);
     if (lanes_overlap) side_ = make_queue(0);
-    if (raw_addresses) locate_ = make_locator(handle(), queue());
+    if (!raw_addresses) return;
+    std::call_once(shared_->locating_is_built,
+                   [&] { shared_->locating = build_locating_program(handle()); });
+    locate_ = make_locator(handle(), shared_->locating.get(), queue());
 }
 
 Context::~Context() {
@@ -168,7 +171,7 @@ cl_command_queue Context::timed_queue() {
 }
 
 bool Context::note_allocation(cl_mem buffer, std::size_t bytes) const {
-    if (locate_) return addresses().enter(buffer, bytes, locate_);
+    if (locate_) return addresses().enter(buffer, bytes, locate_, this);
     addresses().suspect_moves();  // of other users' buffers
     return true;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 
 #include "gpu/memory.h"
 #include "gpu/plan.h"
@@ -14,6 +15,8 @@ namespace tessera::opencl {
 struct SharedContext {
     ContextHandle handle;
     AddressBook addresses;
+    std::once_flag locating_is_built;
+    ProgramHandle locating;
 };
 
 /// One user's queues on a device. Between plans, all work is in the main queue.
@@ -44,7 +47,7 @@ public:
     void note_release(cl_mem buffer) const;
 
     void confirm_addresses() const {
-        if (locate_) addresses().confirm(locate_);
+        if (locate_) addresses().confirm(locate_, this);
     }
 
     void finish() const;

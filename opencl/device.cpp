@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstdio>
-#include <utility>
 
 #include "gpu/backend.h"
 #include "gpu/timing_overhead.h"
@@ -27,7 +27,17 @@ public:
                                                         : "OpenCL buffers");
     }
 
+    Device(const gpu::DeviceInfo& info, Device& elder)
+        : BackendDevice(info, elder),
+          found_(elder.found_),
+          context_(found_.handle, info.capabilities.is_gpu, info.capabilities.raw_addresses),
+          timing_overhead_(elder.timing_overhead_) {}
+
     ~Device() override { forget_programs(); }
+
+    std::unique_ptr<gpu::BackendDevice> open_sibling(const gpu::DeviceInfo& info) override {
+        return std::make_unique<Device>(info, *this);
+    }
 
     void calibrate_timing() { timing_overhead_ = gpu::measure_timing_overhead(*this); }
 
@@ -52,7 +62,7 @@ private:
     }
 
     void report_failed_edit() {
-        if (std::exchange(an_edit_failed_, true)) return;
+        if (an_edit_failed_.exchange(true)) return;
         set_addressing("OpenCL buffers, where editing the PTX failed");
         std::fprintf(stderr,
                      "tessera: warning: the PTX of driver %s could not be edited, so launches are "
@@ -63,7 +73,7 @@ private:
     FoundDevice found_;
     Context context_;
     double timing_overhead_ = 0;
-    bool an_edit_failed_ = false;
+    std::atomic<bool> an_edit_failed_ = false;
 };
 
 /// Device fission. Null if the share is the whole device, or the driver cannot split it.

@@ -75,7 +75,10 @@ void add_option(CLI::App& parser, const Option& option) {
     added->type_name(option.choices.empty() ? option.value_name
                                             : CLI::detail::join(option.choices, "|"));
     added->required(option.required);
-    if (std::holds_alternative<std::vector<std::string>*>(option.target)) added->take_all();
+    if (std::holds_alternative<std::vector<std::string>*>(option.target)) {
+        added->take_all();
+        if (added->get_positional()) added->expected(1, -1)->allow_extra_args();
+    }
     if (option.comma_separated) added->delimiter(',');
 }
 

@@ -2,7 +2,6 @@
 
 #include <cstdio>
 
-#include "mpi/session.h"
 #include "run/agreement.h"
 #include "support/errors.h"
 #include "support/format.h"
@@ -18,8 +17,7 @@ std::string first_error_of(const deck::Deck& deck) {
 }
 
 /// Throws InputError unless every rank reads the same deck, or every rank one with errors.
-deck::Deck read_on_every_rank(const deck::Sources& sources) {
-    const mpi::Communicator& ranks = mpi::Session::world();
+deck::Deck read_on_every_rank(const deck::Sources& sources, const mpi::Communicator& ranks) {
     deck::Deck deck;
     run::on_every_rank(ranks, [&] { deck = deck::read(sources); });
     if (ranks.size() == 1 || !ranks.any(deck.count(deck::Problem::Severity::error) == 0))
@@ -34,8 +32,8 @@ deck::Deck read_on_every_rank(const deck::Sources& sources) {
 
 }  // namespace
 
-void DeckOptions::declare(Usage& usage) {
-    usage.add({"DECK", &sources.deck,
+void DeckOptions::declare(Usage& usage, std::vector<std::string>* decks) {
+    usage.add({"DECK", decks ? Option::Target(decks) : &sources.deck,
                "A folder with run.mdp, topol.top and conf.gro, a .tpr, or a miniMD input file"});
     usage.add({"-s", &sources.run_input, "A whole deck, as gmx grompp writes it (.tpr)", "FILE"});
     usage.add({"-f", &sources.mdp, "Run parameters (.mdp)", "FILE"});
@@ -50,10 +48,10 @@ void DeckOptions::declare(Usage& usage) {
     usage.add({"--maxwarn", &allowed_warnings, "Go on past this many warnings", "N"});
 }
 
-deck::Deck DeckOptions::load(Warnings warnings, bool prints) const {
+deck::Deck DeckOptions::load(Warnings warnings, bool prints, const mpi::Communicator& ranks) const {
     using Severity = deck::Problem::Severity;
     if (allowed_warnings < 0) throw InputError("--maxwarn cannot be negative");
-    deck::Deck loaded = read_on_every_rank(sources);
+    deck::Deck loaded = read_on_every_rank(sources, ranks);
     if (prints) {
         for (const deck::Problem& problem : loaded.problems) {
             std::fprintf(stderr, "%s\n", to_string(problem).c_str());

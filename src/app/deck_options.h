@@ -2,6 +2,7 @@
 
 #include "app/command.h"
 #include "deck/deck.h"
+#include "mpi/session.h"
 
 namespace tessera::app {
 
@@ -12,11 +13,13 @@ struct DeckOptions {
     deck::Sources sources;
     int allowed_warnings = 0;
 
-    void declare(Usage& usage);
+    /// A command that takes several decks passes the list for them.
+    void declare(Usage& usage, std::vector<std::string>* decks = nullptr);
 
     /// Reads the deck and, if `prints`, lists its problems on standard error. Throws InputError
     /// after an error, or after more warnings than are allowed if they stop this command.
-    deck::Deck load(Warnings warnings, bool prints = true) const;
+    deck::Deck load(Warnings warnings, bool prints = true,
+                    const mpi::Communicator& ranks = mpi::Session::world()) const;
 };
 
 }  // namespace tessera::app

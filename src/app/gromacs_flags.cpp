@@ -20,16 +20,20 @@ const std::map<std::string, std::string> counterparts = {
     {"-e", "-o PREFIX, which names every output"},
     {"-g", "-o PREFIX, which names every output"},
     {"-gpu_id", "--device ID"},
+    {"-hrex", "--hrex"},
     {"-maxh", "--max-hours H"},
     {"-maxwarn", "--maxwarn N"},
     {"-nb", "--backend NAME and --device ID"},
+    {"-nex", "--nex N"},
     {"-noappend", "-t CHECKPOINT with another -o"},
     {"-npme", "--pme-ranks N"},
     {"-nsteps", "--steps N"},
     {"-rb", "--restraints-b FILE"},
+    {"-replex", "--replex N"},
     {"-reprod", "--deterministic"},
     {"-rerun", "--trajectory FILE"},
     {"-rerunvsite", "--rebuild-sites"},
+    {"-reseed", "--reseed N"},
     {"-tableb", "--bonded-table FILE"},
     {"-x", "-o PREFIX, which names every output"},
 };
@@ -56,6 +60,7 @@ std::string answer_to(const std::string& flag, const std::string& command, const
         const std::string& use = found->second;
         if (find_option(usage, use.substr(0, use.find(' '))) != nullptr) return "Give " + use + ".";
     }
+    if (flag == "-multidir") return "Use tessera run DECK DECK... -o PREFIX.";
     if (flag == "-rerun") return "Use tessera rerun --trajectory FILE.";
     return format("tessera {} has none like it.", command);
 }

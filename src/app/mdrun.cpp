@@ -2,6 +2,8 @@
 #include <limits>
 
 #include "app/device_options.h"
+#include "app/exchange_flags.h"
+#include "app/gromacs_style.h"
 #include "app/mdrun_extras.h"
 #include "app/mdrun_files.h"
 #include "app/run_job.h"
@@ -82,13 +84,16 @@ public:
         usage.add({"-ntomp", &threads_of_rank_, "The same for each rank", "N"});
         usage.add({"-ntmpi", &thread_ranks_, "Multiplies -ntomp; ranks come from mpirun", "N"});
         usage.add({"-npme", &mesh_ranks_, "Ranks that compute only the mesh", "N"});
+        usage.add({"-multidir", &folders_, "Run a replica in each of these folders", "DIR..."});
+        exchange_.declare(usage);
         device_.declare(usage);
         extras_.declare(usage);
         usage.remarks =
             "Other hints about speed, such as -pme, -update, -pin and -nstlist, are accepted with "
             "a\n"
-            "note. A flag for a method that Tessera lacks, such as -plumed or -replex, is refused.";
+            "note. A flag for a method that Tessera lacks, such as -plumed or -awh, is refused.";
         usage.examples = {"tessera mdrun -v -deffnm md", "tessera mdrun -deffnm md -cpi -maxh 24",
+                          "tessera mdrun -multidir t300 t310 t320 -replex 500",
                           "mpirun -np 4 tessera mdrun -s next.tpr -cpi state.cpt -noappend"};
     }
 
@@ -99,21 +104,27 @@ public:
         if (std::min({threads_, threads_of_rank_, thread_ranks_}) < 0)
             throw InputError("-nt, -ntomp and -ntmpi must be 0 or more");
 
-        RunJob job{.run = run_options(),
-                   .simulation = simulation_options(),
-                   .counts_from_checkpoint = true,
-                   .times_second_half = times_second_half_};
-        job.deck.sources.run_input = files_.path_of("-s");
-        job.deck.sources.bonded_tables = bonded_tables_;
-        if (steps_ != steps_of_deck) job.steps = steps_;
-        if (const std::string note = note_on_hints(); !note.empty()) {
-            if (mpi::Session::world().is_root()) output::tell("tessera: note: " + note);
-            job.run.files.notes.push_back("Note: " + note);
+        const run::ExchangeOptions exchange = exchange_.get();
+        const engine::SimulationOptions simulation = simulation_options();
+        const std::string note = note_on_hints();
+        if (!note.empty() && mpi::Session::world().is_root())
+            output::tell("tessera: note: " + note);
+
+        std::vector<RunJob> jobs;
+        for (const std::string& folder : folders_.empty() ? Words{""} : folders_) {
+            if (!folders_.empty() && !std::filesystem::is_directory(folder))
+                throw InputError(format("-multidir {}: there is no such folder", folder));
+            files_.enter(folder);
+            jobs.push_back(job_for(simulation));
+            jobs.back().run.name = folder;
+            if (!note.empty()) jobs.back().run.files.notes.push_back("Note: " + note);
         }
-        if (!files_.is_given("-rerun")) return carry_out(std::move(job));
-        if (job.run.resume)
+        if (!files_.is_given("-rerun")) return carry_out(jobs, exchange);
+        if (files_.is_given("-cpi"))
             throw InputError("-rerun cannot go on from a checkpoint: leave -cpi out");
-        return rerun(job,
+        if (!folders_.empty() || exchange.interval > 0)
+            throw InputError("-rerun takes one run at a time: leave -multidir and -replex out");
+        return rerun(jobs.front(),
                      {.trajectory = files_.path_of("-rerun"), .rebuilds_sites = rebuilds_sites_});
     }
 
@@ -121,6 +132,19 @@ private:
     static constexpr std::int64_t steps_of_deck = -2;
 
     static int ranks() { return mpi::Session::world().size(); }
+
+    /// In the folder that the files have entered.
+    RunJob job_for(const engine::SimulationOptions& simulation) const {
+        RunJob job{.run = run_options(),
+                   .simulation = simulation,
+                   .counts_from_checkpoint = true,
+                   .times_second_half = times_second_half_};
+        job.deck.sources.run_input = files_.path_of("-s");
+        for (const std::string& table : bonded_tables_)
+            job.deck.sources.bonded_tables.push_back(files_.folder() / table);
+        if (steps_ != steps_of_deck) job.steps = steps_;
+        return job;
+    }
 
     run::RunOptions run_options() const {
         run::RunOptions options{.files = {.prefix = files_.outputs(), .mdrun = output_},
@@ -168,7 +192,8 @@ private:
 
     MdrunFiles files_;
     MdrunExtras extras_;
-    std::vector<std::string> bonded_tables_;
+    Words folders_, bonded_tables_;
+    ExchangeFlags exchange_;
     DeviceOptions device_;
     output::MdrunOptions output_;
     std::int64_t steps_ = steps_of_deck;

@@ -18,9 +18,8 @@ constexpr std::array hint_switches = {"-backup", "-ddbondcomm", "-ddcheck", "-fp
                                       "-tunepme"};
 
 /// They serve methods that the .tpr or another flag must ask for, and that are refused there.
-constexpr std::array idle_with_values = {"-eo",  "-if",  "-imdport", "-mn",     "-mp",
-                                         "-mtx", "-nex", "-ra",      "-reseed", "-ro",
-                                         "-rs",  "-rt",  "-swap",    "-tpi",    "-tpid"};
+constexpr std::array idle_with_values = {"-eo", "-if", "-imdport", "-mn",   "-mp",  "-mtx", "-ra",
+                                         "-ro", "-rs", "-rt",      "-swap", "-tpi", "-tpid"};
 
 /// They choose what GROMACS prints.
 constexpr std::array idle_switches = {"-copyright", "-hidden", "-quiet"};
@@ -31,14 +30,8 @@ struct MissingMethod {
 };
 
 constexpr MissingMethod methods_with_values[] = {
-    {"-awh", "AWH"},
-    {"-ei", "essential dynamics"},
-    {"-membed", "membrane embedding"},
-    {"-multidir", "several simulations in one run"},
-    {"-plumed", "PLUMED"},
-    {"-replex", "replica exchange"},
-    {"-table", "tabulated potentials"},
-    {"-tablep", "tabulated pairs"},
+    {"-awh", "AWH"},       {"-ei", "essential dynamics"},      {"-membed", "membrane embedding"},
+    {"-plumed", "PLUMED"}, {"-table", "tabulated potentials"}, {"-tablep", "tabulated pairs"},
 };
 constexpr MissingMethod method_switches[] = {{"-imdpull", "interactive dynamics"},
                                              {"-imdterm", "interactive dynamics"},
@@ -65,10 +58,7 @@ void MdrunExtras::declare(Usage& usage) {
 
 void MdrunExtras::refuse_missing_methods() const {
     for (const MissingMethod& method : methods_with_values) {
-        const std::vector<std::string>& values = values_.at(method.flag);
-        const bool is_off =
-            method.flag == std::string("-replex") && values == std::vector<std::string>{"0"};
-        if (!values.empty() && !is_off) refuse(method);
+        if (!values_.at(method.flag).empty()) refuse(method);
     }
     for (const MissingMethod& method : method_switches) {
         if (switches_.at(method.flag).value_or(false)) refuse(method);

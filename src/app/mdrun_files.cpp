@@ -53,6 +53,10 @@ void MdrunFiles::declare(Usage& usage) {
 }
 
 fs::path MdrunFiles::path_of(const std::string& flag) const {
+    return folder_ / name_of(flag);
+}
+
+fs::path MdrunFiles::name_of(const std::string& flag) const {
     const FileFlag& file = *std::ranges::find(file_flags, flag, &FileFlag::flag);
     std::string name = given_.at(flag).value_or("");
     if (name.empty()) {

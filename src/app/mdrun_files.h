@@ -15,6 +15,10 @@ class MdrunFiles {
 public:
     void declare(Usage& usage);
 
+    /// From here on, names count from this folder.
+    void enter(const std::filesystem::path& folder) { folder_ = folder; }
+    const std::filesystem::path& folder() const { return folder_; }
+
     bool is_given(const std::string& flag) const { return given_.at(flag).has_value(); }
 
     /// Throws InputError for a format that Tessera does not have for this file.
@@ -25,6 +29,9 @@ public:
     output::Prefix outputs() const;
 
 private:
+    std::filesystem::path name_of(const std::string& flag) const;
+
+    std::filesystem::path folder_;
     std::string default_name_;
     std::map<std::string, std::optional<std::string>> given_;  // by flag
 };

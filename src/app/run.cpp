@@ -1,5 +1,6 @@
 #include "app/device_options.h"
-#include "app/run_job.h"
+#include "app/exchange_flags.h"
+#include "app/run_folders.h"
 #include "output/process.h"
 #include "support/errors.h"
 #include "support/format.h"
@@ -37,7 +38,7 @@ std::string grompp_advice(const DeckOptions& deck, const output::Prefix& prefix)
 class Run : public Command {
 public:
     void declare(Usage& usage) override {
-        deck_.declare(usage);
+        deck_.declare(usage, &decks_);
         usage.add({"-t", &run_.earlier_state, "Start a new stage from a checkpoint, .cpt or .trr",
                    "FILE"});
         usage.add({.names = "-o,--output",
@@ -56,10 +57,13 @@ public:
                    "Repeat bit for bit on the same device and ranks"});
         usage.add({"--pme-ranks", &simulation_.pme_ranks, "Ranks that compute only the mesh", "N"});
         usage.add({"--no-tune", &simulation_.untuned, "Leave aside what tessera tune has stored"});
+        usage.add({"--replicas", &copies_, "Repeat each deck with different seeds", "N"});
+        exchange_.declare(usage);
         device_.declare(usage);
         usage.examples = {
             "tessera run inputs/peptide -o md",
             "tessera run -f npt.mdp -p topol.top -c nvt.gro -t nvt.checkpoint.h5 -o npt",
+            "tessera run window-* -o md --replex 500",
             "mpirun -np 4 tessera run deck -o md --resume --max-hours 24"};
     }
 
@@ -67,9 +71,15 @@ public:
         check_numbers();
         simulation_.device = device_.get();
         run_.files.prefix = output::Prefix(prefix_);
-        if (!fs::is_regular_file(deck_.sources.deck) && deck_.sources.run_input.empty())
-            run_.files.notes = {grompp_advice(deck_, run_.files.prefix)};
-        return carry_out({deck_, run_, simulation_, steps_});
+        const run::ExchangeOptions exchange = exchange_.get();
+        std::vector<RunJob> jobs =
+            jobs_in_folders({deck_, run_, simulation_, steps_}, decks_, copies_);
+        for (RunJob& job : jobs) {
+            const deck::Sources& sources = job.deck.sources;
+            if (!fs::is_regular_file(sources.deck) && sources.run_input.empty())
+                job.run.files.notes = {grompp_advice(job.deck, job.run.files.prefix)};
+        }
+        return carry_out(jobs, exchange);
     }
 
 private:
@@ -85,6 +95,9 @@ private:
     }
 
     DeckOptions deck_;
+    std::vector<std::string> decks_;
+    std::optional<int> copies_;
+    ExchangeFlags exchange_;
     DeviceOptions device_;
     run::RunOptions run_;
     engine::SimulationOptions simulation_;
@@ -92,7 +105,8 @@ private:
     std::optional<std::int64_t> steps_;
 };
 
-const Registration<Run> registration("run", "Run dynamics or a minimisation");
+const Registration<Run> registration("run",
+                                     "Run dynamics or a minimisation, of one deck or of many");
 
 }  // namespace
 }  // namespace tessera::app

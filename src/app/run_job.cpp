@@ -1,41 +1,102 @@
 #include "app/run_job.h"
 
+#include <sys/resource.h>
+
 #include <algorithm>
+#include <functional>
 #include <limits>
+#include <map>
 
 #include "app/signals.h"
 #include "mpi/session.h"
 #include "output/mdrun_log.h"
 #include "output/process.h"
-#include "run/make_simulation.h"
-#include "run/run.h"
+#include "run/ensemble.h"
+#include "support/errors.h"
+#include "support/format.h"
 
 namespace tessera::app {
+namespace {
 
-ExitStatus carry_out(RunJob job) {
-    const mpi::Communicator& world = mpi::Session::world();
-    job.simulation.deterministic = job.run.deterministic;
-    job.run.files.command_line = output::command_line();
-    exit_on_stop_signals();
-    job.run.stop_signal = listen_for_stop_signals;
+void vary_seeds(Settings& settings, int copy, bool warns) {
+    if (settings.seed) *settings.seed += copy;
+    std::optional<VelocityGeneration>& generation = settings.generate_velocities;
+    if (generation && generation->seed) *generation->seed += copy;
+    const bool draws = generation || settings.integrator == Integrator::langevin ||
+                       settings.thermostat.method == Thermostat::v_rescale ||
+                       settings.barostat.method == Barostat::c_rescale;
+    if (!draws && warns) {
+        output::tell(
+            "tessera: warning: no seed acts in this deck, so replicas that start alike stay alike. "
+            "--set gen-vel=yes parts them.");
+    }
+}
 
-    run::Origin origin(job.run, world);
+run::Input read_input(RunJob job, run::Origin& origin) {
+    const mpi::Communicator& ranks = origin.ranks();
     job.deck.sources.box = origin.first_box();
     job.deck.sources.state_from_elsewhere = origin.first_box().has_value();
-    deck::Deck deck = job.deck.load(Warnings::stop, world.is_root());
+    deck::Deck deck = job.deck.load(Warnings::stop, ranks.is_root() && job.copy == 0, ranks);
     Settings& settings = deck.settings;
     settings.steps = job.steps.value_or(settings.steps);
     if (job.counts_from_checkpoint && job.steps >= 0) {
         const std::int64_t room = std::numeric_limits<std::int64_t>::max() - settings.steps;
         settings.steps += std::min(room, origin.first_step(settings) - settings.first_step);
     }
+    vary_seeds(settings, job.copy, job.copy == 1 && ranks.is_root() && !origin.first_box());
     origin.keep_open_intervals(settings);
     if (job.times_second_half) origin.time_second_half(settings);
+    return {std::move(deck.system), std::move(settings), std::move(deck.state)};
+}
 
-    run::Run run(std::move(origin), deck.system, settings, std::move(deck.state), [&](State state) {
-        return run::make_simulation(deck.system, settings, std::move(state), job.simulation, world);
-    });
-    return run.advance_to_end() == run::Outcome::failed ? ExitStatus::failed : ExitStatus::done;
+void require_own_outputs(const std::vector<RunJob>& jobs) {
+    std::map<std::filesystem::path, const RunJob*> writers;
+    for (const RunJob& job : jobs) {
+        const output::Prefix& prefix = job.run.files.prefix;
+        for (const std::filesystem::path& path : prefix.paths_of_its_own()) {
+            const RunJob* first =
+                writers.emplace(weakly_canonical(absolute(path)), &job).first->second;
+            if (first == &job) continue;
+            throw InputError(format("{} and {} would both write {}: give each replica a folder",
+                                    first->run.name, job.run.name, path.string()));
+        }
+    }
+}
+
+/// Each replica keeps half a dozen files open.
+void allow_many_open_files() {
+    rlimit limit{};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+}  // namespace
+
+ExitStatus carry_out(const std::vector<RunJob>& jobs, const run::ExchangeOptions& exchange) {
+    exit_on_stop_signals();
+    if (jobs.size() > 1) {
+        require_own_outputs(jobs);
+        allow_many_open_files();
+    }
+    std::vector<run::Replica> replicas;
+    for (const RunJob& job : jobs) {
+        run::RunOptions options = job.run;
+        options.files.command_line = output::command_line();
+        options.stop_signal = listen_for_stop_signals;
+        if (jobs.size() == 1) {
+            options.name.clear();
+        } else {
+            options.files.notes.push_back(format("This is replica {} of the {} in an ensemble.",
+                                                 replicas.size(), jobs.size()));
+        }
+        replicas.push_back({options, std::bind_front(read_input, job)});
+    }
+    engine::SimulationOptions simulation = jobs.front().simulation;
+    simulation.deterministic = jobs.front().run.deterministic;
+    const run::Outcome outcome =
+        run::run_ensemble(replicas, simulation, exchange, mpi::Session::world());
+    return outcome == run::Outcome::failed ? ExitStatus::failed : ExitStatus::done;
 }
 
 ExitStatus rerun(const RunJob& job, run::RerunOptions options) {

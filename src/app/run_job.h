@@ -2,9 +2,11 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "app/deck_options.h"
 #include "engine/options.h"
+#include "run/exchange_rules.h"
 #include "run/options.h"
 #include "run/rerun.h"
 
@@ -18,10 +20,12 @@ struct RunJob {
     std::optional<std::int64_t> steps;    // in place of the deck's; negative for no limit
     bool counts_from_checkpoint = false;  // `steps` are further steps
     bool times_second_half = false;
+    int copy = 0;  // of a deck that is repeated; it is added to the deck's seeds
 };
 
-/// Reads the deck, builds the run, and takes it to its end or to a stop.
-ExitStatus carry_out(RunJob job);
+/// Reads the decks, builds the runs, and takes them to their ends or to a stop. All take the first
+/// one's device and wall times.
+ExitStatus carry_out(const std::vector<RunJob>& jobs, const run::ExchangeOptions& exchange);
 
 /// Reads the deck and evaluates a trajectory with it. The job gives the files' names, the device
 /// and the wall time, and `options` the rest.

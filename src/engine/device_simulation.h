@@ -22,6 +22,7 @@ public:
     std::vector<Sample> take_samples() override { return context().take_samples(); }
     std::vector<PullRow> take_pull_rows() override { return context().take_pull_rows(); }
     State state() override;
+    Box box() override { return context().stages().domain.read_box(); }
     void set_state(State state) override;
     void set_parameter(std::string_view name, double value) override;
     std::vector<std::string> energy_terms() const override { return context_.energy_terms(); }

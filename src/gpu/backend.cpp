@@ -35,6 +35,7 @@ BackendProgram::BackendProgram(const KernelSource& source, const DeviceInfo& dev
     : name_(source.name), device_(device), signatures_(source.signatures) {}
 
 std::shared_ptr<const Kernel> BackendProgram::kernel(std::string_view name) {
+    const std::lock_guard lock(mutex_);
     if (const auto known = kernels_.find(name); known != kernels_.end()) return known->second;
     const auto signature = signatures_.find(name);
     const Loaded loaded = signature == signatures_.end() ? Loaded{} : load(signature->first);
@@ -58,6 +59,18 @@ std::shared_ptr<const Kernel> BackendProgram::kernel(std::string_view name) {
 BackendDevice::BackendDevice(DeviceInfo info, Prelude prelude)
     : info_(std::move(info)), prelude_(std::move(prelude)) {}
 
+BackendDevice::BackendDevice(DeviceInfo info, BackendDevice& elder)
+    : info_(std::move(info)), elder_(&elder) {}
+
+std::unique_ptr<BackendDevice> BackendDevice::open_sibling(const DeviceInfo& /*info*/) {
+    throw std::logic_error(format("{} cannot be shared", info_.name));
+}
+
+void BackendDevice::forget_programs() {
+    embedded_programs_.clear();
+    programs_.clear();
+}
+
 std::shared_ptr<Memory> BackendDevice::allocate(std::size_t bytes) {
     std::unique_ptr<Memory> memory = try_allocate(bytes);
     if (!memory) {
@@ -71,8 +84,7 @@ std::shared_ptr<Memory> BackendDevice::allocate(std::size_t bytes) {
             info_.name, mebibytes(bytes), mebibytes(*live_bytes_),
             mebibytes(info_.capabilities.global_memory), room));
     }
-    *live_bytes_ += bytes;
-    peak_bytes_ = std::max(peak_bytes_, *live_bytes_);
+    peak_bytes_ = std::max(peak_bytes_.load(), *live_bytes_ += bytes);
     return {memory.release(), [live_bytes = live_bytes_, bytes](const Memory* freed) {
                 *live_bytes -= bytes;
                 delete freed;
@@ -80,13 +92,19 @@ std::shared_ptr<Memory> BackendDevice::allocate(std::size_t bytes) {
 }
 
 std::shared_ptr<Program> BackendDevice::compile(std::string_view file, const Constants& constants) {
-    const std::string path = format("kernels/{}", file);
-    return compile_text(path, embedded_file(path), constants);
+    if (elder_) return elder_->compile(file, constants);
+    const std::string path = format("kernels/{}", file), key = path + constants.definitions();
+    const std::lock_guard lock(programs_mutex_);
+    std::shared_ptr<Program>& program = embedded_programs_[key];
+    if (!program) program = compile_text(path, embedded_file(path), constants);
+    return program;
 }
 
 std::shared_ptr<Program> BackendDevice::compile_text(std::string_view name, std::string_view text,
                                                      const Constants& constants) {
+    if (elder_) return elder_->compile_text(name, text, constants);
     const KernelSource source = assemble(prelude_, name, text, constants);
+    const std::lock_guard lock(programs_mutex_);
     std::shared_ptr<Program>& program = programs_[source.text];
     if (!program) program = build(source);
     return program;

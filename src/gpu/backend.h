@@ -1,7 +1,9 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <memory>
+#include <mutex>
 #include <stdexcept>
 #include <string>
 
@@ -56,13 +58,15 @@ protected:
     virtual Loaded load(const std::string& name) = 0;
 
 private:
+    std::mutex mutex_;
     std::string name_;
     const DeviceInfo& device_;
     decltype(KernelSource::signatures) signatures_;
     std::map<std::string, std::shared_ptr<const Kernel>, std::less<>> kernels_;
 };
 
-/// A device that assembles sources, builds each source once, and counts its memory.
+/// A device that assembles sources, builds each source once, and counts its memory. Any thread may
+/// compile and allocate.
 class BackendDevice : public Device {
 public:
     const DeviceInfo& info() const final { return info_; }
@@ -74,11 +78,17 @@ public:
     std::shared_ptr<Program> compile_text(std::string_view name, std::string_view text,
                                           const Constants& constants) final;
 
+    /// As gpu::open_sibling().
+    virtual std::unique_ptr<BackendDevice> open_sibling(const DeviceInfo& info);
+
 protected:
     BackendDevice(DeviceInfo info, Prelude prelude);
 
+    /// For a sibling, which leaves compiling to the device that was opened first.
+    BackendDevice(DeviceInfo info, BackendDevice& elder);
+
     /// For a device whose programs must go before its context.
-    void forget_programs() { programs_.clear(); }
+    void forget_programs();
 
     void set_addressing(std::string text) { info_.addressing = std::move(text); }
 
@@ -89,9 +99,15 @@ protected:
 private:
     DeviceInfo info_;
     Prelude prelude_;
-    std::map<std::string, std::shared_ptr<Program>> programs_;  // by source
-    std::shared_ptr<std::size_t> live_bytes_ = std::make_shared<std::size_t>(0);
-    std::size_t peak_bytes_ = 0;
+    BackendDevice* elder_ = nullptr;
+
+    std::recursive_mutex programs_mutex_;
+    std::map<std::string, std::shared_ptr<Program>> programs_;           // by source
+    std::map<std::string, std::shared_ptr<Program>> embedded_programs_;  // by file and constants
+
+    using Count = std::atomic<std::size_t>;
+    std::shared_ptr<Count> live_bytes_ = std::make_shared<Count>(0);
+    Count peak_bytes_ = 0;
 };
 
 }  // namespace tessera::gpu

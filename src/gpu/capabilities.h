@@ -25,6 +25,7 @@ struct Capabilities {
     bool replays_graphs = false;          // a prepared plan's launches cost almost nothing
     bool compiles_in_background = false;  // Device::compile returns before the program is built
     bool caps_registers = false;          // KERNEL_RESIDENT limits a kernel's registers
+    bool shares_launches = false;         // one launch can serve several runs
     bool raw_addresses = false;           // edited PTX takes addresses; see opencl::AddressBook
 };
 

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "cuda/backend.h"
+#include "gpu/backend.h"
 #include "gpu/restrictions.h"
 #include "opencl/backend.h"
 #include "support/arithmetic.h"
@@ -122,6 +123,12 @@ std::unique_ptr<Device> open_device(const DeviceOptions& options) {
 std::unique_ptr<Device> open_device(const DeviceInfo& info, const DeviceOptions& options,
                                     Share share) {
     return backend_named(info.backend).open(restricted(info, options), share);
+}
+
+std::unique_ptr<Device> open_sibling(Device& device, int compute_units) {
+    DeviceInfo info = device.info();
+    info.capabilities.compute_units = compute_units;
+    return dynamic_cast<BackendDevice&>(device).open_sibling(info);
 }
 
 }  // namespace tessera::gpu

@@ -29,4 +29,9 @@ std::unique_ptr<Device> open_device(const DeviceOptions& options);
 std::unique_ptr<Device> open_device(const DeviceInfo& info, const DeviceOptions& options,
                                     Share share = {});
 
+/// Another user of an open device, with queues of its own, for another thread. It shares the
+/// device's compiled programs, and must not outlive it. Its kernels reckon with so many compute
+/// units.
+std::unique_ptr<Device> open_sibling(Device& device, int compute_units);
+
 }  // namespace tessera::gpu

@@ -167,6 +167,7 @@ public:
     virtual std::vector<PullRow> take_pull_rows() { return {}; }
 
     virtual State state() = 0;
+    virtual Box box() { return state().box; }
 
     /// Goes on as a new simulation would from this state, whose atoms the first rank alone needs.
     virtual void set_state(State state) = 0;

@@ -2,11 +2,15 @@
 
 #include <hdf5.h>
 
+#include <mutex>
 #include <stdexcept>
 #include <string_view>
 
 namespace tessera::output::hdf5 {
 namespace {
+
+/// Replicas write side by side, and many builds of HDF5 allow only one thread at a time.
+std::recursive_mutex library_mutex;
 
 /// The innermost HDF5 error. For a failed system call, HDF5 buries it in a dump of arguments.
 std::string last_error() {
@@ -94,6 +98,12 @@ Handle file_access() {
     return properties;
 }
 
+/// HDF5 takes files in memory that have one name for one file.
+std::string name_in_memory() {
+    static std::int64_t count = 0;
+    return "/in memory " + std::to_string(++count) + "/";
+}
+
 std::vector<const char*> pointers_to(const std::vector<std::string>& texts) {
     std::vector<const char*> pointers;
     for (const std::string& text : texts) pointers.push_back(text.c_str());
@@ -137,46 +147,55 @@ void write_attribute(hid_t object, const std::string& name, hid_t type, const vo
 
 Object::Object(std::int64_t id)
     : id_(new std::int64_t(checked(id)), [](const std::int64_t* held) {
+          const std::lock_guard lock(library_mutex);
           H5Idec_ref(*held);
           delete held;
       }) {}
 
 Object Object::create_file(const std::filesystem::path& path) {
+    const std::lock_guard lock(library_mutex);
     const Handle access = file_access();
     return Object(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access));
 }
 
 Object Object::open_file(const std::filesystem::path& path, bool writable) {
+    const std::lock_guard lock(library_mutex);
     const Handle access = file_access();
     return Object(H5Fopen(path.c_str(), writable ? H5F_ACC_RDWR : H5F_ACC_RDONLY, access));
 }
 
 Object Object::create_in_memory() {
+    const std::lock_guard lock(library_mutex);
     const Handle access = file_access();
     checked(H5Pset_fapl_core(access, 1 << 16, false));
-    return Object(H5Fcreate("/in memory/", H5F_ACC_TRUNC, H5P_DEFAULT, access));
+    return Object(H5Fcreate(name_in_memory().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access));
 }
 
 Object Object::open_image(std::string_view image) {
+    const std::lock_guard lock(library_mutex);
     const Handle access = file_access();
     checked(H5Pset_fapl_core(access, 1 << 16, false));
     checked(H5Pset_file_image(access, const_cast<char*>(image.data()), image.size()));  // copies
-    return Object(H5Fopen("/an image/", H5F_ACC_RDONLY, access));
+    return Object(H5Fopen(name_in_memory().c_str(), H5F_ACC_RDONLY, access));
 }
 
 Object Object::create_group(const std::string& name) const {
+    const std::lock_guard lock(library_mutex);
     return Object(H5Gcreate2(id(), name.c_str(), making_groups(), H5P_DEFAULT, H5P_DEFAULT));
 }
 
 Object Object::open(const std::string& name) const {
+    const std::lock_guard lock(library_mutex);
     return Object(H5Oopen(id(), name.c_str(), H5P_DEFAULT));
 }
 
 bool Object::has(const std::string& name) const {
+    const std::lock_guard lock(library_mutex);
     return checked(H5Lexists(id(), name.c_str(), H5P_DEFAULT)) > 0;
 }
 
 std::vector<std::string> Object::members() const {
+    const std::lock_guard lock(library_mutex);
     std::vector<std::string> names;
     const auto add = [](hid_t, const char* name, const H5L_info_t*, void* list) -> herr_t {
         static_cast<std::vector<std::string>*>(list)->emplace_back(name);
@@ -187,32 +206,39 @@ std::vector<std::string> Object::members() const {
 }
 
 bool Object::is_group() const {
+    const std::lock_guard lock(library_mutex);
     return H5Iget_type(id()) == H5I_GROUP;
 }
 
 void Object::hard_link(const std::string& name, const std::string& target) const {
+    const std::lock_guard lock(library_mutex);
     checked(H5Lcreate_hard(id(), target.c_str(), id(), name.c_str(), making_groups(), H5P_DEFAULT));
 }
 
 void Object::soft_link(const std::string& name, const std::string& target) const {
+    const std::lock_guard lock(library_mutex);
     checked(H5Lcreate_soft(target.c_str(), id(), name.c_str(), making_groups(), H5P_DEFAULT));
 }
 
 template <class Number>
 void Object::write(const std::string& name, const Number* values, const Shape& shape) const {
+    const std::lock_guard lock(library_mutex);
     write_dataset(id(), name, type_of<Number>(), values, shape);
 }
 
 template <class Number>
 std::vector<Number> Object::read(const std::string& name) const {
+    const std::lock_guard lock(library_mutex);
     return read_dataset<Number>(id(), name, type_of<Number>());
 }
 
 void Object::write_texts(const std::string& name, const std::vector<std::string>& texts) const {
+    const std::lock_guard lock(library_mutex);
     write_dataset(id(), name, text_type(), pointers_to(texts).data(), {texts.size()});
 }
 
 std::vector<std::string> Object::read_texts(const std::string& name) const {
+    const std::lock_guard lock(library_mutex);
     std::vector<std::string> texts;
     for (char* text : read_dataset<char*>(id(), name, text_type())) {
         texts.emplace_back(text ? text : "");
@@ -222,14 +248,17 @@ std::vector<std::string> Object::read_texts(const std::string& name) const {
 }
 
 void Object::set_texts(const std::string& attribute, const std::vector<std::string>& texts) const {
+    const std::lock_guard lock(library_mutex);
     write_attribute(id(), attribute, text_type(), pointers_to(texts).data(), texts.size());
 }
 
 void Object::set_integers(const std::string& attribute, const std::vector<int>& values) const {
+    const std::lock_guard lock(library_mutex);
     write_attribute(id(), attribute, H5T_NATIVE_INT, values.data(), values.size());
 }
 
 std::string Object::text_attribute(const std::string& attribute) const {
+    const std::lock_guard lock(library_mutex);
     const std::optional<Handle> found = single_attribute(id(), attribute);
     if (!found) return {};
     const Handle type(H5Aget_type(*found));
@@ -248,6 +277,7 @@ std::string Object::text_attribute(const std::string& attribute) const {
 }
 
 std::optional<double> Object::number_attribute(const std::string& attribute) const {
+    const std::lock_guard lock(library_mutex);
     const std::optional<Handle> found = single_attribute(id(), attribute);
     if (!found) return std::nullopt;
     double value = 0;
@@ -256,6 +286,7 @@ std::optional<double> Object::number_attribute(const std::string& attribute) con
 }
 
 Shape Object::shape() const {
+    const std::lock_guard lock(library_mutex);
     silence();
     hsize_t sizes[H5S_MAX_RANK]{};
     const int rank = checked(H5Sget_simple_extent_dims(Handle(H5Dget_space(id())), sizes, nullptr));
@@ -263,6 +294,7 @@ Shape Object::shape() const {
 }
 
 std::vector<double> Object::read_row(std::size_t row) const {
+    const std::lock_guard lock(library_mutex);
     silence();
     const Handle in_file(H5Dget_space(id()));
     hsize_t sizes[H5S_MAX_RANK]{};
@@ -278,6 +310,7 @@ std::vector<double> Object::read_row(std::size_t row) const {
 
 template <class Number>
 Object Object::create_series(const std::string& name, const Shape& row, int rows_per_chunk) const {
+    const std::lock_guard lock(library_mutex);
     const auto with_rows = [&](hsize_t rows) {
         std::vector<hsize_t> sizes = {rows};
         for (const std::size_t size : row) sizes.push_back(size);
@@ -295,6 +328,7 @@ Object Object::create_series(const std::string& name, const Shape& row, int rows
 
 template <class Number>
 void Object::append(const Number* row) const {
+    const std::lock_guard lock(library_mutex);
     silence();
     hsize_t sizes[H5S_MAX_RANK]{}, start[H5S_MAX_RANK]{};
     const int rank = checked(H5Sget_simple_extent_dims(Handle(H5Dget_space(id())), sizes, nullptr));
@@ -308,16 +342,19 @@ void Object::append(const Number* row) const {
 }
 
 void Object::flush() const {
+    const std::lock_guard lock(library_mutex);
     checked(H5Fflush(id(), H5F_SCOPE_LOCAL));
 }
 
 std::int64_t Object::allocated_bytes() const {
+    const std::lock_guard lock(library_mutex);
     hsize_t bytes = 0;
     checked(H5Fget_filesize(id(), &bytes));
     return static_cast<std::int64_t>(bytes);
 }
 
 std::string Object::image() const {
+    const std::lock_guard lock(library_mutex);
     flush();
     std::string bytes(checked(H5Fget_file_image(id(), nullptr, 0)), '\0');
     checked(H5Fget_file_image(id(), bytes.data(), bytes.size()));

@@ -6,8 +6,10 @@
 
 #include "output/chart.h"
 #include "output/edr.h"
+#include "output/exchange_history.h"
 #include "output/summary.h"
 #include "output/xvg_table.h"
+#include "support/arithmetic.h"
 #include "support/errors.h"
 #include "support/format.h"
 
@@ -243,6 +245,35 @@ std::string xvg_section(const std::filesystem::path& path) {
     return section((subject.empty() ? "" : subject + ", from ") + path.filename().string(), html);
 }
 
+std::string exchanges(const std::filesystem::path& log) {
+    const std::vector<ExchangeRound> rounds = read_exchanges(log);
+    if (rounds.empty()) return {};
+    const std::size_t replicas = rounds.front().sources.size();
+    ExchangeHistory history(static_cast<int>(replicas));
+    std::vector<double> times;
+    std::vector<std::vector<double>> paths(std::min(replicas, most_figures));
+    for (const ExchangeRound& round : rounds) {
+        history.add(round);
+        times.push_back(round.time);
+        for (int walker = 0; walker < size_of(paths); ++walker)
+            paths[walker].push_back(history.replica_of(walker));
+    }
+    std::string html = "<h2>Replica exchange</h2>\n<table><tr><th>replicas<th>acceptance<th>\n";
+    for (int lower = 0; lower + 1 < static_cast<int>(replicas); ++lower) {
+        html += format(
+            R"(<tr><td>{0} and {1}<td>{2:.1f}%<td><div class="share"><div style="width: {2:.1f}%"></div></div>)",
+            lower, lower + 1, 100 * history.acceptance(lower));
+    }
+    std::string figures;
+    for (int walker = 0; walker < size_of(paths); ++walker) {
+        figures += format(
+            "<figure><figcaption>Walker {} <span>replica</span><small>round trips: {}</small>"
+            "</figcaption>{}</figure>\n",
+            walker, history.round_trips(walker), line_chart(times, {{paths[walker]}}, "time (ps)"));
+    }
+    return html + "</table>\n" + section("Walkers", figures + remark_on_more(replicas));
+}
+
 std::string timings(const Report& report) {
     if (report.phases.empty() || report.loop_seconds <= 0) return {};
     std::string html =
@@ -295,6 +326,7 @@ std::string plot_page(const Prefix& prefix) {
         charts.temperatures() + charts.pressure_and_box() + charts.energies() + charts.slopes();
     for (const char* suffix : {"_pullx.xvg", "_pullf.xvg", ".xvg"})
         page += xvg_section(prefix.with(suffix));
+    page += exchanges(prefix.with(".log"));
     return page + charts.terms() + statistics(summary, table) + timings(summary.report) +
            "</body></html>\n";
 }

@@ -120,6 +120,12 @@ Prefix Prefix::of_part(int part) const {
     return numbered;
 }
 
+std::vector<std::filesystem::path> Prefix::paths_of_its_own() const {
+    std::vector<std::filesystem::path> paths = {summary()};
+    for (const auto& [suffix, path] : names_) paths.push_back(path);
+    return paths;
+}
+
 PrefixLock::PrefixLock(const Prefix& prefix) {
     require_file_name(prefix);
     const std::filesystem::path path = prefix.with(".lock");

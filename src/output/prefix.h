@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <thread>
+#include <vector>
 
 #include "output/file.h"
 
@@ -34,6 +35,9 @@ public:
     std::filesystem::path previous_checkpoint() const { return with(".previous.checkpoint.h5"); }
     std::filesystem::path final_structure() const { return with(".gro"); }
     std::filesystem::path summary() const { return with(".json"); }
+
+    /// The summary and every file that has been renamed: no other run may have any of them.
+    std::vector<std::filesystem::path> paths_of_its_own() const;
 
 private:
     std::string text_;

@@ -2,6 +2,7 @@
 
 #include <fftw3.h>
 
+#include <mutex>
 #include <stdexcept>
 
 #include "kernels/host_dialect.h"
@@ -36,6 +37,14 @@ void check_room(const std::array<int, 3>& points) {
         refuse_oversized_mesh(points, bytes, format("the host can give {}", memory_text(room)));
 }
 
+/// FFTW makes and destroys plans in one thread at a time.
+std::mutex planner_mutex;
+
+void destroy_plan(fftw_plan plan) {
+    const std::lock_guard lock(planner_mutex);
+    fftw_destroy_plan(plan);
+}
+
 }  // namespace
 
 EwaldMesh::EwaldMesh(EnergyTerm term, const Settings& settings, std::vector<double> charges)
@@ -44,8 +53,8 @@ EwaldMesh::EwaldMesh(EnergyTerm term, const Settings& settings, std::vector<doub
       order_(settings.mesh.order),
       slab_(settings.slab),
       charges_(std::move(charges)),
-      forward_(nullptr, fftw_destroy_plan),
-      backward_(nullptr, fftw_destroy_plan) {
+      forward_(nullptr, destroy_plan),
+      backward_(nullptr, destroy_plan) {
     if (order_ < 3 || order_ > highest_order || std::ranges::min(points_) < order_) {
         throw std::invalid_argument("PME needs an order from 3 to 12, and as many grid points");
     }
@@ -61,6 +70,7 @@ EwaldMesh::EwaldMesh(EnergyTerm term, const Settings& settings, std::vector<doub
     grid_.resize(rows * nz);
     spectrum_.resize(rows * (nz / 2 + 1));
     auto* spectrum = reinterpret_cast<fftw_complex*>(spectrum_.data());
+    const std::lock_guard lock(planner_mutex);
     forward_.reset(fftw_plan_dft_r2c_3d(nx, ny, nz, grid_.data(), spectrum, FFTW_ESTIMATE));
     backward_.reset(fftw_plan_dft_c2r_3d(nx, ny, nz, spectrum, grid_.data(), FFTW_ESTIMATE));
 }

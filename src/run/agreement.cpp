@@ -17,15 +17,7 @@ namespace {
 constexpr int most_differences = 8;
 
 Facts facts_of_root(const mpi::Communicator& ranks, const Facts& own) {
-    std::string packed;
-    if (ranks.is_root()) {
-        for (const auto& [name, value] : own) packed += name + '\0' + value + '\0';
-    }
-    std::istringstream fields(mpi::texts_of_every_rank(ranks, packed).front());
-    Facts facts;
-    for (std::string name; std::getline(fields, name, '\0');)
-        std::getline(fields, facts[name], '\0');
-    return facts;
+    return unpack(mpi::texts_of_every_rank(ranks, ranks.is_root() ? pack(own) : "").front());
 }
 
 /// A line for each fact on which this rank contradicts the first.
@@ -66,6 +58,20 @@ void add_state(Facts& facts, const State& state) {
 }
 
 }  // namespace
+
+std::string pack(const Facts& facts) {
+    std::string packed;
+    for (const auto& [name, value] : facts) packed += name + '\0' + value + '\0';
+    return packed;
+}
+
+Facts unpack(const std::string& packed) {
+    std::istringstream fields(packed);
+    Facts facts;
+    for (std::string name; std::getline(fields, name, '\0');)
+        std::getline(fields, facts[name], '\0');
+    return facts;
+}
 
 void require_agreement(const mpi::Communicator& ranks, const std::string& complaint,
                        const Facts& facts) {

@@ -17,6 +17,9 @@ namespace tessera::run {
 /// Texts or checksums, by name.
 using Facts = output::Fingerprint;
 
+std::string pack(const Facts& facts);
+Facts unpack(const std::string& packed);
+
 /// Throws unless every rank has the first one's facts. The message opens with `complaint`, and
 /// lists what differs.
 void require_agreement(const mpi::Communicator& ranks, const std::string& complaint,

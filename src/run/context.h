@@ -8,6 +8,24 @@
 
 namespace tessera::run {
 
+/// What an ensemble adds to the files of one of its runs.
+struct Annex {
+    ForceStates records;      // for checkpoints; their names begin with "ensemble"
+    std::string log_entries;  // written, and cleared, when the run next advances
+    std::function<std::string()> log_ending;
+};
+
+/// Where a run stands, in a form that ranks can send.
+struct Standing {
+    Outcome outcome = Outcome::paused;
+    std::int64_t step = 0;
+    std::int64_t steps_done = 0;
+    std::int64_t steps_in_all = 0;  // negative for no limit
+    int restart_interval = 1;
+    double ns_per_day = 0;
+    double timed_seconds = 0;
+};
+
 /// What the parts of a run share.
 struct RunContext {
     const System& system;
@@ -15,6 +33,7 @@ struct RunContext {
     const RunOptions& options;
     const mpi::Communicator& ranks;
     output::Recorder* recorder = nullptr;  // on the root alone
+    Annex* annex = nullptr;
 };
 
 struct LoopStart {

@@ -1,6 +1,7 @@
 #include "run/loop.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "support/format.h"
 
@@ -12,25 +13,12 @@ Loop::Loop(const RunContext& run, Simulation& simulation, LoopStart start)
       start_(std::move(start)),
       step_(start_.step),
       last_step_(last_step_of(run.settings)),
-      reporter_(run, start_) {}
+      reporter_(run, start_),
+      checkpointed_step_(start_.recorded_from) {}
 
-Outcome Loop::advance_to(std::int64_t step) try {
-    if (!pacer_) begin();
-    const std::int64_t end = std::min(step, last_step_);
-    while (step_ < end) {
-        keep_anchor();
-        record_frame();
-        pacer_->look(take_batch(end));
-        reporter_.reached(step_);
-        if (pacer_->summary_is_due()) reporter_.write_summary(simulation_);
-        if (step_ == last_step_ || !can_restart_here()) continue;
-        if (!pacer_->stop_reason().empty()) return stop(pacer_->stop_reason());
-        if (pacer_->checkpoint_is_due()) {
-            write_checkpoint(state());
-            pacer_->checkpoint_written();
-        }
-    }
-    return step_ == last_step_ ? finish() : Outcome::paused;
+bool Loop::attempt(const std::function<void()>& work) try {
+    work();
+    return true;
 } catch (BlowUp& blow_up) {
     if (blow_up.cause == BlowUp::Cause::beyond_cutoff) {
         std::vector<Sample> samples = simulation_.take_samples();
@@ -38,7 +26,8 @@ Outcome Loop::advance_to(std::int64_t step) try {
         record_pull_rows();
         write_checkpoint(blow_up.last_good);
     }
-    return reporter_.fail(blow_up);
+    reporter_.fail(blow_up);
+    return false;
 } catch (const std::runtime_error& error) {
     reporter_.log_error(error.what());
     throw;
@@ -57,7 +46,26 @@ void Loop::begin() {
         count(start_.recorded_from - step_);
     }
     reporter_.start_clock();
-    pacer_.emplace(run_.options, run_.ranks);
+}
+
+Outcome Loop::advance_to(std::int64_t step) {
+    if (std::string entries = std::exchange(run_.annex->log_entries, {});
+        run_.recorder && !entries.empty())
+        run_.recorder->add_to_log(std::move(entries));
+    const std::int64_t end = std::min(step, last_step_);
+    while (step_ < end) {
+        keep_anchor();
+        record_frame();
+        take_batch(end);
+        reporter_.reached(step_);
+    }
+    return step_ == last_step_ ? finish() : Outcome::paused;
+}
+
+Standing Loop::standing() const {
+    Standing standing = reporter_.standing();
+    standing.restart_interval = simulation_.restart_interval();
+    return standing;
 }
 
 // A new simulation has put its atoms into the box, which rounds them. The run that it resumes had
@@ -66,13 +74,21 @@ State Loop::state() {
     return start_.resumed ? *start_.resumed : simulation_.state();
 }
 
+/// The search that it may need puts the atoms into the box, in a resumed run as in a whole one.
+Potential Loop::potential() {
+    keep_anchor();
+    start_.resumed.reset();
+    return simulation_.potential();
+}
+
 void Loop::set_state(State state) {
     if (state.step != step_)
         throw std::logic_error(
             format("a run at step {} got a state of step {}", step_, state.step));
+    anchor_.reset();
+    if (step_ >= anchor_step() && step_ < last_step_) anchor_ = state;
     simulation_.set_state(std::move(state));
     start_.resumed.reset();
-    anchor_.reset();
 }
 
 void Loop::set_parameter(std::string_view name, double value) {
@@ -96,24 +112,12 @@ void Loop::keep_anchor() {
     if (!anchor_ && step_ >= anchor_step() && step_ < last_step_) anchor_ = state();
 }
 
-bool Loop::can_restart_here() const {
-    return !run_.options.deterministic || falls_on(step_, simulation_.restart_interval());
-}
-
 std::int64_t Loop::end_of_batch(std::int64_t limit) const {
-    const int restart = simulation_.restart_interval();
-    const std::int64_t next_restart = output::next_multiple(step_, restart);
-    std::int64_t end = step_ + pacer_->batch();
-    if (end > next_restart) {
-        const bool must_pause = pacer_->checkpoint_is_due() || !pacer_->stop_reason().empty();
-        end = must_pause ? next_restart : end - end % restart;
-    }
-    if (anchor_step() > step_) end = std::min(end, anchor_step());
-    return std::min({end, output::next_frame_after(run_.settings.output, step_), limit});
+    if (anchor_step() > step_) limit = std::min(limit, anchor_step());
+    return std::min(limit, output::next_frame_after(run_.settings.output, step_));
 }
 
-/// Returns the number of steps taken.
-std::int64_t Loop::take_batch(std::int64_t limit) {
+void Loop::take_batch(std::int64_t limit) {
     const std::int64_t steps = end_of_batch(limit) - step_;
     simulation_.advance(steps);
     count(steps);
@@ -121,7 +125,6 @@ std::int64_t Loop::take_batch(std::int64_t limit) {
     const Reporter::OutputTimer timer(reporter_);
     if (run_.recorder) run_.recorder->add_samples(std::move(samples));
     record_pull_rows();
-    return steps;
 }
 
 void Loop::record_pull_rows() {
@@ -139,16 +142,22 @@ void Loop::record_frame() {
 }
 
 void Loop::write_checkpoint(State state, std::optional<State> anchor) {
+    for (const auto& [name, values] : run_.annex->records) state.forces[name] = values;
     if (run_.recorder) run_.recorder->write_checkpoint(std::move(state), std::move(anchor));
 }
 
-Outcome Loop::stop(const std::string& reason) {
+void Loop::write_checkpoint() {
+    if (std::exchange(checkpointed_step_, step_) == step_) return;
+    write_checkpoint(state());
+    if (run_.recorder && !run_.options.name.empty()) run_.recorder->wait();
+}
+
+void Loop::stop(const std::string& reason) {
     // The log is closed first, so that a resume does not trim this process's timings away.
     reporter_.stop_clock(simulation_);
     reporter_.close_stopped(reason);
-    write_checkpoint(state());
+    write_checkpoint();
     reporter_.announce();
-    return Outcome::stopped;
 }
 
 /// The last step is measured, but it is not part of the checkpoint: an extension repeats it.

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
-#include "run/pacer.h"
 #include "run/reporter.h"
 
 namespace tessera::run {
@@ -13,26 +13,37 @@ class Loop {
 public:
     Loop(const RunContext& run, Simulation& simulation, LoopStart start);
 
+    /// Does work on the loop, and ends its log if that fails. Returns false after a blow-up.
+    bool attempt(const std::function<void()>& work);
+
+    void begin();
     Outcome advance_to(std::int64_t step);
 
+    /// All but the outcome.
+    Standing standing() const;
+
+    /// Returns when the checkpoint is on the disk, unless the run is alone.
+    void write_checkpoint();
+    void write_summary() { reporter_.write_summary(simulation_); }
+    void stop(const std::string& reason);
+    void abandon(const std::string& reason) { reporter_.log_error(reason); }
+
     State state();
+    Potential potential();
 
     /// The state must be of the present step, since the files go on from there.
     void set_state(State state);
     void set_parameter(std::string_view name, double value);
 
 private:
-    void begin();
     void count(std::int64_t steps);
     std::int64_t anchor_step() const;
     void keep_anchor();
-    bool can_restart_here() const;
     std::int64_t end_of_batch(std::int64_t limit) const;
-    std::int64_t take_batch(std::int64_t limit);
+    void take_batch(std::int64_t limit);
     void record_frame();
     void record_pull_rows();
     void write_checkpoint(State state, std::optional<State> anchor = {});
-    Outcome stop(const std::string& reason);
     Outcome finish();
 
     const RunContext& run_;
@@ -42,7 +53,7 @@ private:
     const std::int64_t last_step_;
     std::optional<State> anchor_;
     Reporter reporter_;
-    std::optional<Pacer> pacer_;  // once the clock runs
+    std::int64_t checkpointed_step_;  // or the first, which needs no checkpoint
 };
 
 }  // namespace tessera::run

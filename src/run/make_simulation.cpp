@@ -53,9 +53,21 @@ std::string why_untuned(const engine::SimulationOptions& options, int ranks) {
 std::unique_ptr<Simulation> make_simulation(const System& system, const Settings& settings,
                                             State state, const engine::SimulationOptions& options,
                                             const mpi::Communicator& ranks) {
-    mpi::Placement placement = check::place_checked(
+    return make_simulation(place_on_checked_device(options, ranks), system, settings,
+                           std::move(state), options, ranks);
+}
+
+mpi::Placement place_on_checked_device(const engine::SimulationOptions& options,
+                                       const mpi::Communicator& ranks) {
+    return check::place_checked(
         [&](const gpu::DeviceOptions& device) { return mpi::place(device, ranks); }, options.device,
         ranks);
+}
+
+std::unique_ptr<Simulation> make_simulation(mpi::Placement placement, const System& system,
+                                            const Settings& settings, State state,
+                                            const engine::SimulationOptions& options,
+                                            const mpi::Communicator& ranks) {
     if (placement.device) {
         const tuning::Stored stored =
             find_tuning(placement.device->info(), system, settings, options, ranks.size());

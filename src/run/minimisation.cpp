@@ -66,6 +66,8 @@ public:
         return reporter_.fail(blow_up);
     }
 
+    Standing standing() const { return reporter_.standing(); }
+
 private:
     State state_at(const Descent& descent) {
         State state = simulation_.state();
@@ -131,8 +133,12 @@ private:
 
 }  // namespace
 
-Outcome minimise(const RunContext& run, Simulation& simulation, const LoopStart& start) {
-    return Minimisation(run, simulation, start).run();
+Standing minimise(const RunContext& run, Simulation& simulation, const LoopStart& start) {
+    Minimisation minimisation(run, simulation, start);
+    const Outcome outcome = minimisation.run();
+    Standing standing = minimisation.standing();
+    standing.outcome = outcome;
+    return standing;
 }
 
 }  // namespace tessera::run

@@ -16,6 +16,10 @@ struct RunOptions {
     std::optional<double> max_hours;
     bool deterministic = false;
 
+    /// What messages call a replica. It leaves the progress bar and the result to its ensemble. A
+    /// run that is alone has none.
+    std::string name;
+
     // For mdrun.
     std::filesystem::path resume_from;  // a .cpt, in place of the prefix's checkpoint
     std::optional<bool> appends;        // false: to numbered parts; true: there must be a run

@@ -48,8 +48,7 @@ Origin::Origin(RunOptions options, const mpi::Communicator& ranks)
     : options_(std::move(options)), ranks_(ranks) {
     on_root(ranks_, [&] { lock_ = std::make_unique<output::PrefixLock>(options_.files.prefix); });
     if (options_.resume) {
-        output::Prefix names = options_.files.prefix;
-        if (!options_.resume_from.empty()) names.rename_checkpoint(options_.resume_from);
+        const output::Prefix names = checkpoint_names();
         on_every_rank(ranks_, [&] { find_checkpoint(names); });
         require_same_file(ranks_, names.checkpoint(), resumed_);
         if (!resumed_ && options_.appends.value_or(false)) {
@@ -59,7 +58,16 @@ Origin::Origin(RunOptions options, const mpi::Communicator& ranks)
         if (!resumed_) note("There is no checkpoint yet, so the run starts from the beginning.");
     }
     number_part();
-    if (resumed_) return;
+    if (!resumed_) read_earlier_state();
+}
+
+output::Prefix Origin::checkpoint_names() const {
+    output::Prefix names = options_.files.prefix;
+    if (!options_.resume_from.empty()) names.rename_checkpoint(options_.resume_from);
+    return names;
+}
+
+void Origin::read_earlier_state() {
     on_every_rank(ranks_, [&] {
         if (!options_.earlier_state.empty()) earlier_ = read_earlier_run(options_.earlier_state);
     });
@@ -67,7 +75,8 @@ Origin::Origin(RunOptions options, const mpi::Communicator& ranks)
 }
 
 void Origin::note(const std::string& text) {
-    if (ranks_.is_root()) output::tell(text);
+    const bool is_routine = !options_.name.empty() && !text.starts_with("tessera:");
+    if (ranks_.is_root() && !is_routine) output::tell(text);
     options_.files.notes.push_back(text);
 }
 
@@ -79,13 +88,40 @@ void Origin::number_part() {
 }
 
 void Origin::read_checkpoint(const fs::path& path) {
-    if (!options_.files.mdrun) {
+    if (options_.files.mdrun) {
+        output::Cpt read = output::read_cpt(path);
+        resumed_ = std::move(read.checkpoint);
+        cpt_ = std::move(read.run);
+    } else {
         resumed_ = output::read_checkpoint(path);
-        return;
     }
-    output::Cpt read = output::read_cpt(path);
-    resumed_ = std::move(read.checkpoint);
-    cpt_ = std::move(read.run);
+    records_ = resumed_->state.forces;
+    std::erase_if(resumed_->state.forces,
+                  [](const auto& entry) { return entry.first.starts_with("ensemble"); });
+}
+
+std::vector<double> Origin::record(const std::string& name) const {
+    return resumed_ && records_.contains(name) ? records_.at(name) : std::vector<double>{};
+}
+
+void Origin::go_back_to(std::optional<std::int64_t> step) {
+    const output::Prefix names = checkpoint_names();
+    const fs::path previous = names.previous_checkpoint();
+    if (fs::exists(previous) != step.has_value()) return;
+    const std::int64_t ahead = resumed_.value().state.step;
+    if (step) {
+        const output::Checkpoint before = options_.files.mdrun
+                                              ? output::read_cpt(previous).checkpoint
+                                              : output::read_checkpoint(previous);
+        if (before.state.step != *step) return;
+        read_checkpoint(previous);
+    } else {
+        resumed_.reset();
+        cpt_.reset();
+        read_earlier_state();
+    }
+    passed_over_ = names.checkpoint();
+    note(format("Leaving aside the checkpoint of step {}, which another replica lacks.", ahead));
 }
 
 void Origin::find_checkpoint(const output::Prefix& names) {
@@ -98,7 +134,7 @@ void Origin::find_checkpoint(const output::Prefix& names) {
             throw InputError(format("{}, and there is no earlier checkpoint", damage.what()));
         }
         note(format("tessera: warning: {}; going back to {}", damage.what(), previous.string()));
-        damaged_checkpoint_ = newest;
+        passed_over_ = newest;
     }
     // A kill between the two renames of a new checkpoint also leaves only this one.
     if (!resumed_ && fs::exists(previous)) read_checkpoint(previous);
@@ -196,8 +232,8 @@ std::unique_ptr<output::Recorder> Origin::open_files(const System& system, const
     ranks_.barrier();  // no file moves while another rank may still be reading it
     std::unique_ptr<output::Recorder> recorder;
     on_root(ranks_, [&] {
-        // Otherwise the next checkpoint would push out the good one and keep the damaged one.
-        if (!damaged_checkpoint_.empty()) output::back_up(damaged_checkpoint_);
+        // Otherwise the next checkpoint would push out the good one and keep the other.
+        if (!passed_over_.empty()) output::back_up(passed_over_);
         recorder = std::make_unique<output::Recorder>(system, settings, energy_terms,
                                                       options_.files, box, input, resumed());
     });

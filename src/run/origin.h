@@ -19,6 +19,13 @@ public:
     const mpi::Communicator& ranks() const { return ranks_; }
     const output::Checkpoint* resumed() const { return resumed_ ? &*resumed_ : nullptr; }
 
+    /// What the ensemble had put into that checkpoint under a name; empty if nothing.
+    std::vector<double> record(const std::string& name) const;
+
+    /// Resumes from the checkpoint before, if that is of `step`. Without a step it starts anew, if
+    /// there is no checkpoint before.
+    void go_back_to(std::optional<std::int64_t> step);
+
     /// What replaces the box of the deck's coordinates, if the state comes from elsewhere.
     std::optional<Box> first_box() const;
 
@@ -52,7 +59,9 @@ public:
                                                  const Box& box, const State& input) const;
 
 private:
+    output::Prefix checkpoint_names() const;
     void find_checkpoint(const output::Prefix& names);
+    void read_earlier_state();
     void read_checkpoint(const std::filesystem::path& path);
     void number_part();
     std::uint64_t draw_seed(const char* option);
@@ -64,7 +73,8 @@ private:
     std::optional<output::Checkpoint> resumed_;
     std::optional<output::Checkpoint> earlier_;
     std::optional<output::CptRun> cpt_;  // if that is what `resumed_` came from
-    std::filesystem::path damaged_checkpoint_;
+    ForceStates records_;
+    std::filesystem::path passed_over_;  // a checkpoint that is damaged, or ahead of its ensemble
 };
 
 }  // namespace tessera::run

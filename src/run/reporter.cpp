@@ -22,17 +22,34 @@ void Reporter::begin(Description description) {
     report_.description = std::move(description);
     if (!run_.recorder) return;
     run_.recorder->begin(report_);
+    if (!is_alone()) return;
     output::tell(
         format("{} {} atoms on {} ({}{})", run_.settings.minimises() ? "Minimising" : "Running",
                run_.system.atom_count(), report_.description.device, report_.description.backend,
                report_.ranks > 1 ? format(", {} ranks", report_.ranks) : ""));
 }
 
+std::string Reporter::with_name(const std::string& message) const {
+    return is_alone() ? message : format("{}: {}", run_.options.name, message);
+}
+
+Standing Reporter::standing() const {
+    const Settings& settings = run_.settings;
+    Standing standing = {.step = settings.first_step + report_.steps,
+                         .steps_done = report_.steps,
+                         .steps_in_all = settings.steps};
+    if (settings.minimises()) return standing;
+    standing.ns_per_day =
+        output::ns_per_day(report_.loop_steps, settings.time_step, report_.loop_seconds);
+    standing.timed_seconds = report_.loop_seconds;
+    return standing;
+}
+
 void Reporter::start_clock() {
     clock_start_ = process_seconds();
     core_clock_start_ = std::clock();
     report_.first_step_seconds = clock_start_;
-    if (run_.recorder) progress_.emplace();
+    if (run_.recorder && is_alone()) progress_.emplace();
 }
 
 bool Reporter::warm_up_ends(std::int64_t step, double now) const {
@@ -117,8 +134,9 @@ void Reporter::stop_clock(Simulation& simulation) {
 }
 
 std::string Reporter::closing_lines() const {
-    if (!run_.options.files.mdrun) return verdict_;
-    return format("{}\n\n{}{}", verdict_, performance_, output::mdrun_finished_line());
+    const std::string lines = (run_.annex->log_ending ? run_.annex->log_ending() : "") + verdict_;
+    if (!run_.options.files.mdrun) return lines;
+    return format("{}\n\n{}{}", lines, performance_, output::mdrun_finished_line());
 }
 
 void Reporter::close_stopped(const std::string& reason) {
@@ -140,7 +158,11 @@ void Reporter::close_finished(const std::string& verdict, State& final_state) {
 void Reporter::announce() {
     if (!run_.recorder) return;
     run_.recorder->wait();
-    if (!summary_.warning.empty()) output::tell("tessera: warning: " + summary_.warning);
+    if (!summary_.warning.empty()) output::tell("tessera: warning: " + with_name(summary_.warning));
+    if (!is_alone()) {
+        if (report_.minimisation) output::tell(with_name(verdict_));
+        return;
+    }
     if (run_.options.files.mdrun) return output::tell(verdict_ + "\n\n" + performance_);
     std::string text = verdict_ + '\n';
     if (summary_.ns_per_day > 0)
@@ -167,7 +189,7 @@ Outcome Reporter::fail(BlowUp& blow_up) {
         if (has_frame)
             message += format("\n  Last good frame: step {}, in {}", blow_up.last_good.step,
                               path.string());
-        output::tell("tessera: error: " + message);
+        output::tell("tessera: error: " + with_name(message));
         if (has_frame) run_.recorder->write_structure(path, std::move(blow_up.last_good));
         run_.recorder->end(report_, "Error: " + message, nullptr);
     }

@@ -32,6 +32,9 @@ public:
     void reached(std::int64_t step, const output::MinimisationReport& lowest);
     void write_summary(Simulation& simulation);
 
+    /// All but the outcome and the restart interval.
+    Standing standing() const;
+
     /// Waits for the frames in flight first, since their cost belongs to the loop.
     void stop_clock(Simulation& simulation);
 
@@ -49,6 +52,8 @@ public:
     void log_error(const std::string& message);
 
 private:
+    bool is_alone() const { return run_.options.name.empty(); }
+    std::string with_name(const std::string& message) const;
     void measure(Simulation& simulation);
     void show_progress();
     bool warm_up_ends(std::int64_t step, double now) const;

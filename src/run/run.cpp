@@ -7,18 +7,21 @@ namespace tessera::run {
 
 Run::Run(Origin origin, const System& system, const Settings& settings, State state,
          const MakeSimulation& make_simulation)
-    : origin_(std::move(origin)), context_{system, settings, origin_.options(), origin_.ranks()} {
+    : origin_(std::move(origin)), context_{system,          settings, origin_.options(),
+                                           origin_.ranks(), nullptr,  &annex_} {
+    standing_.step = origin_.first_step(settings);
+    standing_.steps_done = standing_.step - settings.first_step;
     if (context_.options.files.h5md && output::h5md_interval(settings.output) == 0) {
         throw InputError("--h5md has no frames to write: set nstxout or nstxout-compressed");
     }
     origin_.take_over(system, settings);
     if (origin_.is_complete(system, settings)) {
-        outcome_ = Outcome::finished;
+        standing_.outcome = Outcome::finished;
         return;
     }
-    const Box box = origin_.first_box().value_or(state.box);
-    State input{.box = state.box};
-    if (context_.ranks.is_root()) input.positions = state.positions;
+    first_box_ = origin_.first_box().value_or(state.box);
+    input_ = {.box = state.box};
+    if (context_.ranks.is_root()) input_->positions = state.positions;
     const output::Checkpoint* resumed = origin_.resumed();
     start_.recorded_from = origin_.first_step(settings);
     state = origin_.starting_state(system, settings, std::move(state));
@@ -34,23 +37,72 @@ Run::Run(Origin origin, const System& system, const Settings& settings, State st
         catch_up_velocities(system, settings, *simulation_);
         start_.resumed = simulation_->state();
     }
-    recorder_ = origin_.open_files(system, settings, simulation_->energy_terms(), box, input);
+}
+
+void Run::open_files() {
+    if (!input_) return;
+    recorder_ = origin_.open_files(context_.system, context_.settings, simulation_->energy_terms(),
+                                   first_box_, *input_);
     context_.recorder = recorder_.get();
+    input_.reset();
+}
+
+void Run::attempt(const std::function<void()>& work) {
+    if (standing_.outcome != Outcome::paused) return;
+    if (is_attempting_) return work();
+    is_attempting_ = true;
+    try {
+        if (!loop_) {
+            work();
+        } else if (!loop_->attempt(work)) {
+            standing_.outcome = Outcome::failed;
+        }
+    } catch (const std::exception&) {
+        standing_.outcome = Outcome::failed;
+        throw;
+    }
+    is_attempting_ = false;
+}
+
+void Run::begin() {
+    if (loop_ || standing_.outcome != Outcome::paused) return;
+    open_files();
+    if (context_.settings.minimises()) {
+        standing_ = minimise(context_, *simulation_, start_);
+        return;
+    }
+    loop_.emplace(context_, *simulation_, std::move(start_));
+    if (!loop_->attempt([&] { loop_->begin(); })) standing_.outcome = Outcome::failed;
 }
 
 Outcome Run::advance_to(std::int64_t step) {
-    if (outcome_ != Outcome::paused) return outcome_;
-    const bool minimises = context_.settings.minimises();
-    if (minimises && step < last_step_of(context_.settings))
+    if (context_.settings.minimises() && step < last_step_of(context_.settings))
         throw std::logic_error("a minimisation cannot pause");
-    outcome_ = Outcome::failed;  // if what follows throws
-    if (minimises) return outcome_ = minimise(context_, *simulation_, start_);
-    if (!loop_) loop_.emplace(context_, *simulation_, std::move(start_));
-    return outcome_ = loop_->advance_to(step);
+    attempt([&] { begin(); });
+    attempt([&] { standing_.outcome = loop_->advance_to(step); });
+    return standing_.outcome;
+}
+
+Standing Run::standing() const {
+    Standing standing =
+        loop_ && standing_.outcome != Outcome::failed ? loop_->standing() : standing_;
+    standing.outcome = standing_.outcome;
+    return standing;
+}
+
+void Run::stop(const std::string& reason) {
+    paused_loop().stop(reason);
+    standing_.outcome = Outcome::stopped;
+}
+
+void Run::abandon(const std::string& reason) {
+    paused_loop().abandon(reason);
+    standing_.outcome = Outcome::failed;
 }
 
 Loop& Run::paused_loop() {
-    if (!loop_ || outcome_ != Outcome::paused) throw std::logic_error("the run is not paused");
+    if (!loop_ || standing_.outcome != Outcome::paused)
+        throw std::logic_error("the run is not paused");
     return *loop_;
 }
 

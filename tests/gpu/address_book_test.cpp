@@ -66,13 +66,16 @@ ON_DEVICES(SharedBook, testing::Target::cpu, testing::Target::opencl_gpu);
 TEST_P(SharedBook, IsRecheckedAfterAnotherUsersAllocationOrProgram) {
     const FoundDevice found = find_devices().at(device().info().id);
     const Context user(found.handle, false, true), other(found.handle, false, false);
-    const Locate on_device = make_locator(user.handle(), user.queue());
+    const ProgramHandle program = build_locating_program(user.handle());
+    const Locate on_device = make_locator(user.handle(), program.get(), user.queue());
     const auto is_rechecked = [&] {
         bool asked = false;
-        user.addresses().confirm([&](const std::vector<cl_mem>& buffers) {
-            asked = true;
-            return on_device(buffers);
-        });
+        user.addresses().confirm(
+            [&](const std::vector<cl_mem>& buffers) {
+                asked = true;
+                return on_device(buffers);
+            },
+            &user);
         return asked;
     };
 

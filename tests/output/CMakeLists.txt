@@ -22,3 +22,9 @@ endforeach()
 add_test(NAME Program.LogAndPage
   COMMAND ${TESSERA_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/page_test.py $<TARGET_FILE:tessera>)
 set_tests_properties(Program.LogAndPage PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped=")
+
+foreach(case Independent Exchange OnDevice)
+  add_test(NAME Ensemble.${case}
+    COMMAND ${TESSERA_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/ensemble_test.py $<TARGET_FILE:tessera> ${case})
+  set_tests_properties(Ensemble.${case} PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped=")
+endforeach()

@@ -10,6 +10,7 @@
 #include "output/plot.h"
 #include "output/toy.h"
 #include "output/trr.h"
+#include "run/driver.h"
 #include "testing/folders.h"
 
 namespace tessera::run {
@@ -64,7 +65,10 @@ protected:
             for (Vec3& position : start.positions) position.x += rounding;
             return std::make_unique<ToySimulation>(settings, std::move(start), before_step);
         };
-        return run::Run(Origin(options, {}), system, settings, state, make_toy).advance_to_end();
+        run::Run alone(Origin(options, {}), system, settings, state, make_toy);
+        Replicas one({""}, {});
+        Runs runs(one, {&alone});
+        return drive(runs, options);
     }
 
     template <class Error = InputError>

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace tessera::run {
+
+/// Threads that share out numbered tasks. They are kept between calls, since an exchange of
+/// replicas makes several in a millisecond.
+class Crew {
+public:
+    /// A crew of one is the calling thread.
+    explicit Crew(int threads);
+    ~Crew();
+
+    /// Calls `task`, which must not throw, with each number below `count`, and waits for all.
+    void share_out(int count, const std::function<void(int)>& task);
+
+private:
+    void work();
+
+    std::mutex mutex_;
+    std::condition_variable posted_, done_;
+    const std::function<void(int)>* task_ = nullptr;
+    int count_ = 0, begun_ = 0, ended_ = 0;
+    bool is_closing_ = false;
+    std::vector<std::jthread> threads_;  // last, so that they end first
+};
+
+}  // namespace tessera::run
