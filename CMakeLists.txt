@@ -20,7 +20,7 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 
 # In order of dependence: a component uses only those before it.
-foreach(component support model gpu mpi deck output domain search forces mesh dynamics reference
+foreach(component support model gpu mpi deck output domain search forces mesh alchemy dynamics reference
     engine check tuning run bench app)
   add_subdirectory(src/${component})
 endforeach()

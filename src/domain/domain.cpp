@@ -35,7 +35,15 @@ Domain::Domain(gpu::Device& on_device, const System& system, SlotCounts counts,
       box(device, 1),
       status(device, 1),
       potential_sums(device, system.energy_groups.count()),
+      lambdas(device, lambda_part_count),
       frame_(device.compile("domain/frame.cl", constants())) {}
+
+Domain Domain::with_results_apart() const {
+    Domain view = *this;
+    view.atoms.forces = {device, atoms.forces.size()};
+    view.potential_sums = {device, 1};
+    return view;
+}
 
 gpu::Constants Domain::constants() const {
     return gpu::Constants().set("DETERMINISTIC", deterministic);
@@ -52,6 +60,7 @@ void Domain::launch(gpu::Plan& plan, gpu::Phase phase,
                                  {"owned_slots", atoms.owned_slots},
                                  {"box", box},
                                  {"status", status},
+                                 {"lambdas", lambdas},
                                  {"potential_sums", potential_sums}};
     for (const gpu::Argument& argument : own) {
         if (std::ranges::count(kernel->parameters, argument.name, &gpu::Parameter::name) >

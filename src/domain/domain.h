@@ -34,14 +34,18 @@ struct Domain {
     gpu::Buffer<Status> status;
     PotentialSums potential_sums;
     Parameters parameters;
+    gpu::Buffer<float> lambdas;  // of the present step; see kernels/formulas/lambda_parts.h
     std::shared_ptr<Halo> halo = std::make_shared<Halo>();
+
+    /// A view of the same atoms and box, whose forces and sums go to arrays of its own.
+    Domain with_results_apart() const;
 
     /// What the headers in src/kernels need; a stage adds its own.
     gpu::Constants constants() const;
 
     /// Plan::launch, for a kernel that works on the domain. Unless they are among `arguments`, its
-    /// parameters positions, velocities, atom_info, forces, slot_of_atom, owned_slots, box, status
-    /// and potential_sums get the domain's own.
+    /// parameters positions, velocities, atom_info, forces, slot_of_atom, owned_slots, box, status,
+    /// lambdas and potential_sums get the domain's own.
     void launch(gpu::Plan& plan, gpu::Phase phase, const std::shared_ptr<const gpu::Kernel>& kernel,
                 std::size_t work_items, std::vector<gpu::Argument> arguments = {}) const;
 

@@ -30,6 +30,9 @@ public:
 
     // The force phase of a step. `step_offset` counts from Status::step.
 
+    /// Before any force: renews what follows the step's number and is read by others.
+    virtual void add_parameters(gpu::Plan&, int /*step_offset*/) const {}
+
     /// Begins a chain of launches or messages on the owned atoms.
     virtual void add_start(gpu::Plan&, const StepWorkload&, int /*step_offset*/) const {}
 

@@ -17,7 +17,7 @@ struct LocalAtoms {
     int owned_slots = 0;  // a multiple of CLUSTER_SIZE
     int slots = 0;
 
-    gpu::Buffer<float4> positions;   // w: the charge
+    gpu::Buffer<float4> positions;   // w: the charge, or zero for a perturbed atom
     gpu::Buffer<float4> velocities;  // w: 1 / mass, or zero for a virtual site
     gpu::Buffer<AtomInfo> atom_info;
     gpu::Buffer<std::byte> forces;  // see kernels/force_array.h; zero between steps

@@ -37,7 +37,7 @@ double value_of(const std::int64_t* limbs) {
 
 }  // namespace
 
-Sums::Sums(gpu::Device& device, int count) : device_(device), count_(count) {
+Sums::Sums(gpu::Device& device, int count) : device_(&device), count_(count) {
     allocate();
 }
 
@@ -45,8 +45,8 @@ void Sums::allocate() {
     constexpr std::size_t sums_per_allocation = 32;
     const std::size_t words = round_up<std::size_t>(count_, sums_per_allocation) * SUM_WORDS;
     if (words_.memory() && words_.size() == words) return;
-    words_ = {device_, words};
-    staging_ = {device_, words};
+    words_ = {*device_, words};
+    staging_ = {*device_, words};
 }
 
 int Sums::append() {
@@ -91,7 +91,40 @@ int PotentialSums::allocate_energy(EnergyTerm term) {
     return entry->second;
 }
 
-Potential PotentialSums::potential_from(std::span<const double> values) const {
+int PotentialSums::allocate(std::map<LambdaPart, int>& sums, LambdaPart part) {
+    const auto [entry, is_new] = sums.try_emplace(part);
+    if (is_new) entry->second = append();
+    return entry->second;
+}
+
+int PotentialSums::allocate_constraint_slope() {
+    if (!constraint_slope_) constraint_slope_ = append();
+    return *constraint_slope_;
+}
+
+int PotentialSums::allocate_foreign_energies(int states) {
+    if (!first_foreign_) {
+        first_foreign_ = count();
+        for (int state = 0; state < states; ++state) append();
+    }
+    return *first_foreign_;
+}
+
+LambdaDependence PotentialSums::by_lambda_from(std::span<const double> values,
+                                               std::int64_t step) const {
+    const std::vector<Lambdas>& states = free_energy_.states;
+    LambdaDependence by_lambda = {lambdas_at(free_energy_, step)};
+    if (first_foreign_) {
+        const std::span foreign = values.subspan(*first_foreign_, states.size());
+        by_lambda.foreign.assign(foreign.begin(), foreign.end());
+    }
+    for (const auto& [part, sum] : slopes_) by_lambda.slopes[part] = values[sum];
+    for (const auto& [part, sum] : linear_slopes_) by_lambda.add_linear(part, values[sum], states);
+    if (constraint_slope_) by_lambda.add_constraint_slope(values[*constraint_slope_], states);
+    return by_lambda;
+}
+
+Potential PotentialSums::potential_from(std::span<const double> values, std::int64_t step) const {
     Potential potential;
     for (int element = 0; element < 9; ++element) {
         potential.virial[element / 3][element % 3] = values[SUM_VIRIAL + element];
@@ -103,6 +136,7 @@ Potential PotentialSums::potential_from(std::span<const double> values) const {
                                          values[first + GROUP_LJ_14]});
     }
     for (const auto& [term, sum] : energies_) potential.energies[term] = values[sum];
+    if (free_energy_.is_on) potential.by_lambda = by_lambda_from(values, step);
     return potential;
 }
 

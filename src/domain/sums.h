@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -33,7 +34,7 @@ private:
     void allocate();
     gpu::DeviceRange used_words() const;
 
-    gpu::Device& device_;
+    gpu::Device* device_;
     int count_;
     gpu::Buffer<std::int64_t> words_;
     gpu::PinnedBuffer<std::int64_t> staging_;
@@ -48,15 +49,32 @@ public:
     /// The term then appears in every sample, and so in the log and the energy file.
     int allocate_energy(EnergyTerm term);
 
-    /// Reads a value for each sum. The analytic corrections are not among them.
-    Potential potential_from(std::span<const double> values) const;
-    Potential take_potential(const mpi::Communicator& ranks) const {
-        return potential_from(take(ranks));
+    // Likewise for free energy. A force that allocates a slope adds its own foreign energies; for a
+    // linear slope, they follow from it.
+    int allocate_slope(LambdaPart part) { return allocate(slopes_, part); }
+    int allocate_linear_slope(LambdaPart part) { return allocate(linear_slopes_, part); }
+    int allocate_constraint_slope();
+    int allocate_foreign_energies(int states);  // the first of them
+
+    /// For the potentials that are read from now on.
+    void follow_lambda(const FreeEnergySettings& settings) { free_energy_ = settings; }
+
+    /// Reads a value for each sum. The analytic corrections are not among them. Only lambda depends
+    /// on the step.
+    Potential potential_from(std::span<const double> values, std::int64_t step = 0) const;
+    Potential take_potential(const mpi::Communicator& ranks, std::int64_t step = 0) const {
+        return potential_from(take(ranks), step);
     }
 
 private:
+    int allocate(std::map<LambdaPart, int>& sums, LambdaPart part);
+    LambdaDependence by_lambda_from(std::span<const double> values, std::int64_t step) const;
+
     int end_of_group_pairs_;
     std::map<std::string, int, std::less<>> energies_;
+    std::map<LambdaPart, int> slopes_, linear_slopes_;
+    std::optional<int> constraint_slope_, first_foreign_;
+    FreeEnergySettings free_energy_;
 };
 
 }  // namespace tessera::domain

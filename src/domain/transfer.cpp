@@ -38,7 +38,8 @@ std::vector<AtomRecord> make_records(const System& system, const State& state) {
             const Vec3 velocity = state.velocities.empty()
                                       ? Vec3{}
                                       : free_part_of(system, index, state.velocities[index]);
-            records.push_back({to_float4(near_box(state.box, state.positions[index]), atom.charge),
+            const double charge = atom.in_state_b ? 0 : atom.charge;
+            records.push_back({to_float4(near_box(state.box, state.positions[index]), charge),
                                to_float4(velocity, atom.mass > 0 ? 1 / atom.mass : 0),
                                {index, template_atom++, system.thermostat_groups[index],
                                 static_cast<uchar>(system.motion_groups[index]),

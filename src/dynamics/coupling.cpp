@@ -212,7 +212,8 @@ Sample Coupling::read_sample(const SampleHeader& header, std::span<const float2>
     std::vector<double> values;
     for (const float2 total : totals) values.push_back(static_cast<double>(total.x) + total.y);
     Sample sample{header.step, box_from_triangle(header.box),
-                  domain_.potential_sums.potential_from(std::span(values).subspan(sums_.count())),
+                  domain_.potential_sums.potential_from(std::span(values).subspan(sums_.count()),
+                                                        header.step),
                   symmetric_matrix(&values[SUM_KINETIC])};
     corrections_.add_to(sample.potential, sample.box);
     for (int bath = 0; bath < parameters_.baths; ++bath) {

@@ -1,1 +1,1 @@
-tessera_component(engine tessera_forces tessera_mesh tessera_dynamics)
+tessera_component(engine tessera_alchemy tessera_dynamics)

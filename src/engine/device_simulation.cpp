@@ -100,7 +100,7 @@ void DeviceSimulation::set_state(State state) {
 }
 
 void DeviceSimulation::set_parameter(std::string_view name, double value) {
-    context().stages().domain.parameters.set(name, value);
+    context().set_parameter(name, value);
 }
 
 std::unique_ptr<MinimiserBackend> DeviceSimulation::minimiser_backend() {

@@ -67,6 +67,7 @@ RunSetup::RunSetup(const System& of, const Settings& deck, const State& state,
       settings(deck),
       ranks(among),
       deterministic(options.deterministic),
+      is_untuned(options.untuned),
       keeps_conditions(options.deterministic || options.keeps_conditions),
       is_unbuffered(options.single_point || deck.minimises()),
       box_may_be_skewed(is_unbuffered || deck.driving.shears() ||

@@ -34,6 +34,7 @@ struct RunSetup {
     Settings settings;
     mpi::Communicator ranks;
     bool deterministic;
+    bool is_untuned;
     bool keeps_conditions;
     bool is_unbuffered;  // no step will be taken
     bool box_may_be_skewed;

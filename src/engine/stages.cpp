@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include "alchemy/forces.h"
 #include "domain/transfer.h"
 #include "forces/distance_restraints.h"
 #include "forces/exclusion_check.h"
@@ -10,7 +11,7 @@
 #include "forces/pull_force.h"
 #include "forces/slab_forces.h"
 #include "mesh/mesh.h"
-#include "support/errors.h"
+#include "model/perturbed_terms.h"
 
 namespace tessera::engine {
 namespace {
@@ -34,13 +35,21 @@ Overlap choose_overlap(const gpu::Capabilities& device, const RunSetup& setup) {
 
 /// The mesh comes first, so that its sums have the same indices, and its kernels the same source,
 /// whatever terms a deck lists.
-Stages::Forces make_forces(domain::Domain& domain, const RunSetup& setup) {
+Stages::Forces make_forces(domain::Domain& domain, const RunSetup& setup,
+                           const std::optional<alchemy::PerturbedPairList>& perturbed_pairs) {
     const System& system = setup.system;
     const Settings& settings = setup.settings;
-    if (settings.free_energy.is_on) throw InputError("free-energy = yes is not supported");
+    const auto make_mesh = [&](domain::Domain& on, const System& of, const Settings& with) {
+        return std::make_unique<mesh::Mesh>(on, of, with, setup.mesh_ranks,
+                                            setup.box_may_be_skewed);
+    };
     Stages::Forces all;
-    all.push_back(std::make_unique<mesh::Mesh>(domain, system, settings, setup.mesh_ranks,
-                                               setup.box_may_be_skewed));
+    if (perturbed_pairs) {
+        all = alchemy::make_forces(domain, system, settings, *perturbed_pairs, make_mesh,
+                                   setup.is_untuned);
+    } else {
+        all.push_back(make_mesh(domain, system, settings));
+    }
     all.push_back(std::make_unique<forces::ListedForces>(domain, system, settings));
     all.push_back(std::make_unique<forces::DistanceRestraints>(domain, system));
     all.push_back(std::make_unique<forces::ExternalForces>(domain, system, settings));
@@ -75,7 +84,10 @@ Stages::Stages(gpu::Device& device, const RunSetup& setup,
       topology(domain, setup.system, setup.tuning),
       list(domain, topology, sort, sort, setup.schedule, capacities.rows, setup.tuning),
       pairs(domain, topology, setup.system, setup.settings, setup.tuning),
-      forces(make_forces(domain, setup)),
+      perturbed_pairs(has_perturbed_terms(setup.system, setup.settings)
+                          ? std::make_optional<alchemy::PerturbedPairList>(domain, setup.system)
+                          : std::nullopt),
+      forces(make_forces(domain, setup, perturbed_pairs)),
       repartitioner(setup.has_several_ranks() ? std::make_optional<Repartitioner>(
                                                     domain, sort, setup, decomposition, capacities,
                                                     reach_of(forces, setup), size_of(atoms))
@@ -86,6 +98,7 @@ Stages::Stages(gpu::Device& device, const RunSetup& setup,
     if (repartitioner)
         halo_list.emplace(domain, topology, sort, repartitioner->halo_sort(), setup.schedule,
                           capacities.halo_rows, setup.tuning);
+    fit_perturbed_pairs();
     if (setup.follows_system()) probe.emplace(domain, setup.schedule.cutoff);
     if (setup.settings.minimises()) minimiser.emplace(domain, motion.constraints(), setup.settings);
     load(start, atoms);
@@ -101,6 +114,19 @@ void Stages::load_all_but_atoms(const State& start) {
     domain.parameters.reset_to(start.parameters);
     motion.restart_from(start);
     for (const auto& force : forces) force->start_from(start);
+}
+
+void Stages::grow_lists(const Status& status) {
+    list.grow(status);
+    if (halo_list) halo_list->grow(status);
+    fit_perturbed_pairs();
+}
+
+void Stages::fit_perturbed_pairs() {
+    if (!perturbed_pairs) return;
+    alchemy::PerturbedPairList::Lists lists = {&list};
+    if (halo_list) lists.push_back(&*halo_list);
+    perturbed_pairs->make_room_for(lists);
 }
 
 std::int64_t Stages::listed_terms() const {
@@ -124,6 +150,7 @@ void Stages::add_search(gpu::Plan& plan) const {
     motion.add_after_sort(plan);
     list.add_search(plan);
     if (halo_list) halo_list->add_search(plan);
+    if (perturbed_pairs) perturbed_pairs->add_selection(plan);
 }
 
 void Stages::add_pairs(gpu::Plan& plan, const search::PairList& of, const StepWorkload& workload,
@@ -154,6 +181,7 @@ void Stages::add_forces(gpu::Plan& plan, const StepWorkload& workload, int step_
         if (!halo_list) for_each_force(&Force::add_forces);
         add_pairs(plan, list, workload, step_offset);
     };
+    for (const auto& force : forces) force->add_parameters(plan, step_offset);
     if (overlap_ == Overlap::side_lane) plan.alongside(add_local_work);
     if (overlap_ == Overlap::slices) postpone_local_pairs(plan, workload, step_offset);
     for_each_force(&Force::add_start);

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "alchemy/perturbed_pair_list.h"
 #include "domain/force.h"
 #include "dynamics/minimiser_kernels.h"
 #include "dynamics/motion.h"
@@ -39,6 +40,9 @@ struct Stages {
     /// After a sort. The inner lists are void until they are pruned.
     void add_search(gpu::Plan& plan) const;
 
+    /// After an overflow. The lists and all plans are void.
+    void grow_lists(const Status& status);
+
     void add_forces(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const;
     void add_step(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const;
 
@@ -52,6 +56,7 @@ struct Stages {
     search::PairTopology topology;
     search::PairList list;
     forces::PairForces pairs;
+    std::optional<alchemy::PerturbedPairList> perturbed_pairs;  // only with free energy
     Forces forces;
     std::optional<Repartitioner> repartitioner;  // only for several ranks
     std::optional<search::PairList> halo_list;   // likewise
@@ -61,6 +66,7 @@ struct Stages {
     std::optional<search::MotionProbe> probe;  // only for lists that follow the system
 
 private:
+    void fit_perturbed_pairs();
     void add_pairs(gpu::Plan& plan, const search::PairList& of, const StepWorkload& workload,
                    int step_offset) const;
     void postpone_local_pairs(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const;

@@ -160,8 +160,7 @@ bool StepContext::synchronise() {
     if (status.halt == HALT_LISTS_OUTRUN) {
         review_lists(true);
     } else {
-        stages_->list.grow(own);
-        if (stages_->halo_list) stages_->halo_list->grow(own);
+        stages_->grow_lists(own);
         ++revision_;
     }
     return false;
@@ -317,7 +316,7 @@ void StepContext::compute_forces(StepWorkload workload) {
 }
 
 Potential StepContext::take_potential() const {
-    Potential potential = stages_->domain.potential_sums.take_potential(setup_.ranks);
+    Potential potential = stages_->domain.potential_sums.take_potential(setup_.ranks, step_);
     corrections_.add_to(potential, stages_->domain.read_box());
     for (const auto& force : stages_->forces) force->add_readings(potential);
     return potential;
@@ -350,6 +349,11 @@ bool StepContext::expect_samples(int count, int steps) {
     }
     samples_on_device_ += count;
     return true;
+}
+
+void StepContext::set_parameter(std::string_view name, double value) {
+    fetch_samples();  // they are read with the lambda that they were taken at
+    stages_->domain.parameters.set(name, value);
 }
 
 std::vector<Sample> StepContext::take_samples() {

@@ -66,6 +66,7 @@ public:
 
     /// Takes the sums that compute_forces() left, and adds the analytic terms.
     Potential take_potential() const;
+    void set_parameter(std::string_view name, double value);
 
     std::vector<std::string> energy_terms() const;
     std::vector<Sample> take_samples();

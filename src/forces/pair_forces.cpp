@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "forces/polynomial_fit.h"
+#include "forces/records.h"
 #include "gpu/shapes.h"
 #include "model/pair_potential.h"
 #include "support/arithmetic.h"
@@ -122,9 +123,7 @@ PairForces::PairForces(domain::Domain& domain, const search::PairTopology& topol
       energy_groups_(system.energy_groups.count()),
       constants_(domain.constants()) {
     const LennardJonesTable& table = topology.types.table;
-    std::vector<float2> scaled;
-    for (const LennardJones& pair : table.pairs)
-        scaled.push_back({static_cast<float>(6 * pair.c6), static_cast<float>(12 * pair.c12)});
+    const std::vector<float2> scaled = scaled_for_kernels(table);
     lj_table_ = {domain.device, scaled};
     const std::vector<double> charges = dispersion_charges(table);
     grid_charges_ = {domain.device, std::vector<float>(charges.begin(), charges.end())};

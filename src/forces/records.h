@@ -4,6 +4,7 @@
 
 #include "domain/layout.h"
 #include "gpu/buffer.h"
+#include "model/system.h"
 
 namespace tessera::forces {
 
@@ -13,6 +14,14 @@ namespace tessera::forces {
 template <class Row>
 gpu::Buffer<Row> make_table(gpu::Device& device, const std::vector<Row>& rows) {
     return rows.empty() ? gpu::Buffer<Row>(device, 1) : gpu::Buffer<Row>(device, rows);
+}
+
+/// 6 C6 and 12 C12, as the pair formulas take them.
+inline std::vector<float2> scaled_for_kernels(const LennardJonesTable& table) {
+    std::vector<float2> scaled;
+    for (const LennardJones& pair : table.pairs)
+        scaled.push_back({static_cast<float>(6 * pair.c6), static_cast<float>(12 * pair.c12)});
+    return scaled;
 }
 
 }  // namespace tessera::forces

@@ -52,6 +52,7 @@ gpu::Constants GridSource::constants() const {
         .set("GRID_Z", grid.points[2])
         .set("PITCH", grid.pitch())
         .set("CELL_STRETCH", cell_stretch)
+        .set("HAS_PERTURBED_ATOMS", has_perturbed_atoms)
         .set("DISPERSION", is_dispersion);
 }
 
@@ -67,6 +68,7 @@ std::vector<GridSource> grid_sources_of(const System& system, const Settings& se
         GridSource grid_source{grid, order, is_dispersion, beta, prefactor};
         grid_source.strengths =
             domain::per_template_atom(system, [&](const MoleculeType& type, int atom) {
+                grid_source.has_perturbed_atoms |= type.atoms[atom].in_state_b.has_value();
                 return static_cast<float>(strength_of(type.atoms[atom]));
             });
         grid_source.cell_stretch = settings.slab.mesh_stretch;

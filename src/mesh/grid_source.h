@@ -39,7 +39,9 @@ struct GridSource {
     bool may_be_skewed = true;
 
     double cell_stretch = 1;  // as SlabSettings::mesh_stretch
-    int energy_sum = 0;       // its index among the potential's sums
+    bool has_perturbed_atoms = false;
+
+    int energy_sum = 0;  // its index among the potential's sums
 
     gpu::Constants constants() const;
 };

@@ -53,8 +53,9 @@ Interpolation::Interpolation(const domain::Domain& domain, const GridSource& gri
       shape_(shape),
       fixed_point_unit_(grid_source.fixed_point_unit),
       patch_(patch_of({}, grid_source.grid.points, shape)),
-      program_(domain.device.compile(in_bricks_ ? "mesh/bricks.cl" : "mesh/cpu/layers.cl",
-                                     constants_of(domain, grid_source, shape, patch_))),
+      constants_(constants_of(domain, grid_source, shape, patch_)),
+      program_(
+          domain.device.compile(in_bricks_ ? "mesh/bricks.cl" : "mesh/cpu/layers.cl", constants_)),
       patch_record_(domain.device, 1),
       strengths_(domain.device, grid_source.strengths),
       escaped_(domain.device, 1) {

@@ -27,6 +27,9 @@ public:
     /// Spreading sets this flag, and leaves the atom out, if an atom has left the patch.
     const gpu::Buffer<int>& escaped() const { return escaped_; }
 
+    const gpu::Constants& constants() const { return constants_; }
+    const gpu::Buffer<float>& strengths() const { return strengths_; }
+
     void add_sort(gpu::Plan& plan) const;
     void add_spread(gpu::Plan& plan, const gpu::Buffer<float>& grid) const;
     void add_gather(gpu::Plan& plan, const gpu::Buffer<float>& potential) const;
@@ -41,6 +44,7 @@ private:
     BrickShape shape_;
     float fixed_point_unit_;
     Patch patch_;
+    gpu::Constants constants_;
     std::shared_ptr<gpu::Program> program_;
     gpu::Buffer<Patch> patch_record_;
     gpu::Buffer<float> strengths_;

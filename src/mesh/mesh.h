@@ -29,6 +29,9 @@ public:
     int message_rounds() const override;
     Traffic traffic() const override;
 
+    /// The first grid, on a single rank.
+    std::optional<WholeGrid> whole_grid() const { return pipelines_.at(0)->whole_grid(); }
+
 private:
     std::vector<std::unique_ptr<Pipeline>> pipelines_;
 };

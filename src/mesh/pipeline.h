@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "domain/domain.h"
@@ -11,6 +12,13 @@
 namespace tessera::mesh {
 
 using mpi::Traffic;
+
+/// What another kernel needs to work on a single rank's grid.
+struct WholeGrid {
+    gpu::Constants constants;      // for kernels/mesh/stencil.h
+    gpu::Buffer<float> strengths;  // by template atom; those of perturbed atoms may be changed
+    gpu::Buffer<float> potential;  // from the mesh's finish to its next start
+};
 
 /// Takes strengths from the atoms to the grid and back to their forces.
 class Pipeline {
@@ -23,6 +31,7 @@ public:
                             int step_offset) const = 0;
     virtual int rounds() const = 0;
     virtual Traffic traffic() const = 0;
+    virtual std::optional<WholeGrid> whole_grid() const { return {}; }
 };
 
 /// For a single rank.

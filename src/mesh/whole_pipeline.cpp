@@ -31,6 +31,10 @@ public:
     int rounds() const override { return 0; }
     Traffic traffic() const override { return {}; }
 
+    std::optional<WholeGrid> whole_grid() const override {
+        return WholeGrid{interpolation_.constants(), interpolation_.strengths(), potential_};
+    }
+
 private:
     /// With a second grid for the potential, the transform back clears the first and saves a
     /// launch. But two large grids do not fit the cache: on an H200, 224 x 224 x 168 goes back in

@@ -36,6 +36,7 @@ std::vector<std::vector<MeshExclusion>> mesh_exclusions(const System& system,
 
     // Where both meshes act, rvdw is not the longer cut-off.
     const auto cutoff_of = [&](const Atom& first, const Atom& second) -> std::optional<double> {
+        if (first.in_state_b || second.in_state_b) return std::nullopt;
         if (settings.van_der_waals.pme && dispersion[first.type] * dispersion[second.type] > 0)
             return settings.van_der_waals.cutoff;
         if (spreads_charges && first.charge * second.charge != 0) return coulomb.cutoff;

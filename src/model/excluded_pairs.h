@@ -12,6 +12,7 @@
 
 // A mesh sums over all pairs, and the pair list takes the excluded ones out again. It can do so
 // only within the cut-off, so an excluded pair beyond it keeps an interaction that it should lack.
+// Pairs with a perturbed atom are exempt: model/perturbed_terms.h lists them at any distance.
 namespace tessera {
 
 /// An excluded pair that a mesh acts on: two charges with PME, or two dispersive atoms with LJ-PME.

@@ -2,11 +2,12 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string_view>
 #include <vector>
 
-#include "model/state.h"
+#include "model/parameters.h"
 
 // Alchemical free energy: a system has the states A and B, and lambda leads from one to the other.
 namespace tessera {
@@ -77,8 +78,15 @@ inline constexpr std::string_view lambda_parameter = "init-lambda";
 /// The settings, moved to the lambda that the parameters ask for.
 FreeEnergySettings with_parameters(FreeEnergySettings settings, const ParameterValues& parameters);
 
+/// Declares that parameter, unless free energy is off. `store` gets the settings that it leads to.
+void declare_lambda(Parameters& parameters, const FreeEnergySettings& settings,
+                    std::function<void(const FreeEnergySettings&)> store);
+
+/// How far a run is on the way from the first state to the last, or without states, its lambda.
+double progress_at(const FreeEnergySettings& settings, std::int64_t step);
+
 /// All zero without free energy. Slow growth counts from step zero, and runs along the states if
-/// there are any.
+/// there are any. Without them it may pass one, but not zero.
 Lambdas lambdas_at(const FreeEnergySettings& settings, std::int64_t step);
 
 /// How the Hamiltonian at one configuration depends on lambda.
@@ -90,9 +98,13 @@ struct LambdaDependence {
     Lambdas slopes;
     double constraint_slope = 0;  // by the bonded lambda; it is not in `slopes`
 
-    /// H(state) - H(now) for every state, with those two shares where they are known. Samples have
-    /// it only at multiples of the dH/dl interval, and when measured on request.
+    /// H(state) - H(now) for every state, with those two shares where they are known.
     std::vector<double> foreign;
+
+    /// Adds a part of the Hamiltonian that is linear in one lambda, to the slopes and the foreign
+    /// energies of these states.
+    void add_linear(LambdaPart part, double slope, const std::vector<Lambdas>& states);
+    void add_constraint_slope(double slope, const std::vector<Lambdas>& states);
 };
 
 /// Between the states.

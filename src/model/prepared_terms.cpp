@@ -62,36 +62,6 @@ void append_cubics(const BondedTable& table, std::vector<double>& splines) {
                    {table.energies.back(), table.slopes.back() * table.spacing, 0, 0});
 }
 
-std::vector<double> coefficients_of(const Term& term, const System& system, double prefactor) {
-    if (is_tabulated(term.kind)) return tabulated_coefficients(term, system);
-    const auto& p = term.parameters;
-    switch (term.kind) {
-        case TermKind::g96_angle:
-        case TermKind::restricted_angle:
-        case TermKind::restricted_dihedral:
-            return {std::cos(p[0]), p[1]};
-        case TermKind::improper_dihedral:
-            return {std::cos(p[0]), std::sin(p[0]), 0, p[1]};
-        case TermKind::dihedral_restraint:
-            return {std::cos(p[0]), std::sin(p[0]), p[1], p[2]};
-        case TermKind::pair:
-        case TermKind::nonbonded_pair:
-            return {6 * p[0], 12 * p[1], prefactor * p[2]};
-        case TermKind::flat_bottomed_restraint:
-            return flat_bottomed_coefficients(term);
-        case TermKind::cmap: {
-            const int map = static_cast<int>(p[0]);
-            double first_cell = 0;
-            for (int before = 0; before < map; ++before) {
-                first_cell += square(system.cmaps[before].size);
-            }
-            return {first_cell, static_cast<double>(system.cmaps[map].size)};
-        }
-        default:
-            return {p.begin(), p.begin() + shape_of(term.kind).parameters};
-    }
-}
-
 /// The centre as GROMACS finds it: from only the first of each run of equal molecules. An atom
 /// counts once for each harmonic restraint, or if it has none, for each flat-bottomed one.
 Vec3 centre_of_restrained_mass(const System& system) {
@@ -116,6 +86,36 @@ Vec3 centre_of_restrained_mass(const System& system) {
 
 }  // namespace
 
+std::vector<double> coefficients_of(const Term& term, const System& system, double prefactor) {
+    if (is_tabulated(term.kind)) return tabulated_coefficients(term, system);
+    const auto& p = term.parameters;
+    switch (term.kind) {
+        case TermKind::g96_angle:
+        case TermKind::restricted_angle:
+        case TermKind::restricted_dihedral:
+            return {std::cos(p[0]), p[1]};
+        case TermKind::improper_dihedral:
+            return {std::cos(p[0]), std::sin(p[0]), 0, p[1]};
+        case TermKind::dihedral_restraint:
+            return {std::cos(p[0]), std::sin(p[0]), p[1], p[2]};
+        case TermKind::pair:
+
+            return {6 * p[0], 12 * p[1], prefactor * p[2]};
+        case TermKind::flat_bottomed_restraint:
+            return flat_bottomed_coefficients(term);
+        case TermKind::cmap: {
+            const int map = static_cast<int>(p[0]);
+            double first_cell = 0;
+            for (int before = 0; before < map; ++before) {
+                first_cell += square(system.cmaps[before].size);
+            }
+            return {first_cell, static_cast<double>(system.cmaps[map].size)};
+        }
+        default:
+            return {p.begin(), p.begin() + shape_of(term.kind).parameters};
+    }
+}
+
 std::vector<PreparedTerm> prepare_chain_terms(const std::vector<Term>& terms, const System& system,
                                               const Settings& settings) {
     const double prefactor = NonbondedConstants(settings).coulomb_prefactor;
@@ -123,7 +123,7 @@ std::vector<PreparedTerm> prepare_chain_terms(const std::vector<Term>& terms, co
     std::map<std::pair<TermKind, std::array<int, 4>>, int> series_on;
     for (const Term& term : terms) {
         if (term.kind == TermKind::connection || shape_of(term.kind).atoms == 1) continue;
-        if (term.kind == TermKind::distance_restraint) continue;
+        if (term.kind == TermKind::distance_restraint || term.is_left_to_free_energy()) continue;
         if (!is_periodic(term.kind)) {
             prepared.push_back({term.kind, term.atoms, coefficients_of(term, system, prefactor)});
         } else if (term.parameters[1] != 0) {
@@ -168,12 +168,17 @@ std::vector<DistanceRestraint> prepare_distance_restraints(const System& system)
     return restraints;
 }
 
-std::vector<Restraint> prepare_restraints(const System& system, const Settings& settings) {
+std::vector<Restraint> prepare_restraints(const System& system, const Settings& settings,
+                                          bool perturbed) {
     std::vector<Restraint> restraints;
     if (system.restraint_positions.empty()) return restraints;
     const auto add_all = [&](const std::vector<Term>& terms, int first) {
         for (const Term& term : terms) {
             if (shape_of(term.kind).atoms != 1) continue;
+            // Any position that moves with lambda also moves the centre that the others follow.
+            const bool moves =
+                term.kind == TermKind::position_restraint && !system.restraint_positions_b.empty();
+            if ((term.in_state_b || moves) != perturbed) continue;
             const int atom = first + term.atoms[0];
             restraints.push_back({.term = {term.kind, {atom}, coefficients_of(term, system, 0)},
                                   .fixed_offset = system.restraint_positions[atom]});

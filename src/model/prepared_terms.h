@@ -24,8 +24,11 @@ struct PreparedTerm {
     std::vector<double> coefficients;
 };
 
-/// The terms of two atoms or more that have an energy, but for distance restraints. Periodic
-/// dihedrals of one kind on the same atoms become one term.
+/// For any kind but the periodic dihedrals. `prefactor` is Coulomb's.
+std::vector<double> coefficients_of(const Term& term, const System& system, double prefactor);
+
+/// The unperturbed terms of two atoms or more that have an energy, but for distance restraints.
+/// Periodic dihedrals of one kind on the same atoms become one term.
 std::vector<PreparedTerm> prepare_chain_terms(const std::vector<Term>& terms, const System& system,
                                               const Settings& settings);
 
@@ -53,7 +56,8 @@ struct Restraint {
     Vec3 fixed_offset;
 };
 
-/// Every position restraint of the system, by ascending atom.
-std::vector<Restraint> prepare_restraints(const System& system, const Settings& settings);
+/// The position restraints that depend on lambda, or the others, by ascending atom.
+std::vector<Restraint> prepare_restraints(const System& system, const Settings& settings,
+                                          bool perturbed = false);
 
 }  // namespace tessera

@@ -198,6 +198,13 @@ struct Settings {
     }
 };
 
+/// As the forces see it: a minimiser keeps its first lambda.
+inline FreeEnergySettings free_energy_of(const Settings& settings) {
+    FreeEnergySettings free_energy = settings.free_energy;
+    if (settings.minimises()) free_energy.lambda_per_step = 0;
+    return free_energy;
+}
+
 constexpr bool falls_on(std::int64_t step, int interval) {
     return interval > 0 && step % interval == 0;
 }

@@ -32,15 +32,12 @@ int strain_delay(const BarostatSettings& barostat) {
 
 StepWorkload workload_at(const Settings& settings, std::int64_t step, bool measured) {
     const BarostatSettings& barostat = settings.barostat;
-    const FreeEnergySettings& free_energy = settings.free_energy;
     const bool has_barostat = barostat.method != Barostat::none;
     const bool couples_box = has_barostat && falls_on(step, barostat.interval);
     const bool sample = measured || falls_on(step, settings.output.measure_interval) ||
                         falls_on(step, settings.output.log_interval);
     return {.virial = sample || couples_box,
             .energies = sample,
-            .foreign_energies = sample && !free_energy.states.empty() &&
-                                (measured || falls_on(step, free_energy.dhdl_interval)),
             .sample = sample,
             .thermostat = settings.thermostat.method != Thermostat::none &&
                           falls_on(step, settings.thermostat.interval),

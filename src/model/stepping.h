@@ -15,8 +15,7 @@ namespace tessera {
 struct StepWorkload {
     // What the forces add to the potential's sums. Energies come only with the virial.
     bool virial = false;
-    bool energies = false;  // and with free energy, dH/dl
-    bool foreign_energies = false;
+    bool energies = false;  // with free energy, dH/dl and the foreign energies too
 
     bool prune = false;
     bool sample = false;
@@ -32,8 +31,7 @@ struct StepWorkload {
 };
 
 inline constexpr StepWorkload forces_only = {};
-inline constexpr StepWorkload forces_and_energies = {
-    .virial = true, .energies = true, .foreign_energies = true};
+inline constexpr StepWorkload forces_and_energies = {.virial = true, .energies = true};
 
 /// What the settings ask of a step. A step that is `measured` takes a sample whatever its number.
 StepWorkload workload_at(const Settings& settings, std::int64_t step, bool measured = false);

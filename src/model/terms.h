@@ -53,6 +53,9 @@ struct Term {
     /// Only with free energy, and only if the term depends on lambda. A 1-4 pair with a perturbed
     /// atom does so through its soft core, even with equal parameters.
     std::optional<TermParameters> in_state_b;
+
+    /// If so, it is among the perturbed terms, and not among the prepared ones.
+    bool is_left_to_free_energy() const { return in_state_b || kind == TermKind::nonbonded_pair; }
 };
 
 struct Constraint {

@@ -4,15 +4,17 @@
 
 #include "kernels/host_dialect.h"
 
+#include "model/perturbed_terms.h"
 #include "model/sites.h"
 #include "model/units.h"
 #include "reference/ewald_mesh.h"
 #include "reference/listed.h"
 #include "reference/pairs.h"
+#include "reference/perturbed.h"
 #include "reference/pull.h"
 #include "reference/sites.h"
 #include "reference/slab.h"
-#include "support/errors.h"
+
 
 #include "kernels/formulas/external.h"
 
@@ -45,24 +47,33 @@ private:
     Settings settings_;
 };
 
-Forces forces_of_deck(const System& system, const Settings& settings) {
-    if (settings.free_energy.is_on) throw InputError("free-energy = yes is not supported");
+/// The mesh of the charges or of dispersion, or one for each state if they differ.
+std::shared_ptr<Force> mesh_for(LambdaPart part, const System& system, const Settings& settings) {
+    const bool of_charges = part == LambdaPart::coulomb;
     const std::vector<double> by_type = dispersion_charges(system.lennard_jones);
-    std::vector<double> charges, dispersion;
+    std::vector<double> in_a, in_b;
     system.for_each_atom([&](const Atom& atom, int) {
-        charges.push_back(atom.charge);
-        dispersion.push_back(by_type[atom.type]);
+        in_a.push_back(of_charges ? atom.charge : by_type[atom.type]);
+        in_b.push_back(of_charges ? atom.state_b().charge : by_type[atom.state_b().type]);
     });
+    const auto mesh_of = [&](const std::vector<double>& strengths) {
+        return std::make_shared<EwaldMesh>(
+            of_charges ? energy_term::coulomb_reciprocal : energy_term::lj_reciprocal, settings,
+            strengths);
+    };
+    if (in_a == in_b) return mesh_of(in_a);
+    return mix_forces(mesh_of(in_a), mesh_of(in_b), part, settings.free_energy);
+}
+
+Forces forces_of_deck(const System& system, const Settings& settings) {
     Forces forces = {std::make_shared<ListedTerms>(system, settings),
                      std::make_shared<Pairs>(system, settings)};
-    if (settings.coulomb.method == Electrostatics::pme) {
-        forces.push_back(std::make_shared<EwaldMesh>(energy_term::coulomb_reciprocal, settings,
-                                                     std::move(charges)));
-    }
-    if (settings.van_der_waals.pme) {
-        forces.push_back(std::make_shared<EwaldMesh>(energy_term::lj_reciprocal, settings,
-                                                     std::move(dispersion)));
-    }
+    if (settings.coulomb.method == Electrostatics::pme)
+        forces.push_back(mesh_for(LambdaPart::coulomb, system, settings));
+    if (settings.van_der_waals.pme)
+        forces.push_back(mesh_for(LambdaPart::van_der_waals, system, settings));
+    if (has_perturbed_terms(system, settings))
+        forces.push_back(make_perturbed_force(system, settings));
     forces.push_back(std::make_shared<FieldForce>(system, settings));
     if (settings.slab.has_walls) forces.push_back(std::make_shared<Walls>(system, settings));
     if (settings.slab.corrects_dipole)
@@ -89,13 +100,16 @@ void fill_with_nan(Evaluation& result) {
 ForceField::ForceField(const System& system, const Settings& settings, const Forces& extra)
     : system_(system),
       slab_(settings.slab),
+      
       forces_(forces_of_deck(system, settings)),
-      corrections_(system, settings) {
+      corrections_(system, settings),
+      free_energy_(free_energy_of(settings)) {
     forces_.insert(forces_.end(), extra.begin(), extra.end());
     for (const auto& force : forces_) {
         for (const EnergyTerm term : force->energy_terms()) nothing_.energies[term] = 0;
     }
     if (corrections_.corrects_dispersion) nothing_.energies[energy_term::dispersion_correction] = 0;
+    nothing_.by_lambda.foreign.resize(free_energy_.states.size());
     nothing_.group_pairs.resize(group_pair_count(system.energy_groups.count()));
 }
 
@@ -108,9 +122,12 @@ void ForceField::construct_sites(const Box& box, std::span<Vec3> positions) cons
 }
 
 State ForceField::with_sites(const State& state) const {
-    State copy{
-        .step = state.step, .box = state.box, .positions = state.positions, .forces = state.forces};
-    copy.box = slab_.bounded(copy.box);
+    
+    State copy{.step = state.step,
+               .box = slab_.bounded(state.box),
+               .positions = state.positions,
+               .parameters = state.parameters,
+               .forces = state.forces};
     if (!state.keeps_sites) construct_sites(copy.box, copy.positions);
     return copy;
 }
@@ -118,6 +135,8 @@ State ForceField::with_sites(const State& state) const {
 Evaluation ForceField::compute(const State& state) {
     const State built = with_sites(state);
     Evaluation result{nothing_, std::vector<Vec3>(state.positions.size())};
+    result.potential.by_lambda.lambdas =
+        lambdas_at(with_parameters(free_energy_, state.parameters), state.step);
     if (!is_finite(built)) {
         fill_with_nan(result);
         return result;

@@ -23,9 +23,9 @@ public:
     /// Puts each virtual site where its parents say, beside the first of them.
     void construct_sites(const Box& box, std::span<Vec3> positions) const;
 
-    /// Uses the state's box and positions, and its step for the electric field. Virtual sites are
-    /// rebuilt in a copy, and their forces go to their parents. Positions that are not finite give
-    /// a potential and forces that are NaN.
+    /// Uses the state's box and positions, its parameters, and its step for the electric field and
+    /// for lambda. Virtual sites are rebuilt in a copy, and their forces go to their parents.
+    /// Positions that are not finite give a potential and forces that are NaN.
     Evaluation compute(const State& state);
 
     /// Looks among the listed terms and the pairs within the cut-off.
@@ -38,6 +38,7 @@ private:
     SlabSettings slab_;
     Forces forces_;
     Corrections corrections_;
+    FreeEnergySettings free_energy_;
     Potential nothing_;  // every term, at zero
 };
 

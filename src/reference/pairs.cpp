@@ -40,7 +40,8 @@ Pairs::Pairs(const System& system, const Settings& settings)
       dispersion_charges_(dispersion_charges(system.lennard_jones)) {
     system.for_each_molecule([&](const MoleculeType& type, int first_atom) {
         for (int atom = 0; atom < size_of(type.atoms); ++atom) {
-            particles_.push_back({type.atoms[atom].charge, type.atoms[atom].type, first_atom,
+            particles_.push_back({type.atoms[atom].charge, type.atoms[atom].type,
+                                  type.atoms[atom].in_state_b.has_value(), first_atom,
                                   type.exclusions.empty() ? nullptr : &type.exclusions[atom]});
         }
     });
@@ -54,6 +55,7 @@ bool Pairs::excludes(int atom, int other) const {
 
 Pairs::Value Pairs::evaluate(int atom, int other, double r2) const {
     const Particle &first = particles_[atom], &second = particles_[other];
+    if (first.is_perturbed || second.is_perturbed) return {};
     const bool excluded = excludes(atom, other);
     Value value;
 

@@ -10,7 +10,7 @@ namespace tessera::reference {
 
 class CellList;
 
-/// Lennard-Jones and Coulomb interactions within the cut-offs.
+/// Lennard-Jones and Coulomb interactions within the cut-offs, between unperturbed atoms.
 class Pairs : public Force {
 public:
     Pairs(const System& system, const Settings& settings);
@@ -25,6 +25,7 @@ private:
     struct Particle {
         double charge;
         int type;
+        bool is_perturbed;
         int molecule_start;
         const std::vector<int>* exclusions;  // within the molecule; may be null
     };

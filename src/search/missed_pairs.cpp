@@ -40,7 +40,7 @@ std::vector<Mobility> mobilities(const MoleculeType& molecule) {
     constexpr double immovable = 1e30;
     std::vector<Mobility> result;
     for (const Atom& atom : molecule.atoms)
-        result.push_back({atom.mass > 0 ? atom.mass : immovable});
+        result.push_back({atom.mass > 0 ? std::min(atom.mass, atom.state_b().mass) : immovable});
     const auto tie = [&](int first, int second, double length) {
         for (const auto& [atom, partner] : {std::pair(first, second), std::pair(second, first)}) {
             const double mass = molecule.atoms[partner].mass;
@@ -66,6 +66,13 @@ std::vector<Mobility> mobilities(const MoleculeType& molecule) {
         result[site.site] = {1 / inverse_mass};
     }
     return result;
+}
+
+/// The lists must suffice at every lambda.
+AtomState stronger_state(const Atom& atom, const LennardJonesTable& table) {
+    const AtomState b = atom.state_b();
+    return {table(b.type, b.type).c6 > table(atom.type, atom.type).c6 ? b.type : atom.type,
+            std::max(std::abs(atom.charge), std::abs(b.charge))};
 }
 
 /// The fraction of pairs just beyond the radius that a cluster list really lacks. The rest are
@@ -143,7 +150,7 @@ std::vector<MissedPairs::AtomClass> MissedPairs::classes_of(const System& system
         const std::vector<Mobility> mobility = mobilities(molecule);
         for (int index = 0; index < size_of(molecule.atoms); ++index) {
             const auto [mass, partner_mass, bond_length] = mobility[index];
-            const Atom& atom = molecule.atoms[index];
+            const AtomState atom = stronger_state(molecule.atoms[index], system.lennard_jones);
             AtomClass& alike = classes[{atom.type, mass, partner_mass}];
             alike = {atom.type,
                      mass,

@@ -51,6 +51,7 @@ public:
     const gpu::Buffer<uint>& entries() const { return inner_; }
     const gpu::Buffer<uint>& masks() const { return masks_; }
     const gpu::Buffer<RowSizes>& sizes() const { return inner_sizes_; }
+    const gpu::Buffer<uint>& outer_entries() const { return outer_; }
     const gpu::Buffer<RowSizes>& outer_sizes() const { return outer_sizes_; }
 
 private:

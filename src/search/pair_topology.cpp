@@ -37,8 +37,9 @@ PairTopology::PairTopology(const domain::Domain& domain, const System& system, c
     domain::PackedRows<int> exclusions;
     for (const MoleculeType& molecule : system.molecule_types) {
         for (int atom = 0; atom < size_of(molecule.atoms); ++atom) {
-            merged.push_back(types.of_type[molecule.atoms[atom].type]);
-            has_charges |= molecule.atoms[atom].charge != 0;
+            const Atom& own = molecule.atoms[atom];
+            merged.push_back(own.in_state_b ? NO_LENNARD_JONES : types.of_type[own.type]);
+            has_charges |= own.charge != 0;
             has_atoms_without_lennard_jones |= merged.back() == NO_LENNARD_JONES;
             for (const int other : molecule.exclusions[atom])
                 exclusions.values.push_back(other - atom);

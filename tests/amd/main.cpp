@@ -22,9 +22,7 @@ constexpr int skipped = 77;
 const std::vector<std::string> hot_programs = {"kernels/forces/pairs.cl", "kernels/mesh/bricks.cl"};
 constexpr std::array hot_kernels = {"pair_forces", "spread_bricks", "gather_bricks"};
 
-void compile_step(gpu::Device& device, const std::vector<std::string>& overrides,
-                  bool deterministic = false) {
-    const deck::Deck deck = load_moving("peptide", overrides);
+void compile_step(gpu::Device& device, const deck::Deck& deck, bool deterministic = false) {
     const engine::RunSetup setup(deck.system, deck.settings, deck.state,
                                  {.deterministic = deterministic}, {}, device.info());
     const domain::Decomposition whole({1, 1, 1});
@@ -34,6 +32,15 @@ void compile_step(gpu::Device& device, const std::vector<std::string>& overrides
     gpu::Plan plan;
     stages.add_forces(plan, forces_only, 0);
     stages.add_forces(plan, forces_and_energies, 0);
+}
+
+/// The charges take one transform, and dispersion two meshes.
+deck::Deck growing_peptide() {
+    deck::Deck deck = load_moving("peptide", {"vdwtype=PME", "DispCorr=no"});
+    Atom& atom = deck.system.molecule_types[0].atoms[0];
+    atom.in_state_b = {atom.type + 1, 0, atom.mass};
+    deck.settings.free_energy = {.is_on = true, .lambda = 0, .lambda_per_step = 1e-4};
+    return deck;
 }
 
 /// What one rank's steps of the peptide leave out.
@@ -93,12 +100,14 @@ bool report(const AmdCompiler& compiler) {
 
 bool check(const std::string& target, bool is_quick) {
     AmdCompiler compiler(target, is_quick ? hot_programs : std::vector<std::string>{});
-    compile_step(compiler, {});
+    compile_step(compiler, load_moving("peptide"));
     if (is_quick) return report(compiler);
     compile_step(compiler,
-                 {"integrator=steep", "gen-vel=no", "constraints=all-bonds", "pme-order=5",
-                  "energygrps=Protein SOL", "vdw-modifier=force-switch", "rvdw-switch=0.7"},
+                 load_moving("peptide", {"integrator=steep", "gen-vel=no", "constraints=all-bonds",
+                                         "pme-order=5", "energygrps=Protein SOL",
+                                         "vdw-modifier=force-switch", "rvdw-switch=0.7"}),
                  true);
+    compile_step(compiler, growing_peptide());
     compile_the_rest(compiler);
     const bool fits = report(compiler);
     return has_compiled_every_program(compiler) && fits;

@@ -1,4 +1,4 @@
-tessera_tests(forces tessera_forces tessera_reference tessera_deck)
+tessera_tests(forces tessera_engine tessera_reference tessera_deck)
 
 foreach(case Bonded Slabs)
   add_test(NAME Steps.${case}

@@ -22,6 +22,7 @@ SampleSystem everything() {
     SampleSystem sample;
     sample.add(peptide_like_molecule(), 9);
     for (int kind = 0; kind < term_kind_count; ++kind) {
+        if (sample_term(static_cast<TermKind>(kind)).is_left_to_free_energy()) continue;
         sample.add(molecule_with(static_cast<TermKind>(kind)), 3);
     }
     sample.add(molecule_with_sites(), 3);

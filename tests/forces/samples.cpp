@@ -65,6 +65,7 @@ std::array<double, max_term_parameters> sample_parameters(TermKind kind) {
         case restricted_dihedral:     return {1.2, 0.5};
         case bending_torsion:         return {3, 2, -4, 5, 3, -2};
         case cmap:                    return {1};
+        case nonbonded_pair:
         case pair:                    return {2e-3, 1e-6, 0.2};
         case position_restraint:      return {900, 500, 200};
         case flat_bottomed_restraint: return {7, 0.05, 900};

@@ -21,13 +21,17 @@ INLINE real periodic_torsion(const real* c, int order, const real3* link, real3*
     return energy;
 }
 
-/// Harmonic in how far the angle is outside phi0 +- half_width. An improper has no width.
+/// How far the angle is outside phi0 +- half_width. An improper has no width.
+INLINE real turn_outside(Torsion torsion, real cosine0, real sine0, real half_width) {
+    const real turn = atan2(torsion.sine * cosine0 - torsion.cosine * sine0,
+                            torsion.cosine * cosine0 + torsion.sine * sine0);
+    return turn - clamp(turn, -half_width, half_width);
+}
+
 INLINE real harmonic_torsion(real cosine0, real sine0, real half_width, real k, const real3* link,
                              real3* gradient) {
     const Torsion torsion = torsion_of(link);
-    const real turn = atan2(torsion.sine * cosine0 - torsion.cosine * sine0,
-                            torsion.cosine * cosine0 + torsion.sine * sine0);
-    const real outside = turn - clamp(turn, -half_width, half_width);
+    const real outside = turn_outside(torsion, cosine0, sine0, half_width);
     add_torsion_gradient(torsion, k * outside, gradient);
     return REAL(0.5) * k * outside * outside;
 }

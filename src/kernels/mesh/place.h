@@ -32,10 +32,11 @@ INLINE int patch_step(Patch patch, int axis) {
     return axis == 0 ? 1 : axis == 1 ? patch.row : patch.row * patch.size[1];
 }
 
-/// An atom's charge, or its root of C6 on the LJ-PME grid; zero for padding.
+/// An atom's charge, or its root of C6 on the LJ-PME grid; zero for padding. A perturbed atom's
+/// charge is not beside its position.
 INLINE float strength_of(int slot, float4 position, GLOBAL const AtomInfo* atom_info,
                          GLOBAL const float* dispersion_charges) {
-    if (!DISPERSION) return position.w;
+    if (!DISPERSION && !(HAS_PERTURBED_ATOMS && position.w == 0.0f)) return position.w;
     if (atom_info[slot].atom == NO_ATOM) return 0.0f;
     return dispersion_charges[atom_info[slot].template_atom];
 }

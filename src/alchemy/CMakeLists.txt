@@ -1,0 +1,1 @@
+tessera_component(alchemy tessera_forces tessera_mesh)
