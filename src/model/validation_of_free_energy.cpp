@@ -102,6 +102,19 @@ void check_rigid_waters(const MoleculeType& type, Findings& found) {
     }
 }
 
+/// GROMACS pushes state A's charges at every lambda, which no free energy follows from.
+void check_electric_field(const System& system, const Settings& settings, Findings& found) {
+    bool has_charge = false;
+    system.for_each_atom([&](const Atom& atom, int) {
+        has_charge |= atom.in_state_b && (atom.charge != 0 || atom.in_state_b->charge != 0);
+    });
+    for (int axis = 0; axis < 3 && has_charge; ++axis) {
+        if (settings.electric_field[axis].amplitude == 0) continue;
+        found.push_back({Severity::error, format("electric-field-{}", "xyz"[axis]),
+                         "Tessera does not support a field on perturbed atoms that have a charge"});
+    }
+}
+
 }  // namespace
 
 void validate_free_energy(const System& system, const Settings& settings, Findings& found) {
@@ -113,6 +126,7 @@ void validate_free_energy(const System& system, const Settings& settings, Findin
         check_soft_core(free_energy, found);
     }
     check_dhdl_output(settings, found);
+    check_electric_field(system, settings, found);
     for (const MoleculeType& type : system.molecule_types) check_rigid_waters(type, found);
 }
 

@@ -11,8 +11,8 @@ void refuse_perturbations(const System& system, const Settings& settings, Findin
     bool changes_wall = false, has_charge = false;
     for (const MoleculeType& molecule : system.molecule_types) {
         for (const Atom& atom : molecule.atoms) {
-            const AtomState other = atom.state_b();
-            if (other.type == atom.type && other.charge == atom.charge) continue;
+            if (!atom.in_state_b) continue;
+            const AtomState other = *atom.in_state_b;
             has_charge |= atom.charge != 0 || other.charge != 0;
             for (const int wall : system.wall_types) {
                 changes_wall |=
