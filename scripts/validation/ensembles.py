@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 import re
 import shutil
 import threading
@@ -12,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure  # type: ignore[import-untyped, unused-ignore]
 
-from validation.estimates import fluctuation, jackknife, log_ratio_slope
+from validation.estimates import Estimate, fluctuation, jackknife, log_ratio_slope
 from validation.programs import NO_TRAJECTORY, ROOT, Lab, Options, Section, Series, copy_deck
 
 WATER = ROOT / "inputs/water"
@@ -223,4 +224,23 @@ def density(lab: Lab) -> Section:
         section.add(
             abs(difference) < 0.002, name, found.text(2), expected.text(2), f"{difference:+.3%}"
         )
+    return section
+
+
+def viscosity(lab: Lab) -> Section:
+    section = Section(
+        "Viscosity",
+        f"TIP3P water at {TEMPERATURE} K under a cosine acceleration, in mPa s. It must be within "
+        "3 standard errors of GROMACS's, and that error below 5%.",
+        ["Tessera", "GROMACS", "Difference"],
+    )
+    options: Options = {"cos-acceleration": 0.025}
+    decks = [
+        tile(water_deck(lab, f"viscosity-{name}", 75_000, options)) for name in ("own", "peer")
+    ]
+    runs = [simulate(lab, deck, "1/Viscosity", deck == decks[1]) for deck in decks]
+    found, expected = (jackknife(lambda each: 1000 / each.mean(), run.result()) for run in runs)
+    difference = Estimate(found.value - expected.value, math.hypot(found.error, expected.error))
+    passed = difference.agrees_with(0) and difference.error < 0.05 * expected.value
+    section.add(passed, found.text(4), expected.text(4), difference.text(4))
     return section

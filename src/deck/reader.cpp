@@ -10,8 +10,8 @@
 #include "deck/minimd.h"
 #include "deck/pull_settings.h"
 #include "deck/run_settings.h"
-#include "deck/state_b.h"
 #include "deck/slab_settings.h"
+#include "deck/state_b.h"
 #include "deck/topology.h"
 #include "deck/tpr/reader.h"
 

@@ -4,6 +4,7 @@
 
 #include "domain/domain.h"
 #include "dynamics/driving.h"
+#include "dynamics/perturbation.h"
 #include "model/stepping.h"
 
 namespace tessera::dynamics {
@@ -25,7 +26,8 @@ struct ConstraintPass {
 /// The owned update groups, listed by kind (kernels/dynamics/groups.h).
 class GroupList {
 public:
-    GroupList(const domain::Domain& domain, const System& system, const Driving& driving);
+    GroupList(const domain::Domain& domain, const System& system, const Driving& driving,
+              const Perturbation& perturbation);
 
     void add_after_sort(gpu::Plan& plan) const;
 
@@ -33,8 +35,10 @@ public:
     void add_constrain(gpu::Plan& plan, const ConstraintPass& pass) const;
 
     /// Sums the errors in the stars' present lengths. With a virial factor, it adds the virial of
-    /// projecting the rates as well, and leaves them as they are.
-    void add_measure(gpu::Plan& plan, const gpu::Buffer<float4>& rates, double virial_factor) const;
+    /// projecting the rates as well, and leaves them as they are. The positions are `time` after
+    /// the step's lambda.
+    void add_measure(gpu::Plan& plan, const gpu::Buffer<float4>& rates, double virial_factor,
+                     double time = 0) const;
 
     /// A system without constraints has no list.
     bool empty() const { return size() == 0; }
@@ -42,15 +46,17 @@ public:
     int start_of(int list) const { return starts_[list]; }
     const gpu::Buffer<int4>& entries() const { return entries_; }
     const gpu::Buffer<float4>& lengths() const { return lengths_; }
+    const gpu::Buffer<float4>& length_changes() const { return length_changes_; }
 
 private:
     const domain::Domain& domain_;
     const Driving& driving_;
+    const Perturbation& perturbation_;
     std::array<int, GROUP_LISTS + 1> starts_{};
     gpu::Buffer<GroupTemplate> templates_;
     gpu::Buffer<int> list_starts_, list_ends_;
     gpu::Buffer<int4> entries_;
-    gpu::Buffer<float4> lengths_;
+    gpu::Buffer<float4> lengths_, length_changes_;
     std::shared_ptr<gpu::Program> program_;
 };
 
@@ -58,7 +64,7 @@ private:
 class Lincs {
 public:
     Lincs(const domain::Domain& domain, const System& system, const ConstraintSettings& settings,
-          const Driving& driving);
+          const Driving& driving, const Perturbation& perturbation);
 
     bool empty() const { return members_.size() == 0; }
 
@@ -68,18 +74,21 @@ public:
 private:
     const domain::Domain& domain_;
     const Driving& driving_;
+    const Perturbation& perturbation_;
     LincsEffort effort_;
     int launches_ = 0;
     gpu::Buffer<BlockMember> members_;
     gpu::Buffer<BlockLink> links_;
+    gpu::Buffer<float> length_changes_;
     gpu::Buffer<float4> spare_;  // second buffer for overlapping blocks; otherwise empty
     std::shared_ptr<const gpu::Kernel> kernel_;
 };
 
 struct Constraints {
     Constraints(const domain::Domain& domain, const System& system, const Settings& settings,
-                const Driving& driving)
-        : groups(domain, system, driving), lincs(domain, system, settings.constraints, driving) {}
+                const Driving& driving, const Perturbation& perturbation)
+        : groups(domain, system, driving, perturbation),
+          lincs(domain, system, settings.constraints, driving, perturbation) {}
 
     void add_constrain(gpu::Plan& plan, const ConstraintPass& pass) const {
         groups.add_constrain(plan, pass);

@@ -101,9 +101,10 @@ CouplingParameters describe(const System& system, const Settings& settings,
 }  // namespace
 
 Coupling::Coupling(domain::Domain& domain, const System& system, const Settings& settings,
-                   const Driving& driving)
+                   const Driving& driving, const Perturbation& perturbation)
     : domain_(domain),
       driving_(driving),
+      perturbation_(perturbation),
       corrections_(system, settings),
       parameters_(describe(system, settings, corrections_)),
       sums_(domain.device, SUM_BATHS + parameters_.baths * SUMS_PER_BATH +
@@ -121,9 +122,10 @@ Coupling::Coupling(domain::Domain& domain, const System& system, const Settings&
       sample_baths_(domain.device, SAMPLE_CAPACITY * (parameters_.baths + chains_.size())) {
     const gpu::Constants constants =
         driving.constants().set("HAS_COSINE", settings.driving.cosine_acceleration != 0);
-    measuring_ = domain.device.compile(
-        "dynamics/measure.cl",
-        gpu::Constants(constants).set("SLOTS_PER_ITEM", slots_per_summing_item(domain)));
+    measuring_ = domain.device.compile("dynamics/measure.cl",
+                                       gpu::Constants(constants)
+                                           .include(perturbation.constants())
+                                           .set("SLOTS_PER_ITEM", slots_per_summing_item(domain)));
     coupling_ = domain.device.compile(
         "dynamics/couple.cl", gpu::Constants(constants)
                                   .set("SCALES_ATOMS", settings.driving.scales_atoms)
@@ -147,6 +149,7 @@ void Coupling::add_measure(gpu::Plan& plan, double sample_weight,
                    {{"sums", sums_},
                     {"driving", driving_.parameters()},
                     {"streaming", driving_.streaming()},
+                    {"masses", perturbation_.masses()},
                     {"baths", parameters_.baths},
                     {"com_groups", parameters_.com_groups},
                     {"with_rotation", parameters_.removes_rotation},

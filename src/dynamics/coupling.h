@@ -4,6 +4,7 @@
 
 #include "domain/domain.h"
 #include "dynamics/driving.h"
+#include "dynamics/perturbation.h"
 #include "model/corrections.h"
 #include "model/stepping.h"
 
@@ -14,7 +15,7 @@ class Coupling {
 public:
     /// Declares the baths' temperatures as parameters.
     Coupling(domain::Domain& domain, const System& system, const Settings& settings,
-             const Driving& driving);
+             const Driving& driving, const Perturbation& perturbation);
     Coupling(const Coupling&) = delete;
 
     /// Adds `sample_weight` times the present kinetic energy to that of the step, and measures what
@@ -41,6 +42,7 @@ private:
 
     const domain::Domain& domain_;
     const Driving& driving_;
+    const Perturbation& perturbation_;
     Corrections corrections_;
     CouplingParameters parameters_;
     domain::Sums sums_;

@@ -10,10 +10,14 @@
 namespace tessera::dynamics {
 namespace {
 
+struct Link : BlockLink {
+    float length_change = 0;
+};
+
 /// An atom in the graph of coupled constraints. Its links' partners are node indices.
 struct Node {
     int atom = 0;
-    std::vector<BlockLink> links;
+    std::vector<Link> links;
 };
 
 std::vector<Node> coupled_atoms(const System& system) {
@@ -32,11 +36,13 @@ std::vector<Node> coupled_atoms(const System& system) {
             node_of_atom[atom] = size_of(nodes);
             nodes.push_back({first + atom});
         }
-        for (const auto& [atoms, distance, in_state_b] : coupled) {
-            const int from = node_of_atom[atoms[0]];
-            const int to = node_of_atom[atoms[1]];
-            nodes[from].links.push_back({to, static_cast<float>(distance)});
-            nodes[to].links.push_back({from, static_cast<float>(distance)});
+        for (const Constraint& constraint : coupled) {
+            const int from = node_of_atom[constraint.atoms[0]];
+            const int to = node_of_atom[constraint.atoms[1]];
+            const auto distance = static_cast<float>(constraint.length);
+            const auto change = static_cast<float>(constraint.length_change());
+            nodes[from].links.push_back({{to, distance}, change});
+            nodes[to].links.push_back({{from, distance}, change});
         }
     });
     return nodes;
@@ -68,8 +74,11 @@ public:
         }
         close_block();
         blocks_.links_per_atom = size_of(links_);
-        for (const std::vector<BlockLink>& row : links_) {
-            blocks_.links.insert(blocks_.links.end(), row.begin(), row.end());
+        for (const std::vector<Link>& row : links_) {
+            for (const Link& link : row) {
+                blocks_.links.push_back({link.partner, link.distance});
+                blocks_.length_changes.push_back(link.length_change);
+            }
         }
         return std::move(blocks_);
     }
@@ -82,7 +91,7 @@ private:
         int next = 0;
         for (; depth > 0 && next < size_of(found) && size_of(found) <= LINCS_BLOCK; --depth) {
             for (const int end = size_of(found); next < end; ++next) {
-                for (const BlockLink& link : nodes_[found[next]].links) {
+                for (const Link& link : nodes_[found[next]].links) {
                     if (visitor_[link.partner] != centre) found.push_back(link.partner);
                     visitor_[link.partner] = centre;
                 }
@@ -108,10 +117,11 @@ private:
     void close_block() {
         const int first = size_of(blocks_.members) - size_of(open_);
         blocks_.members.resize(first + LINCS_BLOCK, {NO_ATOM, 0});
-        for (std::vector<BlockLink>& row : links_) row.resize(first + LINCS_BLOCK, {NO_PARTNER, 0});
+        for (std::vector<Link>& row : links_) row.resize(first + LINCS_BLOCK, {{NO_PARTNER, 0}});
         for (const int node : open_) {
-            for (int row = 0; const BlockLink& link : nodes_[node].links) {
-                links_[row++][first + place_[node]] = {place_[link.partner], link.distance};
+            for (int row = 0; Link link : nodes_[node].links) {
+                link.partner = place_[link.partner];
+                links_[row++][first + place_[node]] = link;
             }
         }
         for (const int node : open_) place_[node] = NO_PARTNER;
@@ -123,7 +133,7 @@ private:
     std::vector<int> place_;    // by node: its index in the open block
     std::vector<bool> is_core_;
     std::vector<int> open_;
-    std::vector<std::vector<BlockLink>> links_;
+    std::vector<std::vector<Link>> links_;
     LincsBlocks blocks_;
 };
 

@@ -13,6 +13,7 @@ namespace tessera::dynamics {
 struct LincsBlocks {
     std::vector<BlockMember> members;
     std::vector<BlockLink> links;  // every member's first, then every member's second, and so on
+    std::vector<float> length_changes;  // of those links, from state A to state B
     int links_per_atom = 0;
     int overlap = 0;  // how many constraints deep; zero if every network is whole in one block
 };

@@ -9,8 +9,9 @@ Motion::Motion(domain::Domain& domain, const System& system, const Settings& set
     : domain_(domain),
       settings_(settings),
       driving_(domain, system, settings),
-      constraints_(domain, system, settings, driving_),
-      coupling_(domain, system, settings, driving_),
+      perturbation_(domain, system, settings),
+      constraints_(domain, system, settings, driving_, perturbation_),
+      coupling_(domain, system, settings, driving_, perturbation_),
       scratch_(domain.device, constraints_.groups.empty() ? 0 : domain.atoms.slots),
       plain_(compile(false)),
       with_virial_(constraints_.groups.empty() ? plain_ : compile(true)) {
@@ -22,6 +23,7 @@ std::shared_ptr<gpu::Program> Motion::compile(bool with_virial) const {
     return domain_.device.compile("dynamics/update.cl",
                                   domain_.constants()
                                       .include(driving_.constants())
+                                      .include(perturbation_.constants())
                                       .set("ACCELERATES_GROUPS", !driving.accelerations.empty())
                                       .set("HAS_COSINE", driving.cosine_acceleration != 0)
                                       .set("SCALES_ATOMS", driving.scales_atoms)
@@ -92,6 +94,9 @@ void Motion::add_update(gpu::Plan& plan, const StepWorkload& workload, double ki
                    count,
                    {{"entries", groups.entries()},
                     {"lengths", groups.lengths()},
+                    {"length_changes", groups.length_changes()},
+                    {"masses", perturbation_.masses()},
+                    {"lambda_ahead", perturbation_.lambda_after(settings_.time_step)},
                     {"coupling", coupling_.parameters()},
                     {"annealing", coupling_.annealing()},
                     {"driving", driving_.parameters()},
@@ -103,7 +108,7 @@ void Motion::add_update(gpu::Plan& plan, const StepWorkload& workload, double ki
         add_coupled_update(plan, with_virial ? -0.5 / kick_time : 0, workload.sample, step_offset);
     }
     driving_.add_move_box(plan, step_offset);
-    if (workload.sample) groups.add_measure(plan, domain_.atoms.velocities, 0);
+    if (workload.sample) groups.add_measure(plan, domain_.atoms.velocities, 0, settings_.time_step);
 }
 
 void Motion::add_coupled_update(gpu::Plan& plan, double virial_factor, bool measures,
@@ -148,7 +153,8 @@ void Motion::add_coupled_update(gpu::Plan& plan, double virial_factor, bool meas
 void Motion::add_half_kick(gpu::Plan& plan) const {
     const domain::LocalAtoms& atoms = domain_.atoms;
     domain_.launch(plan, Phase::update, plain_->kernel("kick"), atoms.owned_slots,
-                   {{"driving", driving_.parameters()},
+                   {{"masses", perturbation_.masses()},
+                    {"driving", driving_.parameters()},
                     {"kick_time", static_cast<float>(settings_.time_step / 2)}});
     constraints_.add_constrain(
         plan, {.rates = atoms.velocities, .status = domain_.status, .are_velocities = true});
@@ -162,6 +168,10 @@ void Motion::complete_velocities(gpu::Plan& plan, std::int64_t step) {
 }
 
 void Motion::add_constrain_start(gpu::Plan& plan) const {
+    if (perturbation_.changes_masses()) {
+        domain_.launch(plan, Phase::update, plain_->kernel("weigh"), domain_.atoms.owned_slots,
+                       {{"masses", perturbation_.masses()}});
+    }
     for (int pass = 1; pass <= starting_constraint_rounds && !constraints_.groups.empty(); ++pass) {
         add_constrain_positions(plan, pass == starting_constraint_rounds);
     }

@@ -57,6 +57,7 @@ private:
     const domain::Domain& domain_;
     Settings settings_;
     Driving driving_;
+    Perturbation perturbation_;
     Constraints constraints_;
     Coupling coupling_;
     std::int64_t velocity_sync_step_ =

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/thermodynamics.h"
 #include "support/format.h"
 
 namespace tessera {
@@ -154,6 +155,10 @@ void validate_driving(const System& system, const Settings& settings, Findings& 
     }
     if (has_cosine && settings.integrator != Integrator::leap_frog)
         found.push_back({Severity::error, "cos-acceleration", "it needs integrator = md"});
+    if ((has_cosine || driving.has_flow()) && perturbs_masses(system)) {
+        found.push_back({Severity::error, has_cosine ? "cos-acceleration" : "deform",
+                         "Tessera does not support this with masses that differ in state B"});
+    }
     if (driving.deforms()) check_deformation(system, settings, found);
     check_freezing(system, settings, found);
 }

@@ -49,6 +49,11 @@ inline bool has_conserved_energy(const Settings& settings) {
            settings.integrator == Integrator::velocity_verlet;
 }
 
+/// How fast slow growth moves lambda. A minimiser has no time.
+inline double lambda_per_time(const Settings& settings) {
+    return settings.minimises() ? 0 : settings.free_energy.lambda_per_step / settings.time_step;
+}
+
 /// How hard LINCS works on a system's coupled constraints.
 struct LincsEffort {
     int sweeps = 0;

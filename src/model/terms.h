@@ -62,6 +62,8 @@ struct Constraint {
     std::array<int, 2> atoms{};
     double length = 0;
     std::optional<double> length_in_state_b;  // only with free energy, and if it differs
+
+    double length_change() const { return length_in_state_b.value_or(length) - length; }
 };
 
 /// A rigid water: an oxygen and the two atoms after it.

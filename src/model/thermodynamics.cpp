@@ -8,6 +8,7 @@
 #include <span>
 
 #include "model/corrections.h"
+#include "model/perturbed_terms.h"
 #include "model/units.h"
 #include "model/update_groups.h"
 #include "support/arithmetic.h"
@@ -125,6 +126,21 @@ std::vector<double> degrees_of_freedom(const System& system, const Settings& set
     return of_bath;
 }
 
+bool perturbs_masses(const System& system) {
+    return std::ranges::any_of(system.molecule_types, [](const MoleculeType& type) {
+        return std::ranges::any_of(
+            type.atoms, [](const Atom& atom) { return atom.state_b().mass != atom.mass; });
+    });
+}
+
+bool perturbs_constraints(const System& system) {
+    return std::ranges::any_of(system.molecule_types, [](const MoleculeType& type) {
+        return std::ranges::any_of(type.constraints, [](const Constraint& constraint) {
+            return constraint.length_change() != 0;
+        });
+    });
+}
+
 double bath_temperature(const HeatBath& bath, double time) {
     const std::vector<double>& times = bath.annealing_times;
     const std::vector<double>& temperatures = bath.annealing_temperatures;
@@ -144,8 +160,14 @@ Thermodynamics::Thermodynamics(const System& system, const Settings& settings)
       total_degrees_(std::accumulate(degrees_.begin(), degrees_.end(), 0.0)),
       reference_pressure_(reference_pressure_of(settings.barostat)),
       dispersion_virial_(Corrections(system, settings).dispersion.virial),
+      dispersion_virial_in_state_b_(
+          settings.free_energy.is_on ? Corrections(with_state_b(system), settings).dispersion.virial
+                                     : dispersion_virial_),
       constraints_(constraints_outside_settle(system)) {
-    system.for_each_atom([&](const Atom& atom, int) { mass_ += atom.mass; });
+    system.for_each_atom([&](const Atom& atom, int) {
+        mass_ += atom.mass;
+        mass_in_state_b_ += atom.state_b().mass;
+    });
 }
 
 Observables Thermodynamics::observe(const Sample& sample) const {
@@ -161,13 +183,17 @@ Observables Thermodynamics::observe(const Sample& sample) const {
     }
 
     seen.volume = sample.box.volume();
-    seen.density = mass_ / seen.volume * units::kilograms_per_cubic_metre;
+    const Lambdas& lambdas = sample.potential.by_lambda.lambdas;
+    seen.density = mixed(mass_, mass_in_state_b_, lambdas[LambdaPart::mass]) / seen.volume *
+                   units::kilograms_per_cubic_metre;
     seen.pressure_tensor = 2 * units::bar_per_energy_density / seen.volume *
                            (sample.kinetic - sample.potential.virial);
     const Matrix3& tensor = seen.pressure_tensor;
     seen.pressure = trace(tensor) / 3;
+    const double dispersion_virial = mixed(dispersion_virial_, dispersion_virial_in_state_b_,
+                                           lambdas[LambdaPart::van_der_waals]);
     seen.dispersion_pressure -=
-        2 * units::bar_per_energy_density * dispersion_virial_ / square(seen.volume);
+        2 * units::bar_per_energy_density * dispersion_virial / square(seen.volume);
     seen.surface_tension = (tensor[2].z - (tensor[0].x + tensor[1].y) / 2) * sample.box.c.z;
     seen.pv = reference_pressure_ * seen.volume / units::bar_per_energy_density;
     seen.enthalpy = seen.total + seen.pv;

@@ -18,6 +18,9 @@ std::vector<double> degrees_by_atom(const System& system);
 /// For each thermostat group, as grompp counts them: less constraints and removed motion.
 std::vector<double> degrees_of_freedom(const System& system, const Settings& settings);
 
+bool perturbs_masses(const System& system);
+bool perturbs_constraints(const System& system);
+
 /// The temperature that a bath has at a time, after annealing.
 double bath_temperature(const HeatBath& bath, double time);
 
@@ -45,10 +48,10 @@ public:
 private:
     std::vector<double> degrees_;
     double total_degrees_ = 0;
-    double mass_ = 0;
+    double mass_ = 0, mass_in_state_b_ = 0;
     double reference_pressure_ = 0;
-    double dispersion_virial_ = 0;  // times the volume
-    double constraints_ = 0;        // that Potential::constraint_errors sums over
+    double dispersion_virial_ = 0, dispersion_virial_in_state_b_ = 0;  // times the volume
+    double constraints_ = 0;  // that Potential::constraint_errors sums over
 };
 
 /// Replaces the velocities with a draw from the Maxwell-Boltzmann distribution that has no net

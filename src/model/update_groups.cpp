@@ -10,15 +10,15 @@ namespace {
 
 struct Partner {
     int atom;
-    double length;
+    double length, change;
 };
 
 using Partners = std::vector<std::vector<Partner>>;
 
 void connect(Partners& partners, const Constraint& constraint) {
     const auto [first, second] = constraint.atoms;
-    partners[first].push_back({second, constraint.length});
-    partners[second].push_back({first, constraint.length});
+    partners[first].push_back({second, constraint.length, constraint.length_change()});
+    partners[second].push_back({first, constraint.length, constraint.length_change()});
 }
 
 /// SETTLE needs equal hydrogens, and a water that no other constraint pulls on.
@@ -42,6 +42,7 @@ std::optional<UpdateGroup> star_around(int centre, const MoleculeType& molecule,
     UpdateGroup star{GroupKind::star, 1, {centre}};
     for (const Partner& satellite : satellites) {
         star.lengths[star.size - 1] = satellite.length;
+        star.length_changes[star.size - 1] = satellite.change;
         star.atoms[star.size++] = satellite.atom;
     }
     return star;

@@ -23,6 +23,7 @@ struct UpdateGroup {
 
     /// From the leader to each of the others. For a water, the third is between the hydrogens.
     std::array<double, max_group_atoms - 1> lengths{};
+    std::array<double, max_group_atoms - 1> length_changes{};  // from state A to state B
 };
 
 /// How a molecule moves. Atom indices count from the molecule's first atom.

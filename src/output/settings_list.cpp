@@ -290,8 +290,8 @@ std::vector<ListedSetting> list_settings(const Settings& settings) {
     const auto& [integrator, time_step, time_at_step_zero, first_step, steps, continuation,
                  periodic_molecules, reduced_units, seed, generate_velocities, coulomb,
                  van_der_waals, mesh, slab, electric_field, pair_list, constraints, thermostat,
-                 barostat, driving, motion_removal, motion_removal_interval, minimiser, output, pull,
-                 free_energy] = settings;
+                 barostat, driving, motion_removal, motion_removal_interval, minimiser, output,
+                 pull, free_energy] = settings;
     List list;
     list.fixed("integrator", keyword(integrator, {"md", "md-vv", "sd", "steep", "cg"}));
     list.fixed("dt", number(time_step));

@@ -25,10 +25,10 @@ Vec3 separation(const State& state, int from, int to) {
 Constraints::Constraints(const System& system, const Settings& settings)
     : system_(system),
       driving_(settings.driving),
+      has_equal_masses_(settings.minimises()),
+      lambda_per_time_(lambda_per_time(settings)),
       effort_(lincs_effort(system, settings.constraints)) {
-    system.for_each_atom([&](const Atom& atom, int) {
-        inverse_masses_.push_back(atom.mass <= 0 ? 0 : settings.minimises() ? 1 : 1 / atom.mass);
-    });
+    follow({});
     const std::vector<UpdateGroups> by_type = update_groups_of(system);
     system.for_each_molecule([&](const MoleculeType& type, int first) {
         const UpdateGroups& molecule = by_type[&type - system.molecule_types.data()];
@@ -42,6 +42,15 @@ Constraints::Constraints(const System& system, const Settings& settings)
     });
 }
 
+void Constraints::follow(const Lambdas& lambdas) {
+    lambda_ = lambdas[LambdaPart::bonded];
+    inverse_masses_.clear();
+    system_.for_each_atom([&](const Atom& atom, int) {
+        const double mass = std::lerp(atom.mass, atom.state_b().mass, lambdas[LambdaPart::mass]);
+        inverse_masses_.push_back(mass <= 0 ? 0 : has_equal_masses_ ? 1 : 1 / mass);
+    });
+}
+
 Constraints::Result Constraints::constrain(const State& state, double time, std::span<Vec3> rates,
                                            Rates kind) const {
     return apply({state, time, rates, kind});
@@ -51,17 +60,20 @@ Matrix3 Constraints::project(const State& state, std::span<Vec3> rates, Rates ki
     return apply({state, 0, rates, kind}).impulse_moment;
 }
 
-double Constraints::squared_errors(const State& state) const {
+double Constraints::squared_errors(const State& state, double time) const {
+    const double lambda = lambda_ + lambda_per_time_ * time;
     double sum = 0;
     const auto add = [&](int from, int to, double wanted) {
         sum += square(relative_error(separation(state, from, to), wanted));
     };
     for (const UpdateGroup& group : groups_) {
         for (int member = 1; member < group.size && group.kind == GroupKind::star; ++member) {
-            add(group.atoms[0], group.atoms[member], group.lengths[member - 1]);
+            add(group.atoms[0], group.atoms[member],
+                group.lengths[member - 1] + lambda * group.length_changes[member - 1]);
         }
     }
-    for (const auto& [atoms, wanted, in_state_b] : coupled_) add(atoms[0], atoms[1], wanted);
+    for (const Constraint& link : coupled_)
+        add(link.atoms[0], link.atoms[1], link.length + lambda * link.length_change());
     return sum;
 }
 
@@ -83,6 +95,10 @@ double Constraints::weight_of(const Pass& pass, int atom) const {
                                  is_start ? starting_share_of_frozen : 0);
 }
 
+double Constraints::lambda_of_lengths(const Pass& pass) const {
+    return lambda_ + (pass.kind == Rates::velocities ? lambda_per_time_ * pass.time : 0);
+}
+
 Vec3 Constraints::image_rate(const Pass& pass, int from, int to) const {
     if (pass.kind != Rates::velocities || !driving_.has_flow()) return {};
     const State& state = pass.state;
@@ -91,10 +107,14 @@ Vec3 Constraints::image_rate(const Pass& pass, int from, int to) const {
 }
 
 void Constraints::constrain_groups(const Pass& pass, Result& result) const {
-    Triangle moment = zero_triangle();
+    Impulses impulses = no_impulses();
     for (const UpdateGroup& group : groups_) {
         RigidGroup rigid{group.size, group.kind == GroupKind::water};
-        std::ranges::copy(group.lengths, rigid.length);
+        for (int arm = 0; arm < GROUP_ARMS; ++arm) {
+            rigid.length_change[arm] = group.length_changes[arm];
+            rigid.length[arm] =
+                group.lengths[arm] + lambda_of_lengths(pass) * group.length_changes[arm];
+        }
         GroupRates before{};
         bool is_anchored = false;
         for (int member = 0; member < group.size; ++member) {
@@ -108,11 +128,11 @@ void Constraints::constrain_groups(const Pass& pass, Result& result) const {
         GroupRates after = before;
         bool solved = true;
         if (is_anchored) {
-            solved = constrain_anchored(&rigid, pass.time, after.data(), &moment);
+            solved = constrain_anchored(&rigid, pass.time, after.data(), &impulses);
         } else {
             if (pass.time == 0) project_group(&rigid, after.data());
             if (pass.time != 0) solved = constrain_group(&rigid, pass.time, after.data());
-            if (solved) add_impulse_moment(&moment, &rigid, before.data(), after.data());
+            if (solved) add_group_impulses(&impulses, &rigid, before.data(), after.data());
         }
         for (int member = 0; member < group.size && solved; ++member) {
             const int atom = group.atoms[member];
@@ -121,22 +141,24 @@ void Constraints::constrain_groups(const Pass& pass, Result& result) const {
         if (!solved && result.failed.empty())
             result.failed.assign(group.atoms.begin(), group.atoms.begin() + group.size);
     }
-    result.impulse_moment = symmetric_matrix(moment.at);
+    result.impulse_moment = symmetric_matrix(impulses.moment.at);
+    result.impulse_work = impulses.work;
 }
 
 /// LINCS.
 void Constraints::sweep(const Pass& pass, Result& result) const {
     struct Link {
         int from, to;
-        double length;
+        double length, length_change;
         Vec3 bond, image_rate, impulse;
     };
     std::vector<Link> links;
     for (const Constraint& constraint : coupled_) {
         const auto [from, to] = constraint.atoms;
         if (weight_of(pass, from) + weight_of(pass, to) == 0) continue;
-        links.push_back({from, to, constraint.length, separation(pass.state, from, to),
-                         image_rate(pass, from, to)});
+        const double change = constraint.length_change();
+        links.push_back({from, to, constraint.length + lambda_of_lengths(pass) * change, change,
+                         separation(pass.state, from, to), image_rate(pass, from, to)});
     }
     const auto relative_rate = [&](const Link& link) {
         return pass.rates[link.to] - pass.rates[link.from] + link.image_rate;
@@ -155,6 +177,7 @@ void Constraints::sweep(const Pass& pass, Result& result) const {
             pass.rates[link.from] -= weight_of(pass, link.from) * link.impulse;
             pass.rates[link.to] += weight_of(pass, link.to) * link.impulse;
             moment += outer(link.bond, link.impulse);
+            result.impulse_work += link.length_change * dot(unit_vector(link.bond), link.impulse);
         }
     }
     result.impulse_moment += moment;

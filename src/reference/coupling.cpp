@@ -45,7 +45,16 @@ Coupling::Coupling(const System& system, const Settings& settings, const Driving
       settings_(settings),
       driving_(driving),
       degrees_of_freedom_(degrees_of_freedom(system, settings)) {
-    system.for_each_atom([&](const Atom& atom, int) { masses_.push_back(atom.mass); });
+    system.for_each_atom([&](const Atom& atom, int) {
+        masses_.push_back(atom.mass);
+        mass_changes_.push_back(atom.state_b().mass - atom.mass);
+    });
+}
+
+void Coupling::follow(const Lambdas& lambdas) {
+    system_.for_each_atom([&](const Atom& atom, int index) {
+        masses_[index] = atom.mass + lambdas[LambdaPart::mass] * mass_changes_[index];
+    });
 }
 
 void Coupling::declare(Parameters& parameters) {
@@ -66,6 +75,7 @@ KineticEnergy Coupling::kinetic_energy(const State& state) const {
         const Vec3 velocity = thermal[atom];
         const Matrix3 tensor = outer(masses_[atom] / 2 * velocity, velocity);
         kinetic.tensor += tensor;
+        kinetic.slope += mass_changes_[atom] / 2 * dot(velocity, velocity);
         kinetic.of_group[system_.thermostat_groups[atom]] += trace(tensor);
     }
     return kinetic;
@@ -188,8 +198,8 @@ void Coupling::couple_box(const StepWorkload& workload, const Matrix3& kinetic,
     remove_flow(system_, settings_, state);
     for (int atom = 0; atom < size_of(masses_); ++atom) {
         Vec3 &position = state.positions[atom], &velocity = state.velocities[atom];
-        position += skips_frozen ? shift_unless_frozen(position, box, state.box.is_periodic_in_z, change.strain,
-                                                       system_.frozen_axes_of(atom))
+        position += skips_frozen ? shift_unless_frozen(position, box, state.box.is_periodic_in_z,
+                                                       change.strain, system_.frozen_axes_of(atom))
                                  : times_lower(position, change.strain);
         velocity += free_part_of(system_, atom, times_lower(velocity, slowing));
     }

@@ -12,6 +12,7 @@ struct KineticEnergy {
     Matrix3 tensor{};
     std::vector<double> of_group;
     double cosine_amplitude = 0;  // of the streaming that it leaves out
+    double slope = 0;             // by the lambda of the masses, at constant velocities
 };
 
 /// Everything that acts on the system from outside: heat baths, the barostat and motion removal.
@@ -22,6 +23,9 @@ public:
 
     /// The baths' temperatures are parameters.
     void declare(Parameters& parameters);
+
+    /// Gives the masses their values at these lambdas.
+    void follow(const Lambdas& lambdas);
 
     KineticEnergy kinetic_energy(const State& state) const;
 
@@ -47,7 +51,7 @@ private:
     const System& system_;
     Settings settings_;
     const Driving& driving_;
-    std::vector<double> masses_;
+    std::vector<double> masses_, mass_changes_;
     std::vector<double> degrees_of_freedom_;
 };
 

@@ -19,6 +19,7 @@ namespace {
 
 KineticEnergy mean_of(const KineticEnergy& first, KineticEnergy second) {
     second.tensor = 0.5 * (first.tensor + second.tensor);
+    second.slope = (first.slope + second.slope) / 2;
     for (int group = 0; group < size_of(first.of_group); ++group) {
         second.of_group[group] = (first.of_group[group] + second.of_group[group]) / 2;
     }
@@ -48,6 +49,7 @@ public:
         parameters_.set(name, value);
         evaluation_.reset();
         state_.parameters = parameters_.values();
+        follow_lambdas();
     }
 
     std::vector<std::string> energy_terms() const override { return force_field_.energy_terms(); }
@@ -119,6 +121,15 @@ private:
             if (constraints_.inverse_masses()[atom] == 0) state_.velocities[atom] = {};
         }
         constraints_.hold_frozen(state_.velocities);
+        follow_lambdas();
+    }
+
+    void follow_lambdas() {
+        if (!settings_.free_energy.is_on) return;
+        const Lambdas lambdas =
+            lambdas_at(with_parameters(free_energy_of(settings_), state_.parameters), state_.step);
+        constraints_.follow(lambdas);
+        coupling_.follow(lambdas);
     }
 
     const Evaluation& evaluation() {
@@ -198,15 +209,19 @@ private:
         if (workload.barostat || workload.strain || settings_.driving.deforms())
             coupling_.limit_box_skew(state_);
         ++state_.step;
+        follow_lambdas();
     }
 
-    /// Returns the potential at the old positions, with the virial of the constraints.
+    /// Returns the potential at the old positions, with the constraints' virial and dH/dl.
     Potential kick_and_drift(double kick_time) {
         const double time = settings_.time_step;
         Potential at_start = evaluation().potential;
         kick(kick_time);
         check_velocities();
-        at_start.virial += -0.5 / kick_time * constrain(time, state_.velocities);
+        const Constraints::Result held = constrain(time, state_.velocities);
+        at_start.virial += -0.5 / kick_time * held.impulse_moment;
+        at_start.by_lambda.add_constraint_slope(held.impulse_work / kick_time,
+                                                settings_.free_energy.states);
 
         std::vector<Vec3> mean = state_.velocities;
         if (settings_.integrator == Integrator::langevin) {
@@ -239,11 +254,10 @@ private:
             state_.positions[atom] += time * rates[atom];
     }
 
-    Matrix3 constrain(double time, std::vector<Vec3>& rates) const {
-        const Constraints::Result result =
-            constraints_.constrain(state_, time, rates, Rates::velocities);
+    Constraints::Result constrain(double time, std::vector<Vec3>& rates) const {
+        Constraints::Result result = constraints_.constrain(state_, time, rates, Rates::velocities);
         if (!result.failed.empty()) blow_up(BlowUp::Cause::constraint_failure, result.failed);
-        return result.impulse_moment;
+        return result;
     }
 
     void check_velocities() const {
@@ -268,7 +282,9 @@ private:
                 const std::vector<double>& scaling) {
         if (!std::isfinite(at_start.energies.potential() + trace(at_start.virial)))
             blow_up(BlowUp::Cause::not_finite, {});
-        at_start.constraint_errors = constraints_.squared_errors(state_);
+        at_start.constraint_errors = constraints_.squared_errors(state_, settings_.time_step);
+        at_start.by_lambda.add_linear(LambdaPart::mass, kinetic.slope,
+                                      settings_.free_energy.states);
         const CouplingState& memory = state_.coupling;
         samples_.push_back({state_.step, last_good_.box, std::move(at_start), kinetic.tensor,
                             kinetic.of_group, bath_energy, scaling, memory.chain_positions,

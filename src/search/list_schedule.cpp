@@ -110,7 +110,8 @@ ListSchedule choose_schedule(const System& system, const Settings& settings,
 
     Vec3 periods = edges;
     if (settings.slab.has_walls) periods.z = std::numeric_limits<double>::infinity();
-    const double largest_radius = largest_radius_in_box * std::min({periods.x, periods.y, periods.z});
+    const double largest_radius =
+        largest_radius_in_box * std::min({periods.x, periods.y, periods.z});
     const auto schedule_for = [&](int prune, int search) {
         return ListSchedule{cutoff, std::min(radius_for(prune), radius_for(search)),
                             radius_for(search), prune, search};

@@ -39,16 +39,17 @@ struct Mobility {
 std::vector<Mobility> mobilities(const MoleculeType& molecule) {
     constexpr double immovable = 1e30;
     std::vector<Mobility> result;
+    const auto lightest = [](const Atom& atom) { return std::min(atom.mass, atom.state_b().mass); };
     for (const Atom& atom : molecule.atoms)
-        result.push_back({atom.mass > 0 ? std::min(atom.mass, atom.state_b().mass) : immovable});
+        result.push_back({atom.mass > 0 ? lightest(atom) : immovable});
     const auto tie = [&](int first, int second, double length) {
         for (const auto& [atom, partner] : {std::pair(first, second), std::pair(second, first)}) {
-            const double mass = molecule.atoms[partner].mass;
+            const double mass = lightest(molecule.atoms[partner]);
             if (mass > result[atom].partner_mass) result[atom] = {result[atom].mass, mass, length};
         }
     };
     for (const Constraint& bond : molecule.constraints)
-        tie(bond.atoms[0], bond.atoms[1], bond.length);
+        tie(bond.atoms[0], bond.atoms[1], bond.length + std::max(bond.length_change(), 0.0));
     for (const Settle& water : molecule.settles) {
         tie(water.oxygen, water.oxygen + 1, water.oh_length);
         tie(water.oxygen, water.oxygen + 2, water.oh_length);

@@ -142,8 +142,9 @@ testing::DeckTexts parted(Vec3 place, const Box& box = Box::rectangular(4, 4, 4)
 }
 
 TEST(Driving, GroupsGetTheirAxesAndAccelerations) {
-    const Deck deck = deck_of("freezegrps = Back\nfreezedim = y NO Yes\nacc-grps = Front\n"
-                              "accelerate = 0 2 0\ncomm-mode = none\n");
+    const Deck deck = deck_of(
+        "freezegrps = Back\nfreezedim = y NO Yes\nacc-grps = Front\n"
+        "accelerate = 0 2 0\ncomm-mode = none\n");
     EXPECT_EQ(deck.system.frozen_axes, (std::vector<std::uint8_t>{0, 0, 0b101, 0b101}));
     EXPECT_EQ(group_accelerations(deck.system, deck.settings), (std::vector<Vec3>{{0, 2, 0}, {}}));
     EXPECT_TRUE(deck_of("freezegrps = Back\nfreezedim = N N N\n").system.frozen_axes.empty());

@@ -1,4 +1,7 @@
-"""Frozen and driven atoms with the built program. Usage: driven_runs_test.py TESSERA [TEST...]"""
+"""Frozen, driven and perturbed atoms with the built program.
+
+Usage: driven_runs_test.py TESSERA [TEST...]
+"""
 
 import os
 import re
@@ -23,12 +26,18 @@ GROUPS = {
     "Some": range(13, 43),
     "Others": range(100, 130),
 }
-FREEZING = ["freezegrps=Ends Middle Some Others", "freezedim=Y Y Y N N Y Y N Y Y Y Y", "comm-mode=none"]
+FREEZING = [
+    "freezegrps=Ends Middle Some Others",
+    "freezedim=Y Y Y N N Y Y N Y Y Y Y",
+    "comm-mode=none",
+]
 ACCELERATION = ["acc-grps=BEA Some", "accelerate=3 0 -2 0 5 1"]
 ONE_BATH = ["tc-grps=System", "tau-t=0.5", "ref-t=300"]
 BERENDSEN = ["tcoupl=berendsen", "nsttcouple=5"]
 FRICTION_ALONE = ["integrator=sd", "ref-t=0 0"]
 PISTON = ["tau-p=0.5", "nstpcouple=1", "compressibility=4.5e-5 2e-5", "ref-p=800 300"]
+GROWTH = ["free-energy=yes", "init-lambda=0.2", "delta-lambda=0.002", "nstdhdl=1"]
+DHDL_FILES = ("ours.xvg", "theirs.xvg")
 PRESSURES = ("Pressure", "Pres-XX", "Pres-YX", "Pres-ZZ", "Temperature")
 
 
@@ -72,6 +81,19 @@ class BesideGromacs(DrivenTest):
         for at in range(9, 14):
             lines[at] = f"{lines[at][:20]}{float(lines[at][20:28]) + 2.4:8.3f}{lines[at][28:]}"
         gro.write_text("".join(lines))
+
+    def perturb_chain(self, mass_in_state_b):
+        """Its first bond is a star, and its others but the second are left for LINCS."""
+        top = self.deck / "topol.top"
+        text = re.sub(r"( BEA C[147] \d+ 0)", rf"\1 14 C 0 {mass_in_state_b}", top.read_text())
+        text = re.sub(r"(?m)^([156] \d 1 0.15 20000)$", r"\1 0.17 20000", text)
+        text = text.replace("[ system ]", "[ exclusions ]\n1 3 4\n2 3 4 5\n[ system ]")
+        top.write_text(text.replace("2 3 1 0.15 20000", "2 3 6 0.15 20000"))
+
+    def compare_dhdl(self, limit):
+        ours, theirs = (np.loadtxt(self.folder / x, comments=("#", "@")) for x in DHDL_FILES)
+        self.assertGreater(abs(theirs[:, 1:]).max(), 100 * limit)
+        np.testing.assert_allclose(ours[2:], theirs[2:], rtol=0, atol=limit)
 
     def last_frame(self, prefix):
         dump = self.call(self.gmx, "dump", "-f", f"{prefix}.trr").rsplit("frame", 1)[1]
@@ -134,6 +156,12 @@ class AsGromacs(BesideGromacs):
             self.run_gromacs(*barostat, "pcoupltype=surface-tension", *PISTON)
             self.compare()
 
+    def test_slow_growth_of_masses_and_constraints(self):
+        self.perturb_chain(40)
+        self.run_gromacs(*GROWTH)
+        self.compare()
+        self.compare_dhdl(0.01)
+
     def test_deformation_before_2024(self):
         self.make_rectangular()
         self.run_gromacs("deform=0.3 -0.2 0.1 0 0 0")
@@ -143,6 +171,17 @@ class AsGromacs(BesideGromacs):
 @unittest.skipUnless(year_of(RECENT_GMX) >= 2024, "needs GROMACS 2024 or later, as gmx or in GMX")
 class AsRecentGromacs(BesideGromacs):
     gmx = RECENT_GMX
+
+    def test_perturbed_masses(self):
+        self.perturb_chain(40)
+        self.run_gromacs(*GROWTH)
+        self.compare(terms=["Temperature"])  # GROMACS 2026.3's virial is not even symmetric here
+        self.compare_dhdl(0.1)
+        states = ["free-energy=yes", "init-lambda-state=1", "nstdhdl=1", "fep-lambdas=0 0.3 1"]
+        for separate in ([], ["mass-lambdas=0 0.6 1", "bonded-lambdas=0.1 0.2 0.7"]):
+            self.run_gromacs(*states, *separate)
+            self.compare(terms=["Temperature"])
+            self.compare_dhdl(0.1)
 
     def test_deformation(self):
         # Only with domains does GROMACS keep waters whole, and so right in a flow.

@@ -298,9 +298,14 @@ TEST(DynamicsKernels, CompileForCuda) {
     SKIP_WITHOUT_CUDA_COMPILER();
     for (const bool variant : {false, true}) {
         Fluid fluid = variant ? make_mixture() : make_ideal_gas(10, 2);
-        if (variant) fluid.settings.integrator = Integrator::langevin;
-        if (variant) fluid.system.frozen_axes.assign(fluid.system.atom_count(), 0b100);
-        if (variant) fluid.settings.driving.box_rates[1].x = 1;
+        if (variant) {
+            fluid.settings.integrator = Integrator::langevin;
+            fluid.settings.driving.box_rates[1].x = 1;
+            fluid.system.frozen_axes.assign(fluid.system.atom_count(), 0b100);
+            MoleculeType& chain = fluid.system.molecule_types[0];
+            chain.constraints[0].length_in_state_b = 0.15;
+            chain.atoms[0].in_state_b = {.mass = 12};
+        }
         domain::Domain domain(*cuda_compiler(), fluid.system, {fluid.system.atom_count()}, variant);
         const dynamics::Motion motion(domain, fluid.system, fluid.settings, fluid.state);
         const dynamics::MinimiserKernels minimiser(domain, motion.constraints(), fluid.settings);

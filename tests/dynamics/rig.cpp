@@ -30,6 +30,8 @@ public:
           motion_(domain_, fluid.system, settings_, state_) {
         remove_flow(system_, settings_, state_);
         domain::upload(domain_, fluid.system, state_);
+        domain_.potential_sums.follow_lambda(settings_.free_energy);
+        supply_lambdas();
         std::vector<AtomRecord> records = domain::download(domain_);
         std::ranges::shuffle(records, std::mt19937(1));
         domain::upload(domain_, records);
@@ -124,7 +126,13 @@ private:
         return force_field_.compute(state_);
     }
 
+    void supply_lambdas() const {
+        const Lambdas lambdas = lambdas_at(settings_.free_energy, state_.step);
+        domain_.lambdas.write(std::vector<float>(lambdas.values.begin(), lambdas.values.end()));
+    }
+
     Potential supply_forces(bool with_sums) {
+        supply_lambdas();
         const reference::Evaluation evaluation = evaluate();
         std::vector<float4> forces;
         for (const int atom : atom_in_slot_) forces.push_back(to_float4(evaluation.forces[atom]));
@@ -220,6 +228,9 @@ void BackendTest::expect_to_follow_the_reference(const Fluid& fluid) {
     EXPECT_NEAR(last.bath_energy, wanted.bath_energy, 1e-4 * scale);
     EXPECT_NEAR(last.cosine_amplitude, wanted.cosine_amplitude, 1e-4);
     EXPECT_NEAR(last.box.volume(), wanted.box.volume(), 1e-4);
+    const LambdaDependence &slopes = last.potential.by_lambda, &exact = wanted.potential.by_lambda;
+    EXPECT_NEAR(slopes.slopes[LambdaPart::mass], exact.slopes[LambdaPart::mass], 1e-4 * scale);
+    EXPECT_NEAR(slopes.constraint_slope, exact.constraint_slope, 1e-3 * scale);
     expect_near(last.box_velocity, wanted.box_velocity, 1e-3);
     for (const auto values :
          {&Sample::velocity_scaling, &Sample::chain_positions, &Sample::chain_velocities}) {

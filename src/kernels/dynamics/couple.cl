@@ -176,8 +176,9 @@ void couple(GLOBAL const CouplingParameters* parameters, GLOBAL const AnnealingP
 KERNEL(128)
 void adjust(GLOBAL const Adjustments* RESTRICT adjustments, GLOBAL float4* RESTRICT positions,
             GLOBAL float4* RESTRICT velocities, GLOBAL const AtomInfo* RESTRICT atom_info,
-            GLOBAL const DeviceBox* RESTRICT box, GLOBAL const Streaming* RESTRICT streaming, GLOBAL const Status* RESTRICT status,
-            int owned_slots, int with_rotation, int workload) {
+            GLOBAL const DeviceBox* RESTRICT box, GLOBAL const Streaming* RESTRICT streaming,
+            GLOBAL const Status* RESTRICT status, int owned_slots, int with_rotation,
+            int workload) {
     const int slot = global_id();
     if (slot >= owned_slots || is_halted(status)) return;
     const AtomInfo info = atom_info[slot];
@@ -207,9 +208,10 @@ void adjust(GLOBAL const Adjustments* RESTRICT adjustments, GLOBAL float4* RESTR
         const float4 position = positions[slot];
         const Triangle strain = load_triangle(adjustments->strain);
         const float3 shift =
-            SKIPS_FROZEN ? shift_unless_frozen(xyz(position), load_triangle(adjustments->old_box), is_periodic_in_z(load_cell(box)),
-                                               strain, info.frozen_axes)
-                         : times_lower(xyz(position), strain);
+            SKIPS_FROZEN
+                ? shift_unless_frozen(xyz(position), load_triangle(adjustments->old_box),
+                                      is_periodic_in_z(load_cell(box)), strain, info.frozen_axes)
+                : times_lower(xyz(position), strain);
         positions[slot] = with_w(xyz(position) + shift, position.w);
     }
     if (HAS_FROZEN) velocity = free_part(velocity, info.frozen_axes);

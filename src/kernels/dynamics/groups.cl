@@ -12,7 +12,8 @@ INLINE int member_slot(GLOBAL const int* slot_of_atom, int leader, int offset) {
 KERNEL(TEAM_GROUP(128))
 void list_groups(GLOBAL const AtomInfo* RESTRICT atom_info, GLOBAL const int* RESTRICT slot_of_atom,
                  GLOBAL const GroupTemplate* RESTRICT templates, GLOBAL int* RESTRICT list_ends,
-                 GLOBAL int4* RESTRICT entries, GLOBAL float4* RESTRICT lengths, int owned_slots) {
+                 GLOBAL int4* RESTRICT entries, GLOBAL float4* RESTRICT lengths,
+                 GLOBAL float4* RESTRICT length_changes, int owned_slots) {
     DECLARE_TEAM(team);
     const int slot = global_id();
     const int atom = slot < owned_slots ? atom_info[slot].atom : NO_ATOM;
@@ -38,12 +39,15 @@ void list_groups(GLOBAL const AtomInfo* RESTRICT atom_info, GLOBAL const int* RE
     entries[place] = make_int4(slot, member_slot(slot_of_atom, atom, led->offset[0]),
                                member_slot(slot_of_atom, atom, led->offset[1]), last);
     lengths[place] = led->lengths;
+    if (PERTURBS_LENGTHS) length_changes[place] = led->length_changes;
 }
 
 /// Changes rates so that positions + time * rates meet the constraints of waters and stars; with a
 /// time of zero, so that no length changes.
 KERNEL(128)
 void constrain_groups(GLOBAL const int4* RESTRICT entries, GLOBAL const float4* RESTRICT lengths,
+                      GLOBAL const float4* RESTRICT length_changes,
+                      GLOBAL const float* RESTRICT lambdas, float lambda_ahead,
                       GLOBAL const float4* RESTRICT positions, GLOBAL float4* RESTRICT rates,
                       GLOBAL const AtomInfo* RESTRICT atom_info,
                       GLOBAL const DeviceBox* RESTRICT box,
@@ -55,6 +59,7 @@ void constrain_groups(GLOBAL const int4* RESTRICT entries, GLOBAL const float4* 
     if ((list != LIST_OF_STARS && list != LIST_OF_WATERS) || is_halted(status)) return;
     Group group;
     load_group(&group, list, entry, lengths[global_id()], positions, rates, box);
+    load_lengths(&group, length_changes + global_id(), lambda_of_lengths(lambdas, lambda_ahead));
     load_freezing(&group, atom_info, frozen_share);
     if (are_velocities) load_flow(&group, driving, box);
     if (!constrain_rates(&group, time == 0.0f, time, group.rate, false, 0)) {
@@ -70,6 +75,8 @@ void constrain_groups(GLOBAL const int4* RESTRICT entries, GLOBAL const float4* 
 /// run may not sum floats over it.
 KERNEL(TEAM_GROUP(128))
 void measure_groups(GLOBAL const int4* RESTRICT entries, GLOBAL const float4* RESTRICT lengths,
+                    GLOBAL const float4* RESTRICT length_changes,
+                    GLOBAL const float* RESTRICT lambdas, float lambda_ahead,
                     GLOBAL const float4* RESTRICT positions, GLOBAL const float4* RESTRICT rates,
                     GLOBAL const AtomInfo* RESTRICT atom_info, GLOBAL const DeviceBox* RESTRICT box,
                     GLOBAL const Status* RESTRICT status, GLOBAL long* potential_sums,
@@ -78,10 +85,12 @@ void measure_groups(GLOBAL const int4* RESTRICT entries, GLOBAL const float4* RE
     const int4 entry = entries[global_id()];
     const int list = list_of(entry);
     float errors = 0.0f;
-    Triangle moment = zero_triangle();
+    Impulses impulses = no_impulses();
     if ((list == LIST_OF_STARS || list == LIST_OF_WATERS) && !is_halted(status)) {
         Group group;
         load_group(&group, list, entry, lengths[global_id()], positions, rates, box);
+        load_lengths(&group, length_changes + global_id(),
+                     lambda_of_lengths(lambdas, lambda_ahead));
         UNROLL
         for (int arm = 0; arm < GROUP_ARMS; ++arm) {
             if (list != LIST_OF_STARS || arm + 1 >= group.rigid.size) continue;
@@ -89,7 +98,7 @@ void measure_groups(GLOBAL const int4* RESTRICT entries, GLOBAL const float4* RE
         }
         if (virial_factor != 0.0f) {
             load_freezing(&group, atom_info, 0.0f);
-            constrain_rates(&group, true, 0.0f, group.rate, true, &moment);
+            constrain_rates(&group, true, 0.0f, group.rate, true, &impulses);
         }
     }
 
@@ -99,7 +108,7 @@ void measure_groups(GLOBAL const int4* RESTRICT entries, GLOBAL const float4* RE
         add_to_sum(potential_sums, SUM_CONSTRAINT_ERRORS, deterministic ? errors : team_errors);
     UNROLL
     for (int element = 0; element < TRIANGLE_SIZE; ++element) {
-        const float own = virial_factor * moment.at[element];
+        const float own = virial_factor * impulses.moment.at[element];
         const float of_team = team_sum(team, own);
         if (adds) add_to_virial_sums(potential_sums, element, deterministic ? own : of_team);
     }

@@ -4,6 +4,7 @@
 
 #include "kernels/box.h"
 #include "kernels/dynamics/driving.h"
+#include "kernels/dynamics/perturbation.h"
 #include "kernels/formulas/constraints.h"
 
 enum { WATER_MARK = -2, COUPLED_MARK = -3 };
@@ -39,6 +40,7 @@ INLINE void load_group(Group* group, int list, int4 entry, float4 lengths,
     rigid->length[0] = lengths.x;
     rigid->length[1] = lengths.y;
     rigid->length[2] = lengths.z;
+    rigid->length_change[0] = rigid->length_change[1] = rigid->length_change[2] = 0.0f;
     group->slot[0] = entry.x;
     group->slot[1] = entry.y;
     group->slot[2] = entry.z;
@@ -64,6 +66,28 @@ INLINE void load_group(Group* group, int list, int4 entry, float4 lengths,
         rigid->arm[arm] =
             nearest_image(cell, xyz(group->position[arm + 1]) - xyz(group->position[0]));
     }
+}
+
+INLINE void load_masses(Group* group, Masses masses) {
+    UNROLL
+    for (int member = 0; member < GROUP_ATOMS; ++member) {
+        if (!PERTURBS_MASSES || group->rigid.is_water || member >= group->rigid.size) continue;
+        const float4 stored = with_w(group->rate[member], group->inverse_mass[member]);
+        group->inverse_mass[member] = group->rigid.inverse_mass[member] =
+            weighed(masses, group->slot[member], stored).w;
+    }
+}
+
+INLINE void load_lengths(Group* group, GLOBAL const float4* length_changes, float lambda) {
+    RigidGroup* rigid = &group->rigid;
+    if (!PERTURBS_LENGTHS || rigid->is_water || rigid->size == 1) return;
+    const float4 changes = *length_changes;
+    rigid->length_change[0] = changes.x;
+    rigid->length_change[1] = changes.y;
+    rigid->length_change[2] = changes.z;
+    UNROLL
+    for (int arm = 0; arm < GROUP_ARMS; ++arm)
+        rigid->length[arm] += lambda * rigid->length_change[arm];
 }
 
 INLINE void load_freezing(Group* group, GLOBAL const AtomInfo* atom_info, float frozen_share) {
@@ -93,10 +117,9 @@ INLINE void hold_frozen(const Group* group, float3* rates) {
     }
 }
 
-/// Constrains rates over `time`, which is zero if it `projects`. Returns false if that fails. With
-/// `sums_moment`, it adds the sum of r (x) impulse.
+/// Constrains rates over `time`, which is zero if it `projects`. Returns false if that fails.
 INLINE bool constrain_rates(const Group* group, bool projects, float time, float3* rates,
-                            bool sums_moment, Triangle* moment) {
+                            bool sums_impulses, Impulses* sums) {
     float3 before[GROUP_ATOMS];
     UNROLL
     for (int member = 0; member < GROUP_ATOMS; ++member) {
@@ -105,13 +128,12 @@ INLINE bool constrain_rates(const Group* group, bool projects, float time, float
     }
     bool solved = true;
     if (HAS_FROZEN && group->is_anchored) {
-        Triangle own = zero_triangle();
-        solved = constrain_anchored(&group->rigid, time, rates, &own);
-        if (sums_moment) add_triangle(moment, 1.0f, own);
+        Impulses unwanted = no_impulses();
+        solved = constrain_anchored(&group->rigid, time, rates, sums_impulses ? sums : &unwanted);
     } else {
         if (projects) project_group(&group->rigid, rates);
         if (!projects) solved = constrain_group(&group->rigid, time, rates);
-        if (sums_moment) add_impulse_moment(moment, &group->rigid, before, rates);
+        if (sums_impulses) add_group_impulses(sums, &group->rigid, before, rates);
     }
     UNROLL
     for (int member = 0; member < GROUP_ATOMS; ++member) {

@@ -3,6 +3,7 @@
 // Constants: LINKS, the most constraints on one atom; HAS_FROZEN; HAS_FLOW.
 #include "kernels/box.h"
 #include "kernels/dynamics/driving.h"
+#include "kernels/dynamics/perturbation.h"
 #include "kernels/dynamics/virial.h"
 #include "kernels/formulas/constraints.h"
 #include "kernels/status.h"
@@ -10,7 +11,7 @@
 /// A constraint, as one of its atoms sees it.
 typedef struct {
     int partner;
-    float distance;
+    float distance, length_change;
     float3 bond;  // from the partner
     float3 flow;  // across the bond; it is not in the rates
     float inverse_mass_sum;
@@ -26,6 +27,7 @@ INLINE Link load_link(BlockLink stored, LOCAL const float4* places, Cell cell) {
                                  : own.w > 0.0f && other.w > 0.0f;
     link.partner = acts ? stored.partner : NO_PARTNER;
     link.distance = stored.distance;
+    link.length_change = 0.0f;
     link.bond = nearest_image(cell, xyz(own) - xyz(other));
     link.inverse_mass_sum = own.w + other.w;
     link.flow = make_float3(0.0f, 0.0f, 0.0f);
@@ -80,15 +82,16 @@ INLINE float squared_errors(const Link* links, LOCAL const float4* rates, float 
     return 0.5f * sum;
 }
 
-/// Half of each constraint's r (x) impulse, for the virial; the partner adds the other half.
-INLINE Triangle impulse_moment(const Link* links) {
-    Triangle moment = zero_triangle();
+/// Half of each constraint's; the partner adds the other half.
+INLINE Impulses impulses_of(const Link* links) {
+    Impulses sums = no_impulses();
     UNROLL
     for (int i = 0; i < LINKS; ++i) {
         if (links[i].partner == NO_PARTNER) continue;
-        add_outer_product(&moment, links[i].bond, 0.5f * links[i].impulse * links[i].bond);
+        add_impulse(&sums, links[i].bond, 0.5f * links[i].impulse * links[i].bond,
+                    links[i].length_change);
     }
-    return moment;
+    return sums;
 }
 
 /// Constrains rates over `time`, or projects them if that is zero. `from` and `to` may be the same
@@ -96,6 +99,8 @@ INLINE Triangle impulse_moment(const Link* links) {
 KERNEL(LINCS_BLOCK)
 void sweep_constraints(GLOBAL const BlockMember* RESTRICT members,
                        GLOBAL const BlockLink* RESTRICT stored_links,
+                       GLOBAL const float* RESTRICT length_changes,
+                       GLOBAL const float* RESTRICT lambdas, float lambda_ahead,
                        GLOBAL const int* RESTRICT slot_of_atom,
                        GLOBAL const float4* RESTRICT positions, GLOBAL const float4* from,
                        GLOBAL float4* to, GLOBAL const AtomInfo* RESTRICT atom_info,
@@ -125,6 +130,10 @@ void sweep_constraints(GLOBAL const BlockMember* RESTRICT members,
     UNROLL
     for (int i = 0; i < LINKS; ++i) {
         links[i] = load_link(stored_links[i * global_size() + global_id()], places, cell);
+        if (PERTURBS_LENGTHS) {
+            links[i].length_change = length_changes[i * global_size() + global_id()];
+            links[i].distance += lambda_of_lengths(lambdas, lambda_ahead) * links[i].length_change;
+        }
         if (HAS_FLOW && are_velocities) links[i].flow = flow_at(driving, box, links[i].bond);
     }
     group_barrier();
@@ -145,10 +154,12 @@ void sweep_constraints(GLOBAL const BlockMember* RESTRICT members,
     }
 
     if (virial_factor != 0.0f) {
-        const Triangle moment = is_result ? impulse_moment(links) : zero_triangle();
+        const Impulses impulses = is_result ? impulses_of(links) : no_impulses();
+        if (PERTURBS_LENGTHS && time != 0.0f)  // few atoms have any work to add
+            add_to_sum(potential_sums, CONSTRAINT_SLOPE_SUM, -2.0f * virial_factor * impulses.work);
         UNROLL
         for (int element = 0; element < TRIANGLE_SIZE; ++element) {
-            moments[local_id() * TRIANGLE_SIZE + element] = moment.at[element];
+            moments[local_id() * TRIANGLE_SIZE + element] = impulses.moment.at[element];
         }
     }
     if (measures) errors[local_id()] = is_result ? squared_errors(links, results, time) : 0.0f;

@@ -8,7 +8,7 @@ enum { NO_LIST = -1, LIST_ALIGNMENT = 128 };
 
 /// The update group that a template atom leads.
 typedef struct {
-    float4 lengths;
+    float4 lengths, length_changes;
     int list;       // NO_LIST if the atom leads none
     int offset[3];  // of the other members; zero for none
 } GroupTemplate;

@@ -24,6 +24,13 @@ typedef struct {
     GLOBAL const DeviceBox* box;
 } Stepper;
 
+/// What lambda changes of one group.
+typedef struct {
+    Masses masses;
+    GLOBAL const float4* length_changes;
+    float lambda_of_lengths;
+} Perturbed;
+
 INLINE void stop(const Stepper* stepper, int cause, int slot) {
     halt(stepper->status, cause, stepper->step_offset, stepper->atom_info[slot].atom);
 }
@@ -85,10 +92,12 @@ INLINE float3 gain_in_flow(const Stepper* stepper, float3 mean) {
 }
 
 INLINE void move_group(const Stepper* stepper, int list, int4 entry, float4 lengths,
-                       GLOBAL Force* forces, GLOBAL const DeviceBox* box, float kick_time,
-                       Triangle* impulse_moment) {
+                       Perturbed perturbed, GLOBAL Force* forces, GLOBAL const DeviceBox* box,
+                       float kick_time, Impulses* impulses) {
     Group group;
     load_group(&group, list, entry, lengths, stepper->positions, stepper->velocities, box);
+    load_masses(&group, perturbed.masses);
+    load_lengths(&group, perturbed.length_changes, perturbed.lambda_of_lengths);
     load_freezing(&group, stepper->atom_info, 0.0f);
     load_flow(&group, stepper->driving, box);
     const RigidGroup* rigid = &group.rigid;
@@ -122,7 +131,7 @@ INLINE void move_group(const Stepper* stepper, int list, int4 entry, float4 leng
     }
 
     const float time = stepper->time_step;
-    bool solved = constrain_rates(&group, false, time, group.rate, WITH_VIRIAL, impulse_moment);
+    bool solved = constrain_rates(&group, false, time, group.rate, WITH_VIRIAL, impulses);
 
     float3 mean[GROUP_ATOMS];
     UNROLL
@@ -154,6 +163,8 @@ INLINE void move_group(const Stepper* stepper, int list, int4 entry, float4 leng
 /// One work-item for each entry of the list, or without constraints for each slot.
 KERNEL(TEAM_GROUP(64))
 void update(GLOBAL const int4* RESTRICT entries, GLOBAL const float4* RESTRICT lengths,
+            GLOBAL const float4* RESTRICT length_changes, GLOBAL const float2* RESTRICT masses,
+            GLOBAL const float* RESTRICT lambdas, float lambda_ahead,
             GLOBAL float4* RESTRICT positions, GLOBAL float4* RESTRICT velocities,
             GLOBAL Force* RESTRICT forces, GLOBAL const AtomInfo* RESTRICT atom_info,
             GLOBAL const DeviceBox* RESTRICT box,
@@ -172,22 +183,31 @@ void update(GLOBAL const int4* RESTRICT entries, GLOBAL const float4* RESTRICT l
     int list = HAS_CONSTRAINTS ? list_of(entry) : LIST_OF_LONE_ATOMS;
     if (global_id() >= count || is_halted(status)) list = NO_LIST;
 
-    Triangle moment = zero_triangle();
+    const Perturbed perturbed = {{masses, atom_info, lambdas},
+                                 length_changes + item,
+                                 lambda_of_lengths(lambdas, lambda_ahead)};
+    Impulses impulses = no_impulses();
     if (list == LIST_OF_WATERS) {
-        move_group(&stepper, LIST_OF_WATERS, entry, arms, forces, box, kick_time, &moment);
+        move_group(&stepper, LIST_OF_WATERS, entry, arms, perturbed, forces, box, kick_time,
+                   &impulses);
     } else if (list == LIST_OF_STARS) {
-        move_group(&stepper, LIST_OF_STARS, entry, arms, forces, box, kick_time, &moment);
+        move_group(&stepper, LIST_OF_STARS, entry, arms, perturbed, forces, box, kick_time,
+                   &impulses);
     } else if (list == LIST_OF_LONE_ATOMS) {
-        move_group(&stepper, LIST_OF_LONE_ATOMS, entry, arms, forces, box, kick_time, &moment);
+        move_group(&stepper, LIST_OF_LONE_ATOMS, entry, arms, perturbed, forces, box, kick_time,
+                   &impulses);
     } else if (list == LIST_OF_COUPLED_ATOMS) {
-        move_group(&stepper, LIST_OF_COUPLED_ATOMS, entry, arms, forces, box, kick_time, &moment);
+        move_group(&stepper, LIST_OF_COUPLED_ATOMS, entry, arms, perturbed, forces, box, kick_time,
+                   &impulses);
     }
 
     if (!WITH_VIRIAL) return;
+    if (PERTURBS_LENGTHS)
+        add_to_sum(potential_sums, CONSTRAINT_SLOPE_SUM, impulses.work / kick_time);
     UNROLL
     for (int element = 0; element < TRIANGLE_SIZE; ++element) {
         // The order of the list varies, so a deterministic run may not sum floats over it.
-        const float own = -0.5f / kick_time * moment.at[element];
+        const float own = -0.5f / kick_time * impulses.moment.at[element];
         const float share = DETERMINISTIC ? own : team_sum(team, own);
         if (DETERMINISTIC || team_lane() == 0) add_to_virial_sums(potential_sums, element, share);
     }
@@ -233,17 +253,29 @@ void drift_coupled(GLOBAL const int4* RESTRICT entries, GLOBAL float4* RESTRICT 
 /// The half kick that brings velocity Verlet's velocities level with its positions.
 KERNEL(128)
 void kick(GLOBAL float4* RESTRICT velocities, GLOBAL const Force* RESTRICT forces,
+          GLOBAL const float2* RESTRICT masses, GLOBAL const float* RESTRICT lambdas,
           GLOBAL const AtomInfo* RESTRICT atom_info,
           GLOBAL const DrivingParameters* RESTRICT driving, GLOBAL const Status* RESTRICT status,
           int owned_slots, float kick_time) {
     const int slot = global_id();
     if (slot >= owned_slots || is_halted(status)) return;
-    float4 velocity = velocities[slot];
+    const Masses table = {masses, atom_info, lambdas};
+    float4 velocity = weighed(table, slot, velocities[slot]);
     velocity = drifted(velocity, kick_time * velocity.w, read_force(forces, slot));
     if (ACCELERATES_GROUPS && velocity.w > 0.0f)
         velocity = drifted(velocity, kick_time, group_acceleration(driving, atom_info, slot));
     velocities[slot] =
         with_w(free_part(xyz(velocity), HAS_FROZEN ? atom_info[slot].frozen_axes : 0), velocity.w);
+}
+
+/// For the constraints of a start, which no kick has preceded.
+KERNEL(128)
+void weigh(GLOBAL float4* RESTRICT velocities, GLOBAL const AtomInfo* RESTRICT atom_info,
+           GLOBAL const float2* RESTRICT masses, GLOBAL const float* RESTRICT lambdas,
+           int owned_slots) {
+    const Masses table = {masses, atom_info, lambdas};
+    const int slot = global_id();
+    if (slot < owned_slots) velocities[slot] = weighed(table, slot, velocities[slot]);
 }
 
 /// No displacement, with the weight that constraints give the atom.

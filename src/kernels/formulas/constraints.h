@@ -13,8 +13,9 @@ typedef struct {
     int size;
     bool is_water;
     real inverse_mass[GROUP_ATOMS];
-    real length[GROUP_ARMS];  // of each arm; a water's third is between its hydrogens
-    real3 arm[GROUP_ARMS];    // from the leader to each other atom
+    real length[GROUP_ARMS];         // of each arm; a water's third is between its hydrogens
+    real length_change[GROUP_ARMS];  // from state A to state B
+    real3 arm[GROUP_ARMS];           // from the leader to each other atom
 } RigidGroup;
 
 INLINE real3 unit_vector(real3 vector) {
@@ -156,14 +157,31 @@ INLINE void project_group(const RigidGroup* group, real3* velocity) {
     velocity[3] += w[3] * on_third_arm;
 }
 
-/// Adds the sum of r (x) impulse for constraints that turned `unconstrained` into `velocity`.
-INLINE void add_impulse_moment(Triangle* moment, const RigidGroup* group,
-                               const real3* unconstrained, const real3* velocity) {
+/// Sums over the impulses of constraints. Divided by a time, they are sums over forces.
+typedef struct {
+    Triangle moment;  // of r (x) impulse, for the virial
+    real work;        // of the outward impulse times the change of length, for dH/dl
+} Impulses;
+
+INLINE Impulses no_impulses() {
+    const Impulses none = {zero_triangle(), 0};
+    return none;
+}
+
+/// `impulse` acts on the atom that the bond points to.
+INLINE void add_impulse(Impulses* sums, real3 bond, real3 impulse, real length_change) {
+    add_outer_product(&sums->moment, bond, impulse);
+    if (length_change != 0) sums->work += length_change * dot(unit_vector(bond), impulse);
+}
+
+/// For constraints that turned `unconstrained` into `velocity`.
+INLINE void add_group_impulses(Impulses* sums, const RigidGroup* group, const real3* unconstrained,
+                               const real3* velocity) {
     UNROLL
     for (int atom = 1; atom < GROUP_ATOMS; ++atom) {
         if (atom >= group->size) continue;
         const real3 impulse = (velocity[atom] - unconstrained[atom]) / group->inverse_mass[atom];
-        add_outer_product(moment, group->arm[atom - 1], impulse);
+        add_impulse(sums, group->arm[atom - 1], impulse, group->length_change[atom - 1]);
     }
 }
 
@@ -199,9 +217,9 @@ INLINE bool length_holds(real3 bond, real wanted_length, real relative_tolerance
 
 /// For a group with wholly frozen atoms, which neither SETTLE nor the stars' equations can take. It
 /// meets one constraint after another, and skips those between atoms without weight. A time of zero
-/// projects. Adds the sum of r (x) impulse.
+/// projects.
 INLINE bool constrain_anchored(const RigidGroup* group, real time, real3* velocity,
-                               Triangle* moment) {
+                               Impulses* sums) {
     const real squared_reduction = sizeof(real) == 4 ? REAL(1e-9) : REAL(1e-22);
     const int most_sweeps = 100;
     const real tolerance = REAL(1e-3);
@@ -225,7 +243,7 @@ INLINE bool constrain_anchored(const RigidGroup* group, real time, real3* veloci
                                   : lincs_impulse(bond, wanted, relative, time, weight));
             velocity[from] -= group->inverse_mass[from] * impulse;
             velocity[to] += group->inverse_mass[to] * impulse;
-            add_outer_product(moment, bond, impulse);
+            add_impulse(sums, bond, impulse, group->length_change[side]);
             change += dot(weight * impulse, weight * impulse);
             const real3 moved = bond + time * (velocity[to] - velocity[from]);
             holds = holds && (time == 0 || (length_holds(moved, wanted, tolerance) &&

@@ -19,14 +19,16 @@ INLINE real weight_in_constraints(real inverse_mass, int frozen_axes, real froze
 
 /// The image of a position inside the brick that the box's diagonal spans.
 INLINE real3 image_inside(real3 position, Triangle box, bool wraps_z) {
-    if (wraps_z) position -= floor(position.z / box.at[ZZ]) * make_real3(box.at[ZX], box.at[ZY], box.at[ZZ]);
+    if (wraps_z)
+        position -= floor(position.z / box.at[ZZ]) * make_real3(box.at[ZX], box.at[ZY], box.at[ZZ]);
     position -= floor(position.y / box.at[YY]) * make_real3(box.at[YX], box.at[YY], 0);
     position.x -= floor(position.x / box.at[XX]) * box.at[XX];
     return position;
 }
 
 /// How far a strain moves an atom whose image inside the box keeps its frozen coordinates.
-INLINE real3 shift_unless_frozen(real3 position, Triangle box, bool wraps_z, Triangle strain, int frozen_axes) {
+INLINE real3 shift_unless_frozen(real3 position, Triangle box, bool wraps_z, Triangle strain,
+                                 int frozen_axes) {
     // Crystals have atoms on the lower faces, and rounding must not part them from their
     // neighbours.
     const real3 margin = make_real3(REAL(1e-5), REAL(1e-5), REAL(1e-5));
