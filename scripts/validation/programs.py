@@ -134,7 +134,12 @@ class Lab:
     def energies(self, folder: Path, names: list[str]) -> dict[str, Series]:
         """Reads either program's energies with the same tool."""
         command = [self._gmx, "energy", "-f", "md.edr", "-o", "md.xvg", "-dp"]
-        execute(command, folder, "\n".join(names) + "\n\n")
+        typed = list(names)
+        for place, name in enumerate(names):
+            if name[0].isdigit():  # GROMACS 2022 would take it for a number
+                menu = execute(command, folder, "1\n\n")
+                typed[place] = re.findall(rf"(\d+) +{re.escape(name)}", menu)[0]
+        execute(command, folder, "\n".join(typed) + "\n\n")
         text = (folder / "md.xvg").read_text(encoding="latin-1")
         legends = re.findall(r'^@ s\d+ legend "(.*)"', text, re.MULTILINE)
         table = np.loadtxt(text.splitlines(), comments=["#", "@"], ndmin=2)

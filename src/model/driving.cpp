@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "model/thermodynamics.h"
 #include "support/format.h"
@@ -83,6 +84,24 @@ void check_deformation(const System& system, const Settings& settings, Findings&
     if (settings.driving.has_flow()) check_flow(system, settings, found);
 }
 
+/// A vector that leans by over half of an earlier one has that subtracted, and keeps its speed. The
+/// deformation only stays the same if the earlier one stands still.
+void check_leaning(const Settings& settings, const Box& box, Findings& found) {
+    const auto steps = static_cast<double>(
+        settings.steps < 0 ? std::numeric_limits<std::int64_t>::max() : settings.steps);
+    const Matrix3& rates = settings.driving.box_rates;
+    const Matrix3 last = Matrix3{box.a, box.b, box.c} + steps * settings.time_step * rates;
+    const auto leans = [&](int vector, int axis) {
+        return std::abs(last[vector][axis]) > 0.501 * std::max(last[axis][axis], 0.0);
+    };
+    const bool a_moves = rates[0] != Vec3{}, b_moves = rates[1] != Vec3{};
+    if ((a_moves && (leans(1, 0) || leans(2, 0))) || ((a_moves || b_moves) && leans(2, 1))) {
+        found.push_back({Severity::error, "deform",
+                         "within nsteps a box vector would lean by over half of an earlier one, "
+                         "which Tessera supports only while the earlier vectors stand still"});
+    }
+}
+
 void check_freezing(const System& system, const Settings& settings, Findings& found) {
     if (system.frozen_axes.empty()) return;
     if (settings.barostat.method != Barostat::none) {
@@ -146,7 +165,8 @@ bool barostat_skips_frozen(const System& system, const Settings& settings) {
            (method == Barostat::berendsen || method == Barostat::c_rescale);
 }
 
-void validate_driving(const System& system, const Settings& settings, Findings& found) {
+void validate_driving(const System& system, const Settings& settings, const std::optional<Box>& box,
+                      Findings& found) {
     const DrivingSettings& driving = settings.driving;
     const bool has_cosine = driving.cosine_acceleration != 0;
     if (int{!driving.accelerations.empty()} + int{has_cosine} + int{driving.deforms()} > 1) {
@@ -160,6 +180,7 @@ void validate_driving(const System& system, const Settings& settings, Findings& 
                          "Tessera does not support this with masses that differ in state B"});
     }
     if (driving.deforms()) check_deformation(system, settings, found);
+    if (driving.deforms() && box) check_leaning(settings, *box, found);
     check_freezing(system, settings, found);
 }
 

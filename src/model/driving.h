@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "model/finding.h"
@@ -33,6 +34,7 @@ double closing_per_step(const Settings& settings, Vec3 edges);
 /// Whether a barostat leaves frozen coordinates behind. As in GROMACS, Parrinello-Rahman does not.
 bool barostat_skips_frozen(const System& system, const Settings& settings);
 
-void validate_driving(const System& system, const Settings& settings, Findings& found);
+void validate_driving(const System& system, const Settings& settings, const std::optional<Box>& box,
+                      Findings& found);
 
 }  // namespace tessera

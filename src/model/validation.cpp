@@ -111,7 +111,7 @@ Findings validate(const System& system, const Settings& settings, const std::opt
     Findings found;
     refuse_combinations(settings, found);
     validate_coupling(system, settings, box, found);
-    validate_driving(system, settings, found);
+    validate_driving(system, settings, box, found);
     validate_molecules(system, settings, found);
     validate_free_energy(system, settings, found);
     validate_slab(system, settings, found);

@@ -160,12 +160,13 @@ TEST(Driving, WhatCannotWorkIsRefused) {
              {"cos-acceleration = 1\nintegrator = md-vv", "it needs integrator = md"},
              {shear + "cos-acceleration = 1", "a run takes only one of"},
              {shear + "integrator = steep", "a minimiser cannot move the box"},
+             {"deform = 0.01 0 0 1 0 0\nnsteps = 5000", "would lean by over half"},
              {shear + "gen-vel = yes", "set deform-init-flow = yes"},
              {shear + "freezegrps = Back\nfreezedim = Y N N", "frozen along x cannot follow"},
              {piston + "pcoupl = berendsen\ndeform = 0 0 1 0 0 0", "moves the box's c(z) too"}}) {
         expect_problem(deck_of(mdp + "\n"), problem);
     }
-    expect_problem(deck_of(shear + "freezegrps = Back\nfreezedim = N Y Y\n"),
+    expect_problem(deck_of(shear + "nsteps = -1\nfreezegrps = Back\nfreezedim = N Y Y\n"),
                    "note: unless the velocities have the flow");
 }
 
