@@ -7,6 +7,7 @@
 
 #include "app/deck_options.h"
 #include "app/device_options.h"
+#include "app/mesh_option.h"
 
 #include "model/validation.h"
 #include "mpi/session.h"
@@ -140,7 +141,8 @@ public:
         usage.add(
             {"--forces", &forces_file_, "Write fx fy fz for each atom, in kJ/mol/nm", "FILE"});
         usage.add({"--json", &json_, "Print JSON instead of a table"});
-        usage.add({"--as-run", &as_run_, "Use the stored tuning, as run would"});
+        usage.add({"--as-run", &as_run_, "Use the stored tuning and the mesh that run would"});
+        mesh_.declare(usage);
         usage.add({"--pme-ranks", &pme_ranks_, "Ranks that compute only the PME mesh", "N"});
         device_.declare(usage);
         usage.examples = {
@@ -155,11 +157,13 @@ public:
         const engine::SimulationOptions options{.device = device_.get(),
                                                 .untuned = !as_run_,
                                                 .single_point = true,
-                                                .pme_ranks = pme_ranks_};
+                                                .pme_ranks = pme_ranks_,
+                                                .mesh = mesh_.get()};
 
         const auto simulation =
             run::make_simulation(deck.system, deck.settings, std::move(deck.state), options, world);
-        const Report report = make_report(deck.system, deck.settings, simulation->potential());
+        Report report = make_report(deck.system, deck.settings, simulation->potential());
+        if (const auto grid = simulation->describe().compact_grid) report.grid = grid;
         const std::vector<Vec3> forces =
             forces_file_.empty() ? std::vector<Vec3>{} : simulation->forces();
         if (!world.is_root()) return ExitStatus::done;
@@ -174,6 +178,7 @@ public:
 private:
     DeckOptions deck_;
     DeviceOptions device_;
+    MeshOption mesh_;
     std::filesystem::path forces_file_;
     bool json_ = false;
     bool as_run_ = false;

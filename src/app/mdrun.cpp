@@ -6,6 +6,7 @@
 #include "app/gromacs_style.h"
 #include "app/mdrun_extras.h"
 #include "app/mdrun_files.h"
+#include "app/mesh_option.h"
 #include "app/run_job.h"
 #include "mpi/cores.h"
 #include "mpi/session.h"
@@ -86,6 +87,7 @@ public:
         usage.add({"-npme", &mesh_ranks_, "Ranks that compute only the mesh", "N"});
         usage.add({"-multidir", &folders_, "Run a replica in each of these folders", "DIR..."});
         exchange_.declare(usage);
+        mesh_.declare(usage);
         device_.declare(usage);
         extras_.declare(usage);
         usage.remarks =
@@ -165,6 +167,11 @@ private:
         options.device = device_.get();
         if (!device_ids_.empty()) options.device.devices = device_ids_in(device_ids_);
         if (mesh_ranks_ >= 0 && ranks() > 1) options.pme_ranks = mesh_ranks_;
+        options.mesh = mesh_.get();
+        const bool keeps_mesh = extras_.forbids_tuning() || files_.is_given("-rerun");
+        if (keeps_mesh && options.mesh == engine::MeshKind::compact)
+            throw InputError("--mesh compact cannot go with -notunepme or -rerun");
+        if (keeps_mesh) options.mesh = engine::MeshKind::of_deck;
         limit_threads();  // before any driver starts
         if (processor_ == "cpu" && options.device.backend != "reference")
             choose_cpu(options.device);
@@ -182,6 +189,7 @@ private:
 
     std::string note_on_hints() const {
         std::vector<std::string> hints = extras_.hints();
+        if (ranks() > 1) std::erase(hints, "-notunepme");
         if (thread_ranks_ > 1) hints.emplace_back("-ntmpi");
         if (mesh_ranks_ > 0 && ranks() == 1) hints.emplace_back("-npme");
         std::string list;
@@ -195,6 +203,7 @@ private:
     Words folders_, bonded_tables_;
     ExchangeFlags exchange_;
     DeviceOptions device_;
+    MeshOption mesh_;
     output::MdrunOptions output_;
     std::int64_t steps_ = steps_of_deck;
     std::int64_t untimed_steps_ = -1;

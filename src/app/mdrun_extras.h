@@ -20,6 +20,8 @@ public:
     /// The hints that were given, which change no result.
     std::vector<std::string> hints() const;
 
+    bool forbids_tuning() const { return !switches_.at("-tunepme").value_or(true); }
+
 private:
     std::map<std::string, std::vector<std::string>> values_;  // by flag; empty if it is not given
     std::map<std::string, std::optional<bool>> switches_;

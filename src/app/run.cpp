@@ -1,5 +1,6 @@
 #include "app/device_options.h"
 #include "app/exchange_flags.h"
+#include "app/mesh_option.h"
 #include "app/run_folders.h"
 #include "output/process.h"
 #include "support/errors.h"
@@ -56,7 +57,9 @@ public:
         usage.add({"--deterministic", &run_.deterministic,
                    "Repeat bit for bit on the same device and ranks"});
         usage.add({"--pme-ranks", &simulation_.pme_ranks, "Ranks that compute only the mesh", "N"});
-        usage.add({"--no-tune", &simulation_.untuned, "Leave aside what tessera tune has stored"});
+        usage.add(
+            {"--no-tune", &simulation_.untuned, "Keep the deck's mesh, and use no stored tuning"});
+        mesh_.declare(usage);
         usage.add({"--replicas", &copies_, "Repeat each deck with different seeds", "N"});
         exchange_.declare(usage);
         device_.declare(usage);
@@ -70,6 +73,7 @@ public:
     ExitStatus run() override {
         check_numbers();
         simulation_.device = device_.get();
+        simulation_.mesh = mesh_.get();
         run_.files.prefix = output::Prefix(prefix_);
         const run::ExchangeOptions exchange = exchange_.get();
         std::vector<RunJob> jobs =
@@ -99,6 +103,7 @@ private:
     std::optional<int> copies_;
     ExchangeFlags exchange_;
     DeviceOptions device_;
+    MeshOption mesh_;
     run::RunOptions run_;
     engine::SimulationOptions simulation_;
     fs::path prefix_;

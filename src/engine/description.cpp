@@ -26,7 +26,14 @@ void describe_forces(Description& description, const RunSetup& setup) {
         choices.emplace_back("PME grid",
                              format("{} x {} x {}, order {}", x, y, z, settings.mesh.order));
     }
-    if (settings.coulomb.method == Electrostatics::pme) {
+    if (settings.mesh.is_compact()) {
+        description.compact_grid = settings.mesh.grid;
+        choices.emplace_back(
+            "Ewald splitting",
+            format("prolate of bandwidth {:g}, cut off at {:.4f} nm, with a window of {:g}",
+                   settings.mesh.splitting_bandwidth, settings.coulomb.cutoff,
+                   settings.mesh.window_bandwidth));
+    } else if (settings.coulomb.method == Electrostatics::pme) {
         choices.emplace_back("Ewald splitting",
                              format("{:.4f} /nm, cut off at {:.4f} nm",
                                     NonbondedConstants(settings).beta, settings.coulomb.cutoff));
@@ -43,11 +50,10 @@ void describe_ranks(Description& description, const RunSetup& setup, const Stage
                                 setup.deterministic ? "fixed" : "balanced by measured time"));
     choices.emplace_back("Halo transport", halo.route().transport());
     if (setup.settings.uses_mesh()) {
-        choices.emplace_back("PME ranks",
-                             format("{} ({})",
-                                    setup.mesh_ranks > 0 ? format("{} dedicated", setup.mesh_ranks)
-                                                         : "all, transposed",
-                                    setup.mesh_reason));
+        const std::string mode = setup.mesh_ranks > 0 ? format("{} dedicated", setup.mesh_ranks)
+                                 : setup.settings.mesh.is_compact() ? "each, the whole compact mesh"
+                                                                    : "all, transposed";
+        choices.emplace_back("PME ranks", format("{} ({})", mode, setup.mesh_reason));
     }
 
     mpi::Traffic halos;
@@ -66,6 +72,10 @@ void describe_ranks(Description& description, const RunSetup& setup, const Stage
                                                            {"mesh_bytes_per_step", traffic[2]},
                                                            {"mesh_messages_per_step", traffic[3]},
                                                            {"load_imbalance", imbalance}});
+    auto most_bytes = static_cast<std::int64_t>(halos.bytes + mesh.bytes);
+    setup.ranks.maximum({&most_bytes, 1});
+    description.figures.emplace_back("most_bytes_into_a_rank_per_step",
+                                     static_cast<double>(most_bytes));
 }
 
 /// The amount of work in a step and the time it takes, for rooflines and scaling.

@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-#include "mesh/partition.h"
+#include "engine/mesh_choice.h"
+#include "model/compact_mesh.h"
 #include "mpi/every_rank.h"
-#include "support/errors.h"
-#include "support/format.h"
 
 namespace tessera::engine {
 namespace {
@@ -32,27 +31,6 @@ CellGrid grid_over(const RunSetup& setup, const domain::Region& region) {
                                   setup.system.atom_count() / setup.domains());
 }
 
-mesh::RankChoice choose_mesh_ranks(const RunSetup& setup, std::optional<int> asked, bool on_gpus) {
-    const int ranks = setup.ranks.size();
-    if (asked.value_or(0) < 0 || asked.value_or(0) >= ranks) {
-        throw InputError(format("--pme-ranks {} needs at least {} ranks, and this run has {}",
-                                *asked, std::max(*asked, 0) + 1, ranks));
-    }
-    if (!setup.settings.uses_mesh()) {
-        if (asked.value_or(0) > 0) throw InputError("--pme-ranks needs a deck with PME");
-        return {0, ""};
-    }
-    if (asked) return {*asked, "as asked"};
-
-    const auto leaves_a_grid = [&](int dedicated) {
-        return domain::can_divide(setup.conditions.box, setup.schedule.cutoff, ranks - dedicated);
-    };
-    if (ranks > 1 && leaves_a_grid(0) != leaves_a_grid(1))
-        return {leaves_a_grid(0) ? 0 : 1, "the other way, no grid of domains fits the box"};
-    return mesh::choose_dedicated_ranks(setup.system.atom_count(), setup.settings.mesh.grid, ranks,
-                                        on_gpus);
-}
-
 /// Ranks must agree on a schedule, even if their devices differ.
 search::ListCosts shared_costs(const gpu::DeviceInfo& device, const mpi::Communicator& ranks) {
     return mpi::from_every_rank(ranks, search::list_costs(device)).front();
@@ -75,10 +53,13 @@ RunSetup::RunSetup(const System& of, const Settings& deck, const State& state,
                          deck.barostat.coupling == BoxCoupling::anisotropic)),
       extra_forces(options.extra_forces),
       tuning(options.tuning),
-      costs(shared_costs(device, among)) {
+      costs(shared_costs(device, among)),
+      mesh_of_deck(deck.mesh),
+      box_of_mesh(keeps_conditions && state.lists.density > 0 ? state.lists.box : state.box) {
+    const MeshChoice choice = choose_mesh(system, deck, box_of_mesh, options, ranks.size(),
+                                          ranks.any(device.capabilities.is_gpu));
+    settings.mesh = choice.compact.value_or(deck.mesh);
     choose_lists(state);
-    const mesh::RankChoice choice =
-        choose_mesh_ranks(*this, options.pme_ranks, ranks.any(device.capabilities.is_gpu));
     mesh_ranks = choice.dedicated_ranks;
     mesh_reason = choice.reason;
     rank_grid = domain::choose_rank_grid(conditions.box, schedule.cutoff, ranks.size(), mesh_ranks);
@@ -99,8 +80,17 @@ bool RunSetup::choose_lists(const State& state) {
 
 void RunSetup::choose_lists_for(const ListConditions& now) {
     conditions = now;
+    if (settings.mesh.is_compact()) fit_compact_mesh_to(box_for_compact_mesh(now));
     schedule = is_unbuffered ? search::ListSchedule::unbuffered(settings.longest_cutoff())
                              : search::choose_schedule(system, settings, conditions, costs, tuning);
+}
+
+void RunSetup::fit_compact_mesh_to(const Box& box) {
+    if (box == box_of_mesh) return;
+    box_of_mesh = box;
+    Settings deck = settings;
+    deck.mesh = mesh_of_deck;
+    settings.mesh = compact_mesh(system, deck, box).value_or(settings.mesh);
 }
 
 CellGrid owned_grid(const RunSetup& setup, const domain::Decomposition& decomposition) {

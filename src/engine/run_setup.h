@@ -20,7 +20,9 @@ struct RunSetup {
     /// present stages can stay.
     bool choose_lists(const State& state);
 
+    /// A compact mesh follows the conditions' box, and the stages must then be built anew.
     void choose_lists_for(const ListConditions& now);
+    void fit_compact_mesh_to(const Box& box);
 
     /// Whether the lists are chosen anew as the system changes.
     bool follows_system() const {
@@ -31,7 +33,7 @@ struct RunSetup {
     int domains() const { return ranks.size() - mesh_ranks; }
 
     const System& system;
-    Settings settings;
+    Settings settings;  // the deck's, but for the mesh
     mpi::Communicator ranks;
     bool deterministic;
     bool is_untuned;
@@ -44,6 +46,8 @@ struct RunSetup {
     ListConditions conditions;
     search::ListSchedule schedule;
 
+    MeshSettings mesh_of_deck;
+    Box box_of_mesh;
     int mesh_ranks = 0;  // the last ranks, which transform the mesh and have no atoms
     std::string mesh_reason;
     domain::RankGrid rank_grid{};

@@ -174,7 +174,9 @@ void StepContext::review_lists(bool was_outrun) {
     next_review_ = search::next_review(conditions, step_);
     if (conditions == setup_.conditions) return;
 
+    const MeshSettings mesh = setup_.settings.mesh;
     setup_.choose_lists_for(conditions);
+    if (setup_.settings.mesh != mesh) grow({});
     stages_->list.set_schedule(setup_.schedule);
     if (stages_->halo_list) {
         stages_->halo_list->set_schedule(setup_.schedule);  // a repartition sets the cell grids

@@ -57,10 +57,10 @@ void set_polynomials(gpu::Constants& constants, const NonbondedConstants& physic
 }
 
 /// A ratio gives the Ewald force with fewer instructions than a polynomial: degrees 3 and 5 in
-/// place of 11.
+/// place of 11. With prolate splitting the polynomial is as short, and needs no division.
 void set_coulomb_ratio(gpu::Constants& constants, const NonbondedConstants& physics) {
     std::optional<Ratio> fit;
-    if (physics.ewald) {
+    if (physics.ewald && !physics.prolate) {
         fit = fit_ratio({[&](double r2) { return coulomb_grid_correction(physics, r2).force; },
                          physics.coulomb_cutoff, 0, force_weight_power,
                          force_fit_tolerance / std::pow(physics.coulomb_cutoff, 3)});

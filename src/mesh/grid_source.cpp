@@ -66,6 +66,8 @@ std::vector<GridSource> grid_sources_of(const System& system, const Settings& se
     std::vector<GridSource> grid_sources;
     const auto add = [&](bool is_dispersion, double beta, double prefactor, auto strength_of) {
         GridSource grid_source{grid, order, is_dispersion, beta, prefactor};
+        grid_source.window_bandwidth = settings.mesh.window_bandwidth;
+        if (!is_dispersion) grid_source.prolate = constants.prolate;
         grid_source.strengths =
             domain::per_template_atom(system, [&](const MoleculeType& type, int atom) {
                 grid_source.has_perturbed_atoms |= type.atoms[atom].in_state_b.has_value();

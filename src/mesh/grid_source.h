@@ -2,9 +2,12 @@
 
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 #include "gpu/program.h"
+#include "model/mesh_window.h"
+#include "model/prolate.h"
 #include "model/settings.h"
 #include "model/system.h"
 
@@ -43,6 +46,10 @@ struct GridSource {
 
     int energy_sum = 0;  // its index among the potential's sums
 
+    double window_bandwidth = 0;              // zero for a B-spline
+    std::optional<ProlateSplitting> prolate;  // in place of beta
+
+    MeshWindow window() const { return {order, window_bandwidth}; }
     gpu::Constants constants() const;
 };
 

@@ -36,7 +36,13 @@ gpu::Constants constants_of(const domain::Domain& domain, const GridSource& grid
             .set("TILE_" + name, shape.tile[axis])
             .set("BRICKS_" + name, whole.bricks[axis]);
     }
+    const MeshWindow window = grid_source.window();
+    std::vector<double> pieces = window.pieces();
+    pieces.resize(static_cast<std::size_t>(grid_source.order) * window.terms());
     return constants.set("ORDER", grid_source.order)
+        .set("PROLATE_WINDOW", !window.pieces().empty())
+        .set("WINDOW_PIECES", pieces)
+        .set("WINDOW_TERMS", window.terms())
         .set("DETERMINISTIC", domain.deterministic)
         .set("FIXED_POINT_GRID", has_fixed_point_grid(domain))
         .set("WHOLE_GRID", domain.ranks.size() == 1)

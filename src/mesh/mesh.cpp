@@ -40,10 +40,15 @@ std::vector<std::unique_ptr<Pipeline>> make_pipelines(domain::Domain& domain,
         return pipelines;
     }
     for (const GridSource& grid_source : grid_sources) {
-        const Shapes shapes = choose_shapes(grid_source, domain.device.capabilities());
-        pipelines.push_back(is_alone
-                                ? make_whole_pipeline(domain, grid_source, shapes)
-                                : make_slab_pipeline(domain, grid_source, shapes, transforming));
+        const Shapes shapes =
+            choose_shapes(grid_source, domain.device.capabilities(), domain.ranks.size());
+        if (is_alone) {
+            pipelines.push_back(make_whole_pipeline(domain, grid_source, shapes));
+        } else if (grid_source.prolate && transforming == domain.ranks.size()) {
+            pipelines.push_back(make_replicated_pipeline(domain, grid_source, shapes));
+        } else {
+            pipelines.push_back(make_slab_pipeline(domain, grid_source, shapes, transforming));
+        }
     }
     return pipelines;
 }

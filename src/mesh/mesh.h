@@ -13,7 +13,8 @@ namespace tessera::mesh {
 class Mesh : public domain::Force {
 public:
     /// The last `dedicated_ranks` of the domain's ranks do the transform, or with 0 all of them.
-    /// They are ordinary members of the domain, to which the engine gives no atoms. Collective.
+    /// They are ordinary members of the domain, to which the engine gives no atoms. A compact
+    /// mesh has no such ranks: each transforms all of it. Collective.
     Mesh(domain::Domain& domain, const System& system, const Settings& settings,
          int dedicated_ranks = 0, bool box_may_be_skewed = true);
 

@@ -43,6 +43,11 @@ std::unique_ptr<Pipeline> make_slab_pipeline(const domain::Domain& domain,
                                              const GridSource& grid_source, const Shapes& shapes,
                                              int transforming_ranks);
 
+/// For several ranks, each of which transforms the whole grid.
+std::unique_ptr<Pipeline> make_replicated_pipeline(const domain::Domain& domain,
+                                                   const GridSource& grid_source,
+                                                   const Shapes& shapes);
+
 /// For several ranks, of which the last spreads, transforms and gathers for all.
 std::unique_ptr<Pipeline> make_mesh_rank_pipeline(const domain::Domain& domain,
                                                   const std::vector<GridSource>& grid_sources);

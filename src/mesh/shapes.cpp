@@ -124,7 +124,8 @@ BrickShape bricks_within(Extent largest_tile, const GridSource& grid_source, int
 ///     23,000 atoms       7.3            8.7
 ///     96,000            15.8           15.2           14.6
 ///  1,150,000                            110            103
-BrickShape choose_bricks(const GridSource& grid_source, const gpu::Capabilities& device) {
+BrickShape choose_bricks(const GridSource& grid_source, const gpu::Capabilities& device,
+                         int ranks) {
     const auto within = [&](Extent tile, int threads) {
         BrickShape shape =
             bricks_within(tile, grid_source, std::min(threads, device.max_group_size));
@@ -137,6 +138,10 @@ BrickShape choose_bricks(const GridSource& grid_source, const gpu::Capabilities&
             bricks *= divide_up(grid_source.grid.points[axis], shape.cells[axis]);
         return bricks / device.compute_units;
     };
+    if (grid_source.prolate && grid_source.order > 4) {  // a cell has a dozen times the atoms
+        const BrickShape full = within({16, 12, 12}, 256);
+        return bricks_per_unit(full) >= 2 * ranks ? full : within({16, 12, 8}, 192);
+    }
     const BrickShape large = within({24, 20, 20}, 256), middling = within({24, 16, 16}, 256);
     if (bricks_per_unit(large) >= 4 && large.tile_bytes() <= tile_budget(device)) return large;
     if (bricks_per_unit(middling) >= 2) return middling;
@@ -157,14 +162,14 @@ std::size_t TransformShape::column_tile_bytes() const {
     return sizeof(float2) * radices[1][2] * columns * (first * middle * last | 1);
 }
 
-Shapes choose_shapes(const GridSource& grid_source, const gpu::Capabilities& device) {
+Shapes choose_shapes(const GridSource& grid_source, const gpu::Capabilities& device, int ranks) {
     if (!runs_gpu_shapes(device)) {
         const auto [x, y, z] = grid_source.grid.points;
         const TransformShape transform{
             {shortest_radices(x), shortest_radices(y), shortest_radices(z)}};
         return {transform, {grid_source.grid.points, grid_source.grid.points}};
     }
-    return {choose_transform(grid_source.grid, device), choose_bricks(grid_source, device)};
+    return {choose_transform(grid_source.grid, device), choose_bricks(grid_source, device, ranks)};
 }
 
 }  // namespace tessera::mesh

@@ -45,6 +45,6 @@ struct Shapes {
 };
 
 /// Throws InputError if a line of the grid does not fit the device's local memory.
-Shapes choose_shapes(const GridSource& grid_source, const gpu::Capabilities& device);
+Shapes choose_shapes(const GridSource& grid_source, const gpu::Capabilities& device, int ranks = 1);
 
 }  // namespace tessera::mesh

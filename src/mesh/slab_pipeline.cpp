@@ -2,11 +2,11 @@
 // planes, slabs are transposed into shares of rows, and the potential comes back the same way.
 
 #include <algorithm>
-#include <cmath>
 
 #include "gpu/growth.h"
 #include "mesh/convolution.h"
 #include "mesh/interpolation.h"
+#include "mesh/patch_survey.h"
 #include "mesh/pipeline.h"
 #include "mpi/every_rank.h"
 #include "mpi/poll.h"
@@ -19,16 +19,6 @@ namespace {
 using gpu::Phase;
 using mpi::Route;
 using Grid = gpu::Buffer<float>;
-
-/// How far, in nm, an atom may drift before it forces a search. Each nm more adds about 17 points
-/// to every side of a patch.
-constexpr double longest_drift = 0.4;
-
-/// The distances between opposite faces of the box.
-std::array<double, 3> heights_of(const Box& box) {
-    return {box.volume() / length(cross(box.b, box.c)), box.volume() / length(cross(box.c, box.a)),
-            box.c.z};
-}
 
 Range planes_of(const Patch& patch) {
     return {patch.origin[2], patch.size[2]};
@@ -61,6 +51,7 @@ public:
           slab_(slabs_[domain.ranks.rank()]),
           share_(shares_[domain.ranks.rank()]),
           interpolation_(domain, grid_source, shapes.brick),
+          survey_(domain, grid_source, interpolation_),
           program_(domain.device.compile(
               "mesh/slabs.cl",
               grid_source.constants().set("FIXED_POINT_GRID", has_fixed_point_grid(domain)))),
@@ -68,8 +59,6 @@ public:
           transpose_route_(domain.device, domain.ranks, Route::Purpose::mesh),
           escaped_(domain.device, 1),
           any_escaped_(domain.ranks),
-          marks_(domain.device, grid_source.grid.points[0] + grid_source.grid.points[1] +
-                                    grid_source.grid.points[2]),
           pieces_(domain.device, 2 * slabs_.size()) {
         require_alike_devices(domain, shapes.transform);
         if (slab_.count + share_.count == 0) return;
@@ -82,12 +71,8 @@ public:
     }
 
     void add_after_sort(gpu::Plan& plan) override {
-        plan.clear(Phase::sort, marks_.all());
-        interpolation_.add_mark_cells(plan, marks_);
-        plan.on_host(Phase::sort, [this] {
-            connect_patches(from_every_rank(domain_.ranks, cover_own_atoms()));
-        });
-        interpolation_.add_sort(plan);
+        survey_.add_after_sort(plan,
+                               [this](const std::vector<Patch>& all) { connect_patches(all); });
     }
 
     void add_start(gpu::Plan& plan) const override {
@@ -143,25 +128,6 @@ private:
         transpose_route_.connect(near, far, sizeof(float));
         share_of_row_ = {domain_.device, share_of_row};
         if (share_.count > 0) columns_ = {domain_.device, transpose_route_.far_size()};
-    }
-
-    Patch cover_own_atoms() {
-        Box cell = domain_.read_box();
-        cell.c *= grid_source_.cell_stretch;
-        const std::array<double, 3> heights = heights_of(cell);
-        const std::vector<int> marks = marks_.read();
-        std::span<const int> rest = marks;
-        Extent origin{}, size{};
-        for (int axis = 0; axis < 3; ++axis) {
-            const int points = grid_source_.grid.points[axis];
-            const double share_of_box = std::fmax(std::fmin(longest_drift / heights[axis], 1), 0);
-            const auto margin = static_cast<int>(std::ceil(share_of_box * points));
-            const Range range = covering_range(rest.first(points), grid_source_.order, margin);
-            origin[axis] = range.first;
-            size[axis] = range.count;
-            rest = rest.subspan(points);
-        }
-        return interpolation_.move_patch(origin, size);
     }
 
     void connect_patches(const std::vector<Patch>& patches) {
@@ -228,13 +194,13 @@ private:
     Range slab_, share_;                 // this rank's
 
     Interpolation interpolation_;
+    PatchSurvey survey_;
     std::unique_ptr<Convolution> convolution_;
     std::shared_ptr<gpu::Program> program_;
     Route patch_route_, transpose_route_;
 
     gpu::PinnedBuffer<int> escaped_;
     mutable mpi::Poll any_escaped_;
-    gpu::Buffer<int> marks_;
     gpu::Buffer<Piece> pieces_;
     int piece_count_ = 0;
     gpu::Buffer<int2> share_of_row_;

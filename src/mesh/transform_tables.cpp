@@ -5,7 +5,7 @@
 #include <numbers>
 #include <string>
 
-#include "model/ewald.h"
+#include "support/arithmetic.h"
 
 namespace tessera::mesh {
 namespace {
@@ -30,9 +30,9 @@ int digit_reversed(int place, const Radices& radices) {
     return place / (middle * last) + first * (place / last % middle + middle * (place % last));
 }
 
-void append_modes(std::vector<float2>& modes, int places, int points, int order,
+void append_modes(std::vector<float2>& modes, int places, int points, const MeshWindow& window,
                   const Radices& radices) {
-    const std::vector<double> moduli = bspline_moduli(points, order);
+    const std::vector<double> moduli = window.moduli(points);
     for (int place = 0; place < places; ++place) {
         const int index = digit_reversed(place, radices);
         const int frequency = 2 * index < points ? index : index - points;
@@ -54,7 +54,14 @@ gpu::Constants transform_constants(const GridSource& grid_source, const Transfor
         largest_radix = std::max({largest_radix, first, middle, last});
     }
 
+    const std::optional<ProlateSplitting>& prolate = grid_source.prolate;
+    const std::vector<double> spectrum =
+        prolate ? prolate->spectrum_polynomial() : std::vector<double>(2);
     return constants.set("LARGEST_RADIX", largest_radix)
+        .set("PROLATE_SPLITTING", prolate.has_value())
+        .set("PROLATE_SPECTRUM", spectrum)
+        .set("PROLATE_TERMS", size_of(spectrum))
+        .set("HIGHEST_M2", prolate ? prolate->highest_m2() : 1.0)
         .set("ROOTS", roots_of_unity(grid_source.grid.points))
         .set("MAY_BE_SKEWED", grid_source.may_be_skewed)
         .set("ENERGY_SUM", grid_source.energy_sum);
@@ -78,11 +85,12 @@ std::vector<float2> twiddles_of(const TransformShape& shape) {
 
 std::vector<float2> modes_of(const GridSource& grid_source, const TransformShape& shape) {
     const auto [x, y, z] = grid_source.grid.points;
+    const MeshWindow window = grid_source.window();
     std::vector<float2> modes;
-    append_modes(modes, x / 2 + 1, x, grid_source.order, {x, 1, 1});
+    append_modes(modes, x / 2 + 1, x, window, {x, 1, 1});
     modes.resize(grid_source.grid.pitch());
-    append_modes(modes, y, y, grid_source.order, shape.radices[1]);
-    append_modes(modes, z, z, grid_source.order, shape.radices[2]);
+    append_modes(modes, y, y, window, shape.radices[1]);
+    append_modes(modes, z, z, window, shape.radices[2]);
     return modes;
 }
 

@@ -111,8 +111,9 @@ void add_dispersion(Corrections& corrections, const System& system, const Nonbon
 Corrections::Corrections(const System& system, const Settings& settings)
     : self_energies(system.energy_groups.count()) {
     const NonbondedConstants pairs(settings);
-    const double per_squared_charge =
-        -pairs.coulomb_prefactor * (pairs.beta * std::numbers::inv_sqrtpi + 0.5 * pairs.c_rf);
+    const double on_mesh =
+        pairs.prolate ? 0.5 * pairs.prolate->potential(0) : pairs.beta * std::numbers::inv_sqrtpi;
+    const double per_squared_charge = -pairs.coulomb_prefactor * (on_mesh + 0.5 * pairs.c_rf);
     const double per_c6 = std::pow(pairs.lj_beta, 6) / 12;
     double total_charge = 0;
     system.for_each_atom([&](const Atom& atom, int index) {
@@ -123,7 +124,10 @@ Corrections::Corrections(const System& system, const Settings& settings)
     });
 
     if (pairs.ewald) {
-        net_charge.energy = -0.5 * pi * pairs.coulomb_prefactor * square(total_charge / pairs.beta);
+        net_charge.energy =
+            pairs.prolate ? -0.5 * pairs.coulomb_prefactor * square(total_charge) *
+                                pairs.prolate->integral_of_remainder()
+                          : -0.5 * pi * pairs.coulomb_prefactor * square(total_charge / pairs.beta);
         net_charge.virial = -0.5 * net_charge.energy;
     }
     const DispersionCorrection kind = settings.van_der_waals.dispersion_correction;

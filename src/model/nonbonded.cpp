@@ -35,7 +35,9 @@ NonbondedConstants::NonbondedConstants(const Settings& settings) {
     coulomb_prefactor = coulomb.epsilon_r == 0 ? 0 : units::coulomb / coulomb.epsilon_r;
     coulomb_cutoff = coulomb.cutoff;
     ewald = coulomb.method == Electrostatics::pme;
-    if (ewald) {
+    if (ewald && settings.mesh.is_compact()) {
+        prolate.emplace(settings.mesh.splitting_bandwidth, coulomb_cutoff);
+    } else if (ewald) {
         beta = coulomb_splitting(coulomb_cutoff, coulomb.ewald_tolerance);
         if (shifted) ewald_shift = std::erfc(beta * coulomb_cutoff) / coulomb_cutoff;
     } else if (coulomb.method == Electrostatics::reaction_field) {

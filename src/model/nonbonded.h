@@ -1,7 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
+#include "model/prolate.h"
 #include "model/settings.h"
 #include "model/system.h"
 
@@ -23,7 +25,8 @@ struct NonbondedConstants {
     double coulomb_cutoff = 0;
     bool ewald = false;  // otherwise reaction field, of which a plain cut-off is a case
     double beta = 0;
-    double ewald_shift = 0;  // subtracted from 1/r, except for excluded pairs
+    std::optional<ProlateSplitting> prolate;  // in place of beta, with a compact mesh
+    double ewald_shift = 0;                   // subtracted from 1/r, except for excluded pairs
     double k_rf = 0;
     double c_rf = 0;
 

@@ -16,15 +16,20 @@ PairValue to_value(PairTerm term, double factor = 1) {
     return {factor * term.energy, factor * term.force};
 }
 
+PairTerm mesh_correction(const NonbondedConstants& constants, double r2) {
+    if (!constants.prolate) return ewald_correction(r2, constants.beta);
+    return make_pair_term(-constants.prolate->potential(r2), -constants.prolate->force(r2));
+}
+
 }  // namespace
 
 PairValue coulomb_potential(const NonbondedConstants& constants, double r2, bool excluded) {
     const double inverse_r = rsqrt(std::max(r2, smallest_r2)), included = excluded ? 0 : 1;
-    return to_value(constants.ewald
-                        ? ewald(ewald_correction(r2, constants.beta), inverse_r, included,
-                                constants.ewald_shift)
-                        : reaction_field(r2, inverse_r, included, constants.k_rf, constants.c_rf),
-                    constants.coulomb_prefactor);
+    return to_value(
+        constants.ewald
+            ? ewald(mesh_correction(constants, r2), inverse_r, included, constants.ewald_shift)
+            : reaction_field(r2, inverse_r, included, constants.k_rf, constants.c_rf),
+        constants.coulomb_prefactor);
 }
 
 PairValue lennard_jones_potential(const NonbondedConstants& constants, LennardJones parameters,
@@ -48,7 +53,7 @@ PairValue lennard_jones_potential(const NonbondedConstants& constants, LennardJo
 }
 
 PairValue coulomb_grid_correction(const NonbondedConstants& constants, double r2) {
-    return to_value(ewald_correction(r2, constants.beta));
+    return to_value(mesh_correction(constants, r2));
 }
 
 PairValue lennard_jones_grid_correction(const NonbondedConstants& constants, double r2) {

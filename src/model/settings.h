@@ -72,6 +72,13 @@ struct VanDerWaalsSettings {
 struct MeshSettings {
     std::array<int, 3> grid{};  // zeros without PME
     int order = 4;
+
+    // Of prolate functions, which a simulation may choose and a deck never has.
+    double splitting_bandwidth = 0;  // zero for Ewald's Gaussian
+    double window_bandwidth = 0;     // zero for a B-spline
+
+    double points() const { return 1.0 * grid[0] * grid[1] * grid[2]; }
+    bool is_compact() const { return splitting_bandwidth > 0; }
     bool operator==(const MeshSettings&) const = default;
 };
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -89,6 +91,7 @@ struct Description {
     std::string device;
     std::vector<std::pair<std::string, std::string>> choices;  // name and value
     std::vector<std::pair<std::string, double>> figures;       // measured so far, for scripts
+    std::optional<std::array<int, 3>> compact_grid;            // if it replaces the deck's
 };
 
 struct PhaseTime {

@@ -39,21 +39,30 @@ Route::Way Route::way_to(int peer) const {
     return ranks_.shares_memory_with(peer) ? Way::shared : Way::staged;
 }
 
+/// Gives the legs that go this way their offsets in host memory, and returns the bytes they take.
+std::size_t Route::place_legs(End& end, Way way) {
+    std::size_t bytes = 0;
+    const Leg* last = nullptr;
+    for (Leg& leg : end.legs) {
+        if (leg.way != way) continue;
+        leg.repeats = last != nullptr && last->offset == leg.offset && last->bytes == leg.bytes;
+        leg.place.offset = leg.repeats ? last->place.offset : bytes;
+        if (!leg.repeats) bytes += leg.bytes;
+        last = &leg;
+    }
+    return bytes;
+}
+
 void Route::lay_out(End& end, const Parts& parts, std::size_t item_bytes) const {
     end.items = 0;
     end.legs.clear();
-    std::size_t staged_bytes = 0;
     for (const Part& part : parts) {
         if (part.size == 0) continue;
         end.items += part.size;
-        const Leg leg = {part.peer,
-                         way_to(part.peer),
-                         part.offset * item_bytes,
-                         part.size * item_bytes,
-                         {nullptr, staged_bytes}};
-        if (leg.way == Way::staged) staged_bytes += leg.bytes;
-        end.legs.push_back(leg);
+        end.legs.push_back(
+            {part.peer, way_to(part.peer), part.offset * item_bytes, part.size * item_bytes});
     }
+    const std::size_t staged_bytes = place_legs(end, Way::staged);
     if (staged_bytes > (end.staging ? end.staging->bytes() : 0))
         end.staging = device_.allocate_pinned(gpu::with_room_to_grow(staged_bytes));
     for (Leg& leg : end.legs) {
@@ -62,8 +71,7 @@ void Route::lay_out(End& end, const Parts& parts, std::size_t item_bytes) const 
 }
 
 void Route::share_places() {
-    std::size_t bytes = 0;
-    for (const Leg& leg : near_.legs) bytes += leg.way == Way::shared ? leg.bytes : 0;
+    const std::size_t bytes = place_legs(near_, Way::shared);
     if (bytes > own_.name.bytes) {
         const auto memory = std::make_shared<SharedMemory>(gpu::with_room_to_grow(bytes));
         own_ = {memory->name(), device_.pin(memory)};
@@ -71,13 +79,12 @@ void Route::share_places() {
 
     Messages sends = notices(near_), receives = notices(far_);
     std::vector<Offer> made(sends.size()), taken(receives.size());
-    std::size_t index = 0, offset = 0;
+    std::size_t index = 0;
     for (Leg& leg : near_.legs) {
         if (leg.way != Way::shared) continue;
-        leg.place = {own_.memory, offset};
-        made[index] = {own_.name, offset};
+        leg.place.memory = own_.memory;
+        made[index] = {own_.name, leg.place.offset};
         sends[index].bytes = std::as_writable_bytes(std::span(&made[index], 1));
-        offset += leg.bytes;
         ++index;
     }
     for (index = 0; index < taken.size(); ++index)
@@ -101,7 +108,7 @@ void Route::share_places() {
 std::vector<Route::Leg> Route::host_copies(const End& end) {
     std::vector<Leg> copies;
     for (const Leg& leg : end.legs) {
-        if (!leg.place.memory) continue;
+        if (!leg.place.memory || leg.repeats) continue;
         Leg* last = copies.empty() ? nullptr : &copies.back();
         if (last != nullptr && last->place.memory == leg.place.memory &&
             last->offset + last->bytes == leg.offset &&
@@ -197,7 +204,7 @@ void Route::add_homeward(gpu::Plan& plan, const Array& near, const Array& far,
 
 void Route::add_delivery(gpu::Plan& plan, const Array& near, const Array& far) const {
     add_outward(plan, near, far);
-    add_empty_round(plan, far_, near_);
+    add_wait_for_readers(plan);
 }
 
 void Route::add_collection(gpu::Plan& plan, const Array& near, const Array& far) const {
@@ -205,14 +212,17 @@ void Route::add_collection(gpu::Plan& plan, const Array& near, const Array& far)
     add_homeward(plan, near, far);
 }
 
-void Route::count(Traffic& traffic) const {
-    for (const End* end : {&near_, &far_}) {
-        for (const Leg& leg : end->legs) {
-            if (leg.way == Way::on_device) continue;
-            traffic.bytes += leg.bytes;
-            ++traffic.messages;
-        }
+void Route::count(const End& end, Traffic& traffic) {
+    for (const Leg& leg : end.legs) {
+        if (leg.way == Way::on_device) continue;
+        traffic.bytes += leg.bytes;
+        ++traffic.messages;
     }
+}
+
+void Route::count(Traffic& traffic) const {
+    count(near_, traffic);
+    count(far_, traffic);
 }
 
 std::string_view Route::transport() const {

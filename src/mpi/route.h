@@ -13,7 +13,7 @@
 
 namespace tessera::mpi {
 
-/// What a rank sends to others in one step.
+/// What a rank receives from others in one step.
 struct Traffic {
     std::size_t bytes = 0;
     int messages = 0;
@@ -30,7 +30,8 @@ public:
     using Array = std::shared_ptr<gpu::Memory>;
 
     /// Offset and size count items. The parts of an array lie side by side from its start, in any
-    /// order.
+    /// order. If nothing travels homeward, near parts may instead be one and the same: that is then
+    /// written once for all its readers.
     struct Part {
         int peer = 0;
         std::size_t offset = 0;
@@ -63,8 +64,13 @@ public:
     void add_delivery(gpu::Plan& plan, const Array& near, const Array& far) const;
     void add_collection(gpu::Plan& plan, const Array& near, const Array& far) const;
 
+    /// Stands in for the homeward copy where nothing travels back. It may come at any time before
+    /// the next outward copy, and costs least when the devices are idle.
+    void add_wait_for_readers(gpu::Plan& plan) const { add_empty_round(plan, far_, near_); }
+
     /// Adds the messages of one outward and one homeward copy to `traffic`.
     void count(Traffic& traffic) const;
+    void count_outward(Traffic& traffic) const { count(far_, traffic); }
 
     /// How the bytes travel, for the log.
     std::string_view transport() const;
@@ -77,6 +83,7 @@ private:
         Way way;
         std::size_t offset, bytes;
         gpu::HostRange place;  // in host memory, for a shared or staged leg
+        bool repeats = false;  // an earlier leg has the same bytes, in the same place
     };
 
     struct End {
@@ -94,6 +101,8 @@ private:
     void lay_out(End& end, const Parts& parts, std::size_t item_bytes) const;
     void share_places();
 
+    static std::size_t place_legs(End& end, Way way);
+    static void count(const End& end, Traffic& traffic);
     static std::vector<Leg> host_copies(const End& end);
     static std::vector<Communicator::Message> notices(const End& end);
     static std::vector<Communicator::Message> messages(const End& end, const Array& array);

@@ -85,7 +85,7 @@ void add(List& list, const VanDerWaalsSettings& van_der_waals) {
 }
 
 void add(List& list, const MeshSettings& mesh) {
-    const auto& [grid, order] = mesh;
+    const auto& [grid, order, splitting_bandwidth, window_bandwidth] = mesh;  // zeros in a deck
     list.fixed("the PME grid", number(grid[0], grid[1], grid[2]));
     list.fixed("pme-order", number(order));
 }

@@ -6,12 +6,10 @@
 #include <stdexcept>
 
 #include "kernels/host_dialect.h"
-#include "model/ewald.h"
 #include "model/nonbonded.h"
 #include "model/oversized_mesh.h"
 #include "support/arithmetic.h"
 
-#include "kernels/formulas/bspline.h"
 #include "kernels/formulas/influence.h"
 
 namespace tessera::reference {
@@ -52,6 +50,7 @@ EwaldMesh::EwaldMesh(EnergyTerm term, const Settings& settings, std::vector<doub
       points_(settings.mesh.grid),
       order_(settings.mesh.order),
       slab_(settings.slab),
+      window_(order_, settings.mesh.window_bandwidth),
       charges_(std::move(charges)),
       forward_(nullptr, destroy_plan),
       backward_(nullptr, destroy_plan) {
@@ -63,7 +62,11 @@ EwaldMesh::EwaldMesh(EnergyTerm term, const Settings& settings, std::vector<doub
     const bool coulomb = term == energy_term::coulomb_reciprocal;
     beta_ = coulomb ? constants.beta : constants.lj_beta;
     prefactor_ = coulomb ? constants.coulomb_prefactor : 1;
-    for (int axis = 0; axis < 3; ++axis) moduli_[axis] = bspline_moduli(points_[axis], order_);
+    if (coulomb && constants.prolate) {
+        prolate_spectrum_ = constants.prolate->spectrum_polynomial();
+        highest_m2_ = constants.prolate->highest_m2();
+    }
+    for (int axis = 0; axis < 3; ++axis) moduli_[axis] = window_.moduli(points_[axis]);
 
     const auto [nx, ny, nz] = points_;
     const std::size_t rows = static_cast<std::size_t>(nx) * ny;
@@ -82,7 +85,7 @@ void EwaldMesh::for_each_point(Vec3 fraction, Visit visit) {
     for (int axis = 0; axis < 3; ++axis) {
         const double u = (fraction[axis] - std::floor(fraction[axis])) * points_[axis];
         const int first = static_cast<int>(u);
-        bspline_weights(order_, u - first, weight[axis], slope[axis]);
+        window_.weights_at(u - first, weight[axis], slope[axis]);
         for (int k = 0; k < order_; ++k) {
             index[axis][k] = (first + k) % points_[axis];
             slope[axis][k] *= points_[axis];
@@ -103,8 +106,13 @@ void EwaldMesh::for_each_point(Vec3 fraction, Visit visit) {
 
 void EwaldMesh::solve(Potential& potential, const Box& box) {
     const Matrix3 reciprocal = reciprocal_vectors(box);
-    const auto influence_at =
+    const auto gaussian =
         term_ == energy_term::coulomb_reciprocal ? coulomb_influence : dispersion_influence;
+    const auto influence_at = [&](double m2, double scale) {
+        if (prolate_spectrum_.empty()) return gaussian(m2, beta_, scale);
+        return prolate_influence(m2, prolate_spectrum_.data(), size_of(prolate_spectrum_),
+                                 highest_m2_, scale);
+    };
     const auto [nx, ny, nz] = points_;
     double energy = 0;
     auto amplitude = spectrum_.begin();
@@ -115,7 +123,7 @@ void EwaldMesh::solve(Potential& potential, const Box& box) {
                                signed_frequency(y, ny) * reciprocal[1] + z * reciprocal[2];
                 const double moduli = moduli_[0][x] * moduli_[1][y] * moduli_[2][z];
                 const Influence influence =
-                    influence_at(dot(m, m), beta_, prefactor_ / (box.volume() * moduli));
+                    influence_at(dot(m, m), prefactor_ / (box.volume() * moduli));
                 const int copies = z == 0 || 2 * z == nz ? 1 : 2;
                 const double power = copies * std::norm(*amplitude);
                 energy += 0.5 * influence.value * power;

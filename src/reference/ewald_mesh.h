@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "model/mesh_window.h"
 #include "model/settings.h"
 #include "model/state.h"
 #include "reference/force.h"
@@ -34,7 +35,10 @@ private:
     std::array<int, 3> points_;
     int order_;
     SlabSettings slab_;
+    MeshWindow window_;
     double beta_ = 0;
+    std::vector<double> prolate_spectrum_;  // empty with Gaussian splitting
+    double highest_m2_ = 0;
     double prefactor_ = 1;
     std::vector<double> charges_;
     std::array<std::vector<double>, 3> moduli_;

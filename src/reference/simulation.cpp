@@ -101,7 +101,11 @@ public:
 
     int restart_interval() const override { return 1; }
 
-    Description describe() const override { return {"reference", "host, double precision", {}}; }
+    Description describe() const override {
+        Description description = {"reference", "host, double precision"};
+        if (settings_.mesh.is_compact()) description.compact_grid = settings_.mesh.grid;
+        return description;
+    }
 
     std::vector<PhaseTime> phase_times() override {
         return {{"forces", force_seconds_}, {"update", update_seconds_}};

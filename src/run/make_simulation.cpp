@@ -4,6 +4,7 @@
 
 #include "check/self_check.h"
 #include "engine/device_simulation.h"
+#include "model/compact_mesh.h"
 #include "mpi/placement.h"
 #include "reference/simulation.h"
 #include "support/errors.h"
@@ -82,7 +83,10 @@ std::unique_ptr<Simulation> make_simulation(mpi::Placement placement, const Syst
             "CUDA device");
     if (!options.extra_forces.empty())
         throw InputError("the reference backend cannot compute a force that is made for devices");
-    return reference::make_simulation(system, settings, std::move(state));
+    Settings chosen = settings;
+    if (options.mesh == engine::MeshKind::compact)
+        chosen.mesh = required_compact_mesh(system, settings, state.box);
+    return reference::make_simulation(system, chosen, std::move(state));
 }
 
 }  // namespace tessera::run

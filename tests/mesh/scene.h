@@ -72,6 +72,12 @@ inline Scene usual_scene() {
     return {{40, 42, 45}, 4, true};
 }
 
+inline Scene compact_scene() {
+    Scene scene = usual_scene();
+    scene.settings.mesh = {{20, 21, 24}, 5, 12.25, 12};
+    return scene;
+}
+
 inline void sort(const domain::Domain& domain, const Mesh& mesh) {
     gpu::Plan plan;
     mesh.add_after_sort(plan);

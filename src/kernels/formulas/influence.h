@@ -5,7 +5,9 @@
 //   energy = 1/2 sum of value |S|^2
 //   virial = 1/4 sum of (virial_factor m (x) m - value I) |S|^2
 // and the unnormalised inverse transform of value S is the potential on the grid.
-// `scale` is 1 / (volume times the three B-spline moduli), for Coulomb times its prefactor too.
+// `scale` is 1 / (volume times the window's three moduli), for Coulomb times its prefactor too.
+
+#include "kernels/formulas/polynomial.h"
 
 typedef struct {
     real value;
@@ -26,6 +28,19 @@ INLINE Influence coulomb_influence(real m2, real beta, real scale) {
     Influence influence;
     influence.value = scale * (1 / pi) * exp(-width * m2) * inverse_m2;
     influence.virial_factor = 2 * influence.value * (width + inverse_m2);
+    return influence;
+}
+
+/// For prolate splitting. `spectrum` is a polynomial in 2 m^2 / highest_m2 - 1, and ends at 1.
+INLINE Influence prolate_influence(real m2, const real* spectrum, int terms, real highest_m2,
+                                   real scale) {
+    const real pi = REAL(3.141592653589793), stretch = 2 / highest_m2;
+    const real inverse_m2 = m2 > 0 && m2 < highest_m2 ? fast_reciprocal(m2) : 0;
+    const real bare = scale * (1 / pi) * inverse_m2;
+    const PolynomialValue share = polynomial_at(spectrum, terms, fmin(stretch * m2, REAL(2.0)) - 1);
+    Influence influence;
+    influence.value = bare * share.value;
+    influence.virial_factor = 2 * bare * (share.value * inverse_m2 - share.slope * stretch);
     return influence;
 }
 

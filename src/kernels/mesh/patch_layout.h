@@ -21,3 +21,9 @@ typedef struct {
     int planes;
     int offset;  // in floats
 } Piece;
+
+/// A whole patch, as it stands among the messages of all ranks.
+typedef struct {
+    Patch patch;
+    int offset;  // in words of 32 bits
+} SharedPatch;

@@ -3,7 +3,7 @@
 // Turning the spectrum of the charges into that of the potential.
 //
 // `modes` has an entry for each place along x (PITCH of them), then y, then z: the frequency that
-// the transform leaves there, and the inverse of its B-spline modulus.
+// the transform leaves there, and the inverse of the window's modulus.
 
 #include "kernels/formulas/influence.h"
 #include "kernels/mesh/reciprocal_cell.h"
@@ -37,13 +37,23 @@ INLINE Solver make_solver(GLOBAL const DeviceBox* box, float beta, float prefact
     return with_no_sums(solver);
 }
 
+CONSTANT float prolate_spectrum[] = {PROLATE_SPECTRUM};
+
+INLINE Influence influence_at(float m2, float beta, float scale) {
+    if (DISPERSION) return dispersion_influence(m2, beta, scale);
+    if (!PROLATE_SPLITTING) return coulomb_influence(m2, beta, scale);
+    float spectrum[PROLATE_TERMS];
+    UNROLL
+    for (int k = 0; k < PROLATE_TERMS; ++k) spectrum[k] = prolate_spectrum[k];
+    return prolate_influence(m2, spectrum, PROLATE_TERMS, HIGHEST_M2, scale);
+}
+
 /// Returns the influence function at the wave vector of these frequencies.
 INLINE float solve_wave(Solver* solver, float3 frequencies, float scale, float half_power,
                         bool with_sums) {
     const float3 m = combine(solver->reciprocal, frequencies.x, frequencies.y, frequencies.z);
     const float m2 = m.x * m.x + m.y * m.y + m.z * m.z;
-    const Influence influence = DISPERSION ? dispersion_influence(m2, solver->beta, scale)
-                                           : coulomb_influence(m2, solver->beta, scale);
+    const Influence influence = influence_at(m2, solver->beta, scale);
     if (with_sums) {
         const float3 weighted = 0.5f * half_power * influence.virial_factor * m;
         solver->energy += half_power * influence.value;

@@ -2,8 +2,8 @@
 
 // The grid points that an atom touches, and their weights.
 
-#include "kernels/formulas/bspline.h"
 #include "kernels/mesh/place.h"
+#include "kernels/mesh/window.h"
 
 /// A stencil's points and weights along one axis.
 typedef struct {
@@ -14,7 +14,7 @@ typedef struct {
 
 INLINE Taps taps_on_patch(Place place, Patch patch, int axis) {
     Taps taps;
-    bspline_weights(ORDER, place.fraction[axis], taps.weights, taps.slopes);
+    window_weights(place.fraction[axis], taps.weights, taps.slopes);
     UNROLL
     for (int k = 0; k < ORDER; ++k) {
         taps.offsets[k] = wrapped_once(place.first[axis] + k, axis) * patch_step(patch, axis);

@@ -85,7 +85,7 @@ INLINE Taps taps_on_tile(Place place, Corner corner, int axis, bool by_bank) {
     const bool turns = by_bank && ORDER == 4;
     const int turn = ((local_id() >> 2 * axis) - first) & 3;
     Taps taps;
-    bspline_weights(ORDER, place.fraction[axis], taps.weights, taps.slopes);
+    window_weights(place.fraction[axis], taps.weights, taps.slopes);
     if (turns) {
         rotate_four(taps.weights, turn);
         rotate_four(taps.slopes, turn);

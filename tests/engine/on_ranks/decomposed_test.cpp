@@ -55,7 +55,7 @@ bool expect_as_one_rank(const deck::Deck& deck, int steps, double rms_limit,
                         const SimulationOptions& options = {}) {
     const Ending several = run(deck, steps, options, world());
     if (world().is_root()) {
-        const Ending one = run(deck, steps, {}, {});
+        const Ending one = run(deck, steps, {.mesh = options.mesh}, {});
         EXPECT_LT(rms_distance(several.state, one.state), rms_limit);
         const Thermodynamics thermodynamics(deck.system, deck.settings);
         EXPECT_NEAR(thermodynamics.observe(several.sample).pressure,
@@ -80,6 +80,11 @@ TEST(Decomposed, FollowsOneRankInBothMeshModes) {
         const bool migrated = expect_as_one_rank(deck, 50, 2e-4, {.pme_ranks = pme_ranks});
         EXPECT_EQ(migrated, world().size() - pme_ranks > 1);
     }
+}
+
+TEST(Decomposed, FollowsOneRankWithACompactMesh) {
+    EXPECT_TRUE(expect_as_one_rank(load_moving("peptide", short_lists), 50, 2e-4,
+                                   {.mesh = engine::MeshKind::compact}));
 }
 
 TEST(Decomposed, CouplesAndConstrainsAcrossFaces) {

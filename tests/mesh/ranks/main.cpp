@@ -84,17 +84,16 @@ TEST_P(MeshOnRanks, EveryModeFollowsChangingDomains) {
     }
 }
 
-TEST_P(MeshOnRanks, AnAtomOffItsPatchHaltsEveryRankUntilASort) {
-    Scene scene = usual_scene();
+void expect_halt_for_an_atom_off_its_patch(gpu::Device& device, Scene scene) {
     for (Vec3& position : scene.state.positions) position = 0.02 * position + Vec3{0.5, 0.5, 0.5};
-    Slices slices(device(), scene, 0);
+    Slices slices(device, scene, 0);
     slices.divide(2);
     slices.scene.state.positions[1].z += 2;
     slices.upload_own_atoms();
 
     gpu::Plan plan;
     add_mesh_forces(plan, slices.mesh, forces_only, 3);
-    device().run(plan);
+    device.run(plan);
     const Status status = slices.domain.status.read_one();
     EXPECT_EQ(status.halt, HALT_LIST_OVERFLOW);
     EXPECT_EQ(status.halt_offset, 3);
@@ -103,6 +102,32 @@ TEST_P(MeshOnRanks, AnAtomOffItsPatchHaltsEveryRankUntilASort) {
     slices.domain.take_forces();
     slices.divide(2);
     slices.expect_agreement();
+}
+
+TEST_P(MeshOnRanks, AnAtomOffItsPatchHaltsEveryRankUntilASort) {
+    expect_halt_for_an_atom_off_its_patch(device(), usual_scene());
+}
+
+class CompactMeshOnRanks : public testing::DeviceTest {};
+ON_DEVICES(CompactMeshOnRanks, testing::Target::cpu, testing::Target::cpu_teams,
+           testing::Target::opencl_gpu, testing::Target::cuda);
+
+TEST_P(CompactMeshOnRanks, FollowsChangingDomainsInSixteenBits) {
+    Slices slices(device(), compact_scene(), 0);
+    for (int axis = 0; axis < 3; ++axis) {
+        slices.divide(axis);
+        slices.scene.drift(0.2);
+        slices.upload_own_atoms();
+        slices.expect_agreement();
+    }
+    EXPECT_EQ(slices.mesh.message_rounds(), 1);
+    const double sixteen_bit_grid = 2 * slices.scene.settings.mesh.points();
+    EXPECT_LT(slices.mesh.traffic().bytes, 1.11 * sixteen_bit_grid * (world().size() - 1));
+}
+
+// Its atoms are all in a few cells, whose charge no fixed 16-bit unit would hold.
+TEST_P(CompactMeshOnRanks, AnAtomOffItsPatchHaltsEveryRankUntilASort) {
+    expect_halt_for_an_atom_off_its_patch(device(), compact_scene());
 }
 
 class MeshOnRanksWithoutTeams : public testing::DeviceTest {};

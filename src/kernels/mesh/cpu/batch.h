@@ -6,7 +6,7 @@
 #include "kernels/mesh/place.h"
 
 #define real float8
-#include "kernels/formulas/bspline.h"
+#include "kernels/mesh/window.h"
 #undef real
 
 // A row of a stencil is a vector too.
@@ -50,7 +50,7 @@ INLINE void make_batch(Batch* batch, GLOBAL const float4* positions, Cell cell, 
     for (int axis = 0; axis < 3; ++axis) {
         const EightPlaces places = places_along(turns[axis], patch, axis);
         vstore8(places.first, 0, batch->first[axis]);
-        bspline_weights(ORDER, places.fraction, batch->weights[axis], batch->slopes[axis]);
+        window_weights(places.fraction, batch->weights[axis], batch->slopes[axis]);
     }
 }
 
