@@ -162,7 +162,14 @@ Communicator Communicator::split(int colour) const {
     if (size_ == 1) return *this;
     MPI_Comm part = MPI_COMM_NULL;
     MPI_Comm_split(handle_->ranks, colour, rank_, &part);
-    return Communicator(std::make_shared<Handle>(part));
+    const auto handle = std::make_shared<Handle>(part);
+    Communicator members(handle);
+    std::vector<int> former_ranks(members.size());
+    MPI_Allgather(&rank_, 1, MPI_INT, former_ranks.data(), 1, MPI_INT, part);
+    for (int peer = 0; peer < members.size(); ++peer) {
+        if (shares_memory_with(former_ranks[peer])) handle->neighbours.push_back(peer);
+    }
+    return members;
 }
 
 Communicator Communicator::on_this_node() const {

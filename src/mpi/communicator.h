@@ -54,8 +54,8 @@ public:
     /// The ranks that share this machine.
     Communicator on_this_node() const;
 
-    /// Whether this rank and another can map each other's SharedMemory. Always false on a
-    /// communicator that was split off.
+    /// Whether this rank and another can map each other's SharedMemory. Always false among
+    /// the ranks that on_this_node() gave.
     bool shares_memory_with(int peer) const;
 
     /// Whether messages may lie in CUDA's device memory.

@@ -58,6 +58,12 @@ gpu::Share share_of_cores(const Cores& cores, const Communicator& node) {
     return {alike.rank(), std::max(1, size_of(cores) / alike.size())};
 }
 
+/// Drivers start here, and a CPU's must know its share by then.
+std::vector<gpu::DeviceInfo> devices_for(const gpu::DeviceOptions& options, gpu::Share share) {
+    if (share.compute_units < cores_of_machine()) gpu::expect_share_of_cpu(share);
+    return gpu::choose_devices(options);
+}
+
 std::unique_ptr<gpu::Device> open_cpu(const gpu::DeviceInfo& info,
                                       const gpu::DeviceOptions& options, const Cores& cores,
                                       gpu::Share share) {
@@ -99,12 +105,42 @@ int device_of_rank(int rank, const std::vector<std::string>& views, int device_c
     return device_of_rank(alike_before(rank), alike_before(size_of(views)), device_count);
 }
 
+std::optional<GpuSeats> seats_on_gpus(const gpu::DeviceOptions& options,
+                                      const Communicator& ranks) {
+    const Communicator node = ranks.on_this_node();
+    const std::vector<gpu::DeviceInfo> devices =
+        devices_for(options, share_of_cores(usable_cores(), node));
+    const bool has_gpus = !devices.empty() && std::ranges::all_of(devices, [](const auto& device) {
+        return device.capabilities.is_gpu;
+    });
+    const bool names_one_twice =
+        std::set(options.devices.begin(), options.devices.end()).size() < options.devices.size();
+    if (ranks.any(!has_gpus || names_one_twice)) return std::nullopt;
+
+    const std::vector<std::string> views = texts_of_every_rank(node, view_of(devices));
+    const auto before = std::count(views.begin(), views.begin() + node.rank(), views[node.rank()]);
+    GpuSeats offer;
+    if (before < size_of(devices)) {
+        const gpu::Capabilities& has = devices[before].capabilities;
+        offer = {1, {}, has.compute_units, static_cast<double>(has.global_memory)};
+    }
+    const std::vector<GpuSeats> offers = from_every_rank(ranks, offer);
+    GpuSeats seats = {0, {}, offers.front().compute_units, offers.front().memory_bytes};
+    for (int rank = 0; rank < ranks.size(); ++rank) {
+        if (offers[rank].count == 0) continue;
+        if (rank == ranks.rank()) seats.own = seats.count;
+        ++seats.count;
+        seats.compute_units = std::min(seats.compute_units, offers[rank].compute_units);
+        seats.memory_bytes = std::min(seats.memory_bytes, offers[rank].memory_bytes);
+    }
+    return seats;
+}
+
 Placement place(const gpu::DeviceOptions& options, const Communicator& ranks) {
     const Communicator node = ranks.on_this_node();
     const Cores cores = usable_cores();
     const gpu::Share share = share_of_cores(cores, node);
-    if (share.compute_units < cores_of_machine()) gpu::expect_share_of_cpu(share);
-    const std::vector<gpu::DeviceInfo> devices = gpu::choose_devices(options);
+    const std::vector<gpu::DeviceInfo> devices = devices_for(options, share);
     const bool all_have_one = !ranks.any(devices.empty());
     if (ranks.any(!devices.empty()) && !all_have_one) {
         throw InputError("some ranks find no device; run `tessera devices` on each node");

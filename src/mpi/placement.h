@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,19 @@ struct Placement {
 /// Opens this rank's device. The ranks of a node share out its devices, or those that the options
 /// name, and the cores of a CPU. Every rank must call.
 Placement place(const gpu::DeviceOptions& options, const Communicator& ranks);
+
+/// The GPUs that the ranks can have to themselves.
+struct GpuSeats {
+    int count = 0;
+    std::optional<int> own;  // this rank's place among them, in the order of the ranks
+
+    // The least that any of them has.
+    int compute_units = 1;
+    double memory_bytes = 0;
+};
+
+/// Empty if a rank has no GPU, or names a device twice. Opens nothing. Every rank must call.
+std::optional<GpuSeats> seats_on_gpus(const gpu::DeviceOptions& options, const Communicator& ranks);
 
 /// Which of a node's devices one of its ranks takes. With too few devices, neighbours share.
 int device_of_rank(int rank, int rank_count, int device_count);

@@ -60,6 +60,31 @@ bool completes_within(std::chrono::seconds limit, MPI_Request& request) {
     return false;
 }
 
+/// Unlike MPI_Wait, it leaves the core to others. The longer it has waited, the less often it
+/// looks.
+void sleep_until_complete(MPI_Request& request) {
+    std::chrono::microseconds nap = 100us;
+    for (int done = 0;; nap = std::min<std::chrono::microseconds>(nap + 100us, 50ms)) {
+        MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+        if (done != 0) return;
+        std::this_thread::sleep_for(nap);
+    }
+}
+
+/// Every rank joins this reduction as it ends, well or badly. It finds the rank that speaks for all
+/// that failed.
+MPI_Request start_electing(int& speaker, MPI_Comm ranks) {
+    MPI_Request everyone = MPI_REQUEST_NULL;
+    MPI_Iallreduce(MPI_IN_PLACE, &speaker, 1, MPI_INT, MPI_MIN, ranks, &everyone);
+    return everyone;
+}
+
+int status_of_speaker(int own_status, int speaker, MPI_Comm ranks) {
+    MPI_Bcast(&own_status, 1, MPI_INT, speaker, ranks);
+    lowest_sender(ranks, speaker);  // MPI wants no message left over
+    return own_status;
+}
+
 }  // namespace
 
 Session::Session() {
@@ -78,7 +103,13 @@ Session::Session() {
 Session::~Session() {
     if (!world().handle_) return;
     // Open MPI may hang if one rank aborts while another is finalising.
-    if (failures_.handle_) MPI_Barrier(MPI_COMM_WORLD);
+    if (failures_.handle_) {
+        const int nobody = failures_.size();
+        int speaker = nobody;
+        MPI_Request everyone = start_electing(speaker, failures_.handle_->ranks);
+        sleep_until_complete(everyone);
+        if (speaker != nobody) status_of_speaker(0, speaker, failures_.handle_->ranks);
+    }
     all_ranks() = {};
     MPI_Finalize();
 }
@@ -106,14 +137,11 @@ int Session::fail(int exit_status, const std::function<void()>& report) {
     const bool is_early = lowest_sender(ranks, nobody) == nobody;
     if (is_early) tell_everyone(ranks, failures_.size());
 
-    // Every rank that fails joins this reduction, so it completes only if all do.
     int speaker = is_early ? me : nobody;
-    MPI_Request everyone = MPI_REQUEST_NULL;
-    MPI_Iallreduce(MPI_IN_PLACE, &speaker, 1, MPI_INT, MPI_MIN, ranks, &everyone);
+    MPI_Request everyone = start_electing(speaker, ranks);
     if (completes_within(patience, everyone)) {
         if (speaker == me) report();
-        MPI_Bcast(&exit_status, 1, MPI_INT, speaker, ranks);
-        lowest_sender(ranks, nobody);  // MPI wants no message left over
+        exit_status = status_of_speaker(exit_status, speaker, ranks);
         failures_ = {};
         return exit_status;
     }

@@ -11,6 +11,8 @@ namespace tessera::mpi {
 class Session {
 public:
     Session();
+
+    /// Sleeps until every rank has ended or failed, so a rank without work may simply end.
     ~Session();
     Session(const Session&) = delete;
     Session& operator=(const Session&) = delete;
@@ -23,7 +25,7 @@ public:
     void call_the_roll() const;
 
     /// Ends the run after an error on this rank. Of all ranks that fail, one calls `report`.
-    /// Returns the run's exit status if every rank fails; otherwise aborts all ranks.
+    /// Returns the run's exit status if every rank fails or has ended; otherwise aborts all ranks.
     int fail(int exit_status, const std::function<void()>& report);
 
 private:

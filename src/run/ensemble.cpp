@@ -8,6 +8,7 @@
 #include "run/driver.h"
 #include "run/make_simulation.h"
 #include "run/shared_device.h"
+#include "run/working_ranks.h"
 #include "support/format.h"
 #include "support/host.h"
 
@@ -33,6 +34,7 @@ public:
 
     Outcome run(const ExchangeOptions& exchange_options) {
         read();
+        if (replicas_.count() == 1 && !is_needed()) return Outcome::finished;
         if (exchange_options.interval > 0) plan_exchange(exchange_options);
         replicas_.count() == 1 ? build(0) : build_several();
         replicas_.for_each([&](int replica) { runs_[replica]->open_files(); });
@@ -54,6 +56,21 @@ private:
         pacing_ = origins_[replicas_.local().front()]->options();
     }
 
+    /// Leaves a single run to the ranks that it pays to use. Returns whether this is one of them.
+    bool is_needed() {
+        const Input& input = inputs_.front();
+        const auto [ranks, note] = choose_working_ranks(
+            input.system, input.settings, input.state.box, options_, replicas_.world());
+        if (!ranks) {
+            pacing_.stop_signal();  // or one would end this rank, and the run with it
+            return false;
+        }
+        if (note.empty()) return true;
+        replicas_ = Replicas(names_of(all_), *ranks);
+        origins_.front()->keep_to(*ranks, note);
+        return true;
+    }
+
     void plan_exchange(const ExchangeOptions& options) {
         std::vector<ExchangeCandidate> candidates(all_.size());
         for (const int replica : replicas_.local()) {
@@ -66,6 +83,8 @@ private:
         exchange_.emplace(options, check_exchange(options, replicas_, candidates), replicas_,
                           candidates, origins_[replicas_.local().front()]->record(exchange_record));
         options_.keeps_conditions = true;  // a replica keeps its lists, whatever atoms it is given
+        // Replicas compare energies, which meshes chosen for different boxes would offset.
+        if (options_.mesh == engine::MeshKind::fastest) options_.mesh = engine::MeshKind::of_deck;
     }
 
     void build(int replica) {

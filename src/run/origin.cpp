@@ -80,6 +80,11 @@ void Origin::note(const std::string& text) {
     options_.files.notes.push_back(text);
 }
 
+void Origin::keep_to(const mpi::Communicator& ranks, const std::string& why) {
+    ranks_ = ranks;
+    note(why);
+}
+
 void Origin::number_part() {
     output::RecorderOptions& files = options_.files;
     if (!files.mdrun) return;

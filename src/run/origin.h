@@ -26,6 +26,9 @@ public:
     /// there is no checkpoint before.
     void go_back_to(std::optional<std::int64_t> step);
 
+    /// Goes on with some of its ranks, the root among them, and notes why.
+    void keep_to(const mpi::Communicator& ranks, const std::string& why);
+
     /// What replaces the box of the deck's coordinates, if the state comes from elsewhere.
     std::optional<Box> first_box() const;
 

@@ -149,5 +149,26 @@ TEST_P(OnRanks, DhfrHasTheRightForces) {
     }
 }
 
+class RanksOnOneGpu : public DeviceTest {};
+ON_DEVICES(RanksOnOneGpu, Target::opencl_gpu, Target::cuda);
+
+TEST_P(RanksOnOneGpu, ThoseWithoutAGpuOfTheirOwnSleep) {
+    const ScratchFolder folder;
+    const auto log_with = [&](const std::string& devices) {
+        const std::string prefix = (folder.path() / devices).string();
+        const Outcome outcome = run_command(
+            format("{}'{}' run '{}' -o '{}' --steps 20 --backend {} --device {} && cat '{}.log'",
+                   mpirun(3), tessera_program(), (source_folder() / "inputs/water").string(),
+                   prefix, device().info().backend, devices, prefix));
+        EXPECT_EQ(outcome.status, 0) << outcome.output;
+        return outcome;
+    };
+    const Outcome alone = log_with(format("{}", device().info().id));
+    EXPECT_GT(alone.count("1 of the 3 ranks works"), 0) << alone.output;
+    EXPECT_EQ(alone.count("Halo transport"), 0);
+    const Outcome shared = log_with(format("{0},{0}", device().info().id));
+    EXPECT_GT(shared.count("rank 2 on"), 0) << shared.output;
+}
+
 }  // namespace
 }  // namespace tessera::testing

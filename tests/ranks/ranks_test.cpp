@@ -58,6 +58,10 @@ TEST(Ranks, GetBackTheDriversThatTheirLauncherLost) {
     EXPECT_EQ(status, 0);
 }
 
+TEST(Ranks, SleepOnceTheyHaveEnded) {
+    EXPECT_TRUE(ends(mpirun(2) + scenario + "outlast", 0, "slept"));
+}
+
 TEST(Failure, OnEveryRankIsReportedOnce) {
     EXPECT_TRUE(ends(mpirun(3) + scenario + "all-fail", 2, "error: planted"));
 }

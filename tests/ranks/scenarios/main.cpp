@@ -1,11 +1,14 @@
 // What the tests of this folder start under mpirun: `rank_scenarios NAME`.
 
+#include <chrono>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 #include <map>
 #include <numeric>
 #include <stdexcept>
+#include <thread>
 
 #include "gpu/buffer.h"
 #include "mpi/placement.h"
@@ -67,6 +70,7 @@ void pass_round(const Communicator& ranks) {
 void communicate(const Communicator& world) {
     const Communicator half = world.split(world.rank() % 2);
     expect(half.rank() == world.rank() / 2, "split");
+    expect(half.shares_memory_with(0) == world.shares_memory_with(world.rank() % 2), "neighbours");
     expect(world.on_this_node().size() == world.size(), "on_this_node");
     for (const Communicator& ranks : {world, half}) {
         reduce(ranks);
@@ -99,6 +103,14 @@ void fill_memory(const Communicator& world) {
     while (pieces.size() < 128) pieces.emplace_back(*placement.device, 30 << 20);
 }
 
+/// The last rank ends at once, and tells as it exits what the wait for the first has cost it.
+void outlast(const Communicator& world) {
+    static std::clock_t at_end;
+    if (world.is_root()) return std::this_thread::sleep_for(std::chrono::seconds(2));
+    at_end = std::clock();
+    std::atexit([] { std::puts(std::clock() - at_end < CLOCKS_PER_SEC ? "slept" : "spun"); });
+}
+
 void wait_for_everyone(const Communicator& world) {
     world.any(true);
 }
@@ -106,6 +118,7 @@ void wait_for_everyone(const Communicator& world) {
 const std::map<std::string, void (*)(const Communicator&)> scenarios = {
     {"communicate", communicate},
     {"compute", compute_on_own_device},
+    {"outlast", outlast},
     {"fill-memory", fill_memory},
     {"drivers", [](const Communicator&) { std::puts(std::getenv("OCL_ICD_FILENAMES")); }},
     {"all-fail", [](const Communicator&) { throw InputError("planted"); }},
