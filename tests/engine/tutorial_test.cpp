@@ -1,4 +1,4 @@
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <sstream>
 
@@ -35,6 +35,23 @@ TEST(Tutorial, RunsAsWritten) {
               std::string::npos);
     EXPECT_NE(read_file(folder.path() / "tutorial/md.html").find("Density"), std::string::npos);
     EXPECT_NE(read_file(folder.path() / "tutorial/gyrate.xvg").find(" 0.8 "), std::string::npos);
+}
+
+TEST(Tutorial, GivesAFreeEnergy) {
+    if (run_command("command -v gmx").status != 0) GTEST_SKIP() << "needs gmx";
+    const ScratchFolder folder;
+    // Eight steps on the host, with a sample at each.
+    folder.write("tutorial.sh",
+                 format("tessera() {{ '{}' \"$@\" --backend reference; }}\n"
+                        "cp() {{ command cp \"$@\" && sed -i '/^nstdhdl/s/100/1/' run.mdp; }}\n{}",
+                        tessera_program(),
+                        shell_blocks_of(read_file(source_folder() / "docs/free-energy.md"))));
+    const Outcome outcome =
+        run_command(format("cd '{}' && TESSERA='{}' STEPS=8 SKIP=0 bash -e tutorial.sh",
+                           folder.path().string(), source_folder().string()));
+    ASSERT_EQ(outcome.status, 0) << outcome.output;
+    EXPECT_THAT(read_file(folder.path() / "hydration/bar.txt"),
+                ::testing::ContainsRegex("total +0 - +10, +DG +[0-9]+\\.[0-9]+ "));
 }
 
 }  // namespace

@@ -19,6 +19,13 @@ foreach(case Flags OwnCheckpoints WithGromacs Workflows)
   set_tests_properties(Mdrun.${case} PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped=")
 endforeach()
 
+foreach(case AsGromacs Analysis OwnFiles)
+  add_test(NAME FreeEnergyRuns.${case}
+    COMMAND ${TESSERA_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/free_energy_test.py $<TARGET_FILE:tessera> ${case})
+  set_tests_properties(FreeEnergyRuns.${case} PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped="
+    ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python-packages)
+endforeach()
+
 add_test(NAME Program.LogAndPage
   COMMAND ${TESSERA_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/page_test.py $<TARGET_FILE:tessera>)
 set_tests_properties(Program.LogAndPage PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped=")
