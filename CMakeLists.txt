@@ -18,6 +18,7 @@ include(cmake/Components.cmake)
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
+tessera_precompile(library_headers ${PROJECT_SOURCE_DIR}/src/support/format.h)
 
 # In order of dependence: a component uses only those before it.
 foreach(component support model gpu mpi deck output domain search forces mesh alchemy dynamics reference

@@ -17,9 +17,23 @@ if(TESSERA_SANITIZE)
   target_link_options(tessera_options INTERFACE ${sanitizers})
 endif()
 
+# Most of the compiler's time would go to reading the same headers again. This makes a target that
+# has read them, and the other arguments, for others to reuse.
+function(tessera_precompile name)
+  set(standard algorithm array chrono cmath filesystem fstream functional map memory mutex numbers
+    numeric optional random set span sstream string thread variant vector)
+  list(TRANSFORM standard REPLACE ".+" "<\\0>")
+  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")
+  add_library(${name} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  target_link_libraries(${name} PRIVATE tessera_options fmt::fmt-header-only)
+  target_precompile_headers(${name} PRIVATE ${standard} ${ARGN})
+  set(precompiled ${name} PARENT_SCOPE)
+endfunction()
+
 # Builds the sources of the current folder as tessera_<name>, linked to the other arguments.
 function(tessera_component name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(tessera_${name} STATIC ${sources})
   target_link_libraries(tessera_${name} PUBLIC tessera_options ${ARGN})
+  target_precompile_headers(tessera_${name} REUSE_FROM ${precompiled})
 endfunction()
