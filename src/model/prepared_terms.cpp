@@ -174,11 +174,8 @@ std::vector<Restraint> prepare_restraints(const System& system, const Settings& 
     if (system.restraint_positions.empty()) return restraints;
     const auto add_all = [&](const std::vector<Term>& terms, int first) {
         for (const Term& term : terms) {
-            if (shape_of(term.kind).atoms != 1) continue;
-            // Any position that moves with lambda also moves the centre that the others follow.
-            const bool moves =
-                term.kind == TermKind::position_restraint && !system.restraint_positions_b.empty();
-            if ((term.in_state_b || moves) != perturbed) continue;
+            if (shape_of(term.kind).atoms != 1 || term.in_state_b.has_value() != perturbed)
+                continue;
             const int atom = first + term.atoms[0];
             restraints.push_back({.term = {term.kind, {atom}, coefficients_of(term, system, 0)},
                                   .fixed_offset = system.restraint_positions[atom]});
