@@ -26,6 +26,12 @@ foreach(case AsGromacs Analysis OwnFiles)
     ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python-packages)
 endforeach()
 
+foreach(case AsGromacs2022 AsGromacs2026 OnRanks)
+  add_test(NAME FreeEnergyForms.${case}
+    COMMAND ${TESSERA_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/free_energy_forms_test.py $<TARGET_FILE:tessera> ${case})
+  set_tests_properties(FreeEnergyForms.${case} PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped=")
+endforeach()
+
 add_test(NAME Program.LogAndPage
   COMMAND ${TESSERA_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/page_test.py $<TARGET_FILE:tessera>)
 set_tests_properties(Program.LogAndPage PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped=")
