@@ -89,7 +89,7 @@ std::vector<double> interpolating_polynomial(const std::function<double(double)>
         for (int n = size_of(polynomial) - 1; n > 0; --n)
             polynomial[n] -= nodes[k] * polynomial[n - 1];
     }
-    return polynomial;
+    return {polynomial.rbegin(), polynomial.rend()};
 }
 
 ProlateSplitting::ProlateSplitting(double bandwidth, double cutoff)

@@ -32,7 +32,7 @@ private:
     std::vector<double> series_;
 };
 
-/// The polynomial, highest power first, that meets a function at Chebyshev's points of [-1, 1].
+/// The polynomial, lowest power first, that meets a function at Chebyshev's points of [-1, 1].
 /// Both ends are among them, so pieces that join stay joined.
 std::vector<double> interpolating_polynomial(const std::function<double(double)>& function,
                                              int terms);

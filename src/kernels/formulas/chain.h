@@ -5,6 +5,8 @@
 // gradient[k] - gradient[k - 1], and the virial is 1/2 the sum of link[k] (x) gradient[k].
 // Coefficients are those of model/prepared_terms.h.
 
+#include "kernels/formulas/polynomial.h"
+
 #define MAX_LINKS 4
 
 /// 1 / length, kept finite for a zero vector, so that scaling that vector gives zero.
@@ -77,23 +79,6 @@ INLINE void add_torsion_gradient(Torsion torsion, real slope, real3* gradient) {
     gradient[0] += torsion.by_link[0] * slope;
     gradient[1] += torsion.by_link[1] * slope;
     gradient[2] += torsion.by_link[2] * slope;
-}
-
-/// A function's value and derivative at a point.
-typedef struct {
-    real value, slope;
-} Curve;
-
-INLINE Curve polynomial_at(const real* coefficients, int degree, real x) {
-    Curve curve;
-    curve.value = coefficients[degree];
-    curve.slope = 0;
-    UNROLL
-    for (int power = degree - 1; power >= 0; --power) {
-        curve.slope = curve.slope * x + curve.value;
-        curve.value = curve.value * x + coefficients[power];
-    }
-    return curve;
 }
 
 /// k/2 (cos - cos0)^2 / sin^2 and its derivative by the cosine: it keeps an angle from 0 and 180.

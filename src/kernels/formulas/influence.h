@@ -37,7 +37,7 @@ INLINE Influence prolate_influence(real m2, const real* spectrum, int terms, rea
     const real pi = REAL(3.141592653589793), stretch = 2 / highest_m2;
     const real inverse_m2 = m2 > 0 && m2 < highest_m2 ? fast_reciprocal(m2) : 0;
     const real bare = scale * (1 / pi) * inverse_m2;
-    const PolynomialValue share = polynomial_at(spectrum, terms, fmin(stretch * m2, REAL(2.0)) - 1);
+    const Curve share = polynomial_at(spectrum, terms - 1, fmin(stretch * m2, REAL(2.0)) - 1);
     Influence influence;
     influence.value = bare * share.value;
     influence.virial_factor = 2 * bare * (share.value * inverse_m2 - share.slope * stretch);

@@ -8,7 +8,7 @@ INLINE void piecewise_weights(int order, const real* pieces, int terms, real fra
                               real* weights, real* slopes) {
     UNROLL
     for (int k = 0; k < order; ++k) {
-        const PolynomialValue piece = polynomial_at(pieces + k * terms, terms, 2 * fraction - 1);
+        const Curve piece = polynomial_at(pieces + k * terms, terms - 1, 2 * fraction - 1);
         weights[k] = piece.value;
         slopes[k] = 2 * piece.slope;
     }

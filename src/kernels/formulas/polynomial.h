@@ -1,19 +1,19 @@
 #pragma once
 
+/// A function's value and derivative at a point.
 typedef struct {
-    real value;
-    real slope;
-} PolynomialValue;
+    real value, slope;
+} Curve;
 
-/// `coefficients` has the highest power first, and at least two terms.
-INLINE PolynomialValue polynomial_at(const real* coefficients, int terms, real x) {
-    PolynomialValue result;
-    result.slope = coefficients[0];
-    result.value = coefficients[0] * x + coefficients[1];
+/// `coefficients` has the lowest power first.
+INLINE Curve polynomial_at(const real* coefficients, int degree, real x) {
+    Curve curve;
+    curve.value = coefficients[degree];
+    curve.slope = 0;
     UNROLL
-    for (int k = 2; k < terms; ++k) {
-        result.slope = result.slope * x + result.value;
-        result.value = result.value * x + coefficients[k];
+    for (int power = degree - 1; power >= 0; --power) {
+        curve.slope = curve.slope * x + curve.value;
+        curve.value = curve.value * x + coefficients[power];
     }
-    return result;
+    return curve;
 }
