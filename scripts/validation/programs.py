@@ -127,6 +127,8 @@ class Lab:
             "-pin",
             "off",
             "-notunepme",
+            "-pf",
+            "md_pullf.xvg",
         ]
         execute([self._gmx, *grompp], folder, environment=environment)
         execute([*self._time_limit, self._gmx, *mdrun], folder, environment=environment)
@@ -147,6 +149,9 @@ class Lab:
         if set(columns) != set(names):
             raise RuntimeError(f"{folder.name} has {legends} and not {names}")
         return columns
+
+    def gromacs_tool(self, folder: Path, arguments: str) -> None:
+        execute([self._gmx, *arguments.split()], folder, environment={"OMP_NUM_THREADS": "1"})
 
     def gromacs_version(self) -> str:
         found = re.search(r"GROMACS version:\s+([\d.]+)", execute([self._gmx, "--version"], ROOT))
