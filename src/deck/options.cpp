@@ -1,5 +1,7 @@
 #include "deck/options.h"
 
+#include "model/pull.h"
+
 namespace tessera::deck {
 namespace {
 
@@ -165,16 +167,13 @@ constexpr MdpOption table[] = {
     flag("pull-print-com"),
     flag("pull-print-ref-value"),
     flag("pull-print-components"),
-    value("pull-constr-tol", "1e-6", "No effect, as the type `constraint` is refused"),
+    value("pull-constr-tol", "1e-6"),
     value("pull-print-com2", "no", "Obsolete, and without effect"),
     value("pull-group1-name", "", "Here and below, 1 stands for any number"),
     value("pull-group1-weights", ""),
-    value("pull-group1-pbcatom", "0", "-1, for cosine weighting, is refused"),
-    choice("pull-coord1-type", "umbrella constant-force flat-bottom flat-bottom-high",
-           "constraint external-potential"),
-    choice("pull-coord1-geometry",
-           "distance direction direction-periodic direction-relative cylinder angle angle-axis "
-           "dihedral transformation"),
+    value("pull-group1-pbcatom", "0", "-1 for cosine weighting"),
+    choice("pull-coord1-type", pull_type_keywords, "external-potential"),
+    choice("pull-coord1-geometry", pull_geometry_keywords),
     value("pull-coord1-groups", ""),
     value("pull-coord1-dim", "Y Y Y"),
     value("pull-coord1-origin", "0 0 0"),
@@ -185,7 +184,8 @@ constexpr MdpOption table[] = {
     value("pull-coord1-k", "0"),
     value("pull-coord1-expression", "", "See [Methods](methods.md#pulling)"),
     value("pull-coord1-dx", "1e-9", "No effect, as derivatives are exact"),
-    value("pull-coord1-kB", "", "No effect without free energy"),
+    value("pull-coord1-kB", "",
+          "In state B, by the restraint lambda; `pull-coord1-k` if it is left out"),
     value("pull-coord1-potential-provider", "", "No effect, as `external-potential` is refused"),
 
     choice("free-energy", "no yes static slow-growth", "expanded",

@@ -39,6 +39,14 @@ int read_pull_count(const Mdp& mdp, const char* option, const char* stem,
     return count;
 }
 
+/// A keyword that has been refused gives the first kind.
+template <class Kind>
+Kind read_pull_kind(const Mdp& mdp, const std::string& option, std::string_view keywords) {
+    const Words words = split(keywords);
+    const auto found = std::ranges::find(words, mdp.keyword(option));
+    return static_cast<Kind>(found == words.end() ? 0 : found - words.begin());
+}
+
 Vec3 read_pull_vector(const Mdp& mdp, const std::string& option) {
     const std::vector<double> parts = mdp.numbers(option);
     if (parts.size() == 3) return {parts[0], parts[1], parts[2]};
@@ -115,28 +123,33 @@ void read_pull_geometry(const Mdp& mdp, NumberedOptions option, const Settings& 
     }
 }
 
+void read_pull_constraint(const Mdp& mdp, NumberedOptions option, PullGeometry geometry,
+                          Settings& settings) {
+    settings.pull.constraint_tolerance = mdp.number("pull-constr-tol", positive);
+    if (geometry != PULL_DISTANCE && geometry != PULL_DIRECTION &&
+        geometry != PULL_DIRECTION_PERIODIC)
+        mdp.reject(option("type"),
+                   "it needs the geometry distance, direction or direction-periodic");
+    if (settings.driving.has_flow()) mdp.reject(option("type"), "it does not go with deform");
+    if (settings.minimises())
+        mdp.reject(option("type"), "a minimiser cannot keep it; use a stiff umbrella");
+}
+
 void read_pull_coordinate(const Mdp& mdp, int index, Settings& settings) {
     const NumberedOptions option = {"pull-coord", index + 1};
     PullCoordinate coordinate;
-    coordinate.type =
-        mdp.choose<PullType>(option("type"), {{"umbrella", PULL_UMBRELLA},
-                                              {"constant-force", PULL_CONSTANT_FORCE},
-                                              {"flat-bottom", PULL_FLAT_BOTTOM},
-                                              {"flat-bottom-high", PULL_FLAT_BOTTOM_HIGH}});
-    coordinate.geometry = mdp.choose<PullGeometry>(option("geometry"),
-                                                   {{"distance", PULL_DISTANCE},
-                                                    {"direction", PULL_DIRECTION},
-                                                    {"direction-periodic", PULL_DIRECTION_PERIODIC},
-                                                    {"direction-relative", PULL_DIRECTION_RELATIVE},
-                                                    {"cylinder", PULL_CYLINDER},
-                                                    {"angle", PULL_ANGLE},
-                                                    {"angle-axis", PULL_ANGLE_AXIS},
-                                                    {"dihedral", PULL_DIHEDRAL},
-                                                    {"transformation", PULL_TRANSFORMATION}});
+    coordinate.type = read_pull_kind<PullType>(mdp, option("type"), pull_type_keywords);
+    coordinate.geometry =
+        read_pull_kind<PullGeometry>(mdp, option("geometry"), pull_geometry_keywords);
     coordinate.axes = read_pull_axes(mdp, option("dim"));
     coordinate.reference = mdp.number(option("init")) / coordinate.user_units();
     coordinate.rate = mdp.number(option("rate")) / coordinate.user_units();
     coordinate.k = mdp.number(option("k"));
+    if (settings.free_energy.is_on) {
+        const std::vector<double> in_b = mdp.numbers(option("kB"));
+        if (in_b.size() > 1) mdp.reject(option("kB"), "it takes one number");
+        if (!in_b.empty() && in_b[0] != coordinate.k) coordinate.k_in_state_b = in_b[0];
+    }
     coordinate.adds_start = mdp.flag(option("start"));
     coordinate.expression = mdp.text(option("expression"));
     if (coordinate.geometry == PULL_TRANSFORMATION) {
@@ -148,6 +161,8 @@ void read_pull_coordinate(const Mdp& mdp, int index, Settings& settings) {
             mdp.reject(option("expression"), "it needs the geometry transformation");
         read_pull_geometry(mdp, option, settings, coordinate);
     }
+    if (coordinate.type == PULL_CONSTRAINT)
+        read_pull_constraint(mdp, option, coordinate.geometry, settings);
     if (coordinate.geometry == PULL_CYLINDER && !coordinate.groups.empty()) {
         settings.pull.cylinder_radius = mdp.number("pull-cylinder-r", positive);
         const std::string weights = NumberedOptions{"pull-group", coordinate.groups[0]}("weights");
@@ -168,7 +183,9 @@ PullGroup read_pull_group(const Mdp& mdp, NumberedOptions option, std::vector<in
     if (count == 1) return group;
 
     const int named = mdp.integer(option("pbcatom"), from_minus_one);
-    if (named < 0) mdp.reject(option("pbcatom"), "Tessera does not support cosine weighting");
+    group.has_cosine_weights = named < 0;
+    if (named < 0 && !group.weights.empty())
+        mdp.reject(option("weights"), "a group with cosine weighting takes no other weights");
     if (named > size_of(masses))
         mdp.reject(option("pbcatom"), format("there are {} atoms", masses.size()));
     group.names_reference_atom = named > 0;
@@ -212,7 +229,10 @@ void read_pulling(const Mdp& mdp, const std::vector<IndexGroup>& index,
         mdp.reject("pull-coord1-geometry", "a transformation needs a coordinate before it");
     if (mdp.problems().error_count() > 0 || deck.state.positions.size() != masses.size()) return;
 
-    const std::vector<double> starts = PullCode(deck.system, deck.settings).starts_at(deck.state);
+    const PullCode code(deck.system, deck.settings);
+    report(code.validate(deck.system, deck.settings), mdp, {});
+    if (mdp.problems().error_count() > 0) return;
+    const std::vector<double> starts = code.starts_at(deck.state);
     for (int coordinate = 0; coordinate < count; ++coordinate)
         pull.coordinates[coordinate].start = starts[coordinate];
     if (checks_positions)

@@ -42,6 +42,10 @@ public:
     /// Ends what add_start() began, and adds to the forces of owned slots.
     virtual void add_finish(gpu::Plan&, const StepWorkload&, int /*step_offset*/) const {}
 
+    /// After the update has moved the atoms, and before they are measured: for a constraint, which
+    /// corrects owned positions and velocities, and adds its virial.
+    virtual void add_after_drift(gpu::Plan&, const StepWorkload&, int /*step_offset*/) const {}
+
     /// The rounds of messages between start and finish, which the step fills with other work.
     virtual int message_rounds() const { return 0; }
     virtual mpi::Traffic traffic() const { return {}; }

@@ -107,6 +107,7 @@ void Motion::add_update(gpu::Plan& plan, const StepWorkload& workload, double ki
     if (!constraints_.lincs.empty()) {
         add_coupled_update(plan, with_virial ? -0.5 / kick_time : 0, workload.sample, step_offset);
     }
+    if (add_after_drift) add_after_drift(plan, workload, step_offset);
     driving_.add_move_box(plan, step_offset);
     if (workload.sample) groups.add_measure(plan, domain_.atoms.velocities, 0, settings_.time_step);
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "dynamics/constraints.h"
 #include "dynamics/coupling.h"
 
@@ -40,6 +42,9 @@ public:
 
     /// The last step at which velocity Verlet's velocities were complete.
     std::int64_t velocity_sync_step() const { return velocity_sync_step_; }
+
+    /// Adds what corrects a step's new positions and velocities, before they are measured.
+    std::function<void(gpu::Plan&, const StepWorkload&, int step_offset)> add_after_drift;
 
     const Constraints& constraints() const { return constraints_; }
 

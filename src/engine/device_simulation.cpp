@@ -2,6 +2,7 @@
 
 #include "domain/transfer.h"
 #include "engine/description.h"
+#include "model/pull_constraints.h"
 
 namespace tessera::engine {
 namespace {
@@ -71,6 +72,11 @@ void DeviceSimulation::constrain_start() {
     device_.run(plan);
     context_.synchronise();
     context_.note_new_positions();
+    if (!setup_.settings.pull.has_constraints()) return;
+    State start = state();
+    if (setup_.ranks.is_root())
+        PullConstraints(setup_.system, setup_.settings).constrain_start(start);
+    set_state(std::move(start));
 }
 
 State DeviceSimulation::state() {

@@ -101,6 +101,10 @@ Stages::Stages(gpu::Device& device, const RunSetup& setup,
     fit_perturbed_pairs();
     if (setup.follows_system()) probe.emplace(domain, setup.schedule.cutoff);
     if (setup.settings.minimises()) minimiser.emplace(domain, motion.constraints(), setup.settings);
+    motion.add_after_drift = [this](gpu::Plan& plan, const StepWorkload& workload,
+                                    int step_offset) {
+        for (const auto& force : forces) force->add_after_drift(plan, workload, step_offset);
+    };
     load(start, atoms);
 }
 

@@ -1,15 +1,44 @@
 #include "forces/pull_force.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "support/arithmetic.h"
 
 namespace tessera::forces {
 namespace {
 
-constexpr int pull_work_group = 128;  // PULL_WORK_GROUP
 constexpr int members_per_part = 128, most_parts_per_group = 128;
+constexpr std::size_t words_per_place = sizeof(float4) / sizeof(std::int64_t);
 constexpr int members_per_work_group = 256, most_pull_work_groups = 128;
+
+/// Beyond this a second launch costs less than waiting for a single work-group.
+constexpr int most_members_in_one_launch = 8192;
+
+int pull_work_group_size(const gpu::Capabilities& device) {
+    const int wanted = device.is_gpu && device.subgroup_size > 0 ? 32 * device.subgroup_size : 128;
+    return static_cast<int>(std::bit_floor<unsigned>(std::min(wanted, device.max_group_size)));
+}
+
+int members_of(const PullCode& code) {
+    int members = 0;
+    for (const PullCode::Group& group : code.groups()) members += size_of(group.atoms);
+    return members;
+}
+
+/// Teams that exchange values through local memory each need a work-group of their own.
+bool fits_one_work_group(const PullCode& code, const gpu::Capabilities& device) {
+    return (device.subgroup_size > 0 || device.team_size == 1) &&
+           size_of(code.groups()) <= pull_work_group_size(device) / device.team_size &&
+           members_of(code) <= most_members_in_one_launch;
+}
+
+int cosine_axis_of(const PullCode::Group& group) {
+    for (int axis = 0; axis < 3; ++axis) {
+        if (group.cosine_axis[axis] != 0) return axis;
+    }
+    return NO_COSINE_AXIS;
+}
 
 int pieces_of(int count, int piece, int most) {
     return std::min((count + piece - 1) / piece, most);
@@ -27,6 +56,8 @@ gpu::Constants pull_constants(const domain::Domain& domain, const PullSettings& 
     return domain.constants()
         .set("IS_GATHERED", domain.ranks.size() > 1)
         .set("FOLLOWS_CENTRES", pull.follows_centres)
+        .set("IS_PERTURBED", pull.is_perturbed())
+        .set("HAS_COSINES", std::ranges::any_of(pull.groups, &PullGroup::has_cosine_weights))
         .set("HAS_CYLINDERS",
              std::ranges::count(pull.coordinates, PULL_CYLINDER, &PullCoordinate::geometry) > 0)
         .set("OPERATION_COUNT", size_of(pull.operations))
@@ -54,23 +85,58 @@ PullForce::PullForce(domain::Domain& domain, const System& system, const Setting
       row_interval_(settings.minimises() ? 0 : settings.pull.output.row_interval()),
       cylinder_radius_(static_cast<float>(settings.pull.cylinder_radius)),
       follows_centres_(settings.pull.follows_centres),
-      energy_sum_(domain.potential_sums.allocate_energy(energy_term::pull)),
-      program_(domain.device.compile("forces/pull.cl", pull_constants(domain, settings.pull))),
+      energy_sum_(settings.pull.has_potentials()
+                      ? domain.potential_sums.allocate_energy(energy_term::pull)
+                      : 0),
+      work_group_size_(pull_work_group_size(domain.device.capabilities())),
+      takes_one_launch_(fits_one_work_group(code_, domain.device.capabilities())),
+      program_(
+          domain.device.compile("forces/pull.cl", pull_constants(domain, settings.pull)
+                                                      .set("PULL_WORK_GROUP", work_group_size_)
+                                                      .set("IN_ONE_LAUNCH", takes_one_launch_))),
       coordinates_(domain.device, code_.coordinates().size()),
       timing_(domain.device, 1),
       followed_(domain.device, 2 * code_.groups().size()),
       readings_(domain.device,
                 coordinates_.size() * (row_interval_ > 0 ? PULL_ROW_CAPACITY + 1 : 1)) {
+    if (settings.pull.is_perturbed())
+        slope_sum_ = domain.potential_sums.allocate_linear_slope(LambdaPart::restraint);
     upload_groups();
     timing_.write_one({first_step_, static_cast<float>(code_.time_at(first_step_)),
                        static_cast<float>(code_.time_step())});
-    work_groups_ =
-        pieces_of(static_cast<int>(members_.size()), members_per_work_group, most_pull_work_groups);
+    work_groups_ = takes_one_launch_ ? 1
+                                     : pieces_of(static_cast<int>(members_.size()),
+                                                 members_per_work_group, most_pull_work_groups);
     centres_ = {domain.device, work_groups_ * groups_.size() * PULL_SCRATCH_BYTES};
     measures_ = {domain.device, work_groups_ * coordinates_.size() * PULL_SCRATCH_BYTES};
+    if (settings.pull.has_constraints()) prepare_constraints(settings);
     if (domain.ranks.size() == 1) return;
-    gathered_ = {domain.device, members_.size()};
-    staging_ = {domain.device, members_.size() * sizeof(float4) / sizeof(std::int64_t)};
+    gathered_ = {domain.device, 2 * members_.size()};
+    staging_ = {domain.device, gathered_.size() * words_per_place};
+}
+
+void PullForce::prepare_constraints(const Settings& settings) {
+    gpu::Device& device = domain_.device;
+    tolerance_ = static_cast<float>(settings.pull.constraint_tolerance);
+    is_langevin_ = settings.integrator == Integrator::langevin;
+    std::vector<PullMoverRecord> movers;
+    for (int index = 0; index < size_of(code_.groups()); ++index) {
+        const PullCode::Group& group = code_.groups()[index];
+        for (int member = 0; member < size_of(group.mobilities); ++member)
+            movers.push_back(
+                {group.atoms[member], index, static_cast<float>(group.mobilities[member])});
+    }
+    std::ranges::stable_sort(movers, {}, &PullMoverRecord::atom);
+    movers_ = {device, movers};
+    bodies_ = {device, 2 * groups_.size() * PULL_SCRATCH_BYTES};
+    ties_ = {device, coordinates_.size() * PULL_SCRATCH_BYTES};
+    constrain_ =
+        device
+            .compile("forces/pull_constraints.cl", gpu::Constants()
+                                                       .set("LANGEVIN", is_langevin_)
+                                                       .set("IS_GATHERED", domain_.ranks.size() > 1)
+                                                       .set("PULL_WORK_GROUP", work_group_size_))
+            ->kernel("constrain_pulled");
 }
 
 // A reference atom need not be in its group, so it follows the group as a member without a share.
@@ -78,6 +144,13 @@ void PullForce::upload_groups() {
     std::vector<PullMemberRecord> members;
     std::vector<PullGroupRecord> groups;
     std::vector<int> group_of_part;
+    // In one launch each group has a team, and the spare teams go by the groups' sizes.
+    const int spare_teams =
+        work_group_size_ / domain_.device.capabilities().team_size - size_of(code_.groups());
+    const auto parts_for = [&, all = members_of(code_)](int count) {
+        if (takes_one_launch_) return std::min(count, 1 + spare_teams * count / all);
+        return pieces_of(count, members_per_part, most_parts_per_group);
+    };
     for (const PullCode::Group& group : code_.groups()) {
         const int index = size_of(groups), count = size_of(group.atoms);
         const int first = size_of(members), first_part = size_of(group_of_part);
@@ -85,14 +158,16 @@ void PullForce::upload_groups() {
             members.push_back(
                 {group.atoms[member], index, static_cast<float>(group.shares[member])});
         if (count > 0) members.push_back({group.reference_atom, index, 0});
-        group_of_part.resize(first_part + pieces_of(count, members_per_part, most_parts_per_group),
-                             index);
+        group_of_part.resize(first_part + parts_for(count), index);
         groups.push_back({.first_member = first,
                           .end_member = first + count,
                           .first_part = first_part,
                           .end_part = size_of(group_of_part),
                           .reference_member = first + count,
-                          .cylinder = group.cylinder});
+                          .cylinder = group.cylinder,
+                          .cosine_axis = cosine_axis_of(group),
+                          .is_constrained = group.mobilities.empty() ? 0 : 1,
+                          .inverse_mass = static_cast<float>(group.inverse_mass)});
     }
     members_ = {domain_.device, members};
     groups_ = {domain_.device, groups};
@@ -105,8 +180,7 @@ void PullForce::start_from(const State& start) {
     starts_ = memory.starts;
     std::vector<PullCoordinateRecord> records;
     for (const PullCoordinate& coordinate : code_.coordinates()) {
-        const double reference = coordinate.reference + starts_[records.size()] +
-                                 coordinate.rate * code_.time_at(first_step_);
+        const double reference = code_.reference_at(size_of(records), first_step_, memory);
         records.push_back(
             {.axes = to_float4(coordinate.axes),
              .direction = to_float4(coordinate.direction),
@@ -115,7 +189,8 @@ void PullForce::start_from(const State& start) {
              .geometry = coordinate.geometry,
              .first_reference = static_cast<float>(reference),
              .reference_per_step = static_cast<float>(coordinate.rate * code_.time_step()),
-             .k = static_cast<float>(coordinate.k)});
+             .k = static_cast<float>(coordinate.k),
+             .k_slope = static_cast<float>(coordinate.k_slope())});
         std::ranges::copy(coordinate.groups, records.back().groups);
     }
     coordinates_.write(records);
@@ -141,27 +216,55 @@ void PullForce::save(ForceStates& states) const {
     memory.save(states);
 }
 
-void PullForce::add_forces(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const {
-    if (domain_.ranks.size() == 1) add_pulling(plan, workload, step_offset);
-}
-
-// By now the mesh and the halo have no messages under way that the exchange could hold up.
+// Behind the mesh a step of 47,039 atoms takes 5 us less on an H100 than before the pairs. By now
+// the mesh and the halo also have no messages under way that the exchange could hold up.
 void PullForce::add_finish(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const {
-    if (domain_.ranks.size() == 1) return;
-    add_exchange(plan);
+    if (domain_.ranks.size() > 1) add_exchange(plan, false);
     add_pulling(plan, workload, step_offset);
 }
 
 // Only its owner has bits in an atom's position, so a sum of integers copies it exactly.
-void PullForce::add_exchange(gpu::Plan& plan) const {
+void PullForce::add_exchange(gpu::Plan& plan, bool with_velocities) const {
+    const std::size_t count = (with_velocities ? 2 : 1) * members_.size();
     domain_.launch(plan, gpu::Phase::bonded, program_->kernel("gather_pulled"), members_.size(),
                    {{"member_count", static_cast<int>(members_.size())},
                     {"members", members_},
                     {"places", gathered_}});
-    plan.download(gpu::Phase::halos, gathered_.all(), staging_.from());
-    plan.on_host(gpu::Phase::halos,
-                 [staging = staging_, ranks = domain_.ranks] { ranks.sum(staging.values()); });
-    plan.upload(gpu::Phase::halos, staging_.from(), gathered_.all());
+    plan.download(gpu::Phase::halos, gathered_.range(0, count), staging_.from());
+    plan.on_host(gpu::Phase::halos, [staging = staging_, ranks = domain_.ranks, count] {
+        ranks.sum(staging.values().first(count * words_per_place));
+    });
+    plan.upload(gpu::Phase::halos, staging_.from(), gathered_.range(0, count));
+}
+
+const gpu::Buffer<float4>& PullForce::places() const {
+    return domain_.ranks.size() > 1 ? gathered_ : domain_.atoms.positions;
+}
+
+void PullForce::add_after_drift(gpu::Plan& plan, const StepWorkload& workload,
+                                int step_offset) const {
+    if (!constrain_) return;
+    if (domain_.ranks.size() > 1) add_exchange(plan, is_langevin_);
+    domain_.launch(plan, gpu::Phase::update, constrain_, work_group_size_,
+                   {{"member_count", static_cast<int>(members_.size())},
+                    {"mover_count", static_cast<int>(movers_.size())},
+                    {"group_total", static_cast<int>(groups_.size())},
+                    {"coordinate_count", static_cast<int>(coordinates_.size())},
+                    {"step_offset", step_offset},
+                    {"row_interval", row_interval_},
+                    {"adds_virial", domain_.ranks.is_root() && workload.needs_pressure() ? 1 : 0},
+                    {"tolerance", tolerance_},
+                    {"groups", groups_},
+                    {"members", members_},
+                    {"movers", movers_},
+                    {"coordinates", coordinates_},
+                    {"timing", timing_},
+                    {"centres", centres_},
+                    {"measures", measures_},
+                    {"places", places()},
+                    {"bodies", bodies_},
+                    {"ties", ties_},
+                    {"readings", readings_}});
 }
 
 void PullForce::add_pulling(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const {
@@ -175,22 +278,24 @@ void PullForce::add_pulling(gpu::Plan& plan, const StepWorkload& workload, int s
                                            {"coordinates", coordinates_},
                                            {"timing", timing_},
                                            {"followed", followed_},
-                                           {"parts", parts_}});
+                                           {"parts", parts_},
+                                           {"part_count", static_cast<int>(parts_.size())},
+                                           {"group_of_part", group_of_part_},
+                                           {"places", places()}});
         domain_.launch(plan, gpu::Phase::bonded, program_->kernel(kernel), work_items,
                        std::move(arguments));
     };
-    launch("sum_pull_groups", parts_.size() * domain_.device.capabilities().team_size,
-           {{"part_count", static_cast<int>(parts_.size())},
-            {"group_of_part", group_of_part_},
-            {"places", domain_.ranks.size() > 1 ? gathered_ : domain_.atoms.positions}});
+    if (!takes_one_launch_)
+        launch("sum_pull_groups", parts_.size() * domain_.device.capabilities().team_size, {});
     const bool is_root = domain_.ranks.is_root();
-    launch("pull_forces", static_cast<std::size_t>(work_groups_) * pull_work_group,
+    launch("pull_forces", static_cast<std::size_t>(work_groups_) * work_group_size_,
            {{"member_count", static_cast<int>(members_.size())},
             {"coordinate_count", static_cast<int>(coordinates_.size())},
             {"row_interval", row_interval_},
             {"adds_virial", is_root && workload.virial ? 1 : 0},
             {"adds_energy", is_root && workload.energies ? 1 : 0},
             {"energy_sum", energy_sum_},
+            {"slope_sum", slope_sum_},
             {"all_centres", centres_},
             {"all_measures", measures_},
             {"readings", readings_}});

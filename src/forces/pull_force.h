@@ -19,8 +19,9 @@ class PullForce : public domain::Force {
 public:
     PullForce(domain::Domain& domain, const System& system, const Settings& settings);
 
-    void add_forces(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const override;
     void add_finish(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const override;
+    void add_after_drift(gpu::Plan& plan, const StepWorkload& workload,
+                         int step_offset) const override;
 
     void start_from(const State& start) override;
     void save(ForceStates& states) const override;
@@ -31,7 +32,9 @@ public:
 
 private:
     void upload_groups();
-    void add_exchange(gpu::Plan& plan) const;
+    void prepare_constraints(const Settings& settings);
+    void add_exchange(gpu::Plan& plan, bool with_velocities) const;
+    const gpu::Buffer<float4>& places() const;
     void add_pulling(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const;
     std::int64_t present_step() const;
     std::vector<PullReadingRecord> read_ring(std::int64_t first_row, std::int64_t rows) const;
@@ -42,7 +45,10 @@ private:
     int row_interval_;
     float cylinder_radius_;
     bool follows_centres_;
-    int energy_sum_;
+    int energy_sum_;  // constraints alone add nothing to it
+    int slope_sum_ = 0;
+    int work_group_size_;
+    bool takes_one_launch_;
     int work_groups_ = 0;
     std::vector<double> starts_;
 
@@ -57,8 +63,15 @@ private:
     gpu::Buffer<float4> followed_;
     gpu::Buffer<PullReadingRecord> readings_;
 
+    // Only for constraints.
+    std::shared_ptr<const gpu::Kernel> constrain_;
+    float tolerance_ = 0;
+    bool is_langevin_ = false;
+    gpu::Buffer<PullMoverRecord> movers_;
+    gpu::Buffer<std::byte> bodies_, ties_;
+
     // Only for several ranks.
-    gpu::Buffer<float4> gathered_;
+    gpu::Buffer<float4> gathered_;  // the members' positions, and then their velocities
     gpu::PinnedBuffer<std::int64_t> staging_;
 };
 

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "kernels/host_dialect.h"
+#include "model/driving.h"
 #include "support/arithmetic.h"
 #include "support/errors.h"
 #include "support/format.h"
@@ -31,12 +32,46 @@ PullCode::Group weighed(const PullGroup& group, const std::vector<double>& masse
     return result;
 }
 
+bool is_frozen_along(Vec3 axes, const PullCode::Group& group, const System& system) {
+    return std::ranges::any_of(group.atoms,
+                               [&](int atom) { return free_part_of(system, atom, axes) != axes; });
+}
+
+void find_mobilities(PullCode::Group& group, const std::vector<double>& masses, bool is_frozen) {
+    if (is_frozen) {
+        group.mobilities.assign(group.atoms.size(), 0);
+        group.inverse_mass = 0;
+    }
+    if (!group.mobilities.empty()) return;
+    for (int index = 0; index < size_of(group.atoms); ++index) {
+        const double mass = masses[group.atoms[index]];
+        group.mobilities.push_back(mass > 0 ? group.shares[index] / mass : 0);
+        group.inverse_mass += group.shares[index] * group.mobilities.back();
+    }
+}
+
+PullCell cell_of(const State& state) {
+    return {state.box.a, state.box.b, state.box.period_c()};
+}
+
 Vec3 offset_of(const State& state, int atom, Vec3 origin) {
-    return shortest_image({state.box.a, state.box.b, state.box.period_c()},
-                          state.positions[atom] - origin);
+    return shortest_image(cell_of(state), state.positions[atom] - origin);
+}
+
+Vec3 on_circle(const PullCode::Group& group, int index, const State& state) {
+    return place_on_circle(cell_of(state), group.cosine_axis, state.positions[group.atoms[index]]);
+}
+
+Vec3 mean_on_circle(const PullCode::Group& group, const State& state) {
+    Vec3 mean;
+    for (int index = 0; index < size_of(group.atoms); ++index)
+        mean += group.shares[index] * on_circle(group, index, state);
+    return mean;
 }
 
 Vec3 centre_around(Vec3 origin, const PullCode::Group& group, const State& state) {
+    if (group.cosine_axis != Vec3{})
+        return cosine_centre(cell_of(state), group.cosine_axis, mean_on_circle(group, state));
     Vec3 offset;
     for (int index = 0; index < size_of(group.atoms); ++index)
         offset += group.shares[index] * offset_of(state, group.atoms[index], origin);
@@ -82,13 +117,19 @@ double find_pull_forces(const std::vector<PullOperation>& operations,
     return energy;
 }
 
-void push_group(const PullCode::Group& group, Vec3 force, std::span<Vec3> forces) {
-    for (int index = 0; index < size_of(group.atoms); ++index)
-        forces[group.atoms[index]] += group.shares[index] * force;
+void push_group(const PullCode::Group& group, Vec3 force, const State& state,
+                std::span<Vec3> forces) {
+    const bool has_cosines = group.cosine_axis != Vec3{};
+    const Vec3 mean = has_cosines ? mean_on_circle(group, state) : Vec3{};
+    for (int index = 0; index < size_of(group.atoms); ++index) {
+        const double weight = has_cosines ? cosine_weight(mean, on_circle(group, index, state)) : 1;
+        forces[group.atoms[index]] += weight * group.shares[index] * force;
+    }
 }
 
 void push_atoms(const std::vector<PullCode::Group>& groups, const PullCoordinate& coordinate,
-                const PullMeasure& measure, const PullCylinder& cylinder, std::span<Vec3> forces) {
+                const PullMeasure& measure, const PullCylinder& cylinder, const State& state,
+                std::span<Vec3> forces) {
     if (coordinate.geometry == PULL_CYLINDER) {
         const auto force_on = [&](const CylinderSums& some) {
             return -measure.force * cylinder_gradient(coordinate.direction, cylinder.all, some);
@@ -96,11 +137,12 @@ void push_atoms(const std::vector<PullCode::Group>& groups, const PullCoordinate
         const std::vector<int>& atoms = groups[coordinate.groups[0]].atoms;
         for (int index = 0; index < size_of(atoms); ++index)
             forces[atoms[index]] += force_on(cylinder.terms[index]);
-        return push_group(groups[coordinate.groups[1]], -force_on(cylinder.all), forces);
+        return push_group(groups[coordinate.groups[1]], -force_on(cylinder.all), state, forces);
     }
     for (int place = 0; place < size_of(coordinate.groups); ++place) {
         const Vec3 force = measure.force * measure.by_link[place / 2];
-        push_group(groups[coordinate.groups[place]], place % 2 == 0 ? -force : force, forces);
+        push_group(groups[coordinate.groups[place]], place % 2 == 0 ? -force : force, state,
+                   forces);
     }
 }
 
@@ -115,11 +157,15 @@ void PullCode::Memory::save(ForceStates& states) const {
 
 PullCode::PullCode(const System& system, const Settings& settings)
     : pull_(settings.pull),
+      free_energy_(free_energy_of(settings)),
       groups_(pull_.groups.size() + 1),
       time_at_step_zero_(settings.time_at_step_zero),
       time_step_(settings.minimises() ? 0 : settings.time_step) {
     std::vector<double> masses;
-    system.for_each_atom([&](const Atom& atom, int) { masses.push_back(atom.mass); });
+    const double lambda = lambdas_at(free_energy_, settings.first_step)[LambdaPart::mass];
+    system.for_each_atom([&](const Atom& atom, int) {
+        masses.push_back(atom.mass + lambda * (atom.state_b().mass - atom.mass));
+    });
     for (int index = 0; index < size_of(pull_.coordinates); ++index) {
         PullCoordinate& coordinate = pull_.coordinates[index];
         for (int place = 0; place < size_of(coordinate.groups); ++place) {
@@ -128,8 +174,12 @@ PullCode::PullCode(const System& system, const Settings& settings)
                 groups_.push_back(weighed(pull_.groups[group - 1], masses));
                 groups_.back().cylinder = index;
                 group = size_of(groups_) - 1;
-            } else if (group > 0 && groups_[group].atoms.empty()) {
-                groups_[group] = weighed(pull_.groups[group - 1], masses);
+            } else if (group > 0) {
+                Group& used = groups_[group];
+                if (used.atoms.empty()) used = weighed(pull_.groups[group - 1], masses);
+                if (coordinate.type == PULL_CONSTRAINT)
+                    find_mobilities(used, masses, is_frozen_along(coordinate.axes, used, system));
+                if (pull_.groups[group - 1].has_cosine_weights) used.cosine_axis = coordinate.axes;
             }
         }
     }
@@ -164,6 +214,11 @@ Vec3 PullCode::origin_of(int group, const State& state, const Memory& memory) co
     return follows ? memory.followed[group] : state.positions[groups_[group].reference_atom];
 }
 
+double PullCode::reference_at(int coordinate, std::int64_t step, const Memory& memory) const {
+    const PullCoordinate& pulled = pull_.coordinates[coordinate];
+    return pulled.reference + memory.starts[coordinate] + pulled.rate * time_at(step);
+}
+
 PullCode::Result PullCode::evaluate(const State& state, std::span<Vec3> forces) const {
     Result result = {.next = memory_of(state)};
     std::vector<Vec3> centres(groups_.size());
@@ -173,6 +228,8 @@ PullCode::Result PullCode::evaluate(const State& state, std::span<Vec3> forces) 
 
     const int count = size_of(pull_.coordinates);
     const double time = time_at(state.step);
+    const double lambda = lambdas_at(with_parameters(free_energy_, state.parameters),
+                                     state.step)[LambdaPart::restraint];
     std::vector<PullRule> rules;
     std::vector<PullMeasure> measures;
     std::vector<PullCylinder> cylinders(count);
@@ -180,9 +237,8 @@ PullCode::Result PullCode::evaluate(const State& state, std::span<Vec3> forces) 
     for (int index = 0; index < count; ++index) {
         const PullCoordinate& coordinate = pull_.coordinates[index];
         rules.push_back({coordinate.type, coordinate.geometry, coordinate.axes,
-                         coordinate.direction,
-                         coordinate.reference + result.next.starts[index] + coordinate.rate * time,
-                         coordinate.k});
+                         coordinate.direction, reference_at(index, state.step, result.next),
+                         coordinate.k + lambda * coordinate.k_slope()});
         auto& ends = result.readings[index].centres;
         ends.fill(coordinate.origin);
         for (int place = 0; place < size_of(coordinate.groups); ++place) {
@@ -195,8 +251,7 @@ PullCode::Result PullCode::evaluate(const State& state, std::span<Vec3> forces) 
             ends[0] = cylinders[index].centre;
         }
         const std::array separations = {ends[1] - ends[0], ends[3] - ends[2], ends[5] - ends[4]};
-        measures.push_back(measure_pull(
-            rules.back(), {state.box.a, state.box.b, state.box.period_c()}, separations.data()));
+        measures.push_back(measure_pull(rules.back(), cell_of(state), separations.data()));
         if (is_cylinder && cylinders[index].all.weight == 0)
             measures.back().fault = PULL_EMPTY_CYLINDER;
     }
@@ -204,6 +259,7 @@ PullCode::Result PullCode::evaluate(const State& state, std::span<Vec3> forces) 
 
     for (int index = 0; index < count; ++index) {
         const PullMeasure& measure = measures[index];
+        result.slope += pull_slope(rules[index], pull_.coordinates[index].k_slope(), measure.value);
         PullReading& reading = result.readings[index];
         reading = {measure.value, measure.reference, measure.force, std::to_array(measure.link),
                    reading.centres};
@@ -211,7 +267,7 @@ PullCode::Result PullCode::evaluate(const State& state, std::span<Vec3> forces) 
         for (int k = 0; k < pull_links_in_virial(rules[index].geometry); ++k)
             result.virial += -0.5 * outer(measure.force * measure.by_link[k], measure.link[k]);
         if (!forces.empty())
-            push_atoms(groups_, pull_.coordinates[index], measure, cylinders[index], forces);
+            push_atoms(groups_, pull_.coordinates[index], measure, cylinders[index], state, forces);
         if (result.fault != PULL_IS_SOUND) continue;
         result.fault =
             static_cast<PullFault>(pull_fault(measure.fault, measure.value, measure.force));
@@ -255,10 +311,68 @@ bool PullCode::is_wide(int group, const State& state, const Memory& memory) cons
     });
 }
 
+Findings PullCode::validate(const System& system, const Settings& settings) const {
+    Findings findings;
+    const auto refuse = [&](const std::string& option, const std::string& why) {
+        findings.push_back({Severity::error, option, why});
+    };
+    const Matrix3& yields = settings.barostat.compressibility;
+    const bool box_may_lean =
+        settings.driving.shears() || (settings.barostat.method != Barostat::none &&
+                                      Vec3{yields[0].y, yields[0].z, yields[1].z} != Vec3{});
+    const auto changes_mass = [&](int atom) {
+        return free_energy_.lambda_per_step != 0 &&
+               system.atom(atom).state_b().mass != system.atom(atom).mass;
+    };
+    for (int index = 0; index < size_of(pull_.coordinates); ++index) {
+        const PullCoordinate& coordinate = pull_.coordinates[index];
+        for (const int group : coordinate.groups) {
+            const std::vector<int>& atoms = groups_[group].atoms;
+            if ((atoms.size() > 1 || coordinate.type == PULL_CONSTRAINT) &&
+                std::ranges::any_of(atoms, changes_mass))
+                refuse(format("pull-coord{}-groups", index + 1),
+                       "the masses of a pull group cannot change with delta-lambda");
+            const Vec3 axis = groups_[group].cosine_axis;
+            if (axis == Vec3{}) continue;
+            const std::string option = format("pull-group{}-pbcatom", group);
+            if (axis != coordinate.axes || dot(axis, axis) != 1)
+                refuse(option, format("cosine weighting needs one and the same axis in every "
+                                      "coordinate of the group; see pull-coord{}-dim",
+                                      index + 1));
+            if (coordinate.type == PULL_CONSTRAINT || coordinate.geometry == PULL_CYLINDER)
+                refuse(option, "cosine weighting does not go with a constraint or a cylinder");
+            if (settings.slab.has_walls && axis.z != 0)
+                refuse(option, "cosine weighting needs a periodic axis");
+            if (box_may_lean && axis.z == 0)
+                refuse(option, "cosine weighting along x or y needs a box that cannot shear");
+        }
+        if (coordinate.type != PULL_CONSTRAINT) continue;
+        const int from = coordinate.groups[0], to = coordinate.groups[1];
+        if (groups_[from].inverse_mass + groups_[to].inverse_mass == 0)
+            refuse(format("pull-coord{}-groups", index + 1),
+                   "neither group of the constraint can move");
+        for (const int group : {from, to}) {
+            if (size_of(groups_[group].atoms) == 1 &&
+                system.atom(groups_[group].atoms[0]).mass == 0)
+                refuse(format("pull-group{}-name", group),
+                       "a constraint cannot move a virtual site");
+        }
+    }
+    return findings;
+}
+
 Findings PullCode::validate(const State& state) const {
     Findings findings;
     const Memory memory = memory_of(state);
     for (int group = 1; group <= size_of(pull_.groups); ++group) {
+        if (const Vec3 axis = groups_[group].cosine_axis; axis != Vec3{}) {
+            const Box& box = state.box;
+            if (axis * Vec3{std::hypot(box.b.x, box.c.x), box.c.y, 0} == Vec3{}) continue;
+            findings.push_back(
+                {Severity::error, format("pull-group{}-pbcatom", group),
+                 "cosine weighting needs an axis along which the box does not lean"});
+            continue;
+        }
         if (pull_.follows_centres && pull_.groups[group - 1].names_reference_atom) continue;
         if (!is_wide(group, state, memory)) continue;
         findings.push_back(
@@ -296,7 +410,8 @@ std::string describe_pull_fault(int coordinate, PullFault fault) {
         case PULL_REFERENCE_OUT_OF_RANGE:
             return format(
                 "the reference of pull coordinate {0} is a negative distance, or an angle outside "
-                "0 to 180 degrees; see pull-coord{0}-init and pull-coord{0}-rate",
+                "0 to 180 degrees, or a constrained distance of zero; see pull-coord{0}-init and "
+                "pull-coord{0}-rate",
                 number);
         case PULL_EMPTY_CYLINDER:
             return format("the cylinder of pull coordinate {} is empty; raise pull-cylinder-r",

@@ -23,6 +23,12 @@ public:
         std::vector<double> shares;  // of the weighted mass
         int reference_atom = 0;
         int cylinder = -1;  // the coordinate whose cylinder this is
+        Vec3 cosine_axis;   // zero without cosine weighting
+
+        // Only for a constraint's group: how far a unit impulse moves each atom, and the centre.
+        // As in GROMACS, one atom that is frozen along a constraint holds its whole group.
+        std::vector<double> mobilities;
+        double inverse_mass = 0;
     };
 
     /// What the pull code keeps in State::forces.
@@ -35,7 +41,7 @@ public:
 
     struct Result {
         std::vector<PullReading> readings;
-        double energy = 0;
+        double energy = 0, slope = 0;  // by the restraint lambda
         Matrix3 virial{};
         Memory next;
         int faulty_coordinate = 0;
@@ -64,6 +70,12 @@ public:
     /// For each coordinate its value if it adds that to its reference, and else zero.
     std::vector<double> starts_at(const State& state) const;
 
+    /// Where a constraint holds a coordinate, or a potential has its minimum.
+    double reference_at(int coordinate, std::int64_t step, const Memory& memory) const;
+
+    /// Whether the groups suit the coordinates that use them.
+    Findings validate(const System& system, const Settings& settings) const;
+
     /// Whether a run can start from the state: groups and distances must fit the box.
     Findings validate(const State& state) const;
 
@@ -72,6 +84,7 @@ private:
     bool is_wide(int group, const State& state, const Memory& memory) const;
 
     PullSettings pull_;
+    FreeEnergySettings free_energy_;
     std::vector<Group> groups_;
     double time_at_step_zero_, time_step_;
 };

@@ -103,6 +103,17 @@ std::vector<double> degrees_of_freedom(const System& system, const Settings& set
         shared_atoms[system.thermostat_groups[index]][com_group] += 1;
     });
 
+    // A pull constraint takes one degree from the first atoms of its groups.
+    for (const PullCoordinate& coordinate : settings.pull.coordinates) {
+        for (const int group : coordinate.groups) {
+            if (coordinate.type != PULL_CONSTRAINT || group == 0) continue;
+            const int atom = settings.pull.groups[group - 1].atoms.front();
+            const double loss = coordinate.groups[0] == 0 ? 1 : 0.5;
+            of_bath[system.thermostat_groups[atom]] -= loss;
+            of_com_group[system.motion_groups[atom]] -= loss;
+        }
+    }
+
     // A motion group's loss is shared among the thermostat groups by their numbers of its atoms.
     const unsigned removed_axes = settings.slab.has_walls ? 0b011 : 0b111;
     const auto per_com_group = [&](int com_group) {

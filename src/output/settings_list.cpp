@@ -2,6 +2,7 @@
 // struct gains a field. Name the new field there, and list it as fixed or as free to change.
 #include "output/settings_list.h"
 
+#include "deck/text.h"
 #include "model/coupling_rules.h"
 #include "output/digest.h"
 #include "support/format.h"
@@ -204,13 +205,10 @@ void add(List& list, const OutputSettings& intervals) {
 
 // A coordinate's `start` follows from the first positions, and the operations from the expressions.
 void add(List& list, const PullCoordinate& coordinate, const std::string& name) {
-    const auto& [type, geometry, groups, axes, origin, direction, reference, rate, k, adds_start,
-                 start, expression] = coordinate;
-    list.fixed(name + "-type",
-               keyword(type, {"umbrella", "constant-force", "flat-bottom", "flat-bottom-high"}));
-    list.fixed(name + "-geometry", keyword(geometry, {"distance", "direction", "direction-periodic",
-                                                      "direction-relative", "cylinder", "angle",
-                                                      "angle-axis", "dihedral", "transformation"}));
+    const auto& [type, geometry, groups, axes, origin, direction, reference, rate, k, k_in_state_b,
+                 adds_start, start, expression] = coordinate;
+    list.fixed(name + "-type", std::string(deck::split(pull_type_keywords).at(type)));
+    list.fixed(name + "-geometry", std::string(deck::split(pull_geometry_keywords).at(geometry)));
     if (geometry == PULL_TRANSFORMATION) {
         list.fixed(name + "-expression", expression);
     } else {
@@ -223,16 +221,21 @@ void add(List& list, const PullCoordinate& coordinate, const std::string& name) 
     list.fixed(name + "-init", number(reference * coordinate.user_units()));
     list.fixed(name + "-rate", number(rate * coordinate.user_units()));
     list.fixed(name + "-k", number(k));
+    if (k_in_state_b) list.fixed(name + "-kB", number(*k_in_state_b));
 }
 
 void add(List& list, const PullSettings& pull) {
-    const auto& [groups, coordinates, operations, cylinder_radius, follows_centres, files] = pull;
+    const auto& [groups, coordinates, operations, cylinder_radius, follows_centres, files,
+                 tolerance] = pull;
     for (std::size_t index = 0; index < groups.size(); ++index) {
-        const auto& [atoms, weights, reference_atom, names_reference_atom] = groups[index];
+        const auto& [atoms, weights, reference_atom, names_reference_atom, has_cosine_weights] =
+            groups[index];
         list.fixed(format("pull-group{}", index + 1), digest_of(atoms, weights, reference_atom));
+        if (has_cosine_weights) list.fixed(format("pull-group{}-pbcatom", index + 1), "-1");
     }
     for (std::size_t index = 0; index < coordinates.size(); ++index)
         add(list, coordinates[index], format("pull-coord{}", index + 1));
+    if (pull.has_constraints()) list.fixed("pull-constr-tol", number(tolerance));
     list.fixed("pull-cylinder-r", number(cylinder_radius));
     list.fixed("pull-pbc-ref-prev-step-com", yes_or_no(follows_centres));
     const auto& [values, forces, averages_values, averages_forces, centres, reference, components] =

@@ -7,13 +7,21 @@ namespace tessera::reference {
 
 class Pull : public Force {
 public:
-    Pull(const System& system, const Settings& settings) : code_(system, settings) {}
+    Pull(const System& system, const Settings& settings)
+        : code_(system, settings),
+          has_potentials_(settings.pull.has_potentials()),
+          states_(settings.free_energy.states) {}
 
-    std::vector<EnergyTerm> energy_terms() const override { return {energy_term::pull}; }
+    std::vector<EnergyTerm> energy_terms() const override {
+        if (!has_potentials_) return {};
+        return {energy_term::pull};
+    }
 
     void add_to(Evaluation& result, const State& state) override {
         PullCode::Result pulled = code_.evaluate(state, result.forces);
-        result.potential.energies[energy_term::pull] += pulled.energy;
+        if (has_potentials_) result.potential.energies[energy_term::pull] += pulled.energy;
+        if (pulled.slope != 0)
+            result.potential.by_lambda.add_linear(LambdaPart::restraint, pulled.slope, states_);
         result.potential.virial += pulled.virial;
         result.potential.pull = std::move(pulled.readings);
         pulled.next.save(result.next_states);
@@ -23,6 +31,8 @@ public:
 
 private:
     PullCode code_;
+    bool has_potentials_;
+    std::vector<Lambdas> states_;
 };
 
 }  // namespace tessera::reference

@@ -5,6 +5,7 @@
 
 #include "kernels/host_dialect.h"
 #include "model/excluded_pairs.h"
+#include "model/pull_constraints.h"
 #include "reference/coupling.h"
 #include "reference/minimiser_backend.h"
 #include "support/arithmetic.h"
@@ -37,6 +38,7 @@ public:
           coupling_(system, settings, driving_) {
         force_field_.declare(parameters_);
         coupling_.declare(parameters_);
+        if (settings.pull.has_constraints()) pull_constraints_.emplace(system, settings);
         load(std::move(state));
     }
 
@@ -76,6 +78,7 @@ public:
         }
         constraints_.hold_frozen(state_.velocities);
         coupling_.couple_velocities({.motion_removal = true}, state_);
+        if (pull_constraints_) pull_constraints_->constrain_start(state_);
     }
 
     void submit(std::int64_t steps) override {
@@ -239,9 +242,21 @@ private:
         constraints_.hold_frozen(state_.velocities);
         constraints_.hold_frozen(mean);
         drift(time, mean);
+        if (pull_constraints_) at_start.virial += constrain_pulled();
         driving_.move_box(state_);
         evaluation_.reset();
         return at_start;
+    }
+
+    /// Returns the virial.
+    Matrix3 constrain_pulled() {
+        std::span<PullReading> readings;
+        if (falls_on(state_.step, settings_.pull.output.row_interval()))
+            readings = pull_rows_.back().readings;
+        const auto [virial, failed] =
+            pull_constraints_->correct_drift(last_good_, state_, readings);
+        if (failed) blow_up(BlowUp::Cause::constraint_failure, {*failed});
+        return virial;
     }
 
     void kick(double time) {
@@ -300,6 +315,7 @@ private:
     Settings settings_;
     ForceField force_field_;
     Constraints constraints_;
+    std::optional<PullConstraints> pull_constraints_;
     Driving driving_;
     Coupling coupling_;
     Parameters parameters_;

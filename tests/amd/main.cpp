@@ -62,9 +62,10 @@ void compile_the_rest(gpu::Device& device) {
         .add_forces(plan, forces_and_energies, 0);
 
     deck.settings.pull = {.groups = {{.atoms = {0, 1}}, {.atoms = {2}}},
-                          .coordinates = {{.geometry = PULL_CYLINDER, .groups = {1, 2}}},
+                          .coordinates = {{.geometry = PULL_CYLINDER, .groups = {1, 2}},
+                                          {.type = PULL_CONSTRAINT, .groups = {1, 2}}},
                           .follows_centres = true};
-    forces::PullForce(domain, deck.system, deck.settings).add_forces(plan, forces_and_energies, 0);
+    forces::PullForce(domain, deck.system, deck.settings).add_finish(plan, forces_and_energies, 0);
 
     const bench::Reduction reduction(device, bench::all_patterns().front(), 1024);
     bench::copy_bandwidth(device, 1024);

@@ -1,7 +1,9 @@
 // The pull code on a gas that has no other forces.
 #include <gmock/gmock.h>
 
+#include <cstdlib>
 #include <random>
+#include <sstream>
 
 #include "engine/device_simulation.h"
 #include "forces/pull_force.h"
@@ -11,6 +13,7 @@
 #include "testing/decks.h"
 #include "testing/devices.h"
 #include "testing/fluids.h"
+#include "testing/folders.h"
 
 namespace tessera::testing {
 namespace {
@@ -18,7 +21,8 @@ namespace {
 using ::testing::HasSubstr;
 using Options = std::vector<std::string>;
 
-/// Four blobs, of which the first lies across a corner of the box, and a sheet.
+/// Four blobs, of which the first lies across a corner of the box, and a sheet. The sixth group is
+/// the sheet with cosine weighting.
 DeckTexts gas(const Options& coordinates) {
     const Box box = {{4, 0, 0}, {0.5, 4, 0}, {-0.4, 0.7, 4}};
     const Vec3 blobs[] = {{0, 0, 0}, {0.6, -0.3, 0.4}, {0.5, 0.5, 0.8}, {-0.2, 0.9, 0.5}};
@@ -27,8 +31,9 @@ DeckTexts gas(const Options& coordinates) {
     std::vector<Vec3> positions;
     std::string index, mdp =
                            "rcoulomb = 0.5\nrvdw = 0.5\nrlist = 0.7\nverlet-buffer-tolerance = -1\n"
-                           "comm-mode = none\npull = yes\npull-ngroups = 5\npull-cylinder-r = 1\n"
-                           "pull-group2-weights = 1 2 0.5 1\npull-nstxout = 1\n";
+                           "comm-mode = none\npull = yes\npull-ngroups = 6\npull-cylinder-r = 1\n"
+                           "pull-group2-weights = 1 2 0.5 1\npull-nstxout = 1\n"
+                           "pull-group6-name = G5\npull-group6-pbcatom = -1\n";
     for (int group = 0; group < 5; ++group) {
         index += format("[ G{} ]\n", group + 1);
         mdp += format("pull-group{0}-name = G{0}\n", group + 1);
@@ -67,10 +72,10 @@ const Options with_whole_virial = {
     "transformation|expression = avg(sinh(x1), cosh(x2), abs(-x3)) + min(atan(x1), exp(x2))"};
 
 // and not for these.
-const Options with_part_of_virial = {"direction-periodic|groups = 1 2|vec = 1 0 0|init = 4.2",
-                                     "direction-relative|groups = 1 2 3 4",
-                                     "cylinder|groups = 5 2|vec = 0.1 0 1|init = 0.1",
-                                     "direction|groups = 0 3|origin = 0.1 0.2 4|vec = 1 1 0"};
+const Options with_part_of_virial = {
+    "direction-periodic|groups = 1 2|vec = 1 0 0|init = 4.2", "direction-relative|groups = 1 2 3 4",
+    "cylinder|groups = 5 2|vec = 0.1 0 1|init = 0.1",
+    "direction|groups = 0 3|origin = 0.1 0.2 4|vec = 1 1 0", "distance|groups = 6 3|dim = N N Y"};
 
 Options every_geometry() {
     Options all = with_whole_virial;
@@ -118,6 +123,19 @@ TEST(Pull, VirialMatchesAFiniteStrain) {
     }
 }
 
+// Two groups that feel a constant force apart, in a bath so cold that only its friction acts.
+TEST(Pull, AConstraintTakesUpTheWholeForceWhateverTheFriction) {
+    const deck::Deck deck =
+        gas({"distance|groups = 1 3|type = constraint|start = yes",
+             "distance|groups = 1 3|type = constant-force"})
+            .load({"integrator=sd", "tc-grps=System", "tau-t=0.005", "ref-t=0", "ld-seed=1"});
+    const auto simulation = reference::make_simulation(deck.system, deck.settings, deck.state);
+    simulation->advance(10);
+    const std::vector<PullRow> rows = simulation->take_pull_rows();
+    ASSERT_EQ(rows.size(), 10u);
+    for (const PullRow& row : rows) EXPECT_NEAR(row.readings[0].force, 100, 1e-4) << row.step;
+}
+
 TEST(Pull, ExpressionsFollowTheUsualPrecedence) {
     const deck::Deck deck =
         gas({"distance|groups = 1 2", "transformation|expression = -2^2 + 2^3^2/4/2 - 1 - -3*t",
@@ -131,10 +149,13 @@ TEST(Pull, ExpressionsFollowTheUsualPrecedence) {
 
 TEST(Pull, RefusesByName) {
     const std::pair<const char*, const char*> cases[] = {
-        {"pull-coord1-type=constraint", "constraint: Tessera does not support this"},
-        {"pull-group1-pbcatom=-1", "cosine weighting"},
+        {"pull-coord1-type=external-potential", "Tessera does not support this"},
+        {"pull-coord4-type=constraint", "it needs the geometry distance"},
+        {"pull-coord1-type=constraint", "a constrained distance of zero"},
+        {"pull-group1-pbcatom=-1", "cosine weighting needs one and the same axis"},
+        {"pull-group2-pbcatom=-1", "takes no other weights"},
         {"pull-coord1-kk=1", "unknown option 'pull-coord1-kk'"},
-        {"pull-coord1-groups=1 6", "none of the 5 pull groups"},
+        {"pull-coord1-groups=1 7", "none of the 6 pull groups"},
         {"pull-coord1-groups=1 0", "only the first group"},
         {"pull-coord1-groups=1 5", "pull-group5-pbcatom"},
         {"pull-coord1-geometry=direction", "needs a direction"},
@@ -150,14 +171,23 @@ TEST(Pull, RefusesByName) {
     EXPECT_NO_THROW(texts.load());
     for (const auto& [option, complaint] : cases)
         EXPECT_THAT(problems_of(texts.read({option})), HasSubstr(complaint)) << option;
+    EXPECT_THAT(problems_of(texts.read({"pull-coord1-type=constraint", "integrator=steep"})),
+                HasSubstr("a minimiser cannot keep it"));
+    EXPECT_THAT(problems_of(gas({"distance|groups = 6 1|dim = Y N N"}).read()),
+                HasSubstr("does not lean"));
 }
 
 TEST(PullKernels, CompileForCuda) {
     SKIP_WITHOUT_CUDA_COMPILER();
-    const deck::Deck deck = gas(every_geometry()).load({"pull-pbc-ref-prev-step-com=yes"});
+    Options coordinates = every_geometry();
+    coordinates.emplace_back("distance|groups = 1 2|type = constraint|start = yes");
+    const deck::Deck deck = gas(coordinates).load({"pull-pbc-ref-prev-step-com=yes"});
     domain::Domain domain(*cuda_compiler(), deck.system, {8, 8}, false);
     gpu::Plan plan;
-    forces::PullForce(domain, deck.system, deck.settings).add_forces(plan, forces_and_energies, 0);
+    const forces::PullForce pull(domain, deck.system, deck.settings);
+    pull.add_finish(plan, forces_and_energies, 0);
+    EXPECT_EQ(plan.nodes().size(), 1u);
+    pull.add_after_drift(plan, forces_and_energies, 0);
     EXPECT_EQ(plan.nodes().size(), 2u);
 }
 
@@ -180,7 +210,7 @@ TEST_P(PullOnDevice, MatchesTheReference) {
     forces::PullForce pull(domain, deck.system, deck.settings);
     pull.start_from(deck.state);
     gpu::Plan plan;
-    pull.add_forces(plan, forces_and_energies, 0);
+    pull.add_finish(plan, forces_and_energies, 0);
     device().run(plan);
 
     std::vector<Vec3> wanted(atoms);
@@ -193,23 +223,29 @@ TEST_P(PullOnDevice, MatchesTheReference) {
         EXPECT_LT(length(to_vec3(forces[slots[atom]]) - wanted[atom]), 0.01) << atom;
 }
 
+/// It falls together, and so outgrows its lists.
+Fluid falling_gas() {
+    Fluid fluid = make_water(Box::rectangular(9, 9, 9), 1.1);
+    fluid.settings.coulomb.method = Electrostatics::reaction_field;
+    fluid.settings.integrator = Integrator::velocity_verlet;
+    fluid.settings.pair_list = {.drift_tolerance = -1, .radius = 1.2, .interval = 5};
+    State& state = fluid.state;
+    for (int atom = 0; atom < fluid.system.atom_count(); ++atom)
+        state.velocities[atom] = 8 * (Vec3{3, 3, 3} - state.positions[atom - atom % 3]);
+    return fluid;
+}
+
 class PullRows : public DeviceTest {};
 ON_EVERY_BACKEND(PullRows);
 
-// A gas that falls together outgrows its lists.
 TEST_P(PullRows, ComeOnceThroughOverflowsAndFrames) {
-    Fluid fluid = make_water(Box::rectangular(9, 9, 9), 1.1);
+    Fluid fluid = falling_gas();
     Settings& settings = fluid.settings;
-    settings.coulomb.method = Electrostatics::reaction_field;
-    settings.integrator = Integrator::velocity_verlet;
-    settings.pair_list = {.drift_tolerance = -1, .radius = 1.2, .interval = 5};
     settings.pull = {.groups = {{.atoms = {0, 1, 2}}, {.atoms = {3, 4, 5}, .reference_atom = 3}},
                      .coordinates = {{.groups = {1, 2}, .reference = 1, .rate = 1, .k = 100}},
                      .follows_centres = true,
                      .output = {.value_interval = 1}};
-    State& state = fluid.state;
-    for (int atom = 0; atom < fluid.system.atom_count(); ++atom)
-        state.velocities[atom] = 8 * (Vec3{3, 3, 3} - state.positions[atom - atom % 3]);
+    const State& state = fluid.state;
     engine::DeviceSimulation simulation(device(), fluid.system, settings, state,
                                         {.deterministic = true});
     const int capacity = simulation.context().stages().list.capacity().entries;

@@ -52,27 +52,44 @@ pull-group5-pbcatom = 73
 AVERAGES = ["pull-nstxout=4", "pull-nstfout=7", "pull-xout-average=yes", "pull-fout-average=yes"]
 
 
+# They share groups, and D is a part of a rigid water.
+CONSTRAINTS = [
+    "type=constraint groups=1,2 start=yes rate=0.4",
+    "type=constraint groups=2,3 dim=Y,N,Y start=yes",
+    "type=constraint geometry=direction groups=0,3 origin=0.1,0.2,0.4 vec=1,2,-2 start=yes rate=-1",
+    "type=constraint geometry=direction-periodic groups=1,4 vec=1,0,0 dim=Y,N,N start=yes rate=-1",
+    "groups=3,4 start=yes init=0.1 k=500",
+]
+
+
 class PullTest(ProgramTest):
     def setUp(self) -> None:
         super().setUp()
+        self.mdp = self.deck / "run.mdp"
+        # The waters start exactly 0.6 nm apart.
+        self.usual = self.mdp.read_text().replace("= 0.6\n", "= 0.65\n")
+        self.pull(COORDINATES)
+
+    def pull(self, coordinates: list[str], options: str = OPTIONS) -> None:
         groups = {**GROUPS, "System": range(1, 205), "BEA": range(1, 13), "SOL": range(13, 205)}
         index = [f"[ {name} ]\n{' '.join(map(str, atoms))}\n" for name, atoms in groups.items()]
         (self.deck / "index.ndx").write_text("".join(index))
-        lines = [OPTIONS, f"pull-ngroups = {len(GROUPS)}", f"pull-ncoords = {len(COORDINATES)}"]
+        lines = [options, f"pull-ngroups = {len(GROUPS)}", f"pull-ncoords = {len(coordinates)}"]
         lines += [f"pull-group{number}-name = {name}" for number, name in enumerate(GROUPS, 1)]
-        for number, coordinate in enumerate(COORDINATES, 1):
+        for number, coordinate in enumerate(coordinates, 1):
             for option in coordinate.split():
                 spaced = option if option.startswith("expression") else option.replace(",", " ")
                 lines.append(f"pull-coord{number}-{spaced}")
-        self.mdp = self.deck / "run.mdp"
-        # The waters start exactly 0.6 nm apart.
-        usual = self.mdp.read_text().replace("= 0.6\n", "= 0.65\n")
-        self.mdp.write_text(usual + "\n".join(lines) + "\n")
+        self.mdp.write_text(self.usual + "\n".join(lines) + "\n")
 
-    def assert_near(self, ours: list[float], theirs: list[float], limit: float, what: str) -> None:
+    def assert_near(
+        self, ours: list[float], theirs: list[float], limit: float, what: str, noise: float = 0
+    ) -> None:
         self.assertTrue(theirs, what)
         for place, (got, want) in enumerate(zip(ours, theirs, strict=True)):
-            self.assertLess(abs(got - want), limit * (1 + abs(want)), (what, place, got, want))
+            self.assertLess(
+                abs(got - want), noise + limit * (1 + abs(want)), (what, place, got, want)
+            )
 
     def table(self, name: str) -> tuple[list[str], list[list[float]]]:
         lines = (self.folder / name).read_text().splitlines()
@@ -93,25 +110,27 @@ class AsGromacs(PullTest):
         self.call("gmx_d", "mdrun", "-nt", "1", "-s", "topol.tpr", "-deffnm", "theirs")
 
     def energies(self, prefix: str) -> list[list[float]]:
-        terms = "COM-Pull-En.\nPressure\nVir-XX\nVir-XY\nVir-YX\nVir-ZZ\n\n"
-        self.call("gmx_d", "energy", "-f", f"{prefix}.edr", "-o", f"{prefix}.xvg", answers=terms)
-        return self.table(f"{prefix}.xvg")[1]
+        terms = "COM-Pull-En.\nTemperature\nPressure\nVir-XX\nVir-XY\nVir-YX\nVir-ZZ\n\n"
+        self.call("gmx_d", "energy", "-f", f"{prefix}.edr", "-o", "terms.xvg", answers=terms)
+        return self.table("terms.xvg")[1]
 
     def last_positions(self, prefix: str) -> list[list[float]]:
         dump = self.call("gmx_d", "dump", "-f", f"{prefix}.trr").rsplit("frame", 1)[1]
         rows = re.findall(r" x\[ *\d+\]=\{(.*)\}", dump)
         return [list(map(float, row.split(","))) for row in rows]
 
-    def compare(self, limit: float, *command: str) -> None:
+    def compare(self, limit: float, *command: str, force_noise: float = 0) -> None:
+        """A constraint's force is a difference of positions, with the noise of their rounding."""
         self.call(*command, "-s", "topol.tpr", "-o", "ours")
         for suffix in FILES:
             (legends, ours), (wanted, theirs) = (self.table(x + suffix) for x in ("ours", "theirs"))
             for got, want in zip(ours, theirs, strict=True):
-                self.assert_near(got, want, limit * (30 if "f" in suffix else 1), suffix)
+                scale, noise = (30, force_noise) if "f" in suffix else (1, 0)
+                self.assert_near(got, want, limit * scale, suffix, noise)
             # GROMACS has no legends for a transformation's columns of zeros.
             self.assertEqual([x for x in legends if not re.match(r"1[23] [dg]", x)], wanted)
         for got, want in zip(self.energies("ours"), self.energies("theirs"), strict=True):
-            self.assert_near(got, want, 100 * limit, "energies")
+            self.assert_near(got, want, 100 * limit, "energies", force_noise)
         ends = [self.last_positions(prefix) for prefix in ("ours", "theirs")]
         self.assertEqual(len(ends[0]), 204)
         for got, want in zip(*ends, strict=True):
@@ -128,6 +147,44 @@ class AsGromacs(PullTest):
 
     def test_averages_with_velocity_verlet(self) -> None:
         self.run_gromacs("integrator=md-vv", *AVERAGES)
+        self.compare(2e-5, TESSERA, "run", *REFERENCE)
+
+    def test_constraints(self) -> None:
+        self.pull(CONSTRAINTS)
+        self.run_gromacs("pull-constr-tol=1e-12", "continuation=yes", "gen-vel=no")
+        self.compare(2e-5, TESSERA, "run", *REFERENCE)
+        self.compare(1e-4, TESSERA, "run", *DEVICE, "--deterministic", force_noise=10)
+
+    def test_a_constraint_moves_the_start(self) -> None:
+        for integrator in ("md", "md-vv"):
+            self.pull([CONSTRAINTS[0] + " init=0.02", CONSTRAINTS[-1]])
+            self.run_gromacs(f"integrator={integrator}")
+            self.compare(2e-5, TESSERA, "run", *REFERENCE)
+
+    def test_a_frozen_atom_holds_its_group(self) -> None:
+        self.pull([CONSTRAINTS[0], CONSTRAINTS[-1]])
+        with (self.deck / "index.ndx").open("a") as index:
+            index.write("[ Held ]\n2\n")
+        self.run_gromacs(
+            "freezegrps=Held", "freezedim=Y N N", "continuation=yes", "gen-vel=no", "comm-mode=none"
+        )
+        self.compare(2e-5, TESSERA, "run", *REFERENCE)
+
+    def test_force_constants_follow_lambda(self) -> None:
+        self.pull([x + " kB=70" for x in (COORDINATES[4], COORDINATES[5], COORDINATES[8])])
+        states = ["restraint-lambdas=0 0.3 1", "init-lambda-state=1", "calc-lambda-neighbors=-1"]
+        self.run_gromacs("free-energy=yes", "nstdhdl=1", *states)
+        for limit, backend in ((2e-5, REFERENCE), (1e-4, [*DEVICE, "--deterministic"])):
+            self.compare(limit, TESSERA, "run", *backend)
+            ours, theirs = self.table("ours.xvg")[1], self.table("theirs.xvg")[1]
+            for got, want in zip(ours, theirs, strict=True):
+                self.assert_near(got, want, limit, "dH/dl and foreign energies")
+
+    # GROMACS's forces on such a group are not those of its energy, so nothing pulls here.
+    def test_cosine_weighting(self) -> None:
+        options = OPTIONS.replace("pbcatom = 73", "pbcatom = -1")
+        self.pull(["groups=5,1 dim=N,N,Y init=0.1 k=0", CONSTRAINTS[-1]], options)
+        self.run_gromacs()
         self.compare(2e-5, TESSERA, "run", *REFERENCE)
 
     def test_starts_as_grompp_does(self) -> None:
@@ -164,6 +221,21 @@ class Resuming(PullTest):
         ours, theirs = (self.table(x + FILES[0])[1] for x in ("whole", "host"))
         for got, want in zip(ours, theirs, strict=True):
             self.assert_near(got, want, 1e-4, "values")
+
+    def test_constraints_hold_with_friction_on_two_ranks(self) -> None:
+        self.pull([CONSTRAINTS[0], CONSTRAINTS[2], "type=constraint groups=2,3 start=yes"])
+        langevin = overrides("integrator=sd", "tcoupl=no", "tau-t=0.05 0.05")
+        self.call(*TWO_RANKS, *self.run_command("ranks", *DEVICE, "--deterministic", *langevin))
+        self.run_deck("host", *langevin)
+        legends, rows = self.table("ranks_pullx.xvg")
+        for number in "123":
+            values, references = (
+                [row[1 + legends.index(x)] for row in rows] for x in (number, number + " ref")
+            )
+            self.assert_near(values[1:], references[:-1], 1e-5, "values")
+        ours, theirs = (self.table(x + FILES[1])[1] for x in ("ranks", "host"))
+        for got, want in zip(ours, theirs, strict=True):
+            self.assertLess(max(abs(x - y) for x, y in zip(got, want, strict=True)), 10)
 
     def test_a_long_run_has_each_step_once(self) -> None:
         quiet = [f"nst{kind}=0" for kind in ("xout", "vout", "fout", "xout-compressed")]

@@ -1,49 +1,20 @@
-// The pull code, in two launches: teams sum parts of the groups, and then every work-group finds
-// the coordinates for itself and pushes its share of the atoms. All sums have a fixed order.
+// The pull code's potentials. Teams sum parts of the groups, and then every work-group finds the
+// coordinates for itself and pushes its share of the atoms. That takes two launches, unless one
+// work-group does it all: IN_ONE_LAUNCH. All sums have a fixed order.
 //
 // `followed` has each group's centre of the step before, for even steps and for odd ones. So a step
 // that is computed again finds what it found the first time.
 
-#include "kernels/box.h"
 #include "kernels/force_array.h"
-#include "kernels/forces/pull_records.h"
-#include "kernels/formulas/pull.h"
-#include "kernels/status.h"
-#include "kernels/sums.h"
+#include "kernels/forces/pull_common.h"
+#include "kernels/formulas/lambda_parts.h"
 
-#define PULL_WORK_GROUP 128
+/// A position takes three loads in turn, so a work-item fetches several at once.
+#define MEMBERS_AT_ONCE 4
 
 // Kind, three operands and coordinate. The loops over them unroll into the expressions.
 CONSTANT int operation_fields[] = {OPERATION_FIELDS};
 CONSTANT float operation_numbers[] = {OPERATION_NUMBERS};
-
-typedef struct {
-    float3 base, offset;  // their sum is the centre, but would round away digits of a link
-    float3 force;
-    CylinderSums sums;  // only for a cylinder
-} PullCentre;
-
-typedef char centre_fits_scratch[sizeof(PullCentre) <= PULL_SCRATCH_BYTES ? 1 : -1];
-typedef char measure_fits_scratch[sizeof(PullMeasure) <= PULL_SCRATCH_BYTES ? 1 : -1];
-
-INLINE PullCell load_pull_cell(GLOBAL const DeviceBox* box) {
-    PullCell cell;
-    cell.a = xyz(box->a);
-    cell.b = xyz(box->b);
-    cell.c = period_c(load_cell(box));
-    return cell;
-}
-
-INLINE PullRule load_rule(GLOBAL const PullCoordinateRecord* coordinate, float steps_taken) {
-    PullRule rule;
-    rule.type = coordinate->type;
-    rule.geometry = coordinate->geometry;
-    rule.axes = xyz(coordinate->axes);
-    rule.direction = xyz(coordinate->direction);
-    rule.reference = coordinate->first_reference + coordinate->reference_per_step * steps_taken;
-    rule.k = coordinate->k;
-    return rule;
-}
 
 INLINE PullStep load_operation(int index) {
     PullStep operation;
@@ -63,12 +34,6 @@ INLINE CylinderSums no_cylinder_sums(void) {
     return sums;
 }
 
-/// On several ranks `places` has every member's position, and on one it has the slots'.
-INLINE float3 place_of(int member, GLOBAL const PullMemberRecord* members,
-                       GLOBAL const int* slot_of_atom, GLOBAL const float4* places) {
-    return xyz(places[IS_GATHERED ? member : slot_of_atom[members[member].atom]]);
-}
-
 INLINE float3 team_sum_vector(Team team, float3 value) {
     const float x = team_sum(team, value.x);
     const float y = team_sum(team, value.y);
@@ -80,30 +45,58 @@ INLINE float3 team_sum_vector(Team team, float3 value) {
 KERNEL(128)
 void gather_pulled(int member_count, GLOBAL const PullMemberRecord* RESTRICT members,
                    int owned_slots, GLOBAL const int* RESTRICT slot_of_atom,
-                   GLOBAL const float4* RESTRICT positions, GLOBAL float4* RESTRICT places) {
+                   GLOBAL const float4* RESTRICT positions,
+                   GLOBAL const float4* RESTRICT velocities, GLOBAL float4* RESTRICT places) {
     const int member = global_id();
     if (member >= member_count) return;
     const int slot = slot_of_atom[members[member].atom];
-    float4 place = make_float4(0.0f, 0.0f, 0.0f, 0.0f);
-    if (slot != NO_SLOT && slot < owned_slots) place = positions[slot];
-    places[member] = place;
+    const bool is_owned = slot != NO_SLOT && slot < owned_slots;
+    const float4 zero = make_float4(0.0f, 0.0f, 0.0f, 0.0f);
+    places[member] = is_owned ? positions[slot] : zero;
+    places[member_count + member] = is_owned ? velocities[slot] : zero;
+}
+
+INLINE float3 unit_along(int axis) {
+    return make_float3(axis == 0 ? 1.0f : 0.0f, axis == 1 ? 1.0f : 0.0f, axis == 2 ? 1.0f : 0.0f);
+}
+
+INLINE bool has_cosines(PullGroupRecord group) {
+    return HAS_COSINES && group.cosine_axis != NO_COSINE_AXIS;
+}
+
+/// One work-item's share of a group's centre, from the members `first`, `first + stride` and so on.
+INLINE float3 sum_members(PullGroupRecord group, int first, int stride, PullCell cell,
+                          float3 origin, GLOBAL const PullMemberRecord* members,
+                          GLOBAL const int* slot_of_atom, GLOBAL const float4* places) {
+    float3 sum = make_float3(0.0f, 0.0f, 0.0f);
+    for (; first < group.end_member; first += MEMBERS_AT_ONCE * stride) {
+        float4 fetched[MEMBERS_AT_ONCE];
+        UNROLL
+        for (int k = 0; k < MEMBERS_AT_ONCE; ++k) {
+            const int member = min(first + k * stride, group.reference_member);  // has no share
+            fetched[k] =
+                with_w(place_of(member, members, slot_of_atom, places), members[member].share);
+        }
+        UNROLL
+        for (int k = 0; k < MEMBERS_AT_ONCE; ++k) {
+            const float3 place = xyz(fetched[k]);
+            sum += fetched[k].w * (has_cosines(group)
+                                       ? place_on_circle(cell, unit_along(group.cosine_axis), place)
+                                       : shortest_image(cell, place - origin));
+        }
+    }
+    return sum;
 }
 
 /// A team that sums a part of a cylinder first finds the whole pulled group's centre.
-KERNEL(TEAM_GROUP(128))
-void sum_pull_groups(int part_count, int group_total, int step_offset, float cylinder_radius,
-                     GLOBAL const int* RESTRICT group_of_part,
-                     GLOBAL const PullGroupRecord* RESTRICT groups,
-                     GLOBAL const PullMemberRecord* RESTRICT members,
-                     GLOBAL const PullCoordinateRecord* RESTRICT coordinates,
-                     GLOBAL const PullClockRecord* RESTRICT timing,
-                     GLOBAL const float4* RESTRICT followed,
-                     GLOBAL const int* RESTRICT slot_of_atom, GLOBAL const float4* RESTRICT places,
-                     GLOBAL const DeviceBox* RESTRICT box, GLOBAL const Status* RESTRICT status,
-                     GLOBAL PullPartRecord* RESTRICT parts) {
-    DECLARE_TEAM(team);
+INLINE void sum_part(Team team, int part_count, int group_total, long now, float cylinder_radius,
+                     GLOBAL const int* group_of_part, GLOBAL const PullGroupRecord* groups,
+                     GLOBAL const PullMemberRecord* members,
+                     GLOBAL const PullCoordinateRecord* coordinates,
+                     GLOBAL const PullClockRecord* timing, GLOBAL const float4* followed,
+                     GLOBAL const int* slot_of_atom, GLOBAL const float4* places,
+                     GLOBAL const DeviceBox* box, GLOBAL PullPartRecord* parts) {
     const int part = min(team_id(), part_count - 1);
-    const long now = status->step + step_offset;
     const PullCell cell = load_pull_cell(box);
     const PullGroupRecord own = groups[group_of_part[part]];
     const bool is_cylinder = HAS_CYLINDERS && own.cylinder != NO_CYLINDER;
@@ -115,13 +108,10 @@ void sum_pull_groups(int part_count, int group_total, int step_offset, float cyl
     const bool follows = FOLLOWS_CENTRES && group.end_member - group.first_member > 1;
     float3 origin = follows ? xyz(followed[(int)(now & 1) * group_total + index])
                             : place_of(group.reference_member, members, slot_of_atom, places);
-    float3 offset = make_float3(0.0f, 0.0f, 0.0f);
-    for (int member = is_cylinder ? group.first_member + team_lane() : own_first;
-         member < group.end_member; member += is_cylinder ? TEAM_SIZE : own_stride) {
-        const float3 place = place_of(member, members, slot_of_atom, places);
-        offset += members[member].share * shortest_image(cell, place - origin);
-    }
-    offset = team_sum_vector(team, offset);
+    const float3 offset = team_sum_vector(
+        team, sum_members(group, is_cylinder ? group.first_member + team_lane() : own_first,
+                          is_cylinder ? TEAM_SIZE : own_stride, cell, origin, members, slot_of_atom,
+                          places));
 
     CylinderSums sums = no_cylinder_sums();
 #if HAS_CYLINDERS
@@ -147,10 +137,30 @@ void sum_pull_groups(int part_count, int group_total, int step_offset, float cyl
     }
 }
 
-INLINE PullCentre join_parts(PullGroupRecord group, GLOBAL const PullPartRecord* parts,
+#if !IN_ONE_LAUNCH
+KERNEL(TEAM_GROUP(128))
+void sum_pull_groups(int part_count, int group_total, int step_offset, float cylinder_radius,
+                     GLOBAL const int* RESTRICT group_of_part,
+                     GLOBAL const PullGroupRecord* RESTRICT groups,
+                     GLOBAL const PullMemberRecord* RESTRICT members,
+                     GLOBAL const PullCoordinateRecord* RESTRICT coordinates,
+                     GLOBAL const PullClockRecord* RESTRICT timing,
+                     GLOBAL const float4* RESTRICT followed,
+                     GLOBAL const int* RESTRICT slot_of_atom, GLOBAL const float4* RESTRICT places,
+                     GLOBAL const DeviceBox* RESTRICT box, GLOBAL const Status* RESTRICT status,
+                     GLOBAL PullPartRecord* RESTRICT parts) {
+    DECLARE_TEAM(team);
+    sum_part(team, part_count, group_total, status->step + step_offset, cylinder_radius,
+             group_of_part, groups, members, coordinates, timing, followed, slot_of_atom, places,
+             box, parts);
+}
+#endif
+
+INLINE PullCentre join_parts(PullGroupRecord group, PullCell cell,
+                             GLOBAL const PullPartRecord* parts,
                              GLOBAL const PullCoordinateRecord* coordinates) {
     PullCentre joined;
-    joined.force = joined.base = make_float3(0.0f, 0.0f, 0.0f);
+    joined.force = joined.base = joined.mean_on_circle = make_float3(0.0f, 0.0f, 0.0f);
     joined.sums = no_cylinder_sums();
     if (group.first_part < group.end_part) joined.base = xyz(parts[group.first_part].origin);
     float4 first = make_float4(0.0f, 0.0f, 0.0f, 0.0f), second = first;
@@ -159,6 +169,11 @@ INLINE PullCentre join_parts(PullGroupRecord group, GLOBAL const PullPartRecord*
         if (HAS_CYLINDERS) second += parts[part].second;
     }
     joined.offset = xyz(first);
+    if (has_cosines(group)) {
+        joined.mean_on_circle = xyz(first);
+        joined.base = cosine_centre(cell, unit_along(group.cosine_axis), xyz(first));
+        joined.offset = make_float3(0.0f, 0.0f, 0.0f);
+    }
     if (HAS_CYLINDERS && group.cylinder != NO_CYLINDER) {
         joined.sums.slope = xyz(first);
         joined.sums.weight = first.w;
@@ -192,9 +207,10 @@ INLINE PullMeasure measure_coordinate(GLOBAL const PullCoordinateRecord* coordin
     return measure;
 }
 
-/// Completes the measures, and returns the energy.
-INLINE float find_pull_forces(int coordinate_count, GLOBAL const PullCoordinateRecord* coordinates,
-                              float steps_taken, float time, GLOBAL PullMeasure* measures) {
+/// Completes the measures, and returns the energy and its derivative by lambda.
+INLINE float2 find_pull_forces(int coordinate_count, GLOBAL const PullCoordinateRecord* coordinates,
+                               float steps_taken, float time, float lambda,
+                               GLOBAL PullMeasure* measures) {
     PullResult results[OPERATION_COUNT + 1];
     float loads[OPERATION_COUNT + 1];
     UNROLL
@@ -202,17 +218,21 @@ INLINE float find_pull_forces(int coordinate_count, GLOBAL const PullCoordinateR
         evaluate_pull_step(load_operation(index), index, time, results, measures);
         loads[index] = 0.0f;
     }
-    float energy = 0.0f;
+    float energy = 0.0f, slope = 0.0f;
     for (int index = 0; index < coordinate_count; ++index) {
         float force;
-        energy += pull_potential(load_rule(&coordinates[index], steps_taken), measures[index].value,
-                                 &force);
+        PullRule rule = load_rule(&coordinates[index], steps_taken);
+        if (IS_PERTURBED) {
+            rule.k += lambda * coordinates[index].k_slope;
+            slope += pull_slope(rule, coordinates[index].k_slope, measures[index].value);
+        }
+        energy += pull_potential(rule, measures[index].value, &force);
         measures[index].force = force;
     }
     UNROLL
     for (int index = OPERATION_COUNT - 1; index >= 0; --index)
         hand_down_pull_force(load_operation(index), index, results, loads, measures);
-    return energy;
+    return make_float2(energy, slope);
 }
 
 INLINE void push_centres(GLOBAL const PullCoordinateRecord* coordinate,
@@ -243,35 +263,56 @@ INLINE void write_reading(GLOBAL const PullCoordinateRecord* coordinate,
         reading->centres[place] = with_w(centre_of(coordinate, place, centres), 0.0f);
 }
 
-INLINE void add_row_of_virial(GLOBAL long* sums, int row, float3 moments) {
-    add_to_sum(sums, SUM_VIRIAL + 3 * row, -0.5f * moments.x);
-    add_to_sum(sums, SUM_VIRIAL + 3 * row + 1, -0.5f * moments.y);
-    add_to_sum(sums, SUM_VIRIAL + 3 * row + 2, -0.5f * moments.z);
+INLINE float3 force_on_member(PullMemberRecord member, GLOBAL const float4* position, PullCell cell,
+                              float cylinder_radius, GLOBAL const PullGroupRecord* groups,
+                              GLOBAL const PullCoordinateRecord* coordinates,
+                              GLOBAL const PullCentre* centres,
+                              GLOBAL const PullMeasure* measures) {
+    const PullGroupRecord group = groups[member.group];
+    GLOBAL const PullCentre* centre = &centres[member.group];
+    if (HAS_CYLINDERS && group.cylinder != NO_CYLINDER) {
+        const float3 direction = xyz(coordinates[group.cylinder].direction);
+        const CylinderSums terms =
+            cylinder_terms(direction, cylinder_radius, member.share,
+                           shortest_image(cell, xyz(*position) - centre->base));
+        return cylinder_gradient(direction, centre->sums, terms) * -measures[group.cylinder].force;
+    }
+    if (!has_cosines(group)) return centre->force * member.share;
+    const float3 on_circle = place_on_circle(cell, unit_along(group.cosine_axis), xyz(*position));
+    return centre->force * (member.share * cosine_weight(centre->mean_on_circle, on_circle));
 }
 
-/// `readings` is a ring of rows, by step. One more row follows it, for any other step.
 KERNEL(PULL_WORK_GROUP)
-void pull_forces(int member_count, int group_total, int coordinate_count, int step_offset,
-                 int row_interval, int adds_virial, int adds_energy, int energy_sum,
-                 float cylinder_radius, GLOBAL const PullGroupRecord* RESTRICT groups,
+void pull_forces(int member_count, int part_count, int group_total, int coordinate_count,
+                 int step_offset, int row_interval, int adds_virial, int adds_energy,
+                 int energy_sum, int slope_sum, float cylinder_radius,
+                 GLOBAL const PullGroupRecord* RESTRICT groups,
                  GLOBAL const PullMemberRecord* RESTRICT members,
                  GLOBAL const PullCoordinateRecord* RESTRICT coordinates,
                  GLOBAL const PullClockRecord* RESTRICT timing,
-                 GLOBAL const PullPartRecord* RESTRICT parts, GLOBAL PullCentre* all_centres,
-                 GLOBAL PullMeasure* all_measures, GLOBAL float4* RESTRICT followed,
+                 GLOBAL const int* RESTRICT group_of_part, GLOBAL const float4* RESTRICT places,
+                 GLOBAL PullPartRecord* parts, GLOBAL PullCentre* all_centres,
+                 GLOBAL PullMeasure* all_measures, GLOBAL float4* followed,
                  GLOBAL PullReadingRecord* RESTRICT readings, int owned_slots,
                  GLOBAL const int* RESTRICT slot_of_atom, GLOBAL const float4* RESTRICT positions,
                  GLOBAL const DeviceBox* RESTRICT box, GLOBAL Status* status,
-                 GLOBAL Force* RESTRICT forces, GLOBAL long* RESTRICT potential_sums) {
+                 GLOBAL const float* RESTRICT lambdas, GLOBAL Force* RESTRICT forces,
+                 GLOBAL long* RESTRICT potential_sums) {
     GLOBAL PullCentre* centres = all_centres + group_id() * group_total;
     GLOBAL PullMeasure* measures = all_measures + group_id() * coordinate_count;
     const long now = status->step + step_offset;
     const float steps_taken = (float)(now - timing->first_step);
     const PullCell cell = load_pull_cell(box);
     const bool keeps_records = group_id() == 0 && !is_halted(status);
+#if IN_ONE_LAUNCH
+    DECLARE_TEAM(team);
+    sum_part(team, part_count, group_total, now, cylinder_radius, group_of_part, groups, members,
+             coordinates, timing, followed, slot_of_atom, places, box, parts);
+    group_barrier();
+#endif
 
     for (int index = local_id(); index < group_total; index += PULL_WORK_GROUP) {
-        const PullCentre joined = join_parts(groups[index], parts, coordinates);
+        const PullCentre joined = join_parts(groups[index], cell, parts, coordinates);
         centres[index] = joined;
         if (FOLLOWS_CENTRES && keeps_records)
             followed[(int)((now + 1) & 1) * group_total + index] =
@@ -285,8 +326,9 @@ void pull_forces(int member_count, int group_total, int coordinate_count, int st
 
     if (local_id() == 0) {
         const float time = timing->first_time + timing->time_step * steps_taken;
-        const float energy =
-            find_pull_forces(coordinate_count, coordinates, steps_taken, time, measures);
+        const float lambda = IS_PERTURBED ? lambdas[LAMBDA_RESTRAINT] : 0.0f;
+        const float2 energy =
+            find_pull_forces(coordinate_count, coordinates, steps_taken, time, lambda, measures);
         Virial virial = no_virial();
         for (int index = 0; index < coordinate_count; ++index) {
             GLOBAL const PullMeasure* measure = &measures[index];
@@ -295,39 +337,27 @@ void pull_forces(int member_count, int group_total, int coordinate_count, int st
             if (keeps_records && fault != PULL_IS_SOUND)
                 halt(status, HALT_PULL_FAULT, step_offset, index * PULL_FAULT_COUNT + fault);
         }
-        if (keeps_records && adds_energy) add_to_sum(potential_sums, energy_sum, energy);
-        if (keeps_records && adds_virial) {
-            add_row_of_virial(potential_sums, 0, virial.x);
-            add_row_of_virial(potential_sums, 1, virial.y);
-            add_row_of_virial(potential_sums, 2, virial.z);
+        if (keeps_records && adds_energy) {
+            add_to_sum(potential_sums, energy_sum, energy.x);
+            if (IS_PERTURBED) add_to_sum(potential_sums, slope_sum, energy.y);
         }
+        if (keeps_records && adds_virial) add_pull_virial(potential_sums, virial);
     }
     group_barrier();
 
-    const bool has_row = row_interval > 0 && now % max(row_interval, 1) == 0;
-    const int row = has_row            ? (int)(now / max(row_interval, 1) % PULL_ROW_CAPACITY)
-                    : row_interval > 0 ? (int)PULL_ROW_CAPACITY
-                                       : 0;
-    const int written = keeps_records && (has_row || adds_energy) ? coordinate_count : 0;
+    const bool has_readings = keeps_records && (adds_energy || has_row(now, row_interval));
+    const int written = has_readings ? coordinate_count : 0;
     for (int index = local_id(); index < written; index += PULL_WORK_GROUP) {
         write_reading(&coordinates[index], &measures[index], centres,
-                      &readings[row * coordinate_count + index]);
+                      &readings[row_of(now, row_interval) * coordinate_count + index]);
     }
 
     for (int index = global_id(); index < member_count; index += global_size()) {
         const PullMemberRecord member = members[index];
         const int slot = slot_of_atom[member.atom];
         if (slot == NO_SLOT || slot >= owned_slots || member.share == 0.0f) continue;
-        GLOBAL const PullCentre* group = &centres[member.group];
-        float3 force = group->force * member.share;
-        const int cylinder = HAS_CYLINDERS ? groups[member.group].cylinder : (int)NO_CYLINDER;
-        if (cylinder != NO_CYLINDER) {
-            const float3 direction = xyz(coordinates[cylinder].direction);
-            const CylinderSums terms =
-                cylinder_terms(direction, cylinder_radius, member.share,
-                               shortest_image(cell, xyz(positions[slot]) - group->base));
-            force = cylinder_gradient(direction, group->sums, terms) * -measures[cylinder].force;
-        }
-        add_force(forces, slot, force);
+        add_force(forces, slot,
+                  force_on_member(member, &positions[slot], cell, cylinder_radius, groups,
+                                  coordinates, centres, measures));
     }
 }

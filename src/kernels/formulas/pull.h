@@ -106,7 +106,8 @@ INLINE real angle_around(const real3* link, real3* by_link) {
 }
 
 INLINE bool is_reference_out_of_range(PullRule rule) {
-    if (rule.geometry == PULL_DISTANCE) return rule.reference < 0;
+    if (rule.geometry == PULL_DISTANCE)
+        return rule.type == PULL_CONSTRAINT ? rule.reference <= 0 : rule.reference < 0;
     const bool is_angle = rule.geometry == PULL_ANGLE || rule.geometry == PULL_ANGLE_AXIS;
     return is_angle && (rule.reference < 0 || rule.reference > PULL_HALF_TURN + REAL(1e-6));
 }
@@ -164,12 +165,43 @@ INLINE real pull_potential(PullRule rule, real value, real* force) {
         *force = -rule.k;
         return rule.k * value;
     }
+    if (rule.type == PULL_CONSTRAINT) return *force = 0;
     real excess = value - rule.reference;
     if (rule.geometry == PULL_DIHEDRAL) excess = within_half_turn(excess);
     if (rule.type == PULL_FLAT_BOTTOM && excess < 0) excess = 0;
     if (rule.type == PULL_FLAT_BOTTOM_HIGH && excess > 0) excess = 0;
     *force = -rule.k * excess;
     return REAL(0.5) * rule.k * excess * excess;
+}
+
+/// The energy's derivative by lambda, given that of k.
+INLINE real pull_slope(PullRule rule, real k_slope, real value) {
+    real force;
+    rule.k = k_slope;
+    return pull_potential(rule, value, &force);
+}
+
+// Cosine weighting winds one axis of the box into a circle. The centre is in the direction of the
+// atoms' mean place on that circle, so it needs no reference atom.
+
+INLINE real period_along(PullCell cell, real3 axis) {
+    return dot(axis, make_real3(cell.a.x, cell.b.y, cell.c.z));
+}
+
+INLINE real3 place_on_circle(PullCell cell, real3 axis, real3 position) {
+    const real turns = dot(axis, position) / period_along(cell, axis);
+    const real angle = 2 * PULL_HALF_TURN * (turns - rint(turns));
+    return make_real3(cos(angle), sin(angle), 0);
+}
+
+INLINE real3 cosine_centre(PullCell cell, real3 axis, real3 mean_on_circle) {
+    const real turns = atan2(mean_on_circle.y, mean_on_circle.x) / (2 * PULL_HALF_TURN);
+    return axis * (period_along(cell, axis) * (turns < 0 ? turns + 1 : turns));
+}
+
+/// The centre's derivative by an atom's position, over the atom's share of the mass.
+INLINE real cosine_weight(real3 mean_on_circle, real3 on_circle) {
+    return dot(mean_on_circle, on_circle) / dot(mean_on_circle, mean_on_circle);
 }
 
 // A cylinder's axis goes through the pulled group. Its atoms' heights count from its `base`, where

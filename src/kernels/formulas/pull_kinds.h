@@ -8,7 +8,8 @@ typedef enum {
     PULL_UMBRELLA,
     PULL_CONSTANT_FORCE,
     PULL_FLAT_BOTTOM,
-    PULL_FLAT_BOTTOM_HIGH
+    PULL_FLAT_BOTTOM_HIGH,
+    PULL_CONSTRAINT,
 } PullType;
 
 typedef enum {
