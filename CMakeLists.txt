@@ -21,8 +21,8 @@ find_package(fmt REQUIRED)
 tessera_precompile(library_headers ${PROJECT_SOURCE_DIR}/src/support/format.h)
 
 # In order of dependence: a component uses only those before it.
-foreach(component support model gpu mpi deck output domain search forces mesh alchemy dynamics reference
-    engine check tuning run bench app)
+foreach(component support model gpu mpi deck output plumed domain search forces mesh alchemy dynamics
+    reference engine check tuning run bench app)
   add_subdirectory(src/${component})
 endforeach()
 

@@ -78,6 +78,14 @@ public:
     }
     void run(const gpu::Plan& plan) override { submit(context_, plan); }
     void finish() override { context_.finish(); }
+    void set_mark() override {
+        context_.activate();
+        if (!mark_) mark_ = make_event(CU_EVENT_DISABLE_TIMING);
+        check(DRIVER(cuEventRecord)(mark_.get(), context_.stream()), "marking work");
+    }
+    void wait_for_mark() override {
+        check(DRIVER(cuEventSynchronize)(mark_.get()), "waiting for the device");
+    }
 
 private:
     std::unique_ptr<gpu::Memory> try_allocate(std::size_t bytes) override {
@@ -89,6 +97,7 @@ private:
 
     FoundDevice found_;
     Context context_;
+    Handle<CUevent> mark_;
     double timing_overhead_ = 0;
 };
 

@@ -52,6 +52,15 @@ public:
     }
     void run(const gpu::Plan& plan) override { prepare(plan)->run(); }
     void finish() override { context_.finish(); }
+    void set_mark() override {
+        cl_event marker = nullptr;
+        check(clEnqueueMarkerWithWaitList(context_.queue(), 0, nullptr, &marker), "marking work");
+        mark_.reset(marker);
+    }
+    void wait_for_mark() override {
+        cl_event marker = mark_.get();
+        check(clWaitForEvents(1, &marker), "waiting for the device");
+    }
 
 private:
     std::unique_ptr<gpu::Memory> try_allocate(std::size_t bytes) override {
@@ -72,6 +81,7 @@ private:
 
     FoundDevice found_;
     Context context_;
+    EventHandle mark_;
     double timing_overhead_ = 0;
     std::atomic<bool> an_edit_failed_ = false;
 };

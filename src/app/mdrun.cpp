@@ -93,7 +93,7 @@ public:
         usage.remarks =
             "Other hints about speed, such as -pme, -update, -pin and -nstlist, are accepted with "
             "a\n"
-            "note. A flag for a method that Tessera lacks, such as -plumed or -awh, is refused.";
+            "note. A flag for a method that Tessera lacks, such as -awh or -ei, is refused.";
         usage.examples = {"tessera mdrun -v -deffnm md", "tessera mdrun -deffnm md -cpi -maxh 24",
                           "tessera mdrun -multidir t300 t310 t320 -replex 500",
                           "mpirun -np 4 tessera mdrun -s next.tpr -cpi state.cpt -noappend"};
@@ -144,6 +144,7 @@ private:
         job.deck.sources.run_input = files_.path_of("-s");
         for (const std::string& table : bonded_tables_)
             job.deck.sources.bonded_tables.push_back(files_.folder() / table);
+        if (files_.is_given("-plumed")) job.plumed = files_.path_of("-plumed");
         if (steps_ != steps_of_deck) job.steps = steps_;
         return job;
     }

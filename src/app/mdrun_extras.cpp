@@ -30,8 +30,11 @@ struct MissingMethod {
 };
 
 constexpr MissingMethod methods_with_values[] = {
-    {"-awh", "AWH"},       {"-ei", "essential dynamics"},      {"-membed", "membrane embedding"},
-    {"-plumed", "PLUMED"}, {"-table", "tabulated potentials"}, {"-tablep", "tabulated pairs"},
+    {"-awh", "AWH"},
+    {"-ei", "essential dynamics"},
+    {"-membed", "membrane embedding"},
+    {"-table", "tabulated potentials"},
+    {"-tablep", "tabulated pairs"},
 };
 constexpr MissingMethod method_switches[] = {{"-imdpull", "interactive dynamics"},
                                              {"-imdterm", "interactive dynamics"},

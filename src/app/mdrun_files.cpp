@@ -26,6 +26,7 @@ const std::vector<FileFlag> file_flags = {
      "rerun",
      {".xtc", ".trr", ".gro", ".g96", ".pdb", ".h5md"},
      "Take no steps, but evaluate these frames"},
+    {"-plumed", "plumed", {".dat"}, "Bias or analyse the run with this PLUMED input"},
     {"-cpo", "state", {".cpt"}, "The checkpoint to write"},
     {"-o", "traj", {".trr"}, "The trajectory in full precision", ".trr"},
     {"-x", "traj_comp", {".xtc"}, "The compressed trajectory", ".xtc"},

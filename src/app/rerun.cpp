@@ -20,6 +20,7 @@ public:
                    .required = true});
         usage.add({"--rebuild-sites", &options_.rebuilds_sites,
                    "Build virtual sites anew in every frame"});
+        usage.add({"--plumed", &job_.plumed, "Show each frame to this PLUMED input", "FILE"});
         usage.add({"--deterministic", &job_.run.deterministic,
                    "Repeat bit for bit on the same device and ranks"});
         usage.add(

@@ -53,6 +53,7 @@ public:
                    "Wall time between checkpoints (900)", "SECONDS"});
         usage.add(
             {"--max-hours", &run_.max_hours, "Stop at a checkpoint within this wall time", "H"});
+        usage.add({"--plumed", &plumed_, "Bias or analyse the run with this PLUMED input", "FILE"});
         usage.add({"--h5md", &run_.files.h5md, "Write an H5MD trajectory as well"});
         usage.add({"--deterministic", &run_.deterministic,
                    "Repeat bit for bit on the same device and ranks"});
@@ -79,6 +80,7 @@ public:
         std::vector<RunJob> jobs =
             jobs_in_folders({deck_, run_, simulation_, steps_}, decks_, copies_);
         for (RunJob& job : jobs) {
+            job.plumed = plumed_;
             const deck::Sources& sources = job.deck.sources;
             if (!fs::is_regular_file(sources.deck) && sources.run_input.empty())
                 job.run.files.notes = {grompp_advice(job.deck, job.run.files.prefix)};
@@ -106,7 +108,7 @@ private:
     MeshOption mesh_;
     run::RunOptions run_;
     engine::SimulationOptions simulation_;
-    fs::path prefix_;
+    fs::path prefix_, plumed_;
     std::optional<std::int64_t> steps_;
 };
 

@@ -11,6 +11,7 @@
 #include "mpi/session.h"
 #include "output/mdrun_log.h"
 #include "output/process.h"
+#include "plumed/plumed.h"
 #include "run/ensemble.h"
 #include "support/errors.h"
 #include "support/format.h"
@@ -63,6 +64,12 @@ void require_own_outputs(const std::vector<RunJob>& jobs) {
     }
 }
 
+std::shared_ptr<Bias> find_bias(const RunJob& job) {
+    if (job.plumed.empty()) return nullptr;
+    return std::make_shared<plumed::Plumed>(job.plumed, job.run.files.prefix.with("_plumed.log"),
+                                            mpi::Session::world());
+}
+
 /// Each replica keeps half a dozen files open.
 void allow_many_open_files() {
     rlimit limit{};
@@ -76,14 +83,19 @@ void allow_many_open_files() {
 ExitStatus carry_out(const std::vector<RunJob>& jobs, const run::ExchangeOptions& exchange) {
     exit_on_stop_signals();
     if (jobs.size() > 1) {
+        if (!jobs.front().plumed.empty())
+            throw InputError(
+                "PLUMED takes one run at a time: start each replica in its own folder");
         require_own_outputs(jobs);
         allow_many_open_files();
     }
+    const std::shared_ptr<Bias> bias = find_bias(jobs.front());
     std::vector<run::Replica> replicas;
     for (const RunJob& job : jobs) {
         run::RunOptions options = job.run;
         options.files.command_line = output::command_line();
         options.stop_signal = listen_for_stop_signals;
+        options.bias = bias;
         if (jobs.size() == 1) {
             options.name.clear();
         } else {
@@ -93,6 +105,7 @@ ExitStatus carry_out(const std::vector<RunJob>& jobs, const run::ExchangeOptions
         replicas.push_back({options, std::bind_front(read_input, job)});
     }
     engine::SimulationOptions simulation = jobs.front().simulation;
+    simulation.bias = bias;
     simulation.deterministic = jobs.front().run.deterministic;
     const run::Outcome outcome =
         run::run_ensemble(replicas, simulation, exchange, mpi::Session::world());
@@ -113,6 +126,7 @@ ExitStatus rerun(const RunJob& job, run::RerunOptions options) {
                      .notes = job.run.files.notes};
     options.simulation = job.simulation;
     options.simulation.deterministic = job.run.deterministic;
+    options.simulation.bias = find_bias(job);
     options.max_hours = job.run.max_hours;
     options.stop_signal = listen_for_stop_signals;
     listen_for_stop_signals();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <vector>
 
@@ -20,7 +21,8 @@ struct RunJob {
     std::optional<std::int64_t> steps;    // in place of the deck's; negative for no limit
     bool counts_from_checkpoint = false;  // `steps` are further steps
     bool times_second_half = false;
-    int copy = 0;  // of a deck that is repeated; it is added to the deck's seeds
+    int copy = 0;                  // of a deck that is repeated; it is added to the deck's seeds
+    std::filesystem::path plumed;  // its input
 };
 
 /// Reads the decks, builds the runs, and takes them to their ends or to a stop. All take the first

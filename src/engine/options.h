@@ -4,6 +4,7 @@
 
 #include "domain/force.h"
 #include "gpu/selection.h"
+#include "model/bias.h"
 #include "search/tuning.h"
 
 namespace tessera::engine {
@@ -21,6 +22,7 @@ struct SimulationOptions {
     search::Tuning tuning;          // make_simulation() puts a stored one in its place
     bool keeps_conditions = false;  // lists follow the state's `start`, not its present
     std::vector<domain::MakeForce> extra_forces;  // after the deck's own
+    std::shared_ptr<Bias> bias;
 };
 
 }  // namespace tessera::engine

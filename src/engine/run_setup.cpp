@@ -52,6 +52,7 @@ RunSetup::RunSetup(const System& of, const Settings& deck, const State& state,
                         (deck.barostat.method != Barostat::none &&
                          deck.barostat.coupling == BoxCoupling::anisotropic)),
       extra_forces(options.extra_forces),
+      bias(options.bias),
       tuning(options.tuning),
       costs(shared_costs(device, among)),
       mesh_of_deck(deck.mesh),

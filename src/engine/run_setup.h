@@ -41,6 +41,7 @@ struct RunSetup {
     bool is_unbuffered;  // no step will be taken
     bool box_may_be_skewed;
     std::vector<domain::MakeForce> extra_forces;
+    std::shared_ptr<Bias> bias;
     search::Tuning tuning;
     search::ListCosts costs;
     ListConditions conditions;

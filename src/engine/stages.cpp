@@ -88,6 +88,7 @@ Stages::Stages(gpu::Device& device, const RunSetup& setup,
                           ? std::make_optional<alchemy::PerturbedPairList>(domain, setup.system)
                           : std::nullopt),
       forces(make_forces(domain, setup, perturbed_pairs)),
+      bias(setup.bias ? std::make_optional<forces::BiasLink>(domain, *setup.bias) : std::nullopt),
       repartitioner(setup.has_several_ranks() ? std::make_optional<Repartitioner>(
                                                     domain, sort, setup, decomposition, capacities,
                                                     reach_of(forces, setup), size_of(atoms))
@@ -177,7 +178,8 @@ void Stages::postpone_local_pairs(gpu::Plan& plan, const StepWorkload& workload,
 
 // The mesh and the halo are chains of short launches and messages, so they take the main lane, and
 // the work that needs neither fills the rest of the device.
-void Stages::add_forces(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const {
+void Stages::add_forces_on_atoms_and_sites(gpu::Plan& plan, const StepWorkload& workload,
+                                           int step_offset) const {
     const auto for_each_force = [&](auto add) {
         for (const auto& force : forces) std::invoke(add, force, plan, workload, step_offset);
     };
@@ -199,11 +201,19 @@ void Stages::add_forces(gpu::Plan& plan, const StepWorkload& workload, int step_
     for_each_force(&Force::add_finish);
     while (plan.has_postponed_work()) plan.alongside([&] { plan.take_up_postponed_work(); });
     plan.join();
+}
+
+void Stages::add_forces(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const {
+    add_forces_on_atoms_and_sites(plan, workload, step_offset);
     sites.add_spread(plan, workload);
 }
 
 void Stages::add_step(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const {
     add_forces(plan, workload, step_offset);
+    add_motion(plan, workload, step_offset);
+}
+
+void Stages::add_motion(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const {
     motion.add_step(plan, workload, step_offset);
     sites.add_construct(plan);
 }

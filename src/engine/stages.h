@@ -10,6 +10,7 @@
 #include "dynamics/minimiser_kernels.h"
 #include "dynamics/motion.h"
 #include "engine/repartitioner.h"
+#include "forces/bias_link.h"
 #include "forces/pair_forces.h"
 #include "forces/virtual_sites.h"
 #include "search/motion_probe.h"
@@ -46,6 +47,11 @@ struct Stages {
     void add_forces(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const;
     void add_step(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const;
 
+    // The first part of add_forces(), and the last of add_step(). A bias comes after the former.
+    void add_forces_on_atoms_and_sites(gpu::Plan& plan, const StepWorkload& workload,
+                                       int step_offset) const;
+    void add_motion(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const;
+
     /// What Status::listed_terms must sum to over the ranks.
     std::int64_t listed_terms() const;
 
@@ -58,6 +64,7 @@ struct Stages {
     forces::PairForces pairs;
     std::optional<alchemy::PerturbedPairList> perturbed_pairs;  // only with free energy
     Forces forces;
+    std::optional<forces::BiasLink> bias;
     std::optional<Repartitioner> repartitioner;  // only for several ranks
     std::optional<search::PairList> halo_list;   // likewise
     forces::VirtualSites sites;

@@ -91,7 +91,7 @@ void StepContext::move_atoms(const State& start) {
     if (!loader_) loader_.emplace(stages_->domain);
     loader_->load(start.box, start.positions);
     atoms_moved_ = true;
-    visited_step_.reset();
+    forget_visit();
     if (rebuilds_sites() || wants_visit(step_)) search();
     if (start.is_visited) visited_step_ = step_;
 }
@@ -271,7 +271,32 @@ bool StepContext::wants_visit(std::int64_t step) const {
                                [&](const auto& force) { return force->wants_to_visit(step); });
 }
 
+void StepContext::forget_visit() {
+    visited_step_.reset();
+    if (setup_.bias) setup_.bias->note_new_positions();
+}
+
+/// A bias on the potential cannot be computed beside it, so such a step has its forces twice.
+bool StepContext::prepare_bias() {
+    if (stages_->bias->take_halt() && !synchronise()) return false;
+    if (!stages_->bias->needs_potential(step_)) return true;
+    if (!synchronise()) return false;
+    if (needs_search()) search();
+    StepWorkload workload = forces_and_energies;
+    workload.prune = needs_prune();
+    gpu::Plan plan;
+    stages_->add_forces_on_atoms_and_sites(plan, workload, 0);
+    plan.clear(gpu::Phase::output, stages_->domain.atoms.forces.all());
+    device_.run(plan);
+    if (!synchronise()) return false;
+    const Potential unbiased = take_potential();
+    stages_->bias->fetch(step_);
+    stages_->bias->show(&unbiased);
+    return true;
+}
+
 bool StepContext::visit() {
+    if (setup_.bias && !prepare_bias()) return false;
     if (visited_step_ == step_ || !wants_visit(step_)) return true;
     if (!synchronise()) return false;
     for (const auto& force : stages_->forces) {
@@ -283,7 +308,7 @@ bool StepContext::visit() {
 
 void StepContext::note_new_positions() {
     atoms_moved_ = true;
-    visited_step_.reset();
+    forget_visit();
     search();
 }
 
@@ -304,16 +329,27 @@ bool StepContext::search_and_compute_energies() {
     return synchronise();
 }
 
+void StepContext::submit_forces(const StepWorkload& workload) {
+    gpu::Plan plan;
+    stages_->add_forces_on_atoms_and_sites(plan, workload, 0);
+    if (std::optional<forces::BiasLink>& bias = stages_->bias) {
+        bias->fetch(step_);
+        device_.run(std::exchange(plan, {}));
+        bias->show();
+        bias->push(workload);
+    }
+    stages_->sites.add_spread(plan, workload);
+    device_.run(plan);
+}
+
 void StepContext::compute_forces(StepWorkload workload) {
-    visit();
-    const bool is_new_frame = loader_ && atoms_moved_ && !rebuilds_sites();
+    while (!visit()) continue;
+    const bool is_new_frame = loader_ && atoms_moved_ && !rebuilds_sites() && !setup_.bias;
     if (is_new_frame && workload == forces_and_energies && search_and_compute_energies()) return;
     do {
         if (needs_search()) search();
         workload.prune = needs_prune();
-        gpu::Plan plan;
-        stages_->add_forces(plan, workload, 0);
-        device_.run(plan);
+        submit_forces(workload);
     } while (!synchronise());
 }
 

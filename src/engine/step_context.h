@@ -54,8 +54,9 @@ public:
 
     bool wants_visit(std::int64_t step) const;
 
-    /// Shows the present step to the forces that want it and have not seen it. Returns false, and
-    /// shows nothing, if earlier steps have to be taken again.
+    /// Shows the present step to the forces that want it and have not seen it, and to a bias that
+    /// needs its potential. Returns false, and shows nothing, if earlier steps have to be taken
+    /// again.
     bool visit();
 
     /// After atoms have moved outside a step. Rebuilds the virtual sites.
@@ -85,6 +86,9 @@ private:
     void clear_status() const;
     void sort();
     bool rebuilds_sites() const;
+    void forget_visit();
+    bool prepare_bias();
+    void submit_forces(const StepWorkload& workload);
     bool search_and_compute_energies();
     void fetch_samples();
     State state_without_atoms() const;

@@ -90,6 +90,7 @@ Stepper::StepBatch Stepper::next_batch(std::int64_t end) const {
 
     // Several ranks record their plans anew after every search, and single steps recur most.
     end = std::min(end, first + (setup_.has_several_ranks() ? 1 : longest_batch));
+    if (setup_.bias) end = std::min(end, first + BiasedSteps::longest_batch);
     add(first, batch.searches || context_.needs_prune());
     for (std::int64_t step = first + 1; step < end; ++step) {
         if (falls_on(step, schedule.search_interval) || context_.wants_visit(step)) break;
@@ -99,11 +100,17 @@ Stepper::StepBatch Stepper::next_batch(std::int64_t end) const {
 }
 
 gpu::Executable& Stepper::executable_for(const StepBatch& batch) {
-    const Stages& stages = context_.stages();
+    Stages& stages = context_.stages();
     if (revision_ != context_.revision() || executables_.size() >= most_executables) {
         stages.domain.device.finish();
         executables_.clear();
+        biased_.reset();
         revision_ = context_.revision();
+    }
+    if (setup_.bias) {
+        if (!biased_) biased_.emplace(stages);
+        biased_->choose(context_.step(), batch.searches, batch.steps);
+        return *biased_;
     }
     std::unique_ptr<gpu::Executable>& executable = executables_[batch];
     if (executable) return *executable;
@@ -133,7 +140,7 @@ void Stepper::submit_batch(const StepBatch& batch) {
         profile_.add_steps(steps);
     }
     if (batch.searches) context_.note_search();
-    context_.note_steps(steps);
+    context_.note_steps(biased_ ? biased_->steps_taken() : steps);
 }
 
 }  // namespace tessera::engine

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "engine/biased_steps.h"
 #include "engine/profile.h"
 #include "engine/step_context.h"
 #include "support/stopwatch.h"
@@ -42,6 +43,7 @@ private:
     const RunSetup& setup_;
     Profile profile_;
     std::map<StepBatch, std::unique_ptr<gpu::Executable>> executables_;
+    std::optional<BiasedSteps> biased_;  // in their place
     int revision_ = 0;
 
     std::int64_t end_ = 0;  // of the steps that have been asked for

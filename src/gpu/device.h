@@ -55,6 +55,10 @@ public:
 
     /// Waits for all submitted work.
     virtual void finish() = 0;
+
+    /// wait_for_mark() waits at least for the work that was submitted before set_mark().
+    virtual void set_mark() {}
+    virtual void wait_for_mark() { finish(); }
 };
 
 }  // namespace tessera::gpu

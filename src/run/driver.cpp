@@ -76,7 +76,9 @@ private:
         const std::int64_t next_restart = step_ - step_ % restart + restart;
         std::int64_t end = step_ + pacer_->batch();
         if (end > next_restart) {
-            const bool must_pause = pacer_->checkpoint_is_due() || !pacer_->stop_reason().empty();
+            // A bias may want to stop at any step.
+            const bool must_pause =
+                pacing_.bias || pacer_->checkpoint_is_due() || !pacer_->stop_reason().empty();
             end = must_pause ? next_restart : end - end % restart;
         }
         return exchange_ ? std::min(end, exchange_->next_after(step_)) : end;

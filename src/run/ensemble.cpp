@@ -89,7 +89,11 @@ private:
 
     void build(int replica) {
         Input& input = inputs_[replica];
+        const Bias::Use use =
+            origins_[replica]->resumed() ? Bias::Use::resumed_run : Bias::Use::new_run;
         const MakeSimulation make = [&](State state) {
+            if (options_.bias)
+                options_.bias->start(input.system, input.settings, use, state.forces);
             if (!device_) {
                 return make_simulation(input.system, input.settings, std::move(state), options_,
                                        replicas_.ranks());

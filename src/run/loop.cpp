@@ -81,6 +81,14 @@ Potential Loop::potential() {
     return simulation_.potential();
 }
 
+// PLUMED adds no hill at the step from which it restarts, so it must see that step now.
+State Loop::state_for_checkpoint() {
+    if (!run_.options.bias) return state();
+    start_.resumed = state();
+    simulation_.potential();
+    return state();
+}
+
 void Loop::set_state(State state) {
     if (state.step != step_)
         throw std::logic_error(
@@ -102,10 +110,11 @@ void Loop::count(std::int64_t steps) {
     start_.resumed.reset();
 }
 
-/// A deterministic run that ends between restart steps keeps the state of the last of them.
+/// A deterministic run that ends between restart steps keeps the state of the last of them, unless
+/// a bias would then see steps twice.
 std::int64_t Loop::anchor_step() const {
     const std::int64_t past = last_step_ % simulation_.common_restart_interval();
-    return run_.options.deterministic ? last_step_ - past : last_step_;
+    return run_.options.deterministic && !run_.options.bias ? last_step_ - past : last_step_;
 }
 
 void Loop::keep_anchor() {
@@ -143,12 +152,13 @@ void Loop::record_frame() {
 
 void Loop::write_checkpoint(State state, std::optional<State> anchor) {
     for (const auto& [name, values] : run_.annex->records) state.forces[name] = values;
+    if (run_.options.bias) run_.options.bias->save(state.forces);
     if (run_.recorder) run_.recorder->write_checkpoint(std::move(state), std::move(anchor));
 }
 
 void Loop::write_checkpoint() {
     if (std::exchange(checkpointed_step_, step_) == step_) return;
-    write_checkpoint(state());
+    write_checkpoint(state_for_checkpoint());
     if (run_.recorder && !run_.options.name.empty()) run_.recorder->wait();
 }
 
@@ -163,7 +173,7 @@ void Loop::stop(const std::string& reason) {
 /// The last step is measured, but it is not part of the checkpoint: an extension repeats it.
 Outcome Loop::finish() {
     reporter_.stop_clock(simulation_);
-    State final_state = state();
+    State final_state = state_for_checkpoint();
     write_checkpoint(final_state, std::move(anchor_));
     record_frame();
     simulation_.advance_measured();

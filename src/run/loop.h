@@ -43,6 +43,7 @@ private:
     void take_batch(std::int64_t limit);
     void record_frame();
     void record_pull_rows();
+    State state_for_checkpoint();
     void write_checkpoint(State state, std::optional<State> anchor = {});
     Outcome finish();
 

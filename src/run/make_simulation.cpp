@@ -6,6 +6,7 @@
 #include "engine/device_simulation.h"
 #include "model/compact_mesh.h"
 #include "mpi/placement.h"
+#include "reference/bias.h"
 #include "reference/simulation.h"
 #include "support/errors.h"
 #include "tuning/store.h"
@@ -86,7 +87,10 @@ std::unique_ptr<Simulation> make_simulation(mpi::Placement placement, const Syst
     Settings chosen = settings;
     if (options.mesh == engine::MeshKind::compact)
         chosen.mesh = required_compact_mesh(system, settings, state.box);
-    return reference::make_simulation(system, chosen, std::move(state));
+    reference::Forces extra;
+    if (options.bias)
+        extra = {std::make_shared<reference::BiasForce>(system, settings, options.bias)};
+    return reference::make_simulation(system, chosen, std::move(state), extra);
 }
 
 }  // namespace tessera::run

@@ -2,8 +2,10 @@
 
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <optional>
 
+#include "model/bias.h"
 #include "output/recorder.h"
 
 namespace tessera::run {
@@ -15,6 +17,7 @@ struct RunOptions {
     double checkpoint_seconds = 900;
     std::optional<double> max_hours;
     bool deterministic = false;
+    std::shared_ptr<Bias> bias;  // the simulation's, whose files the checkpoints cover
 
     /// What messages call a replica. It leaves the progress bar and the result to its ensemble. A
     /// run that is alone has none.

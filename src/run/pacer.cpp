@@ -49,6 +49,7 @@ void Pacer::look(std::int64_t steps_taken) {
     const auto [signal, out_of_time, checkpoint, summary, steps] = votes;
 
     if (out_of_time) stop_reason_ = options_.files.mdrun ? "-maxh" : "--max-hours";
+    if (options_.bias && options_.bias->wants_to_stop()) stop_reason_ = "PLUMED";
     if (signal != 0) stop_reason_ = name_of_signal(signal);
     checkpoint_is_due_ = checkpoint != 0;
     summary_is_due_ = summary != 0;

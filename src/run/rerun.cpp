@@ -175,6 +175,8 @@ public:
 private:
     void begin() {
         feed_.advance();
+        if (const auto& bias = options_.simulation.bias)
+            bias->start(system_, settings_, Bias::Use::rerun, {});
         simulation_ =
             make_simulation(system_, settings_, feed_.shared_state(), options_.simulation, ranks_);
         report_.description = simulation_->describe();

@@ -66,6 +66,7 @@ void compile_the_rest(gpu::Device& device) {
                                           {.type = PULL_CONSTRAINT, .groups = {1, 2}}},
                           .follows_centres = true};
     forces::PullForce(domain, deck.system, deck.settings).add_finish(plan, forces_and_energies, 0);
+    device.compile("forces/bias.cl", domain.constants());
 
     const bench::Reduction reduction(device, bench::all_patterns().front(), 1024);
     bench::copy_bandwidth(device, 1024);

@@ -123,7 +123,7 @@ class Flags(MdrunTest):
         notes = [line for line in said.splitlines() if "left aside" in line]
         self.assertEqual(len(notes), 1)
         self.assertIn("-dd, -pme, -notunepme, -ntmpi, -npme", notes[0])
-        for flag in ("-plumed", "-awh", "-tablep p.xvg", "-imdpull"):
+        for flag in ("-awh", "-tablep p.xvg", "-imdpull"):
             self.assertIn(f"{flag.split()[0]} asks for", self.mdrun(flag, status=2))
         for line, complaint in {
             "-deffnm": "needs a value",

@@ -7,6 +7,7 @@
 
 #include "engine/device_simulation.h"
 #include "forces/pull_force.h"
+#include "plumed/plumed.h"
 #include "reference/simulation.h"
 #include "support/arithmetic.h"
 #include "support/format.h"
@@ -263,6 +264,35 @@ TEST_P(PullRows, ComeOnceThroughOverflowsAndFrames) {
         EXPECT_EQ(got[step].step, step);
         EXPECT_NEAR(got[step].readings.at(0).force, want[step].readings.at(0).force, 0.01) << step;
     }
+}
+
+TEST(Plumed, WithKernelAddsEachHillOnceThroughOverflows) {
+    if (std::getenv("PLUMED_KERNEL") == nullptr) GTEST_SKIP() << "needs PLUMED_KERNEL";
+    const Fluid fluid = falling_gas();
+    const ScratchFolder folder;
+    folder.write("plumed.dat",
+                 format("d: DISTANCE ATOMS=1,4\nMETAD ARG=d PACE=1 HEIGHT=1 SIGMA=0.1 FILE={}\n",
+                        (folder.path() / "HILLS").string()));
+    const auto bias = std::make_shared<plumed::Plumed>(folder.path() / "plumed.dat",
+                                                       folder.path() / "log", mpi::Communicator());
+    bias->start(fluid.system, fluid.settings, Bias::Use::new_run, {});
+    gpu::Device* device = device_for(Target::cpu);
+    if (device == nullptr) GTEST_SKIP() << "needs a CPU device";
+    engine::DeviceSimulation simulation(*device, fluid.system, fluid.settings, fluid.state,
+                                        {.deterministic = true, .bias = bias});
+    const int capacity = simulation.context().stages().list.capacity().entries;
+    simulation.advance(40);
+    State state = simulation.state();
+    bias->save(state.forces);
+    EXPECT_GT(simulation.context().stages().list.capacity().entries, capacity);
+
+    std::istringstream hills(read_file(folder.path() / "HILLS"));
+    int step = 0;
+    for (std::string line; std::getline(hills, line);) {
+        if (line.starts_with('#')) continue;
+        EXPECT_NEAR(std::stod(line), ++step * fluid.settings.time_step, 1e-9);
+    }
+    EXPECT_EQ(step, 40);
 }
 
 }  // namespace

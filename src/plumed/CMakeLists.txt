@@ -1,0 +1,1 @@
+tessera_component(plumed tessera_output tessera_mpi ${CMAKE_DL_LIBS})
