@@ -55,7 +55,7 @@ std::string compile(const gpu::KernelSource& source, const std::vector<const cha
 }  // namespace
 
 gpu::Prelude prelude_for(const gpu::DeviceInfo& device) {
-    return {"cuda/prelude.h", gpu::device_constants(device)};
+    return {"cuda/prelude.h", gpu::device_constants(device), "blockIdx.y"};
 }
 
 Binary::Binary(const gpu::KernelSource& source, int architecture) {

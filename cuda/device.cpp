@@ -87,6 +87,13 @@ public:
         check(DRIVER(cuEventSynchronize)(mark_.get()), "waiting for the device");
     }
 
+    std::uint64_t address_of(const gpu::Memory& memory) const override {
+        return cuda::address_of(memory);
+    }
+    std::unique_ptr<gpu::SharedLaunch> share_launches(const gpu::Plan::Launch& own) override {
+        return cuda::share_launches(context_, own);
+    }
+
 private:
     std::unique_ptr<gpu::Memory> try_allocate(std::size_t bytes) override {
         return cuda::try_allocate(context_, bytes);

@@ -1,5 +1,7 @@
 #include "cuda/execution.h"
 
+#include <mutex>
+
 #include "cuda/timer.h"
 #include "gpu/backend.h"
 
@@ -9,27 +11,64 @@ namespace {
 using gpu::Lane;
 using gpu::Plan;
 
+/// Threads take turns to record graphs and to time plans. Those take thousands of calls, in which
+/// they hinder each other, and all timers' gates wait on one thread of the driver's.
+std::mutex slow_work_mutex;
+
 CUdeviceptr locate(const gpu::DeviceRange& range) {
     return address_of(*range.memory) + range.offset;
 }
+
+/// A launch's arguments as the driver takes them.
+class BoundKernel {
+public:
+    explicit BoundKernel(const Plan::Launch& launch)
+        : kernel_(dynamic_cast<const Kernel&>(*launch.kernel)) {
+        for (const gpu::Value& argument : launch.arguments) {
+            const auto* memory = std::get_if<std::shared_ptr<gpu::Memory>>(&argument);
+            values_.push_back(memory != nullptr ? address_of(**memory) : gpu::bits_of(argument));
+        }
+        for (std::uint64_t& value : values_) pointers_.push_back(&value);  // little-endian
+        pointers_.push_back(nullptr);
+    }
+    BoundKernel(const BoundKernel&) = delete;
+
+    /// The table is a last argument, which only kernels for shared launches take.
+    void launch(CUstream stream, std::size_t groups, int rows = 1, const void* table = nullptr) {
+        pointers_.back() = const_cast<void*>(table);
+        const CUresult status =
+            DRIVER(cuLaunchKernel)(kernel_.function, groups, rows, 1, kernel_.group_size, 1, 1, 0,
+                                   stream, pointers_.data(), nullptr);
+        if (status != CUDA_SUCCESS) check(status, ("launching " + kernel_.name).c_str());
+    }
+
+private:
+    const Kernel& kernel_;
+    std::vector<std::uint64_t> values_;
+    std::vector<void*> pointers_;
+};
+
+class SharedLaunch final : public gpu::SharedLaunch {
+public:
+    SharedLaunch(const Context& context, const Plan::Launch& own_arguments)
+        : context_(context), kernel_(own_arguments) {}
+
+    void submit(std::size_t groups, int rows, std::span<const std::int64_t> table) override {
+        context_.activate();
+        kernel_.launch(context_.stream(), groups, rows, table.data());
+    }
+
+private:
+    const Context& context_;
+    BoundKernel kernel_;
+};
 
 /// Puts one node's work in a stream.
 struct Enqueue {
     CUstream stream;
 
     void operator()(const Plan::Launch& launch) const {
-        std::vector<std::uint64_t> values;
-        for (const gpu::Value& argument : launch.arguments) {
-            const auto* memory = std::get_if<std::shared_ptr<gpu::Memory>>(&argument);
-            values.push_back(memory != nullptr ? address_of(**memory) : gpu::bits_of(argument));
-        }
-        std::vector<void*> pointers;
-        for (std::uint64_t& value : values) pointers.push_back(&value);  // little-endian
-        const auto& kernel = dynamic_cast<const Kernel&>(*launch.kernel);
-        const CUresult status =
-            DRIVER(cuLaunchKernel)(kernel.function, launch.groups, 1, 1, kernel.group_size, 1, 1, 0,
-                                   stream, pointers.data(), nullptr);
-        if (status != CUDA_SUCCESS) check(status, ("launching " + kernel.name).c_str());
+        BoundKernel(launch).launch(stream, launch.groups);
     }
     void operator()(const Plan::Clear& clear) const {
         check(DRIVER(cuMemsetD8Async)(locate(clear.range), 0, clear.range.bytes, stream),
@@ -86,11 +125,16 @@ public:
     void run() override {
         if (needs_host_ || plan_.nodes().empty()) return submit(context_, plan_);
         context_.activate();
-        if (!graph_) graph_ = capture(context_, [&] { submit(context_, plan_); });
+        if (!graph_) {
+            const std::lock_guard turn(slow_work_mutex);
+            graph_ = capture(context_, [&] { submit(context_, plan_); });
+        }
         check(DRIVER(cuGraphLaunch)(graph_.get(), context_.stream()), "launching a graph");
     }
 
     void run_timed(gpu::PhaseSeconds& seconds) override {
+        std::unique_lock turn(slow_work_mutex, std::defer_lock);
+        if (!needs_host_) turn.lock();
         context_.activate();
         // A gate after every host action would delay the other ranks.
         CommandTimer timer(context_, !needs_host_, timing_overhead_);
@@ -140,6 +184,11 @@ void submit(const Context& context, const Plan& plan) {
 std::unique_ptr<gpu::Executable> prepare(const Context& context, const Plan& plan,
                                          double timing_overhead) {
     return std::make_unique<Executable>(context, plan, timing_overhead);
+}
+
+std::unique_ptr<gpu::SharedLaunch> share_launches(const Context& context,
+                                                  const Plan::Launch& own_arguments) {
+    return std::make_unique<SharedLaunch>(context, own_arguments);
 }
 
 }  // namespace tessera::cuda

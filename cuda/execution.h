@@ -2,6 +2,7 @@
 
 #include "cuda/context.h"
 #include "gpu/device.h"
+#include "gpu/shared_launch.h"
 
 // Kernel execution.
 namespace tessera::cuda {
@@ -18,5 +19,8 @@ void submit(const Context& context, const gpu::Plan& plan);
 /// Timing takes `timing_overhead` seconds off each command.
 std::unique_ptr<gpu::Executable> prepare(const Context& context, const gpu::Plan& plan,
                                          double timing_overhead);
+
+std::unique_ptr<gpu::SharedLaunch> share_launches(const Context& context,
+                                                  const gpu::Plan::Launch& own_arguments);
 
 }  // namespace tessera::cuda

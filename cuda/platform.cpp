@@ -79,7 +79,8 @@ gpu::DeviceInfo common_info() {
                              .lanes_have_priorities = true,
                              .replays_graphs = true,
                              .compiles_in_background = true,
-                             .caps_registers = true},
+                             .caps_registers = true,
+                             .shares_launches = true},
             .subgroup_sizes = {warp}};
 }
 

@@ -15,6 +15,9 @@ namespace tessera::opencl {
 struct SharedContext {
     ContextHandle handle;
     AddressBook addresses;
+    /// Threads take turns to submit a plan, since they hinder each other in NVIDIA's driver.
+    std::mutex submitting;
+
     std::once_flag locating_is_built;
     ProgramHandle locating;
 };
@@ -37,6 +40,8 @@ public:
 
     /// A queue with timestamps, made on first use.
     cl_command_queue timed_queue();
+
+    std::mutex& submitting() const { return shared_->submitting; }
 
     AddressBook& addresses() const { return shared_->addresses; }
 

@@ -14,14 +14,17 @@
 namespace tessera::opencl {
 namespace {
 
+bool needs_addresses(const gpu::DeviceInfo& info) {
+    return info.capabilities.raw_addresses || info.capabilities.shares_launches;
+}
+
 class Device final : public gpu::BackendDevice {
 public:
     explicit Device(const FoundDevice& found)
         : BackendDevice(found.info, prelude_for(found)),
           found_(found),
           // A CPU's cores are busy with one kernel already.
-          context_(found.handle, found.info.capabilities.is_gpu,
-                   found.info.capabilities.raw_addresses) {
+          context_(found.handle, found.info.capabilities.is_gpu, needs_addresses(found.info)) {
         if (found.extensions == Extensions::nvidia)
             set_addressing(capabilities().raw_addresses ? "raw addresses, in edited PTX"
                                                         : "OpenCL buffers");
@@ -30,7 +33,7 @@ public:
     Device(const gpu::DeviceInfo& info, Device& elder)
         : BackendDevice(info, elder),
           found_(elder.found_),
-          context_(found_.handle, info.capabilities.is_gpu, info.capabilities.raw_addresses),
+          context_(found_.handle, info.capabilities.is_gpu, needs_addresses(info)),
           timing_overhead_(elder.timing_overhead_) {}
 
     ~Device() override { forget_programs(); }
@@ -61,6 +64,14 @@ public:
         cl_event marker = mark_.get();
         check(clWaitForEvents(1, &marker), "waiting for the device");
     }
+
+    std::uint64_t address_of(const gpu::Memory& memory) const override {
+        return context_.addresses().address_of(handle_of(memory));
+    }
+    std::unique_ptr<gpu::SharedLaunch> share_launches(const gpu::Plan::Launch& own) override {
+        return opencl::share_launches(context_, own);
+    }
+    void confirm_addresses() const override { context_.confirm_addresses(); }
 
 private:
     std::unique_ptr<gpu::Memory> try_allocate(std::size_t bytes) override {

@@ -1,8 +1,10 @@
 #include "opencl/execution.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <map>
+#include <mutex>
 #include <utility>
 
 #include "gpu/backend.h"
@@ -91,6 +93,8 @@ public:
     void run_timed(gpu::PhaseSeconds& seconds) override {
         context_.confirm_addresses();
         context_.finish();
+        std::unique_lock turn(context_.submitting(), std::defer_lock);
+        if (context_.lanes_overlap() && !needs_host_) turn.lock();  // on a GPU, and on one rank
         cl_command_queue queue = context_.timed_queue();
         std::vector<std::pair<int, EventHandle>> events;
         for (std::size_t index = 0; index < kernels_.size(); ++index) {
@@ -118,6 +122,7 @@ private:
     }
 
     void run_in_lanes() const {
+        const std::lock_guard lock(context_.submitting());
         for (std::size_t index = 0; index < kernels_.size(); ++index) {
             const Plan::Node& node = plan_.nodes()[index];
             if (node.is<Plan::Fork>()) {
@@ -199,7 +204,36 @@ private:
     std::vector<cl_kernel> kernels_;  // by node; null unless it is a launch
 };
 
+class SharedLaunch final : public gpu::SharedLaunch {
+public:
+    SharedLaunch(const Context& context, const Plan::Launch& own_arguments)
+        : queue_(context.queue()),
+          kernel_(own_arguments.kernel),
+          bound_(opencl::bind(*kernel_, own_arguments.arguments)) {}
+
+    void submit(std::size_t groups, int rows, std::span<const std::int64_t> table) override {
+        check(clSetKernelArg(bound_.get(), static_cast<cl_uint>(kernel_->parameters.size()),
+                             table.size_bytes(), table.data()),
+              "setting a kernel's table");
+        const std::array<std::size_t, 2> group = {static_cast<std::size_t>(kernel_->group_size), 1},
+                                         all = {groups * group[0], static_cast<std::size_t>(rows)};
+        const cl_int status = clEnqueueNDRangeKernel(queue_, bound_.get(), 2, nullptr, all.data(),
+                                                     group.data(), 0, nullptr, nullptr);
+        if (status != CL_SUCCESS) check(status, ("launching " + kernel_->name).c_str());
+    }
+
+private:
+    cl_command_queue queue_;
+    std::shared_ptr<const gpu::Kernel> kernel_;
+    KernelHandle bound_;
+};
+
 }  // namespace
+
+std::unique_ptr<gpu::SharedLaunch> share_launches(const Context& context,
+                                                  const Plan::Launch& own_arguments) {
+    return std::make_unique<SharedLaunch>(context, own_arguments);
+}
 
 std::unique_ptr<gpu::Executable> prepare(Context& context, const Plan& plan,
                                          double timing_overhead) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gpu/device.h"
+#include "gpu/shared_launch.h"
 #include "opencl/context.h"
 
 namespace tessera::opencl {
@@ -9,5 +10,8 @@ namespace tessera::opencl {
 /// Timing takes `timing_overhead` seconds off each command.
 std::unique_ptr<gpu::Executable> prepare(Context& context, const gpu::Plan& plan,
                                          double timing_overhead);
+
+std::unique_ptr<gpu::SharedLaunch> share_launches(const Context& context,
+                                                  const gpu::Plan::Launch& own_arguments);
 
 }  // namespace tessera::opencl

@@ -40,7 +40,7 @@ void detect_nvidia(FoundDevice& device) {
     device.extensions = Extensions::nvidia;
     device.info.subgroup_sizes = {number(device.handle, CL_DEVICE_WARP_SIZE_NV)};
     gpu::Capabilities& has = device.info.capabilities;
-    has.float_atomics = has.raw_addresses = has.caps_registers = true;
+    has.float_atomics = has.raw_addresses = has.caps_registers = has.shares_launches = true;
     has.compiles_in_background = true;  // other drivers have not been tried on several threads
     const auto uuid = query_list<char>(clGetDeviceInfo, device.handle, CL_DEVICE_UUID_KHR);
     device.info.card_uuid.assign(uuid.begin(), uuid.end());

@@ -181,11 +181,13 @@ Built through_cache(const Context& context, const FoundDevice& device,
 }  // namespace
 
 gpu::Prelude prelude_for(const FoundDevice& device) {
-    return {"opencl/prelude.h", gpu::device_constants(device.info)
-                                    .set("VENDOR_NVIDIA", device.extensions == Extensions::nvidia)
-                                    .set("VENDOR_AMD", device.extensions == Extensions::amd)
-                                    .set("VENDOR_INTEL", device.extensions == Extensions::intel)
-                                    .set("DEVICE_VECTOR_ATOMICS", device.vector_atomics)};
+    return {"opencl/prelude.h",
+            gpu::device_constants(device.info)
+                .set("VENDOR_NVIDIA", device.extensions == Extensions::nvidia)
+                .set("VENDOR_AMD", device.extensions == Extensions::amd)
+                .set("VENDOR_INTEL", device.extensions == Extensions::intel)
+                .set("DEVICE_VECTOR_ATOMICS", device.vector_atomics),
+            "get_group_id(1)"};
 }
 
 std::shared_ptr<gpu::Program> build_program(const Context& context, const FoundDevice& device,

@@ -94,6 +94,7 @@ class Lab:
         self._length: float = arguments.length
         self._tessera = [str(arguments.tessera.resolve()), "run", "--backend", arguments.backend]
         self._gmx = os.path.abspath(shutil.which(arguments.gmx) or arguments.gmx)
+        self._gmx_mpi = os.path.abspath(shutil.which(arguments.gmx_mpi) or arguments.gmx_mpi)
         self._time_limit = ["timeout", "--signal=KILL", str(arguments.patience)]
         # Processes take turns on a GPU, so a few are enough to hide their start-up.
         on_gpu = max(1, min(3, arguments.cores // 4))
@@ -104,9 +105,24 @@ class Lab:
         return max(1, round(usual * self._length))
 
     def tessera(self, folder: Path) -> None:
-        execute([*self._tessera, ".", "-o", "md", "--maxwarn", "100"], folder)
-        summary = json.loads((folder / "md.json").read_text(encoding="utf-8"))
+        self.ensemble([folder], [])
+
+    def ensemble(self, folders: list[Path], options: list[str]) -> None:
+        command = [*self._tessera, *map(str, folders), "-o", "md", "--maxwarn", "100", *options]
+        execute(command, folders[0])
+        summary = json.loads((folders[0] / "md.json").read_text(encoding="utf-8"))
         self.devices.add(f"{summary['device']} ({summary['backend']})")
+
+    def gromacs_ensemble(self, folders: list[Path], exchange_interval: int) -> None:
+        environment = {"OMP_NUM_THREADS": "1", "GMX_DISABLE_GPU_DETECTION": "1"}
+        for folder in folders:
+            execute(
+                [self._gmx_mpi, "grompp", "-f", "run.mdp", "-o", "md", "-maxwarn", "100"], folder
+            )
+        mpirun = ["mpirun", "--oversubscribe", "--bind-to", "none", "-np", str(len(folders))]
+        mdrun = [self._gmx_mpi, "mdrun", "-deffnm", "md", "-replex", str(exchange_interval)]
+        command = [*self._time_limit, *mpirun, *mdrun, "-multidir", *map(str, folders)]
+        execute(command, folders[0], environment=environment)
 
     def gromacs(self, folder: Path, may_use_gpu: bool = False) -> None:
         # With its default single domain, mdrun starts from stale virtual sites.

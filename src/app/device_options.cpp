@@ -28,7 +28,7 @@ void DeviceOptions::declare(Usage& usage, bool with_backend) {
                .help = "Do as if the device lacked these",
                .value_name = "NAME[,NAME...]",
                .choices = {"fp64", "int64-atomics", "float-atomics", "large-groups",
-                           "large-local-memory", "raw-addresses"},
+                           "large-local-memory", "raw-addresses", "shared-launches"},
                .comma_separated = true});
     usage.add({"--no-self-check", &options_.skips_self_check,
                "Do not check a device against the reference before its first use"});

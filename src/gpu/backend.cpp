@@ -66,6 +66,14 @@ std::unique_ptr<BackendDevice> BackendDevice::open_sibling(const DeviceInfo& /*i
     throw std::logic_error(format("{} cannot be shared", info_.name));
 }
 
+std::uint64_t BackendDevice::address_of(const Memory& /*memory*/) const {
+    throw std::logic_error(format("{} tells no addresses", info_.name));
+}
+
+std::unique_ptr<SharedLaunch> BackendDevice::share_launches(const Plan::Launch& /*own_arguments*/) {
+    throw std::logic_error(format("{} cannot share launches", info_.name));
+}
+
 void BackendDevice::forget_programs() {
     embedded_programs_.clear();
     programs_.clear();
@@ -91,19 +99,23 @@ std::shared_ptr<Memory> BackendDevice::allocate(std::size_t bytes) {
             }};
 }
 
-std::shared_ptr<Program> BackendDevice::compile(std::string_view file, const Constants& constants) {
-    if (elder_) return elder_->compile(file, constants);
-    const std::string path = format("kernels/{}", file), key = path + constants.definitions();
+std::shared_ptr<Program> BackendDevice::compile_for(Launches launches, std::string_view file,
+                                                    const Constants& constants) {
+    if (elder_) return elder_->compile_for(launches, file, constants);
+    const std::string path = format("kernels/{}", file);
+    const std::string key =
+        format("{} {} {}", path, launches == Launches::shared, constants.definitions());
     const std::lock_guard lock(programs_mutex_);
     std::shared_ptr<Program>& program = embedded_programs_[key];
-    if (!program) program = compile_text(path, embedded_file(path), constants);
+    if (!program) program = compile_text_for(launches, path, embedded_file(path), constants);
     return program;
 }
 
-std::shared_ptr<Program> BackendDevice::compile_text(std::string_view name, std::string_view text,
-                                                     const Constants& constants) {
-    if (elder_) return elder_->compile_text(name, text, constants);
-    const KernelSource source = assemble(prelude_, name, text, constants);
+std::shared_ptr<Program> BackendDevice::compile_text_for(Launches launches, std::string_view name,
+                                                         std::string_view text,
+                                                         const Constants& constants) {
+    if (elder_) return elder_->compile_text_for(launches, name, text, constants);
+    const KernelSource source = assemble(prelude_, name, text, constants, launches);
     const std::lock_guard lock(programs_mutex_);
     std::shared_ptr<Program>& program = programs_[source.text];
     if (!program) program = build(source);

@@ -9,6 +9,7 @@
 
 #include "gpu/device.h"
 #include "gpu/kernel_source.h"
+#include "gpu/shared_launch.h"
 
 // What the backends have in common. Stages have no need of this file.
 namespace tessera::gpu {
@@ -74,12 +75,27 @@ public:
     std::shared_ptr<Memory> allocate(std::size_t bytes) final;
     std::size_t peak_bytes() const final { return peak_bytes_; }
 
-    std::shared_ptr<Program> compile(std::string_view file, const Constants& constants) final;
+    std::shared_ptr<Program> compile(std::string_view file, const Constants& constants) final {
+        return compile_for(Launches::own, file, constants);
+    }
     std::shared_ptr<Program> compile_text(std::string_view name, std::string_view text,
-                                          const Constants& constants) final;
+                                          const Constants& constants) final {
+        return compile_text_for(Launches::own, name, text, constants);
+    }
+    std::shared_ptr<Program> compile_for(Launches launches, std::string_view file,
+                                         const Constants& constants);
+    std::shared_ptr<Program> compile_text_for(Launches launches, std::string_view name,
+                                              std::string_view text, const Constants& constants);
 
     /// As gpu::open_sibling().
     virtual std::unique_ptr<BackendDevice> open_sibling(const DeviceInfo& info);
+
+    // For a device with Capabilities::shares_launches.
+    virtual std::uint64_t address_of(const Memory& memory) const;
+    virtual std::unique_ptr<SharedLaunch> share_launches(const Plan::Launch& own_arguments);
+
+    /// Throws if the driver has moved a buffer since address_of() told its place.
+    virtual void confirm_addresses() const {}
 
 protected:
     BackendDevice(DeviceInfo info, Prelude prelude);

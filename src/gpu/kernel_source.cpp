@@ -7,6 +7,7 @@
 
 #include "gpu/embedded_files.h"
 #include "gpu/shapes.h"
+#include "gpu/shared_launch.h"
 #include "support/format.h"
 
 namespace tessera::gpu {
@@ -123,16 +124,82 @@ std::vector<Parameter> read_parameters(std::span<const std::string_view> tokens)
     return parameters;
 }
 
-void read_signatures(std::string_view text, KernelSource& source) {
-    const Tokens tokens = split_into_tokens(text);
+/// A kernel's definition, as tokens that point into its text.
+struct Heading {
+    std::string_view name;
+    std::span<const std::string_view> parameters;  // with the closing parenthesis
+    std::string_view brace;                        // that opens the body
+};
+
+std::vector<Heading> headings_in(const Tokens& tokens) {
+    std::vector<Heading> headings;
     for (std::size_t at = 0; at < tokens.size(); ++at) {
         if (tokens[at] != "KERNEL" && tokens[at] != "KERNEL_RESIDENT") continue;
         const std::size_t type = after_parentheses(tokens, at + 1);
         if (type + 2 >= tokens.size() || tokens[type] != "void") continue;
-        const std::size_t first = type + 3;
-        const std::vector<Parameter> parameters = read_parameters(
-            std::span(tokens).subspan(first, after_parentheses(tokens, first - 1) - first));
-        const auto [entry, is_new] = source.signatures.emplace(tokens[type + 1], parameters);
+        const std::size_t first = type + 3, end = after_parentheses(tokens, first - 1);
+        headings.push_back({tokens[type + 1], std::span(tokens).subspan(first, end - first),
+                            end < tokens.size() ? tokens[end] : ""});
+    }
+    return headings;
+}
+
+/// The heading from its first parameter to its brace, for shared launches. Each parameter is
+/// renamed, and a variable of its name takes its value from the table.
+std::string heading_with_table(const Heading& heading, std::size_t width, const Prelude& prelude) {
+    std::string parameters, variables, declared, pointer_type;
+    std::size_t column = 0;
+    for (std::size_t at = 0; at + 1 < heading.parameters.size(); ++at) {
+        const std::string_view token = heading.parameters[at], next = heading.parameters[at + 1];
+        if (token == ",") continue;
+        if (next != "," && next != ")") {
+            declared += format("{} ", token);
+            if (token == "*") pointer_type = declared;
+            continue;
+        }
+        const std::string entry =
+            format("table_of_rows.entries[{} * {} + {}]", prelude.launch_row, width, column++);
+        const bool is_float = declared.ends_with("float ") || declared.ends_with("real ");
+        const std::string value =
+            !pointer_type.empty()
+                ? format("({})((GLOBAL char*){}_origin + {})", pointer_type, token, entry)
+                : format("{}((int){})", is_float ? "as_float" : "", entry);
+        parameters += format("{}{}_origin, ", declared, token);
+        variables += format(" {}{} = {};", declared, token, value);
+        declared = pointer_type = "";
+    }
+    return format("{}const TableOfWidth{} table_of_rows) {{{}", parameters, width, variables);
+}
+
+/// Every line keeps its number.
+std::string with_shared_launches(std::string_view text, const Prelude& prelude) {
+    const Tokens tokens = split_into_tokens(text);
+    std::set<std::size_t> widths;
+    std::string types, rewritten;
+    const char* done = text.data();
+    for (const Heading& heading : headings_in(tokens)) {
+        const std::size_t width = read_parameters(heading.parameters).size();
+        if (width == 0 || heading.brace != "{")
+            throw std::runtime_error(format("kernel {} cannot share launches", heading.name));
+        if (widths.insert(width).second) {
+            types += format("typedef struct {{ long entries[{}]; }} TableOfWidth{};\n",
+                            rows_in_table(width) * width, width);
+        }
+        const std::string_view replaced(heading.parameters.front().data(), heading.brace.data());
+        rewritten.append(done, replaced.data());
+        rewritten += heading_with_table(heading, width, prelude);
+        for (auto lines = std::ranges::count(replaced, '\n'); lines > 0; --lines)
+            rewritten += replaced.find('\\') == std::string_view::npos ? "\n" : "\\\n";
+        done = heading.brace.data() + 1;
+    }
+    return types + rewritten.append(done, text.data() + text.size());
+}
+
+void read_signatures(std::string_view text, KernelSource& source) {
+    const Tokens tokens = split_into_tokens(text);
+    for (const Heading& heading : headings_in(tokens)) {
+        const std::vector<Parameter> parameters = read_parameters(heading.parameters);
+        const auto [entry, is_new] = source.signatures.emplace(heading.name, parameters);
         if (!is_new && !std::ranges::equal(entry->second, parameters, {}, &Parameter::name,
                                            &Parameter::name)) {
             throw std::runtime_error(
@@ -161,7 +228,7 @@ Constants device_constants(const DeviceInfo& device) {
 }
 
 KernelSource assemble(const Prelude& prelude, std::string_view name, std::string_view text,
-                      const Constants& constants) {
+                      const Constants& constants, Launches launches) {
     constexpr std::string_view dialect = "kernels/dialect/dialect.h";
     IncludeExpander expander;
     KernelSource source{.name = std::string(name), .text = prelude.constants.definitions()};
@@ -169,7 +236,7 @@ KernelSource assemble(const Prelude& prelude, std::string_view name, std::string
     source.text += expander.expand(dialect, embedded_file(dialect));
     source.text += "#line 1 \"constants\"\n" + constants.definitions();
     const std::string program = expander.expand(name, text);
-    source.text += program;
+    source.text += launches == Launches::shared ? with_shared_launches(program, prelude) : program;
     read_signatures(program, source);
     return source;
 }

@@ -23,14 +23,18 @@ struct KernelSource {
 struct Prelude {
     std::string path;
     Constants constants;
+    std::string launch_row;  // the expression for a group's place in the grid's second dimension
 };
+
+/// Whether a program's kernels are rewritten as shared_launch.h describes.
+enum class Launches { own, shared };
 
 /// The macros by which the preludes and the dialect know a device.
 Constants device_constants(const DeviceInfo& device);
 
 /// Joins the prelude, the dialect, the constants and the text, with its #includes expanded.
 KernelSource assemble(const Prelude& prelude, std::string_view name, std::string_view text,
-                      const Constants& constants);
+                      const Constants& constants, Launches launches = Launches::own);
 
 /// The file and line that a line of an assembled text came from, as "file:line".
 std::string origin_of_line(const KernelSource& source, int line);

@@ -8,9 +8,9 @@ Crew::Crew(int threads) {
 }
 
 Crew::~Crew() {
-    const std::lock_guard lock(mutex_);
     is_closing_ = true;
-    posted_.notify_all();
+    ++postings_;
+    postings_.notify_all();
 }
 
 void Crew::share_out(int count, const std::function<void(int)>& task) {
@@ -18,24 +18,22 @@ void Crew::share_out(int count, const std::function<void(int)>& task) {
         for (int number = 0; number < count; ++number) task(number);
         return;
     }
-    std::unique_lock lock(mutex_);
     task_ = &task;
     count_ = count;
-    begun_ = ended_ = 0;
-    posted_.notify_all();
-    done_.wait(lock, [&] { return ended_ == count_; });
+    unfinished_ = count;
+    unclaimed_ = count;
+    ++postings_;
+    postings_.notify_all();
+    for (int left = unfinished_; left > 0; left = unfinished_) unfinished_.wait(left);
 }
 
 void Crew::work() {
-    std::unique_lock lock(mutex_);
-    while (true) {
-        posted_.wait(lock, [&] { return is_closing_ || begun_ < count_; });
-        if (is_closing_) return;
-        const int number = begun_++;
-        lock.unlock();
-        (*task_)(number);
-        lock.lock();
-        if (++ended_ == count_) done_.notify_one();
+    for (int seen = postings_; !is_closing_; seen = postings_) {
+        for (int left = unclaimed_--; left > 0; left = unclaimed_--) {
+            (*task_)(count_ - left);
+            if (--unfinished_ == 0) unfinished_.notify_all();
+        }
+        postings_.wait(seen);
     }
 }
 

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <condition_variable>
+#include <atomic>
 #include <functional>
-#include <mutex>
 #include <thread>
 #include <vector>
 
@@ -22,11 +21,11 @@ public:
 private:
     void work();
 
-    std::mutex mutex_;
-    std::condition_variable posted_, done_;
     const std::function<void(int)>* task_ = nullptr;
-    int count_ = 0, begun_ = 0, ended_ = 0;
-    bool is_closing_ = false;
+    int count_ = 0;
+    std::atomic<int> unclaimed_ = 0, unfinished_ = 0;
+    std::atomic<int> postings_ = 0;  // changes whenever the threads have news
+    std::atomic<bool> is_closing_ = false;
     std::vector<std::jthread> threads_;  // last, so that they end first
 };
 

@@ -13,6 +13,9 @@ namespace {
 
 constexpr std::int64_t no_step = std::numeric_limits<std::int64_t>::max();
 
+/// Intervals that decks fix may have no common multiple nearby.
+constexpr std::int64_t longest_lifetime = 200;
+
 bool is_running(const Standing& standing) {
     return standing.outcome == Outcome::paused;
 }
@@ -75,6 +78,8 @@ private:
         const std::int64_t restart = restart_interval();
         const std::int64_t next_restart = step_ - step_ % restart + restart;
         std::int64_t end = step_ + pacer_->batch();
+        if (pacing_.takes_whole_lifetimes && has_stepped_)
+            end = std::max(end, std::min(next_restart, step_ + longest_lifetime));
         if (end > next_restart) {
             // A bias may want to stop at any step.
             const bool must_pause =
@@ -94,6 +99,7 @@ private:
         runs_.attempt([&](int, Run& run) { run.advance_to(end); });
         survey();
         pacer_->look(steps);
+        has_stepped_ = true;
     }
 
     void do_what_is_due() {
@@ -120,6 +126,7 @@ private:
     Exchange* exchange_;
     EnsembleReporter reporter_;
     std::optional<Pacer> pacer_;  // once the clock runs
+    bool has_stepped_ = false;
     std::vector<Standing> standings_;
     std::int64_t step_ = no_step;  // of the hindmost run that has not ended
 };

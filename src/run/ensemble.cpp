@@ -110,6 +110,7 @@ private:
         std::vector<const System*> systems(all_.size());
         for (const int replica : replicas_.local()) systems[replica] = &inputs_[replica].system;
         device_.emplace(options_, replicas_, systems);
+        pacing_.takes_whole_lifetimes = replicas_.world().any(device_->is_gpu());
         const int largest = std::ranges::max(
             replicas_.local(), {}, [&](int replica) { return systems[replica]->atom_count(); });
         replicas_.for_each([&](int replica) {

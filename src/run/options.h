@@ -23,6 +23,10 @@ struct RunOptions {
     /// run that is alone has none.
     std::string name;
 
+    /// Rounds span a pair list's life at least. On a GPU each new length of a round costs every
+    /// replica a new plan, which would keep short rounds slow and so short.
+    bool takes_whole_lifetimes = false;
+
     // For mdrun.
     std::filesystem::path resume_from;  // a .cpt, in place of the prefix's checkpoint
     std::optional<bool> appends;        // false: to numbered parts; true: there must be a run

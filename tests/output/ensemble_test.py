@@ -55,7 +55,9 @@ class EnsembleTest(unittest.TestCase):
 
     def ladder(self, parent, changes="", temperatures=(300, 315, 330)):
         return " ".join(
-            self.deck(f"{parent}/{index}", f"ref-t={t},{t} ld-seed={index} gen-seed={index} {changes}")
+            self.deck(
+                f"{parent}/{index}", f"ref-t={t},{t} ld-seed={index} gen-seed={index} {changes}"
+            )
             for index, t in enumerate(temperatures)
         )
 
@@ -231,6 +233,22 @@ class Exchange(EnsembleTest):
         self.assertEqual(orders[0], orders[1])
         self.assertGreater(len(set(orders[0])), 2)
 
+    def test_lambda_states_exchange_as_their_hamiltonians_do(self):
+        alchemy = "free-energy=yes couple-moltype=chain couple-lambda0=vdw couple-lambda1=none "
+        alchemy += "couple-intramol=yes sc-alpha=0.5 vdw-lambdas=0,0.3,0.6,1 nstdhdl=10"
+        for name, heating in (("lambda", 0), ("both", 10)):
+            for parent, more in ((name, ""), (f"{name}-cross", "--hrex")):
+                decks = [
+                    self.deck(f"{parent}/{n}", f"{alchemy} init-lambda-state={state} ref-t={t},{t}")
+                    for n, state in enumerate((0, 1, 3))
+                    for t in [300 + n * heating]
+                ]
+                self.tessera(f"{' '.join(decks)} -o md --replex 5 {more}")
+            self.assertEqual(self.exchanges(f"{name}/0"), self.exchanges(f"{name}-cross/0"))
+            cost = self.costs(f"{name}/0")[0]
+            self.assertAlmostEqual(cost / self.costs(f"{name}-cross/0")[0], 1, delta=2e-3)
+        self.assertIn("exchange in temperature and lambda\n", self.text("both/0/md.log"))
+
     def test_umbrella_windows_cost_what_their_springs_say(self):
         references = (0.52, 0.6)
         for parent in ("plain", "swap"):
@@ -337,7 +355,9 @@ class OnDevice(EnsembleTest):
     def test_a_killed_exchange_ends_as_a_whole_one(self):
         decks = self.ladder("t", "verlet-buffer-tolerance=-1 rlist=0.7 nstlist=10", (300, 310))
         command = self.run_command(f"{decks} --replex 15 --steps 3000")
-        self.call(sys.executable, str(ROOT / "scripts/kill-and-resume"), "--kills=3", "--", *command)
+        self.call(
+            sys.executable, str(ROOT / "scripts/kill-and-resume"), "--kills=3", "--", *command
+        )
 
     def test_replicas_that_do_not_fit_are_refused_with_the_figures(self):
         grid = "coulombtype=PME fourier-nx=200 fourier-ny=200 fourier-nz=200"
