@@ -21,6 +21,17 @@ function(tessera_tests name)
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 endfunction()
 
+# Runs each named class of a Python script's tests on the built program, as <suite>.<class>.
+function(tessera_script_tests suite script)
+  foreach(case ${ARGN})
+    string(REPLACE ".test_" "." name ${suite}.${case})
+    add_test(NAME ${name} COMMAND
+      ${TESSERA_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script} $<TARGET_FILE:tessera> ${case})
+    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped="
+      ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/output:${PROJECT_BINARY_DIR}/python-packages)
+  endforeach()
+endfunction()
+
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite ${suites})
   cmake_path(GET suite PARENT_PATH folder)
