@@ -93,7 +93,7 @@ def ion_pair(lab: Lab) -> Section:
         [window(lab, f"umbrella-{program}-{at:.2f}", at) for at in WINDOWS]
         for program in ("tessera", "gromacs")
     )
-    runs = [lab.gpu.submit(lab.tessera, deck) for deck in ours]
+    runs = [lab.gpu.submit(lab.ensemble, ours, [])]
     runs += [lab.cores.submit(lab.gromacs, deck) for deck in theirs]
     for run in runs:
         run.result()
