@@ -15,7 +15,8 @@ typedef struct {
 
 INLINE float lambda_on(Path path, float progress, int part) {
     const float last = (float)(path.rows - 1);
-    const float place = (path.is_bounded ? clamp(progress, 0.0f, 1.0f) : fmax(progress, 0.0f)) * last;
+    const float place =
+        (path.is_bounded ? clamp(progress, 0.0f, 1.0f) : fmax(progress, 0.0f)) * last;
     const int before = (int)clamp(place, 0.0f, fmax(last - 1.0f, 0.0f));
     const float from = path.lambdas[before * LAMBDA_PARTS + part];
     const float to = path.lambdas[min(before + 1, path.rows - 1) * LAMBDA_PARTS + part];

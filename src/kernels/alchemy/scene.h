@@ -23,9 +23,10 @@ typedef struct {
 } Scene;
 
 /// Every member of the team calls it. Perturbed pairs are listed in any order, so a deterministic
-/// run may not add them up as floats.
+/// run may not add them up as floats. Teams in local memory do not either: the calls stand under
+/// conditions, where PoCL 3.1 miscompiles their barriers.
 INLINE void tally(Team team, const Scene* scene, int sum, float value) {
-    if (DETERMINISTIC) {
+    if (DETERMINISTIC || DEVICE_SUBGROUP_SIZE == 0) {
         add_to_sum(scene->sums, sum, value);
     } else {
         team_add_to_sum(team, scene->sums, sum, value);

@@ -98,11 +98,14 @@ void stack_columns(GLOBAL const Status* status, GLOBAL const CellGrid* RESTRICT 
                    GLOBAL int* RESTRICT cell_starts, GLOBAL int* RESTRICT cluster_columns) {
     DECLARE_TEAM(team);
     const int column = team_id();
-    if (column >= grid->cells_y * grid->cells_z || is_halted(status)) return;
+    const int columns = grid->cells_y * grid->cells_z;
     int share = 0;
-    for (int earlier = team_lane(); earlier < column; earlier += TEAM_SIZE)
+    for (int earlier = team_lane(); earlier < min(column, columns); earlier += TEAM_SIZE)
         share += column_clusters[earlier];
     const int first_cluster = team_sum_int(team, share);
+    // After a return ahead of the sum, PoCL 3.1 lets all members into the loops that the first
+    // enters.
+    if (column >= columns || is_halted(status)) return;
     for (int x = team_lane(); x <= grid->cells_x; x += TEAM_SIZE) {
         cell_starts[first_cell_of(*grid, column) + x] += first_slot + first_cluster * CLUSTER_SIZE;
     }
