@@ -300,7 +300,7 @@ def restraints(bench: Bench) -> Section:
 def attempt(name: str, check: Callable[[], Section]) -> Section:
     try:
         return check()
-    except (OSError, RuntimeError, ValueError, IndexError) as error:
+    except (OSError, RuntimeError, ValueError, IndexError, ZeroDivisionError) as error:
         section = Section(name, "This part did not finish.", ["Error"])
         section.add(False, " ".join(str(error).split()))
         return section

@@ -42,6 +42,14 @@ class Scripts(unittest.TestCase):
         self.assertEqual(done.returncode, 0, done.stderr)
         return dict(json.loads((self.folder / f"{name}.json").read_text(encoding="utf-8")))
 
+    def test_without_numpy_they_say_what_to_install(self) -> None:
+        for name in ("baseline", "scaling", "validate", "validate-free-energy"):
+            command = [sys.executable, "-B", "-E", "-S", name, "--help"]
+            done = subprocess.run(command, cwd=ROOT / "scripts", capture_output=True, check=False)
+            self.assertEqual(done.returncode, 1)
+            self.assertIn(b"pip install numpy matplotlib", done.stderr)
+            self.assertNotIn(b"Traceback", done.stderr)
+
     def test_a_tiling_has_the_energy_of_its_copies(self) -> None:
         def lennard_jones(deck: Path) -> float:
             command = [TESSERA, "energy", str(deck), "--backend", "reference", "--json"]
