@@ -102,6 +102,9 @@ private:
 cl_device_id part_of(const FoundDevice& whole, gpu::Share share) {
     const int units = whole.info.capabilities.compute_units;
     if (share.compute_units == 0 || share.compute_units >= units) return nullptr;
+    // Mesa's rusticl does not even have the call.
+    if (query<cl_uint>(clGetDeviceInfo, whole.handle, CL_DEVICE_PARTITION_MAX_SUB_DEVICES) < 2)
+        return nullptr;
     const std::array<cl_device_partition_property, 3> equally = {CL_DEVICE_PARTITION_EQUALLY,
                                                                  share.compute_units, 0};
     std::vector<cl_device_id> ids(units);

@@ -63,9 +63,11 @@ private:
             throw std::runtime_error("the driver gives no group size for kernel " + name);
         kernel->group_size = static_cast<int>(size);
         check_subgroups(probe.get(), name, size);
-        // NVIDIA reports 256 for every kernel, and Intel 1 for large unoptimised ones, though both
-        // launch what the device allows.
-        const int limit = device_.extensions == Extensions::nvidia || skips_optimiser()
+        // NVIDIA reports 256 for every kernel, Mesa's rusticl 32, and Intel 1 for large unoptimised
+        // ones, though all launch what the device allows. A launch that is too large is an error.
+        const bool understates = device_.extensions == Extensions::nvidia ||
+                                 device_.info.platform == "rusticl" || skips_optimiser();
+        const int limit = understates
                               ? device_.info.capabilities.max_group_size
                               : static_cast<int>(ask(std::size_t{}, CL_KERNEL_WORK_GROUP_SIZE));
         return {kernel, limit, ask(cl_ulong{}, CL_KERNEL_LOCAL_MEM_SIZE)};
