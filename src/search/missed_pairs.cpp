@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 #include <numbers>
+#include <optional>
 #include <tuple>
 
 #include "model/units.h"
@@ -215,27 +216,67 @@ double MissedPairs::variance(const AtomClass& atoms, double time) const {
     return spread / pair_mass + 1 / (1 / turning + 1 / arm_squared);
 }
 
+/// The weighted dispersion, repulsion and Coulomb profiles of the pairs that a list lacks, by the
+/// spread of their separation. Working them out for every pair of a protein's classes took a
+/// quarter of a second for each choice of lists. They are convex, so a line between two
+/// overestimates.
+class MissedPairs::ShortfallTable {
+public:
+    using Row = std::array<PairValue, 3>;
+
+    ShortfallTable(const MissedPairs& of, double radius, double least_sigma, double most_sigma)
+        : of_(of), radius_(radius), first_(least_sigma), step_((most_sigma - first_) / spans) {}
+
+    Row at(double sigma) {
+        const double place = step_ > 0 ? std::clamp((sigma - first_) / step_, 0.0, 1.0 * spans) : 0;
+        const int below = std::min(static_cast<int>(place), spans - 1);
+        Row row = node(below);
+        const Row& above = node(below + 1);
+        for (std::size_t k = 0; k < row.size(); ++k) {
+            row[k].energy += (place - below) * (above[k].energy - row[k].energy);
+            row[k].force += (place - below) * (above[k].force - row[k].force);
+        }
+        return row;
+    }
+
+private:
+    static constexpr int spans = 64;
+
+    const Row& node(int index) {
+        std::optional<Row>& row = nodes_[index];
+        if (row) return *row;
+        const double sigma = first_ + index * step_;
+        const double share = unlisted_share(of_.conditions_.density, radius_, sigma);
+        const auto missed = [&](const Profile& profile) {
+            const PairValue all = profile.weighted(radius_, sigma);
+            return PairValue{share * all.energy, share * all.force};
+        };
+        return row.emplace(
+            Row{missed(of_.dispersion_), missed(of_.repulsion_), missed(of_.coulomb_)});
+    }
+
+    const MissedPairs& of_;
+    double radius_, first_, step_;
+    std::array<std::optional<Row>, spans + 1> nodes_;
+};
+
 ListError MissedPairs::error(double radius, int steps) const {
-    if (steps <= 1) return {};
+    if (steps <= 1 || classes_.empty()) return {};
     const double age = (steps - 1) * time_step_;
     double energy = 0, virial = 0;
-    std::map<double, std::array<PairValue, 3>>
-        by_sigma;  // classes differ in type more than in mass
+    std::vector<double> variances;
+    for (const AtomClass& atoms : classes_) variances.push_back(variance(atoms, age));
+    const auto [least, most] = std::ranges::minmax(variances);
+    ShortfallTable table(*this, radius, std::sqrt(2 * least), std::sqrt(2 * most));
     for (int i = 0; i < size_of(classes_); ++i) {
         for (int j = 0; j <= i; ++j) {
             const AtomClass &first = classes_[i], &second = classes_[j];
-            const double sigma = std::sqrt(variance(first, age) + variance(second, age));
             const LennardJones lj = (*table_)(first.type, second.type);
-            const auto [entry, is_new] = by_sigma.try_emplace(sigma);
-            if (is_new)
-                entry->second = {dispersion_.weighted(radius, sigma),
-                                 repulsion_.weighted(radius, sigma),
-                                 coulomb_.weighted(radius, sigma)};
-            const auto [attractive, repulsive, coulomb] = entry->second;
+            const auto [attractive, repulsive, coulomb] =
+                table.at(std::sqrt(variances[i] + variances[j]));
             const double lennard_jones = lj.c6 * attractive.energy + lj.c12 * repulsive.energy;
             const double force = lj.c6 * attractive.force + lj.c12 * repulsive.force;
-            const double share =
-                (i == j ? 0.5 : 1) * unlisted_share(conditions_.density, radius, sigma);
+            const double share = i == j ? 0.5 : 1;
             const double pairs = first.count * second.count;
             energy += share * (std::abs(coulomb.energy) * first.total_charge * second.total_charge +
                                std::abs(lennard_jones) * pairs);

@@ -52,6 +52,8 @@ private:
         std::vector<PairValue> values;
     };
 
+    class ShortfallTable;
+
     static std::vector<AtomClass> classes_of(const System& system);
 
     /// Merges the classes that move nearly alike, and gives them their mean Lennard-Jones
