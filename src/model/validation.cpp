@@ -7,6 +7,7 @@
 #include "model/sites.h"
 #include "model/validation_of_coupling.h"
 #include "model/validation_of_free_energy.h"
+#include "model/validation_of_images.h"
 #include "model/validation_of_molecules.h"
 #include "model/validation_of_slab.h"
 #include "support/format.h"
@@ -105,6 +106,19 @@ void check_net_charge(const System& system, const Settings& settings, Findings& 
                 has_background ? ", which PME offsets with a uniform background" : "")});
 }
 
+void check_exclusions(const System& system, const Settings& settings, const Box& box,
+                      std::span<const Vec3> positions, Findings& found) {
+    constexpr double close_to_cutoff = 0.9;  // as in grompp
+    const auto stretched = most_stretched_exclusion(system, settings, box, positions);
+    if (!stretched || !(stretched->distance > close_to_cutoff * stretched->pair.cutoff)) return;
+    const char* option = settings.van_der_waals.pme ? "rvdw" : "rcoulomb";
+    const std::string pair = describe(system, *stretched);
+    if (!stretched->is_beyond_cutoff()) return found.push_back({Severity::note, option, pair});
+    if (!settings.minimises()) return found.push_back({Severity::error, option, pair});
+    found.push_back(
+        {Severity::warning, option, pair + "; the forces are wrong until they come closer"});
+}
+
 }  // namespace
 
 Findings validate(const System& system, const Settings& settings, const std::optional<Box>& box) {
@@ -123,19 +137,15 @@ Findings validate(const System& system, const Settings& settings, const std::opt
 
 Findings validate_positions(const System& system, const Settings& settings, const Box& box,
                             std::vector<Vec3> positions) {
-    constexpr double close_to_cutoff = 0.9;  // as in grompp
-    if (!settings.uses_mesh() && !settings.slab.has_walls) return {};
+    Findings found;
+    if (!settings.uses_mesh() && !settings.slab.has_walls && !settings.free_energy.is_on)
+        return found;
     construct_sites(system, box, positions);
-    Findings beyond_walls;
-    validate_heights(system, settings.slab, box, positions, beyond_walls);
-    if (!beyond_walls.empty()) return beyond_walls;
-    const auto stretched = most_stretched_exclusion(system, settings, box, positions);
-    if (!stretched || !(stretched->distance > close_to_cutoff * stretched->pair.cutoff)) return {};
-    const char* option = settings.van_der_waals.pme ? "rvdw" : "rcoulomb";
-    const std::string pair = describe(system, *stretched);
-    if (!stretched->is_beyond_cutoff()) return {{Severity::note, option, pair}};
-    if (!settings.minimises()) return {{Severity::error, option, pair}};
-    return {{Severity::warning, option, pair + "; the forces are wrong until they come closer"}};
+    validate_heights(system, settings.slab, box, positions, found);
+    if (!found.empty()) return found;
+    check_exclusions(system, settings, box, positions, found);
+    validate_perturbed_images(system, settings, box, positions, found);
+    return found;
 }
 
 }  // namespace tessera

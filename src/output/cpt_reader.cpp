@@ -65,6 +65,8 @@ public:
         if (version_ >= cpt::with_simulator_tree) read_object("");
         require(in_.get_int() == cpt::closing_magic, "it does not end as a checkpoint does");
         if (run_.is_own) return {run_, decode_checkpoint(in_.take(in_.bytes_left()), name_)};
+        if (const Numbers& stored = entries_[cpt::lambda_state]; stored.size() == 1)
+            run_.lambda_state = stored.front();
         if (run_.velocities_lag) take_entries_from_tree();
         State found = state();
         const Box box = found.box;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,7 @@ struct CptRun {
 
     // The rest is for GROMACS's files alone.
     bool is_double = false;
+    std::optional<double> lambda_state;
     bool velocities_lag = false;  // by half a step, although the integrator is md-vv
     std::vector<CptOutput> outputs;
     std::vector<Moments> since_frame;  // of each energy term, without minimum and maximum

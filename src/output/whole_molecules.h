@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "model/molecule_parts.h"
 #include "model/state.h"
-#include "output/molecule_parts.h"
 
 namespace tessera::output {
 

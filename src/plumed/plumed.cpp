@@ -1,5 +1,6 @@
 #include "plumed/plumed.h"
 
+#include <cmath>
 #include <utility>
 
 #include "model/units.h"
@@ -151,6 +152,10 @@ void Plumed::calculate(const Box& box, std::span<const Vec3> positions, const Po
     instance_->command("shareData");
     instance_->command("performCalcNoUpdate");
     instance_->command("getBias", &response_.energy);
+    if (!std::isfinite(response_.energy)) {
+        throw std::runtime_error(format("at step {} the bias of {} is not finite",
+                                        seen_step_.value_or(0), input_.string()));
+    }
 
     response_.atoms.clear();
     response_.forces.clear();

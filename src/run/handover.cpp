@@ -22,6 +22,9 @@ std::string misfit(const System& system, const Settings& settings, const output:
         return "is of another integrator";
     if (state.step < settings.first_step)
         return format("is of step {}, before the .tpr's first", state.step);
+    if (const std::optional<int> wanted = settings.free_energy.state;
+        settings.free_energy.is_on && wanted && run.lambda_state.value_or(*wanted) != *wanted)
+        return format("is of lambda state {}, but the .tpr of {}", *run.lambda_state, *wanted);
     const std::vector<double>& chains = state.coupling.chain_velocities;
     const std::size_t links = output::thermal_energies_of_links(system, settings, state).size();
     if (!chains.empty() && chains.size() != links) return "is of another thermostat";
@@ -32,6 +35,10 @@ std::string misfit(const System& system, const Settings& settings, const output:
         !state.forces.contains(followed_centres_name))
         return "lacks the centres for pull-pbc-ref-prev-step-com";
     return {};
+}
+
+bool is_of_pulling(const ForceStates::value_type& entry) {
+    return entry.first.find("pull") != std::string::npos;
 }
 
 }  // namespace
@@ -46,11 +53,12 @@ std::vector<std::string> fit_to_deck(const System& system, const Settings& setti
     }
     const output::Fingerprint now = output::fingerprint_of(system, settings);
     checkpoint.outputs.clear();
+    checkpoint.statistics = {.frame_step = state.step - 1};
     std::vector<std::string> notes;
     if (run.is_own) {
         for (const std::string& change : output::differences(checkpoint.fingerprint, now)) {
             notes.push_back("Since the checkpoint, " + change + ".");
-            if (change.starts_with("pull")) state.forces.clear();
+            if (change.starts_with("pull")) std::erase_if(state.forces, is_of_pulling);
         }
         if (notes.empty()) return notes;
     } else {
@@ -60,7 +68,6 @@ std::vector<std::string> fit_to_deck(const System& system, const Settings& setti
     state.lists = {};
     checkpoint.anchor.reset();
     checkpoint.fingerprint = now;
-    checkpoint.statistics = {.frame_step = state.step - 1};
     return notes;
 }
 

@@ -5,7 +5,7 @@ import shutil
 import sys
 import unittest
 
-from free_energy_test import EVERY_PART, STATES, FreeEnergyTest
+from free_energy_test import EVERY_PART, SAME_MASSES, STATES, FreeEnergyTest
 from program_test import TESSERA
 
 OTHER_TERMS = """
@@ -75,10 +75,12 @@ class AsGromacs2022(FormsTest):
             [*GAPSYS, *PME],
         ):
             with self.subTest(settings):
-                self.assert_as("gmx_d", 2e-4, *STATES, *settings)
+                self.assert_as("gmx_d", 2e-4, *STATES, SAME_MASSES, *settings)
 
     def test_energies_of_terms_whose_slopes_gromacs_gets_wrong(self) -> None:
-        self.assert_as("gmx_d", 2e-4, *STATES, "define=-DOTHER_SLOPES", "dhdl-derivatives=no")
+        self.assert_as(
+            "gmx_d", 2e-4, *STATES, SAME_MASSES, "define=-DOTHER_SLOPES", "dhdl-derivatives=no"
+        )
 
 
 @unittest.skipUnless(os.environ.get("GMX"), "needs the gmx of GROMACS 2026 in GMX")

@@ -146,6 +146,13 @@ class AsGromacs(FreeEnergyTest):
         joined = self.rows("md.xvg") + self.rows("md.part0003.xvg")[1:]
         self.assert_near(joined, self.rows("whole.xvg"), 2e-3)
 
+    def test_a_checkpoint_of_another_state_is_refused(self) -> None:
+        self.grompp("gmx", *EXACT, *STATES)
+        self.mdrun("gmx", "md", "-nsteps", "10")
+        self.grompp("gmx", *EXACT, *STATES, "init-lambda-state=2")
+        told = self.call(TESSERA, "mdrun", "-s", "topol", "-deffnm", "md", "-cpi", status=2)
+        self.assertIn("is of lambda state 1, but the .tpr of 2", told)
+
     def test_takes_over_the_rows_that_wait_for_a_frame(self) -> None:
         self.grompp("gmx", *EXACT, *BLOCKS, SAME_MASSES, "pcoupl=no", "nstenergy=20")
         self.mdrun(TESSERA, "whole")
@@ -237,6 +244,44 @@ class OwnFiles(FreeEnergyTest):
         self.run_deck("em")
         self.assertIn("dVvdw/dl", (self.folder / "em.log").read_text())
         self.assertFalse((self.folder / "em.xvg").exists())
+
+
+class LongMolecules(ProgramTest):
+    """Three beads on a line, with opposite charges at the ends."""
+
+    def write(self, name: str, length: float, box: float, shift: float = 0) -> None:
+        beads = [
+            f"    1MOL      C{n + 1:5}{1 + shift + n * length / 2:8.3f}   1.000   1.000"
+            for n in range(3)
+        ]
+        (self.deck / name).write_text("\n".join(["", "3", *beads, f"{box} {box} {box}", ""]))
+
+    def energy(self, length: float, box: float, *options: str, status: int = 0) -> str:
+        self.write("conf.gro", length, box)
+        (self.deck / "topol.top").write_text(
+            "[ defaults ]\n1 2\n[ atomtypes ]\nC 12 0 A 0 0\n[ moleculetype ]\nMOL 1\n[ atoms ]\n"
+            "1 C 1 MOL C 1 1\n2 C 1 MOL C 2 0\n3 C 1 MOL C 3 -1\n[ bonds ]\n1 2 5\n2 3 5\n"
+            "[ position_restraints ]\n2 1 0 0 0 9 9 9\n[ system ]\nx\n[ molecules ]\nMOL 1\n"
+        )
+        (self.deck / "run.mdp").write_text(
+            "coulombtype = reaction-field\nrcoulomb = 0.8\nrvdw = 0.8\nfree-energy = yes\n"
+            "couple-moltype = MOL\ncouple-lambda1 = none\ninit-lambda = 0\n"
+        )
+        command = [TESSERA, "energy", str(self.deck), *REFERENCE, "--json", *options]
+        return self.call(*command, status=status)
+
+    def test_a_reaction_field_goes_on_beyond_the_cutoff(self) -> None:
+        told = [self.energy(length, 4) for length in (0.798, 0.802)]
+        near, far = (json.JSONDecoder().raw_decode(x)[0]["energies"]["Potential"] for x in told)
+        self.assertAlmostEqual(near, far, delta=2)
+        self.assertEqual(["beyond the cut-off" in each for each in told], [False, True])
+
+    def test_what_reaches_another_image_is_refused(self) -> None:
+        self.assertNotIn("half the box", self.energy(2.5, 8))
+        self.assertIn("1 and 3 of MOL are 2.5 nm apart", self.energy(2.5, 4.5, status=2))
+        self.write("moved.gro", 0.5, 4, shift=4)
+        told = self.energy(0.5, 4, "--restraints-b", str(self.deck / "moved.gro"), status=2)
+        self.assertIn("restraint of atom 2 moves by half the box", told)
 
 
 if __name__ == "__main__":

@@ -154,6 +154,19 @@ class WithKernel(PlumedTest):
             self.call(*mdrun, "-nsteps", steps)
         self.assert_each_step_once(30)
 
+        # As after a kill at step 36, into new files, with a change of the pull code.
+        self.call(*mdrun, "-nsteps", "6", "-noappend", "-cpo", "lost")
+        self.pull(["groups=1,2 start=yes k=1"], "pull = yes")
+        self.call("gmx", "grompp", *named, "-maxwarn", "99")
+        self.call(*mdrun, "-nsteps", "10", "-noappend")
+        self.assert_each_step_once(40)
+        self.call(*mdrun[:-1], "-nsteps", "2", "-noappend")
+
+    def test_a_bias_that_is_no_number_is_named(self) -> None:
+        text = DISTANCE + "bad: CUSTOM ARG=d FUNC=sqrt(-x) PERIODIC=NO\nBIASVALUE ARG=bad\n"
+        told = self.call(*self.command("md", text), status=1)
+        self.assertIn("the bias of plumed.dat is not finite", told)
+
 
 if __name__ == "__main__":
     unittest.main(argv=[sys.argv[0], *sys.argv[2:]])

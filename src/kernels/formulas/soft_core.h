@@ -163,8 +163,8 @@ INLINE bool has_soft_core(PairState a, PairState b) {
     return !(a.twelve_c12 > 0 && b.twelve_c12 > 0);
 }
 
-// An excluded pair keeps only its corrections. Those of a mesh hold at any distance, so that a
-// decoupled molecule may be longer than the cut-off.
+// An excluded pair keeps only its corrections. They hold at any distance, so that a decoupled
+// molecule may be longer than the cut-off.
 
 INLINE MixedPair perturbed_coulomb(const PairPhysics* physics, PairState a, PairState b,
                                    bool is_excluded, real lambda, real r2) {
@@ -179,7 +179,7 @@ INLINE MixedPair perturbed_coulomb(const PairPhysics* physics, PairState a, Pair
     }
     if (physics->beta != 0) {
         pair = with_linear(pair, ewald_correction(r2, physics->beta), a.charges, b.charges, lambda);
-    } else if (is_excluded && is_near) {
+    } else if (is_excluded) {
         pair = with_linear(pair, reaction_field(r2, 0, 0, physics->k_rf, physics->c_rf), a.charges,
                            b.charges, lambda);
     }

@@ -1,11 +1,11 @@
-#include "output/molecule_parts.h"
+#include "model/molecule_parts.h"
 
 #include <algorithm>
 #include <queue>
 
 #include "support/arithmetic.h"
 
-namespace tessera::output {
+namespace tessera {
 namespace {
 
 using Neighbours = std::vector<std::vector<int>>;
@@ -137,4 +137,4 @@ std::vector<Part> Connections::parts(bool periodic_molecules) const {
     return finder.take_parts();
 }
 
-}  // namespace tessera::output
+}  // namespace tessera

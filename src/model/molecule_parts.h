@@ -5,7 +5,7 @@
 
 #include "model/system.h"
 
-namespace tessera::output {
+namespace tessera {
 
 using Link = std::array<int, 2>;
 
@@ -33,4 +33,4 @@ private:
     std::vector<Link> restraints_;  // and pairs; they may span half the box
 };
 
-}  // namespace tessera::output
+}  // namespace tessera
