@@ -38,13 +38,34 @@ DipoleCorrection::DipoleCorrection(domain::Domain& domain, const System& system,
       energy_sum_(domain.potential_sums.allocate_energy(energy_term::coulomb_reciprocal)),
       dipole_(domain.device, 1),
       staging_(domain.device, 1),
-      program_(domain.device.compile("forces/dipole_correction.cl", domain.constants())) {}
+      program_(domain.device.compile("forces/dipole_correction.cl", domain.constants())) {
+    std::vector<int> to_leaders;
+    for (int type = 0; type < size_of(system.molecule_types); ++type) {
+        const MoleculeType& molecule = system.molecule_types[type];
+        const std::vector<int> leaders = leaders_in_dipole(molecule);
+        for (int atom = 0; atom < size_of(leaders); ++atom)
+            to_leaders.push_back(leaders[atom] - atom);
+        for (const VirtualSite& site : molecule.sites)
+            linked_.push_back({type, {site.site, leaders[site.site]}});
+    }
+    to_leaders_ = {domain.device, to_leaders};
+}
 
+// On several ranks a site's leader may be in the halo, which arrives after the start.
 void DipoleCorrection::add_start(gpu::Plan& plan, const StepWorkload&, int) const {
-    constexpr int slots_per_item = 8;
+    if (domain_.ranks.size() == 1) add_sum(plan);
+}
+
+void DipoleCorrection::add_forces(gpu::Plan& plan, const StepWorkload&, int) const {
+    if (domain_.ranks.size() > 1) add_sum(plan);
+}
+
+void DipoleCorrection::add_sum(gpu::Plan& plan) const {
+    constexpr int slots_per_item = 4;
     plan.clear(gpu::Phase::bonded, dipole_.all());
     domain_.launch(plan, gpu::Phase::bonded, program_->kernel("sum_dipole"),
-                   divide_up(domain_.atoms.owned_slots, slots_per_item), {{"dipole", dipole_}});
+                   divide_up(domain_.atoms.owned_slots, slots_per_item),
+                   {{"to_leaders", to_leaders_}, {"dipole", dipole_}});
 }
 
 void DipoleCorrection::add_finish(gpu::Plan& plan, const StepWorkload& workload, int) const {
@@ -57,6 +78,7 @@ void DipoleCorrection::add_finish(gpu::Plan& plan, const StepWorkload& workload,
     domain_.launch(plan, gpu::Phase::bonded, program_->kernel("correct_dipole"),
                    domain_.atoms.owned_slots,
                    {{"dipole", dipole_},
+                    {"to_leaders", to_leaders_},
                     {"strength_times_volume", static_cast<float>(constants_.strength_times_volume)},
                     {"net_charge", static_cast<float>(constants_.net_charge)},
                     {"with_energies", workload.energies ? 1 : 0},

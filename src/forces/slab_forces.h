@@ -27,12 +27,18 @@ class DipoleCorrection : public domain::Force {
 public:
     DipoleCorrection(domain::Domain& domain, const System& system, const Settings& settings);
 
+    std::vector<domain::LinkedAtoms> linked_atoms() const override { return linked_; }
     void add_start(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const override;
+    void add_forces(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const override;
     void add_finish(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const override;
 
 private:
+    void add_sum(gpu::Plan& plan) const;
+
     const domain::Domain& domain_;
     DipoleConstants constants_;
+    std::vector<domain::LinkedAtoms> linked_;
+    gpu::Buffer<int> to_leaders_;  // by template atom
     int energy_sum_;
     gpu::Buffer<std::int64_t> dipole_;
     gpu::PinnedBuffer<std::int64_t> staging_;

@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "model/nonbonded.h"
+#include "model/update_groups.h"
 #include "support/format.h"
 
 namespace tessera {
@@ -28,6 +29,16 @@ int energy_group_of_wall(const System& system, int wall) {
 std::string describe_atom_beyond_wall(int atom) {
     return format("atom {} is at or beyond a wall, which only a positive wall-r-linpot allows",
                   atom + 1);
+}
+
+std::vector<int> leaders_in_dipole(const MoleculeType& molecule) {
+    const UpdateGroups division = divide_into_update_groups(molecule);
+    std::vector<int> leaders;
+    for (const int group : division.group_of_atom)
+        leaders.push_back(division.groups[group].atoms[0]);
+    for (const VirtualSite& site : molecule.sites)
+        leaders[site.site] = leaders[site.parents.front()];
+    return leaders;
 }
 
 DipoleConstants::DipoleConstants(const System& system, const Settings& settings)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "model/settings.h"
 #include "model/system.h"
@@ -17,6 +18,10 @@ LennardJones wall_coefficients(const System& system, const SlabSettings& slab, i
 int energy_group_of_wall(const System& system, int wall);
 
 std::string describe_atom_beyond_wall(int atom);
+
+/// For each atom of a molecule, the one whose periodic image it takes in the dipole: the leader of
+/// its update group, or of a site's first parent. A water at a face of the box thus stays whole.
+std::vector<int> leaders_in_dipole(const MoleculeType& molecule);
 
 /// What the dipole correction needs besides the positions: see formulas/slab.h.
 struct DipoleConstants {

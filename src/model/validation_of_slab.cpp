@@ -49,7 +49,7 @@ void validate_slab(const System& system, const Settings& settings, Findings& fou
     if (slab.corrects_dipole && !slab.has_walls) {
         found.push_back({Severity::note, "ewald-geometry",
                          "without walls, 3dc needs a vacuum at both ends of the box along z, which "
-                         "no charge crosses"});
+                         "only rigid waters may cross"});
     }
     if (slab.corrects_dipole && settings.barostat.method != Barostat::none) {
         found.push_back({Severity::note, "ewald-geometry",

@@ -31,8 +31,23 @@ void Walls::add_to(Evaluation& result, const State& state) {
     potential.energies[energy_term::lj_short_range] += energy;
 }
 
+DipoleCorrection::DipoleCorrection(const System& system, const Settings& settings)
+    : system_(system), constants_(system, settings) {
+    std::vector<std::vector<int>> by_type;
+    for (const MoleculeType& type : system.molecule_types)
+        by_type.push_back(leaders_in_dipole(type));
+    system.for_each_molecule([&](const MoleculeType& type, int first) {
+        for (const int leader : by_type[&type - system.molecule_types.data()])
+            leaders_.push_back(first + leader);
+    });
+}
+
 void DipoleCorrection::add_to(Evaluation& result, const State& state) {
-    const auto height_of = [&](int atom) { return state.box.wrapped(state.positions[atom]).z; };
+    const auto height_of = [&](int atom) {
+        const Vec3 leader = state.positions[leaders_[atom]];
+        return state.box.wrapped(leader).z +
+               state.box.nearest_image(state.positions[atom] - leader).z;
+    };
     SlabMoments slab = {constants_.strength_times_volume / state.box.volume(), 0,
                         constants_.net_charge};
     system_.for_each_atom(

@@ -20,8 +20,7 @@ private:
 /// ewald-geometry = 3dc. As in GROMACS, it has no virial.
 class DipoleCorrection : public Force {
 public:
-    DipoleCorrection(const System& system, const Settings& settings)
-        : system_(system), constants_(system, settings) {}
+    DipoleCorrection(const System& system, const Settings& settings);
 
     std::vector<EnergyTerm> energy_terms() const override {
         return {energy_term::coulomb_reciprocal};
@@ -31,6 +30,7 @@ public:
 private:
     const System& system_;
     DipoleConstants constants_;
+    std::vector<int> leaders_;  // by atom
 };
 
 }  // namespace tessera::reference

@@ -1,10 +1,12 @@
 """Runs with tables, restraints and walls. Usage: steps_test.py TESSERA [TEST...]"""
 
 import math
+import os
 import re
 import shutil
 import sys
 import unittest
+import unittest.mock
 
 from program_test import REFERENCE, TESSERA, TWO_RANKS, ProgramTest, overrides
 from small_deck import BOX
@@ -198,6 +200,22 @@ class Slabs(StepsTest):
         self.run_gromacs()
         self.compare(1e-5, *REFERENCE)
         self.compare(1e-4, *DEVICE, "--deterministic", launcher=tuple(TWO_RANKS))
+
+    @needs_gromacs
+    def test_a_water_across_a_face_counts_whole_in_the_dipole(self) -> None:
+        gro = self.deck / "conf.gro"
+        lines = gro.read_text().splitlines(keepends=True)
+        water = [(0.6, 0.8, 0.03), (0.6, 0.88, -0.03), (0.6, 0.71667, -0.02528)]
+        for at, place in enumerate(water, 14):
+            lines[at] = lines[at][:20] + "".join(f"{x:8.3f}" for x in place) + "\n"
+        gro.write_text("".join(lines))
+        self.periodic_axes = (2, 1, 0)
+        self.set_options(*self.PME, "pbc=xyz", "nwall=0", "wall-atomtype=", "wall-density=")
+        self.enterContext(unittest.mock.patch.dict(os.environ, GMX_DD_SINGLE_RANK="1"))
+        self.run_gromacs()
+        run = [TESSERA, "run", "-s", "topol.tpr", "-o", "ours", "--deterministic"]
+        self.assert_as_gromacs(["Coul.-recip."], 1e-5, *run, *REFERENCE)
+        self.assert_as_gromacs(["Coul.-recip."], 1e-4, *TWO_RANKS, *run, *DEVICE)
 
     def test_a_run_resumes_only_with_its_walls(self) -> None:
         self.set_options("pcoupl=C-rescale", "pcoupltype=semiisotropic", "tau-p=5")

@@ -7,20 +7,30 @@
 /// The dipole is summed in fixed point, in so many parts to an e nm.
 #define DIPOLE_PARTS 16777216.0f
 
-INLINE float height_in_box(Cell cell, float z) {
-    return z - floor(z * cell.images_per_z) * cell.c.z;
+/// In the box, or beside the atom's leader in it. `to_leaders` is by template atom.
+INLINE float height_of(int slot, Cell cell, GLOBAL const float4* positions,
+                       GLOBAL const AtomInfo* atom_info, GLOBAL const int* slot_of_atom,
+                       GLOBAL const int* to_leaders) {
+    const AtomInfo info = atom_info[slot];
+    const float leader = positions[slot_of_atom[info.atom + to_leaders[info.template_atom]]].z;
+    const float above = positions[slot].z - leader;
+    const float images = floor(leader * cell.images_per_z) + rint(above * cell.images_per_z);
+    return positions[slot].z - images * cell.c.z;
 }
 
 /// A work-item takes several slots, to save atomics.
 KERNEL(TEAM_GROUP(128))
 void sum_dipole(int owned_slots, GLOBAL const float4* RESTRICT positions,
-                GLOBAL const DeviceBox* RESTRICT box, GLOBAL long* RESTRICT dipole) {
+                GLOBAL const AtomInfo* RESTRICT atom_info, GLOBAL const int* RESTRICT slot_of_atom,
+                GLOBAL const int* RESTRICT to_leaders, GLOBAL const DeviceBox* RESTRICT box,
+                GLOBAL long* RESTRICT dipole) {
     DECLARE_TEAM(team);
     const Cell cell = load_cell(box);
     float share = 0.0f;
     for (int slot = global_id(); slot < owned_slots; slot += global_size()) {
-        const float4 atom = positions[slot];
-        share += atom.w * height_in_box(cell, atom.z);
+        const float charge = positions[slot].w;
+        if (charge != 0.0f)
+            share += charge * height_of(slot, cell, positions, atom_info, slot_of_atom, to_leaders);
     }
     share = team_sum(team, share);
     if (team_lane() == 0 && share != 0.0f)
@@ -32,6 +42,8 @@ KERNEL(TEAM_GROUP(128))
 void correct_dipole(GLOBAL const long* RESTRICT dipole, float strength_times_volume,
                     float net_charge, int with_energies, int has_slab_energy, int energy_sum,
                     int owned_slots, GLOBAL const float4* RESTRICT positions,
+                    GLOBAL const AtomInfo* RESTRICT atom_info,
+                    GLOBAL const int* RESTRICT slot_of_atom, GLOBAL const int* RESTRICT to_leaders,
                     GLOBAL const DeviceBox* RESTRICT box, GLOBAL Force* RESTRICT forces,
                     GLOBAL long* RESTRICT potential_sums) {
     DECLARE_TEAM(team);
@@ -41,7 +53,8 @@ void correct_dipole(GLOBAL const long* RESTRICT dipole, float strength_times_vol
                               net_charge};
     float energy = slot == 0 && has_slab_energy ? dipole_energy_of_slab(slab, cell.c.z) : 0.0f;
     if (slot < owned_slots && positions[slot].w != 0.0f) {
-        const float charge = positions[slot].w, z = height_in_box(cell, positions[slot].z);
+        const float charge = positions[slot].w;
+        const float z = height_of(slot, cell, positions, atom_info, slot_of_atom, to_leaders);
         add_force(forces, slot, make_float3(0.0f, 0.0f, dipole_force(slab, charge, z)));
         energy += dipole_energy_of_atom(slab, charge, z);
     }
