@@ -167,7 +167,8 @@ void PullForce::upload_groups() {
                           .cylinder = group.cylinder,
                           .cosine_axis = cosine_axis_of(group),
                           .is_constrained = group.mobilities.empty() ? 0 : 1,
-                          .inverse_mass = static_cast<float>(group.inverse_mass)});
+                          .inverse_mass = static_cast<float>(group.inverse_mass),
+                          .friction_loss = static_cast<float>(group.friction_loss)});
     }
     members_ = {domain_.device, members};
     groups_ = {domain_.device, groups};
@@ -216,11 +217,20 @@ void PullForce::save(ForceStates& states) const {
     memory.save(states);
 }
 
-// Behind the mesh a step of 47,039 atoms takes 5 us less on an H100 than before the pairs. By now
-// the mesh and the halo also have no messages under way that the exchange could hold up.
+// Pulling goes in the lane that ends first: the mesh's if that has priority, and else the pairs'.
+bool PullForce::follows_pairs() const {
+    return domain_.ranks.size() == 1 && !domain_.device.capabilities().lanes_have_priorities;
+}
+
+void PullForce::add_after_pairs(gpu::Plan& plan, const StepWorkload& workload,
+                                int step_offset) const {
+    if (follows_pairs()) add_pulling(plan, workload, step_offset);
+}
+
+// By now the mesh and the halo have no messages under way that the exchange could hold up.
 void PullForce::add_finish(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const {
     if (domain_.ranks.size() > 1) add_exchange(plan, false);
-    add_pulling(plan, workload, step_offset);
+    if (!follows_pairs()) add_pulling(plan, workload, step_offset);
 }
 
 // Only its owner has bits in an atom's position, so a sum of integers copies it exactly.

@@ -10,6 +10,7 @@
 #include "support/format.h"
 
 // After the dialect:
+#include "kernels/formulas/motion.h"
 #include "kernels/formulas/pull.h"
 
 namespace tessera {
@@ -48,6 +49,19 @@ void find_mobilities(PullCode::Group& group, const std::vector<double>& masses, 
         group.mobilities.push_back(mass > 0 ? group.shares[index] / mass : 0);
         group.inverse_mass += group.shares[index] * group.mobilities.back();
     }
+}
+
+double friction_loss_of(const PullCode::Group& group, const System& system,
+                        const Settings& settings) {
+    if (settings.integrator != Integrator::langevin || group.inverse_mass == 0) return 0;
+    double loss = 0;
+    for (int index = 0; index < size_of(group.atoms); ++index) {
+        const int bath = system.thermostat_groups[group.atoms[index]];
+        if (bath >= size_of(settings.thermostat.baths)) continue;
+        loss += group.shares[index] * group.mobilities[index] *
+                langevin_loss(settings.time_step, settings.thermostat.baths[bath].coupling_time);
+    }
+    return loss / group.inverse_mass;
 }
 
 PullCell cell_of(const State& state) {
@@ -179,6 +193,7 @@ PullCode::PullCode(const System& system, const Settings& settings)
                 if (used.atoms.empty()) used = weighed(pull_.groups[group - 1], masses);
                 if (coordinate.type == PULL_CONSTRAINT)
                     find_mobilities(used, masses, is_frozen_along(coordinate.axes, used, system));
+                used.friction_loss = friction_loss_of(used, system, settings);
                 if (pull_.groups[group - 1].has_cosine_weights) used.cosine_axis = coordinate.axes;
             }
         }

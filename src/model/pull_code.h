@@ -29,6 +29,7 @@ public:
         // As in GROMACS, one atom that is frozen along a constraint holds its whole group.
         std::vector<double> mobilities;
         double inverse_mass = 0;
+        double friction_loss = 0;  // the share of that move which a step of sd takes away
     };
 
     /// What the pull code keeps in State::forces.

@@ -12,6 +12,7 @@ namespace tessera {
 
 struct PullConstraints::Solution {
     std::vector<PullTie> ties;
+    std::vector<PullBody> bodies;
     std::vector<Vec3> shifts;  // by atom
     int unmet = PULL_TIES_HOLD;
 };
@@ -39,9 +40,10 @@ PullConstraints::Solution PullConstraints::solve(const State& before, std::int64
         solution.ties.push_back(make_pull_tie(index, coordinate.groups[0], coordinate.groups[1],
                                               rule, pulled.readings[index].links[0]));
     }
-    std::vector<PullBody> bodies;
+    std::vector<PullBody>& bodies = solution.bodies;
     for (const PullCode::Group& group : code_.groups()) {
-        bodies.push_back({.inverse_mass = group.inverse_mass});
+        bodies.push_back(
+            {.inverse_mass = group.inverse_mass, .friction_loss = group.friction_loss});
         for (int index = 0; index < size_of(group.mobilities); ++index)
             bodies.back().move += group.shares[index] * moves[group.atoms[index]];
     }
@@ -75,8 +77,10 @@ PullConstraints::Result PullConstraints::correct_drift(const State& before, Stat
         after.positions[atom] += whole.shifts[atom];
         after.velocities[atom] += (2 * whole.shifts[atom] - kick.shifts[atom]) / time;
     }
-    for (const PullTie& tie : kick.ties) {
-        const double force = tie.impulse / (time * time);
+    for (int index = 0; index < size_of(kick.ties); ++index) {
+        PullTie tie = kick.ties[index];
+        tie.whole_impulse = whole.ties[index].impulse;
+        const double force = tie_force(tie, kick.bodies[tie.from], kick.bodies[tie.to], time);
         result.virial += -0.5 * outer(force * tie.along, tie_lever(tie));
         if (readings.empty()) continue;
         readings[tie.coordinate].force += force;

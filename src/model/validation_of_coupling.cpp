@@ -75,7 +75,7 @@ void check_thermostat(const Settings& settings, Findings& found) {
     };
     if (thermostat.method == Thermostat::nose_hoover &&
         std::ranges::any_of(thermostat.baths, is_at_zero)) {
-        found.push_back({Severity::error, "ref-t", "Nose-Hoover needs temperatures above zero"});
+        found.push_back({Severity::note, "ref-t", "Nose-Hoover leaves a group at 0 K uncoupled"});
     }
 }
 

@@ -15,7 +15,6 @@
 #include "reference/sites.h"
 #include "reference/slab.h"
 
-
 #include "kernels/formulas/external.h"
 
 namespace tessera::reference {
@@ -100,7 +99,7 @@ void fill_with_nan(Evaluation& result) {
 ForceField::ForceField(const System& system, const Settings& settings, const Forces& extra)
     : system_(system),
       slab_(settings.slab),
-      
+
       forces_(forces_of_deck(system, settings)),
       corrections_(system, settings),
       free_energy_(free_energy_of(settings)) {
@@ -122,7 +121,6 @@ void ForceField::construct_sites(const Box& box, std::span<Vec3> positions) cons
 }
 
 State ForceField::with_sites(const State& state) const {
-    
     State copy{.step = state.step,
                .box = slab_.bounded(state.box),
                .positions = state.positions,

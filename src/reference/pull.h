@@ -29,6 +29,13 @@ public:
             result.obstacle = describe_pull_fault(pulled.faulty_coordinate, pulled.fault);
     }
 
+    void find_stronger(StrongestForce& strongest, int atom, const State& state) const override {
+        std::vector<Vec3> forces(state.positions.size());
+        code_.evaluate(state, forces);
+        if (const double force = length(forces[atom]); strongest.yields_to(force))
+            strongest = {energy_term::pull, {atom}, force};
+    }
+
 private:
     PullCode code_;
     bool has_potentials_;

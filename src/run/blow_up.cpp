@@ -81,6 +81,10 @@ std::string likely_cause(const Settings& settings, const BlowUp& blow_up,
         return "atoms lie on top of each other, or a parameter is far out of range.";
     if (strained && restraint)
         return "the positions to restrain to (-r) are far from the structure.";
+    if (strained && culprit.term == energy_term::pull) {
+        return "a pull coordinate is far from its reference. Check pull-coordN-init, -start and "
+               "-k.";
+    }
     if (strained && blow_up.last_good.step == settings.first_step) {
         return overlap ? "atoms overlap in the starting structure. Minimise it first (integrator = "
                          "steep)."

@@ -218,6 +218,13 @@ class Running(DrivenTest):
         np.testing.assert_allclose([box[1, 0] % 2.4, wanted[1, 0] + 2.4], 1.34, rtol=0, atol=1e-6)
         np.testing.assert_allclose((gaps - gaps.round()) @ box, 0, rtol=0, atol=1e-3)
 
+    def test_nose_hoover_leaves_a_group_at_zero_alone(self):
+        self.write_mdp("tcoupl=no")
+        self.run_deck("free")
+        self.write_mdp("tcoupl=nose-hoover", "ref-t=0 0")
+        self.assertIn("leaves a group at 0 K uncoupled", self.run_deck("zero"))
+        np.testing.assert_allclose(self.final_state("zero")[2], self.final_state("free")[2])
+
     def test_a_resumed_run_must_keep_its_frozen_atoms(self):
         self.write_mdp(*FREEZING, *ACCELERATION, "nsteps=120")
         self.check_resume([], REFERENCE)

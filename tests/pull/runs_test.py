@@ -60,6 +60,7 @@ CONSTRAINTS = [
     "type=constraint geometry=direction-periodic groups=1,4 vec=1,0,0 dim=Y,N,N start=yes rate=-1",
     "groups=3,4 start=yes init=0.1 k=500",
 ]
+FROM_REST = ["pull-constr-tol=1e-12", "continuation=yes", "gen-vel=no", "comm-mode=none"]
 
 
 class PullTest(ProgramTest):
@@ -151,9 +152,18 @@ class AsGromacs(PullTest):
 
     def test_constraints(self) -> None:
         self.pull(CONSTRAINTS)
-        self.run_gromacs("pull-constr-tol=1e-12", "continuation=yes", "gen-vel=no")
+        self.run_gromacs(*FROM_REST)
         self.compare(2e-5, TESSERA, "run", *REFERENCE)
         self.compare(1e-4, TESSERA, "run", *DEVICE, "--deterministic", force_noise=10)
+
+    def test_a_constraint_answers_friction(self) -> None:
+        self.pull(CONSTRAINTS)
+        friction = ["integrator=sd", "ref-t=0 0", "tau-t=0.05 0.05"]
+        self.run_gromacs(*friction, *FROM_REST)
+        self.call(TESSERA, "run", *REFERENCE, "-s", "topol.tpr", "-o", "ours")
+        # The friction is 170 kJ/mol/nm or more. GROMACS answers half of it a step late.
+        ours, theirs = (self.table(x + FILES[1])[1][-1] for x in ("ours", "theirs"))
+        self.assert_near(ours, theirs, 0.02, "forces", noise=5)
 
     def test_a_constraint_moves_the_start(self) -> None:
         for integrator in ("md", "md-vv"):
@@ -244,6 +254,10 @@ class Resuming(PullTest):
         legends, rows = self.table("md_pullx.xvg")
         references = [row[1 + legends.index("5 ref")] for row in rows]
         self.assert_near(references, [0.5 + 2e-5 * step for step in range(2201)], 1e-6, "steps")
+
+    def test_a_spring_that_tears_its_group_is_named(self) -> None:
+        self.pull(["geometry=direction-periodic groups=1,4 vec=1,0,0 dim=Y,N,N init=1.6 k=1e9"])
+        self.assertIn("a pull coordinate is far from its reference", self.run_deck("md", status=1))
 
     def test_a_run_stops_where_a_coordinate_leaves_its_range(self) -> None:
         for backend in (REFERENCE, DEVICE):

@@ -74,6 +74,7 @@ void constrain_pulled(int member_count, int mover_count, int group_total, int co
         if (local_id() == 0) {
             const float3 move = end > 0 ? offset - centres[index].offset : offset;
             bodies[index].inverse_mass = kicked[index].inverse_mass = group.inverse_mass;
+            bodies[index].friction_loss = group.friction_loss;
             bodies[index].move = move;
             if (LANGEVIN) kicked[index].move = move_before_friction(move, velocity, time_step);
         }
@@ -84,6 +85,7 @@ void constrain_pulled(int member_count, int mover_count, int group_total, int co
         const int count = list_ties(coordinate_count, coordinates, measures,
                                     (float)(now + 1 - timing->first_step), ties);
         int unmet = solve_pull_ties(count, ties, bodies, tolerance, RESOLUTION);
+        for (int index = 0; index < count; ++index) ties[index].whole_impulse = ties[index].impulse;
         if (LANGEVIN && unmet == PULL_TIES_HOLD)
             unmet = solve_pull_ties(count, ties, kicked, tolerance, RESOLUTION);
         if (unmet != PULL_TIES_HOLD) {
@@ -93,7 +95,7 @@ void constrain_pulled(int member_count, int mover_count, int group_total, int co
         Virial virial = no_virial();
         for (int index = 0; index < count; ++index) {
             const PullTie tie = ties[index];
-            const float force = tie.impulse / (time_step * time_step);
+            const float force = tie_force(tie, bodies[tie.from], bodies[tie.to], time_step);
             add_to_virial(&virial, tie.along * force, tie_lever(tie));
             if (!has_row(now, row_interval)) continue;
             const int reading = row_of(now, row_interval) * coordinate_count + tie.coordinate;

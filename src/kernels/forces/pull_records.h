@@ -24,6 +24,7 @@ typedef struct {
     int cosine_axis;
     int is_constrained;
     float inverse_mass;  // zero unless a constraint can move it
+    float friction_loss;
 } PullGroupRecord;
 
 /// An atom in one group that a constraint moves. An atom's records are consecutive.

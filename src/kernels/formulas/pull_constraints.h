@@ -9,13 +9,14 @@
 typedef struct {
     real3 move;     // of its centre, in the drift
     real3 impulse;  // which moves it further
-    real inverse_mass;
+    real inverse_mass, friction_loss;
 } PullBody;
 
 typedef struct {
     real3 axes, link, along;  // the last two from before the drift
     int coordinate, geometry, from, to;
     real target, impulse;
+    real whole_impulse;  // of the move with friction, while that without is solved
 } PullTie;
 
 /// A distance's target may have just passed zero; the next step's forces then stop the run.
@@ -31,7 +32,7 @@ INLINE PullTie make_pull_tie(int coordinate, int from, int to, PullRule rule_aft
     tie.from = from;
     tie.to = to;
     tie.target = is_distance ? fabs(rule_after_drift.reference) : rule_after_drift.reference;
-    tie.impulse = 0;
+    tie.impulse = tie.whole_impulse = 0;
     return tie;
 }
 
@@ -76,10 +77,18 @@ INLINE int solve_pull_ties(int tie_count, GLOBAL PullTie* ties, GLOBAL PullBody*
     return unmet;
 }
 
-/// Friction and noise act in the middle of a Langevin drift. This is the move without them, whose
-/// constraint gives the force.
+/// Friction and noise act in the middle of a Langevin drift. This is the move without them.
 INLINE real3 move_before_friction(real3 move, real3 last_velocity, real time_step) {
     return move * REAL(2) - last_velocity * time_step;
+}
+
+/// With Langevin dynamics it answers the other forces in full, and then the friction and the noise.
+/// The velocities gain less, since friction has already taken a share of what those forces gave.
+INLINE real tie_force(PullTie tie, PullBody from, PullBody to, real time_step) {
+    const real loss =
+        (from.friction_loss * from.inverse_mass + to.friction_loss * to.inverse_mass) /
+        (from.inverse_mass + to.inverse_mass);
+    return (2 * tie.whole_impulse - (1 - loss) * tie.impulse) / (time_step * time_step);
 }
 
 /// The lever of a tie's force in the virial. As in GROMACS, a periodic direction has none.
