@@ -7,6 +7,18 @@
 namespace tessera::app {
 namespace {
 
+/// Without -deffnm, mdrun gives only the log and the summary the prefix.
+output::Prefix names_of_run(const std::filesystem::path& path) {
+    output::Prefix prefix(path);
+    const std::filesystem::path folder = path.parent_path();
+    if (exists(prefix.with(".edr")) || !exists(folder / "ener.edr")) return prefix;
+    prefix.rename(".edr", folder / "ener.edr");
+    prefix.rename(".xvg", folder / "dhdl.xvg");
+    prefix.rename("_pullx.xvg", folder / "pullx.xvg");
+    prefix.rename("_pullf.xvg", folder / "pullf.xvg");
+    return prefix;
+}
+
 class Plot : public Command {
 public:
     void declare(Usage& usage) override {
@@ -19,7 +31,7 @@ public:
     }
 
     ExitStatus run() override {
-        const output::Prefix prefix(prefix_);
+        const output::Prefix prefix = names_of_run(prefix_);
         const std::filesystem::path page = prefix.with(".html");
         const bool existed = std::filesystem::exists(page);
         replace_file(page, output::plot_page(prefix));

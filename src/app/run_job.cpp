@@ -6,6 +6,7 @@
 #include <functional>
 #include <limits>
 #include <map>
+#include <sstream>
 
 #include "app/signals.h"
 #include "mpi/session.h"
@@ -70,6 +71,21 @@ std::shared_ptr<Bias> find_bias(const RunJob& job) {
                                             mpi::Session::world());
 }
 
+/// GROMACS has -hrex only with PLUMED's patch, so scripts for it name an input that does nothing.
+void require_no_bias(const RunJob& job) {
+    if (job.plumed.empty()) return;
+    if (!is_regular_file(job.plumed))
+        throw InputError(format("{}: there is no such input for PLUMED", job.plumed.string()));
+    std::istringstream lines(File(job.plumed, File::Mode::read).read_all());
+    for (std::string line, word; std::getline(lines, line);) {
+        if (!(std::istringstream(line) >> word) || word.starts_with('#')) continue;
+        throw InputError(format(
+            "{}: PLUMED cannot act on an ensemble. Exchange, also of Hamiltonians, needs no PLUMED "
+            "here; to bias replicas, run each by itself",
+            job.plumed.string()));
+    }
+}
+
 /// Each replica keeps half a dozen files open.
 void allow_many_open_files() {
     rlimit limit{};
@@ -83,13 +99,11 @@ void allow_many_open_files() {
 ExitStatus carry_out(const std::vector<RunJob>& jobs, const run::ExchangeOptions& exchange) {
     exit_on_stop_signals();
     if (jobs.size() > 1) {
-        if (!jobs.front().plumed.empty())
-            throw InputError(
-                "PLUMED takes one run at a time: start each replica in its own folder");
+        std::ranges::for_each(jobs, require_no_bias);
         require_own_outputs(jobs);
         allow_many_open_files();
     }
-    const std::shared_ptr<Bias> bias = find_bias(jobs.front());
+    const std::shared_ptr<Bias> bias = jobs.size() == 1 ? find_bias(jobs.front()) : nullptr;
     std::vector<run::Replica> replicas;
     for (const RunJob& job : jobs) {
         run::RunOptions options = job.run;

@@ -18,7 +18,10 @@ void find_common_start(Replicas& replicas, std::vector<std::optional<Origin>>& o
         for (int other = 0; other < replicas.count(); ++other) {
             if (roll[other] != 0) earliest = std::min(earliest, steps[other]);
         }
-        if (earliest < steps[replica]) origin.go_back_to(earliest);
+        // Without exchange, a replica that has no checkpoint catches up, and costs the others
+        // nothing.
+        const bool must_wait = earliest || !origin.record(exchange_record).empty();
+        if (must_wait && earliest < steps[replica]) origin.go_back_to(earliest);
     });
 }
 

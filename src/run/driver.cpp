@@ -80,18 +80,19 @@ private:
         std::int64_t end = step_ + pacer_->batch();
         if (pacing_.takes_whole_lifetimes && has_stepped_)
             end = std::max(end, std::min(next_restart, step_ + longest_lifetime));
-        if (end > next_restart) {
-            // A bias may want to stop at any step.
-            const bool must_pause =
-                pacing_.bias || pacer_->checkpoint_is_due() || !pacer_->stop_reason().empty();
-            end = must_pause ? next_restart : end - end % restart;
-        }
-        return exchange_ ? std::min(end, exchange_->next_after(step_)) : end;
+        // A bias may want to stop at any step.
+        const bool must_pause =
+            pacing_.bias || pacer_->checkpoint_is_due() || !pacer_->stop_reason().empty();
+        if (end > next_restart) end = must_pause ? next_restart : end - end % restart;
+        if (!exchange_) return end;
+        // An exchange is one step after a search, which is not worth a round of its own.
+        const std::int64_t exchange = exchange_->next_after(step_);
+        return exchange <= end + (must_pause ? 0 : 1) ? exchange : end;
     }
 
     void take_round() {
         if (exchange_ && exchange_->is_due(step_)) {
-            exchange_->attempt(runs_, step_);
+            exchange_->attempt(runs_, step_ - 1);
             survey();
             if (step_ == no_step) return;
         }

@@ -11,9 +11,6 @@
 
 namespace tessera::run {
 
-/// The record in a checkpoint that holds an exchange's seed and history.
-inline constexpr const char* exchange_record = "ensemble exchange";
-
 /// Replica exchange. Each run stays at its thermodynamic state, and configurations move between the
 /// runs. All ranks make every call, and all draw the same decisions from the seed and the step.
 class Exchange {
@@ -25,14 +22,19 @@ public:
     /// Before the runs begin.
     void begin(Runs& runs);
 
+    /// As in GROMACS, the exchange of a step comes when that step has been taken and written.
     bool is_due(std::int64_t step) const {
-        return step > settings_.first_step && falls_on(step, options_.interval);
+        return step - 1 > settings_.first_step && step < last_step_of(settings_) &&
+               falls_on(step - 1, options_.interval);
     }
     std::int64_t next_after(std::int64_t step) const {
-        return step - step % options_.interval + options_.interval;
+        return falls_on(step, options_.interval)
+                   ? step + 1
+                   : step - step % options_.interval + options_.interval + 1;
     }
 
-    /// Between the step's checkpoint and its frame. It gives up if a run fails.
+    /// The exchange of `step`, with the runs at the next one: after its checkpoint, and before its
+    /// frame. It gives up if a run fails.
     void attempt(Runs& runs, std::int64_t step);
 
     /// For the terminal.

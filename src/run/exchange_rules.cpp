@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "output/digest.h"
+#include "output/process.h"
 #include "run/agreement.h"
 #include "run/context.h"
 #include "support/errors.h"
@@ -15,7 +16,7 @@ namespace {
 
 // Facts are named as in a checkpoint's fingerprint. These lists hold the beginnings of names.
 
-/// The ladder itself, and what changes no distribution.
+/// The ladder itself, and what changes no distribution that matters.
 constexpr std::string_view free_to_differ[] = {"ref-t",
                                                "ref-p",
                                                "ensemble-temperature",
@@ -120,11 +121,12 @@ void require_alike(const ExchangeOptions& options, const Replicas& replicas, int
                      : format("\n  {}: '{}' and '{}'", name, expected, value);
     }
     if (lines.empty()) return;
-    throw InputError(format(
-        "{} and {} cannot be exchanged, as they differ in{}{}", replicas.name(0),
-        replicas.name(replica), lines,
-        is_in_potential ? "\nWith -hrex (--hrex for tessera run) their potentials may differ."
-                        : ""));
+    if (is_in_potential)
+        lines += "\nWith -hrex (--hrex for tessera run) their potentials may differ.";
+    if (lines.find("the box:") != std::string::npos)
+        lines += "\nStart all replicas from one box, or give them a barostat.";
+    throw InputError(format("{} and {} cannot be exchanged, as they differ in{}", replicas.name(0),
+                            replicas.name(replica), lines));
 }
 
 double temperature_of(const Settings& settings) {
@@ -135,22 +137,22 @@ double temperature_of(const Settings& settings) {
         throw InputError("exchange needs equilibrium, but the deck accelerates atoms or deforms");
     const bool is_coupled = settings.thermostat.method != Thermostat::none ||
                             settings.integrator == Integrator::langevin;
-    double temperature = 0;
+    std::optional<double> temperature;
     for (const HeatBath& bath : settings.thermostat.baths) {
         if (!is_coupled || bath.coupling_time < 0) continue;
         if (bath.annealing != Annealing::none)
             throw InputError("exchange needs a constant temperature, but the deck has annealing");
-        if (temperature > 0 && bath.temperature != temperature) {
+        if (temperature && bath.temperature != temperature) {
             throw InputError(
                 format("exchange needs one temperature in a deck, but ref-t has {:g} "
                        "and {:g}",
-                       temperature, bath.temperature));
+                       *temperature, bath.temperature));
         }
         temperature = bath.temperature;
     }
-    if (temperature <= 0)
+    if (temperature.value_or(0) <= 0)
         throw InputError("exchange needs a temperature: set tcoupl, or integrator = sd, and ref-t");
-    return temperature;
+    return *temperature;
 }
 
 /// The pressure along the edges that can change, if it is the same along all of them.
@@ -168,6 +170,26 @@ std::optional<double> hydrostatic_pressure(const BarostatSettings& barostat) {
     return pressure.value_or(0);
 }
 
+bool differ_in(const std::vector<Facts>& facts, const std::string& name) {
+    return facts.front().contains(name) && std::ranges::any_of(facts, [&](const Facts& of) {
+               return of.at(name) != facts.front().at(name);
+           });
+}
+
+/// A shell sorts t1 to t10 by their names. A ladder in both temperature and lambda may wind.
+void warn_if_unordered(const Ladder& ladder) {
+    const auto is_in_order = [&](auto member) {
+        return std::ranges::is_sorted(ladder.rungs, std::less{}, member) ||
+               std::ranges::is_sorted(ladder.rungs, std::greater{}, member);
+    };
+    if (ladder.varies(&Rung::temperature) && ladder.varies(&Rung::lambda_state)) return;
+    if (is_in_order(&Rung::temperature) && is_in_order(&Rung::lambda_state)) return;
+    output::tell(format(
+        "tessera: warning: the replicas are not in the order of {}. Only neighbours on the command "
+        "line swap, so few swaps will be taken.",
+        ladder.varies(&Rung::temperature) ? "ref-t" : "init-lambda-state"));
+}
+
 /// Between equal temperatures and pressures, the work of a barostat cancels whatever its form.
 void require_known_weights(const Ladder& ladder, const Settings& settings,
                            const std::vector<Facts>& facts) {
@@ -176,9 +198,8 @@ void require_known_weights(const Ladder& ladder, const Settings& settings,
             "tcoupl = Berendsen narrows the distribution of the energy, which exchange in "
             "temperature relies on: use v-rescale");
     }
-    const bool pressures_differ = std::ranges::any_of(
-        facts, [&](const Facts& of) { return of.at("ref-p") != facts.front().at("ref-p"); });
-    if (!ladder.has_barostat || !(pressures_differ || ladder.varies(&Rung::temperature))) return;
+    const bool weights_differ = differ_in(facts, "ref-p") || ladder.varies(&Rung::temperature);
+    if (!ladder.has_barostat || !weights_differ) return;
     if (!hydrostatic_pressure(settings.barostat) ||
         settings.barostat.coupling == BoxCoupling::surface_tension) {
         throw InputError(
@@ -210,15 +231,18 @@ Ladder check_exchange(const ExchangeOptions& options, Replicas& replicas,
     const Settings& own = *candidates[replicas.local().front()].settings;
     const bool pulls_from_start =
         std::ranges::any_of(own.pull.coordinates, &PullCoordinate::adds_start);
-    const Ladder ladder = {replicas.gather<Rung>([&](int replica) { return rungs[replica]; }),
-                           own.barostat.method != Barostat::none,
-                           options.of_hamiltonians || pulls_from_start};
+    Ladder ladder = {replicas.gather<Rung>([&](int replica) { return rungs[replica]; }),
+                     own.barostat.method != Barostat::none,
+                     options.of_hamiltonians || pulls_from_start};
     if (!ladder.evaluates_others && !ladder.varies(&Rung::temperature) &&
         !ladder.varies(&Rung::pressure) && !ladder.varies(&Rung::lambda_state)) {
         throw InputError(
             "there is nothing to exchange: all replicas have the same ref-t, ref-p and "
             "init-lambda-state");
     }
+    // The errors of different grids would not cancel between two replicas' energies.
+    ladder.evaluates_others |= differ_in(facts, "the PME grid");
+    if (options.random_pairs < 2 && replicas.world().is_root()) warn_if_unordered(ladder);
     replicas.for_each(
         [&](int replica) { require_known_weights(ladder, *candidates[replica].settings, facts); });
     return ladder;

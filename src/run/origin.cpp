@@ -45,7 +45,7 @@ void on_root(const mpi::Communicator& ranks, const std::function<void()>& action
 }  // namespace
 
 Origin::Origin(RunOptions options, const mpi::Communicator& ranks)
-    : options_(std::move(options)), ranks_(ranks) {
+    : options_(std::move(options)), unnumbered_(options_.files.prefix), ranks_(ranks) {
     on_root(ranks_, [&] { lock_ = std::make_unique<output::PrefixLock>(options_.files.prefix); });
     if (options_.resume) {
         const output::Prefix names = checkpoint_names();
@@ -88,8 +88,8 @@ void Origin::keep_to(const mpi::Communicator& ranks, const std::string& why) {
 void Origin::number_part() {
     output::RecorderOptions& files = options_.files;
     if (!files.mdrun) return;
-    if (cpt_) files.mdrun->part = cpt_->part + 1;
-    if (!options_.appends.value_or(true)) files.prefix = files.prefix.of_part(files.mdrun->part);
+    files.mdrun->part = cpt_ ? cpt_->part + 1 : 1;
+    if (!options_.appends.value_or(true)) files.prefix = unnumbered_.of_part(files.mdrun->part);
 }
 
 void Origin::read_checkpoint(const fs::path& path) {
@@ -126,7 +126,10 @@ void Origin::go_back_to(std::optional<std::int64_t> step) {
         read_earlier_state();
     }
     passed_over_ = names.checkpoint();
-    note(format("Leaving aside the checkpoint of step {}, which another replica lacks.", ahead));
+    number_part();
+    note(format(
+        "tessera: note: {} leaves aside its checkpoint of step {}, which another replica lacks",
+        options_.name, ahead));
 }
 
 void Origin::find_checkpoint(const output::Prefix& names) {

@@ -71,6 +71,7 @@ private:
     void note(const std::string& text);
 
     RunOptions options_;
+    output::Prefix unnumbered_;  // its files' names without a part
     mpi::Communicator ranks_;
     std::unique_ptr<output::PrefixLock> lock_;
     std::optional<output::Checkpoint> resumed_;

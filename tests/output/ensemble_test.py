@@ -166,6 +166,14 @@ class Independent(EnsembleTest):
         self.assertLess(int(starts.pop()), step)
         self.assertTrue(all(self.same(f"whole/{index}", f"cut/{index}") for index in range(3)))
 
+    def test_a_new_folder_costs_the_others_nothing(self):
+        line = f"{self.deck('a')} {self.deck('b')} -o md --resume"
+        self.tessera(f"{line} --max-hours 1e-9")
+        self.lose_last_checkpoint("b")
+        self.tessera(line)
+        self.assertIn("Resuming at step", self.text("a/md.log"))
+        self.assertEqual([self.summary(deck)["steps"] for deck in "ab"], [40, 40])
+
     def test_a_failed_replica_holds_no_other_back(self):
         line = f"{self.deck('a')} {self.deck('b', 'gen-temp=1e9')} -o md --resume --max-hours 1e-9"
         self.tessera(line, status=1)
@@ -191,7 +199,7 @@ class Exchange(EnsembleTest):
                 more = f"{PRESSURE} ref-t={t},{t} ref-p={p} gen-seed={t} nstcalcenergy=10"
                 self.deck(f"{parent}/{index}", more)
         self.tessera("plain/0 plain/1 -o md --steps 10")
-        self.tessera("swap/0 swap/1 -o md --steps 12 --replex 10 --reseed 18")
+        self.tessera("swap/0 swap/1 -o md --steps 12 --replex 9 --reseed 10")  # swaps step 10
 
         def last(folder, name):  # of the samples at steps 0 and 10
             row = self.summary(folder)["statistics"][name]
@@ -256,7 +264,7 @@ class Exchange(EnsembleTest):
                 self.deck(f"{parent}/{index}", f"{PULL} pull-coord1-init={reference}")
         said = self.tessera("swap/0 swap/1 -o md --replex 10", status=2)
         self.assertIn("pull-coord1-init: '0.52' and '0.6'\nWith -hrex", said)
-        self.tessera("swap/0 swap/1 -o md --replex 10 --hrex")
+        self.tessera("swap/0 swap/1 -o md --replex 9 --hrex")
         self.tessera("plain/0 plain/1 -o md --steps 10")
         x = [float(self.text(f"plain/{index}/md_pullx.xvg").split()[-1]) for index in range(2)]
         expected = 500 * (x[1] - x[0]) * (references[1] - references[0]) / (BOLTZMANN * 300)
@@ -301,6 +309,35 @@ class Exchange(EnsembleTest):
         self.assertIn(re.search(r"Acceptance.*\n.* 9 attempts", whole).group(), self.tessera(line))
         self.assert_same_ladders("whole", "cut")
 
+    def test_a_kill_at_the_very_end_makes_no_further_exchange(self):
+        line = f"{self.ladder('t')} -o md --replex 13 --resume"
+        self.tessera(line)
+        exchanges, structure = self.exchanges("t/2"), self.text("t/2/md.gro")
+        (self.folder / "t/2/md.gro").unlink()
+        self.tessera(line)
+        self.assertEqual((self.exchanges("t/2"), self.text("t/2/md.gro")), (exchanges, structure))
+
+    def test_other_grids_do_not_offset_the_cost(self):
+        for parent, more in (("plain", ""), ("cross", "--hrex")):
+            decks = [
+                self.deck(f"{parent}/{n}", f"ref-t={t},{t} coulombtype=PME fourierspacing={h}")
+                for n, (t, h) in enumerate([(300, 0.12), (310, 0.25)])
+            ]
+            self.tessera(f"{' '.join(decks)} -o md --replex 2 --steps 4 {more}")
+        self.assertEqual(self.costs("plain/0"), self.costs("cross/0"))
+
+    def test_a_ladder_out_of_order_is_warned_of(self):
+        for parent, order, warns in (("up", (330, 315, 300), 0), ("mixed", (300, 330, 315), 1)):
+            said = self.tessera(f"{self.ladder(parent, '', order)} -o md --replex 5 --steps 1")
+            self.assertEqual(said.count("not in the order of ref-t"), warns)
+
+    def test_plumed_is_accepted_only_if_it_does_nothing(self):
+        line = f"{self.ladder('t')} -o md --replex 5 --hrex --steps 1 --plumed plumed.dat"
+        (self.folder / "plumed.dat").write_text("# nothing\n\n")
+        self.tessera(line)
+        (self.folder / "plumed.dat").write_text("d: DISTANCE ATOMS=1,2\n")
+        self.assertIn("PLUMED cannot act on an ensemble", self.tessera(line, status=2))
+
     def test_the_page_and_the_log_count_the_same_round_trips(self):
         self.tessera(f"{self.ladder('t', '', (300, 300.001, 300.002))} -o md --replex 2")
         log = self.text("t/1/md.log")
@@ -317,7 +354,10 @@ class Exchange(EnsembleTest):
         folders = self.ladder("t", "", (300, 300.001, 300.002)).split()
         for folder in folders:
             self.call("gmx", "grompp", "-f", "run.mdp", "-maxwarn", "5", cwd=folder)
-        mdrun = [TESSERA, "mdrun", "--backend", "reference", "-multidir", *folders, "-cpi"]
+        shutil.copytree(self.folder / "t", self.folder / "alone")
+        mdrun = [TESSERA, "mdrun", "--backend", "reference", "-cpi", "-multidir"]
+        self.call(*mdrun, "alone/0", "alone/1", "alone/2")
+        mdrun += folders
         self.call(*mdrun, "-replex", "10", "-reseed", "5", "-nsteps", "15")
         self.call(*mdrun, "-replex", "10")
         self.call("demux", "t/2/md.log")
@@ -326,6 +366,19 @@ class Exchange(EnsembleTest):
         self.assertEqual([row[0] for row in rows], ["0.00", "0.02", "0.04", "0.06"])
         self.assertEqual(self.text("t/0/md.log").count("Replica random seed: 5\n"), 2)
         self.assertTrue((self.folder / "t/1/confout.gro").exists())
+        self.call(TESSERA, "plot", "t/1/md")
+        self.assertIn("round trips", self.text("t/1/md.html"))
+
+        # The temperatures are all but equal, so each walker moves as if nothing were swapped.
+        parts = [f"{folder}/traj_comp.xtc" for folder in folders]
+        self.call("gmx", "trjcat", "-f", *parts, "-demux", "replica_index.xvg", input="0\n")
+        for walker in range(3):
+            dump = self.call("gmx", "dump", "-f", f"{walker}_trajout.xtc")
+            alone = self.call("gmx", "dump", "-f", f"alone/{walker}/traj_comp.xtc")
+            path, wanted = (re.findall(r" x\[ +50\]=\{(.*)\}", x) for x in (dump, alone))
+            self.assertEqual(len(path), 5)
+            for places in zip(path, wanted, strict=True):
+                self.assertLess(math.dist(*(json.loads(f"[{x}]") for x in places)), 0.005)
 
 
 class OnDevice(EnsembleTest):
