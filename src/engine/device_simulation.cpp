@@ -79,16 +79,27 @@ void DeviceSimulation::constrain_start() {
     set_state(std::move(start));
 }
 
-State DeviceSimulation::state() {
-    wait();
+/// Velocity Verlet's last half kick needs the forces of the present step.
+void DeviceSimulation::complete_velocities() {
     const StepWorkload workload = context_.stages().motion.workload_of(context_.step());
-    if (workload.completes_velocities) {
-        context_.compute_forces(workload);
-        gpu::Plan plan;
-        context_.stages().motion.complete_velocities(plan, context_.step());
-        device_.run(plan);
-    }
-    return context_.state();
+    if (!workload.completes_velocities) return;
+    context_.compute_forces(workload);
+    gpu::Plan plan;
+    context_.stages().motion.complete_velocities(plan, context_.step());
+    device_.run(plan);
+}
+
+State DeviceSimulation::state() {
+    return frame(true)();
+}
+
+PendingState DeviceSimulation::frame(bool needs_velocities) {
+    wait();
+    complete_velocities();
+    if (setup_.has_several_ranks() || setup_.settings.driving.has_flow())
+        return as_pending(context_.state());
+    return snapshots_.take(context_.stages().domain, context_.state_without_atoms(),
+                           needs_velocities);
 }
 
 void DeviceSimulation::set_state(State state) {

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "domain/snapshots.h"
 #include "engine/stepper.h"
 
 namespace tessera::engine {
@@ -22,6 +23,7 @@ public:
     std::vector<Sample> take_samples() override { return context().take_samples(); }
     std::vector<PullRow> take_pull_rows() override { return context().take_pull_rows(); }
     State state() override;
+    PendingState frame(bool needs_velocities) override;
     Box box() override { return context().stages().domain.read_box(); }
     void set_state(State state) override;
     void set_parameter(std::string_view name, double value) override;
@@ -39,11 +41,13 @@ public:
 
 private:
     Stepper& stepper();
+    void complete_velocities();
 
     gpu::Device& device_;
     RunSetup setup_;
     StepContext context_;
     std::optional<Stepper> stepper_;  // only for dynamics
+    domain::Snapshots snapshots_;
 };
 
 }  // namespace tessera::engine

@@ -152,6 +152,7 @@ void Stages::add_search(gpu::Plan& plan) const {
                    {domain.status.memory(), offsetof(Status, listed_terms), sizeof(int)});
     }
     for (const auto& force : forces) force->add_after_sort(plan);
+    sites.add_after_sort(plan);
     motion.add_after_sort(plan);
     list.add_search(plan);
     if (halo_list) halo_list->add_search(plan);
@@ -186,6 +187,7 @@ void Stages::add_forces_on_atoms_and_sites(gpu::Plan& plan, const StepWorkload& 
     const auto add_local_work = [&] {
         if (!halo_list) for_each_force(&Force::add_forces);
         add_pairs(plan, list, workload, step_offset);
+        if (!halo_list) for_each_force(&Force::add_after_pairs);
     };
     for (const auto& force : forces) force->add_parameters(plan, step_offset);
     if (overlap_ == Overlap::side_lane) plan.alongside(add_local_work);

@@ -254,6 +254,7 @@ void StepContext::search() {
         if (rebuilds_sites()) {
             sort();
             gpu::Plan plan;
+            stages_->sites.add_after_sort(plan);
             stages_->sites.add_construct(plan);
             device_.run(plan);
         }

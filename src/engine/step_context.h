@@ -78,6 +78,7 @@ public:
     bool expect_samples(int count, int steps);
 
     State state() const;
+    State state_without_atoms() const;
 
 private:
     void build(const Capacities& capacities, const State& start, std::span<const AtomRecord> atoms);
@@ -91,7 +92,6 @@ private:
     void submit_forces(const StepWorkload& workload);
     bool search_and_compute_energies();
     void fetch_samples();
-    State state_without_atoms() const;
     [[noreturn]] void fail_beyond_cutoff(const Status& status) const;
     [[noreturn]] void fail(const Status& status) const;
 

@@ -1,6 +1,7 @@
 #include "forces/pair_forces.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "forces/polynomial_fit.h"
@@ -113,6 +114,16 @@ int usual_registers(bool has_charges) {
     return has_charges ? 64 : 56;
 }
 
+/// So many that the device has about a full set of resident teams.
+int teams_per_row(const domain::Domain& domain) {
+    constexpr int resident_teams_per_unit = 32;
+    const gpu::Capabilities& device = domain.device.capabilities();
+    const int clusters = domain.system_atoms / (CLUSTER_SIZE * domain.ranks.size());
+    const int fitting = resident_teams_per_unit * device.compute_units / std::max(clusters, 1);
+    return static_cast<int>(
+        std::bit_floor<unsigned>(std::clamp(fitting, 1, search::most_teams_per_row)));
+}
+
 }  // namespace
 
 PairForces::PairForces(domain::Domain& domain, const search::PairTopology& topology,
@@ -121,6 +132,7 @@ PairForces::PairForces(domain::Domain& domain, const search::PairTopology& topol
       topology_(topology),
       tuning_(tuning),
       energy_groups_(system.energy_groups.count()),
+      teams_per_row_(teams_per_row(domain)),
       constants_(domain.constants()) {
     const LennardJonesTable& table = topology.types.table;
     const std::vector<float2> scaled = scaled_for_kernels(table);
@@ -136,6 +148,7 @@ PairForces::PairForces(domain::Domain& domain, const search::PairTopology& topol
     set_coulomb_ratio(constants_, physics);
     constants_.set("HAS_CHARGES", topology.has_charges)
         .set("HAS_CHARGE_ONLY_ATOMS", topology.has_atoms_without_lennard_jones)
+        .set("TEAMS_PER_ROW", runs_gpu_shapes(domain.device.capabilities()) ? teams_per_row_ : 1)
         .set("LJ_TYPES", table.types)
         .set("MOST_TILE_TYPES", tile_types)
         .set("UNIFORM_SIX_C6", uniform ? double{scaled.back().x} : 0.0)
@@ -201,7 +214,7 @@ void PairForces::add_forces(gpu::Plan& plan, const search::PairList& list,
         arguments = arguments_for(list, end);
         arguments.insert(arguments.end(), {{"first_cluster", first}, {"step_offset", step_offset}});
         domain_.launch(plan, gpu::Phase::pairs, program_(workload).kernel("pair_forces"),
-                       (end - first) * team_size, arguments);
+                       (end - first) * teams_per_row_ * team_size, arguments);
     }
 
     if (!workload.energies || !group_energies_ || slice.index > 0) return;

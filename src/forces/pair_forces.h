@@ -24,8 +24,7 @@ public:
     PairForces(const PairForces&) = delete;
 
     /// Every step launches this before it moves an atom, so it also halts a step whose lists the
-    /// step
-    /// before has outrun.
+    /// step before has outrun.
     void add_forces(gpu::Plan& plan, const search::PairList& list, const StepWorkload& workload,
                     int step_offset = 0, Slice slice = {}) const;
 
@@ -37,7 +36,7 @@ private:
     const domain::Domain& domain_;
     const search::PairTopology& topology_;
     search::Tuning tuning_;
-    int energy_groups_;
+    int energy_groups_, teams_per_row_;
     gpu::Constants constants_;
     gpu::Buffer<float2> lj_table_;
     gpu::Buffer<float> grid_charges_;

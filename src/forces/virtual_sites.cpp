@@ -35,16 +35,26 @@ VirtualSites::VirtualSites(const domain::Domain& domain, const System& system) :
 
     templates_ = {domain.device, templates};
     parents_ = {domain.device, parents};
+    shapes_ = {domain.device, static_cast<std::size_t>(domain.atoms.owned_slots)};
+    near_ = {domain.device, shapes_.size()};
     program_ = domain.device.compile("forces/virtual_sites.cl",
                                      domain.constants().set("ONLY_MEANS", only_means));
+}
+
+void VirtualSites::add_after_sort(gpu::Plan& plan) const {
+    if (empty()) return;
+    domain_.launch(
+        plan, gpu::Phase::sort, program_->kernel("find_parents"), domain_.atoms.owned_slots,
+        {{"templates", templates_}, {"parents", parents_}, {"shapes", shapes_}, {"near", near_}});
 }
 
 void VirtualSites::add_construct(gpu::Plan& plan) const {
     for (int level = 1; level <= levels_; ++level) {
         domain_.halo->add_share_positions(plan);
-        domain_.launch(plan, gpu::Phase::update, program_->kernel("construct_sites"),
-                       domain_.atoms.owned_slots,
-                       {{"level", level}, {"templates", templates_}, {"parents", parents_}});
+        domain_.launch(
+            plan, gpu::Phase::update, program_->kernel("construct_sites"),
+            domain_.atoms.owned_slots,
+            {{"level", level}, {"shapes", shapes_}, {"near", near_}, {"parents", parents_}});
     }
 }
 
@@ -53,7 +63,8 @@ void VirtualSites::add_spread(gpu::Plan& plan, const StepWorkload& workload) con
         domain_.launch(plan, gpu::Phase::update, program_->kernel("spread_sites"),
                        domain_.atoms.owned_slots,
                        {{"level", level},
-                        {"templates", templates_},
+                        {"shapes", shapes_},
+                        {"near", near_},
                         {"parents", parents_},
                         {"with_virial", int{workload.virial}}});
         domain_.halo->add_return_forces(plan);

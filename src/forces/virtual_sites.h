@@ -15,6 +15,9 @@ public:
 
     bool empty() const { return levels_ == 0; }
 
+    /// The others need this, whenever atoms have changed slots.
+    void add_after_sort(gpu::Plan& plan) const;
+
     /// Moves each owned site to the image of its place that is nearest to where it was. The halo's
     /// copies of the last level are left stale.
     void add_construct(gpu::Plan& plan) const;
@@ -27,6 +30,8 @@ private:
     int levels_ = 0;
     gpu::Buffer<SiteTemplate> templates_;
     gpu::Buffer<SiteParent> parents_;
+    gpu::Buffer<SiteTemplate> shapes_;  // by owned slot
+    gpu::Buffer<NearParents> near_;     // likewise
     std::shared_ptr<gpu::Program> program_;
 };
 

@@ -27,9 +27,12 @@ public:
     }
     void write_one(const T& value, std::size_t index = 0) const { write({&value, 1}, index); }
 
+    void read_into(std::span<T> values, std::size_t first = 0) const {
+        memory_->read(values.data(), first * sizeof(T), values.size_bytes());
+    }
     std::vector<T> read(std::size_t first, std::size_t count) const {
         std::vector<T> values(count);
-        memory_->read(values.data(), first * sizeof(T), count * sizeof(T));
+        read_into(values, first);
         return values;
     }
     std::vector<T> read() const { return read(0, size_); }

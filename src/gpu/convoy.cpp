@@ -6,6 +6,7 @@
 
 #include "support/arithmetic.h"
 #include "support/stopwatch.h"
+#include "support/waiting.h"
 
 namespace tessera::gpu {
 namespace {
@@ -79,7 +80,7 @@ void Convoy::wait(int member) {
         if (!works) attend(member, true);
         own.waits = true;
         stand_down();
-        for (int seen = releases_; own.waits; seen = releases_) releases_.wait(seen);
+        for (int seen = releases_; own.waits; seen = releases_) wait_for_change(releases_, seen);
         if (!works) attend(member, false);
     }
     if (failure_) std::rethrow_exception(failure_);

@@ -170,6 +170,10 @@ public:
     virtual std::vector<PullRow> take_pull_rows() { return {}; }
 
     virtual State state() = 0;
+
+    /// state() for a trajectory, whose writer takes the work that a device need not wait for.
+    virtual PendingState frame(bool /*needs_velocities*/) { return as_pending(state()); }
+
     virtual Box box() { return state().box; }
 
     /// Goes on as a new simulation would from this state, whose atoms the first rank alone needs.

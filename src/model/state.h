@@ -54,4 +54,11 @@ struct State {
     bool keeps_sites = false;  // virtual sites count where they are; then no step may be taken
 };
 
+/// A state that has been taken, but not yet put in order. Any thread may call it, once.
+using PendingState = std::function<State()>;
+
+inline PendingState as_pending(State state) {
+    return [state = std::move(state)]() mutable { return std::move(state); };
+}
+
 }  // namespace tessera

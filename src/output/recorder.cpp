@@ -49,11 +49,8 @@ std::filesystem::path prepare_files(const Settings& settings, const RecorderOpti
     suffixes.insert(suffixes.begin(), {".log", ".edr"});
     if (DhdlRecord::has_file(settings) && !settings.minimises())
         suffixes.emplace_back(DhdlRecord::suffix);
+    for (const std::string& suffix : PullFiles::suffixes(settings)) suffixes.push_back(suffix);
     for (const std::string& suffix : suffixes) {
-        if (!resumed || std::ranges::count(resumed->outputs, suffix, &OutputPosition::suffix) == 0)
-            back_up(prefix.with(suffix));
-    }
-    for (const std::string& suffix : PullFiles::suffixes(settings)) {
         if (!resumed || std::ranges::count(resumed->outputs, suffix, &OutputPosition::suffix) == 0)
             back_up(prefix.with(suffix));
     }
@@ -174,8 +171,9 @@ Frame Recorder::whole_frame(State& state) const {
             .lambda = lambdas[LambdaPart::remaining]};
 }
 
-void Recorder::add_frame(State state, std::vector<Vec3> forces) {
-    background_.post([this, state = std::move(state), forces = std::move(forces)]() mutable {
+void Recorder::add_frame(PendingState pending, std::vector<Vec3> forces) {
+    background_.post([this, pending = std::move(pending), forces = std::move(forces)] {
+        State state = pending();
         Frame frame = whole_frame(state);
         frame.forces = forces;
         trajectories_.append(frame);

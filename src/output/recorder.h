@@ -50,7 +50,7 @@ public:
     /// Opens the log's account of this process.
     void begin(const Report& report);
 
-    void add_frame(State state, std::vector<Vec3> forces);
+    void add_frame(PendingState pending, std::vector<Vec3> forces);
     void add_last_positions(State state);  // to the TRR file, whatever the step
     void add_samples(std::vector<Sample> samples);
     void add_last_sample(Sample sample);

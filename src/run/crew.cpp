@@ -1,5 +1,7 @@
 #include "run/crew.h"
 
+#include "support/waiting.h"
+
 namespace tessera::run {
 
 Crew::Crew(int threads) {
@@ -24,7 +26,7 @@ void Crew::share_out(int count, const std::function<void(int)>& task) {
     unclaimed_ = count;
     ++postings_;
     postings_.notify_all();
-    for (int left = unfinished_; left > 0; left = unfinished_) unfinished_.wait(left);
+    for (int left = unfinished_; left > 0; left = unfinished_) wait_for_change(unfinished_, left);
 }
 
 void Crew::work() {
@@ -33,7 +35,7 @@ void Crew::work() {
             (*task_)(count_ - left);
             if (--unfinished_ == 0) unfinished_.notify_all();
         }
-        postings_.wait(seen);
+        wait_for_change(postings_, seen);
     }
 }
 

@@ -144,7 +144,9 @@ void Loop::record_pull_rows() {
 void Loop::record_frame() {
     if (!output::has_frame(run_.settings.output, step_)) return;
     const Reporter::OutputTimer timer(reporter_);
-    State frame = state();
+    PendingState frame =
+        start_.resumed ? as_pending(state())
+                       : simulation_.frame(falls_on(step_, run_.settings.output.velocity_interval));
     std::vector<Vec3> forces;
     if (falls_on(step_, run_.settings.output.force_interval)) forces = simulation_.forces();
     if (run_.recorder) run_.recorder->add_frame(std::move(frame), std::move(forces));

@@ -96,7 +96,8 @@ private:
             State state = state_at(descent);
             std::vector<Vec3> forces;
             if (falls_on(lowest_->step, output.force_interval)) forces = simulation_.forces();
-            if (run_.recorder) run_.recorder->add_frame(std::move(state), std::move(forces));
+            if (run_.recorder)
+                run_.recorder->add_frame(as_pending(std::move(state)), std::move(forces));
         }
         pacer_.look(1);
         if (pacer_.summary_is_due()) reporter_.write_summary(simulation_);

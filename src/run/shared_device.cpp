@@ -34,9 +34,8 @@ SharedDevice::SharedDevice(const engine::SimulationOptions& options, Replicas& r
     const gpu::Capabilities& has = whole_.device->capabilities();
     const int local = size_of(replicas.local());
 
-    // A CPU's kernels cut their work into a piece for each core, and pay for every piece.
-    const bool divides_cores = !has.is_gpu && !options.deterministic;
-    compute_units_ = divides_cores ? divide_up(has.compute_units, local) : has.compute_units;
+    // Kernels cut small work into pieces to fill the compute units, and pay for every piece.
+    compute_units_ = divide_up(has.compute_units, options.deterministic ? 1 : local);
 
     // Shared launches run other binaries, in which NVIDIA's OpenCL compiler rounds otherwise.
     if (has.shares_launches && !options.deterministic) form_convoys();

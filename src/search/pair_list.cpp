@@ -18,7 +18,7 @@ constexpr double row_spread = 1.45;
 constexpr double growth = 1.15;
 
 /// Force kernels fetch this far beyond the entry they work on, even in the last row.
-constexpr std::size_t read_ahead = 256;
+constexpr std::size_t widest_team = 64, read_ahead = widest_team * (most_teams_per_row + 1);
 
 int with_room(double needed) {
     return round_up(static_cast<int>(needed), row_alignment);

@@ -8,6 +8,9 @@
 
 namespace tessera::search {
 
+/// That share a row in the pair kernel.
+inline constexpr int most_teams_per_row = 8;
+
 /// The capacity of each row of a pair list.
 struct RowCapacity {
     int entries = 0;

@@ -65,8 +65,19 @@ void compile_the_rest(gpu::Device& device) {
                           .coordinates = {{.geometry = PULL_CYLINDER, .groups = {1, 2}},
                                           {.type = PULL_CONSTRAINT, .groups = {1, 2}}},
                           .follows_centres = true};
-    forces::PullForce(domain, deck.system, deck.settings).add_finish(plan, forces_and_energies, 0);
-    device.compile("forces/bias.cl", domain.constants());
+    const forces::PullForce pull(domain, deck.system, deck.settings);
+    pull.add_after_pairs(plan, forces_and_energies, 0);
+    for (const char* plain : {"forces/bias.cl", "forces/dipole_correction.cl"})
+        device.compile(plain, domain.constants());
+    for (const char* summing : {"forces/walls.cl", "forces/distance_restraints.cl"}) {
+        const domain::ForceProgram program(
+            domain, [&](const gpu::Constants& constants, const StepWorkload&) {
+                return device.compile(summing, constants);
+            });
+        program(forces_and_energies);
+    }
+    device.compile("dynamics/driving.cl", gpu::Constants().set("SLOTS_PER_ITEM", 4));
+    device.compile("words.cl", {});
 
     const bench::Reduction reduction(device, bench::all_patterns().front(), 1024);
     bench::copy_bandwidth(device, 1024);

@@ -116,6 +116,7 @@ struct Stages {
 
     Evaluation compute(const StepWorkload& workload) const {
         gpu::Plan plan;
+        sites.add_after_sort(plan);
         sites.add_construct(plan);
         listed.add_after_sort(plan);
         listed.add_forces(plan, workload, step_offset);
@@ -193,6 +194,7 @@ TEST_P(ListedVariants, SitesKeepTheirImage) {
 
     const Stages stages(device(), sample, false);
     gpu::Plan plan;
+    stages.sites.add_after_sort(plan);
     stages.sites.add_construct(plan);
     device().run(plan);
     const std::vector<Vec3> built = domain::collect(stages.domain, stages.domain.atoms.positions);
@@ -229,6 +231,8 @@ TEST_P(ListedVariants, TwoRanksComputeEachTermOnceAndMissingAtomsShow) {
             gpu::Plan plan;
             stages.listed.add_after_sort(plan);
             stages.listed.add_forces(plan, forces_and_energies, 0);
+            if (stages.domain.atoms.slots > stages.domain.atoms.owned_slots)
+                stages.distances.add_forces(plan, forces_and_energies, 0);
             stages.external.add_forces(plan, forces_and_energies, 0);
             device().run(plan);
             count += stages.domain.status.read_one().listed_terms;

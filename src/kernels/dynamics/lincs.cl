@@ -28,7 +28,7 @@ INLINE Link load_link(BlockLink stored, LOCAL const float4* places, Cell cell) {
     link.partner = acts ? stored.partner : NO_PARTNER;
     link.distance = stored.distance;
     link.length_change = 0.0f;
-    link.bond = nearest_image(cell, xyz(own) - xyz(other));
+    link.bond = acts ? nearest_image(cell, xyz(own) - xyz(other)) : make_float3(1.0f, 0.0f, 0.0f);
     link.inverse_mass_sum = own.w + other.w;
     link.flow = make_float3(0.0f, 0.0f, 0.0f);
     link.impulse = 0.0f;
@@ -36,22 +36,25 @@ INLINE Link load_link(BlockLink stored, LOCAL const float4* places, Cell cell) {
 }
 
 INLINE float3 relative_rate(const Link* link, float4 own, LOCAL const float4* rates) {
-    const float3 stored = xyz(own) - xyz(rates[link->partner]);
+    const float3 stored = xyz(own) - xyz(rates[max(link->partner, 0)]);
     return HAS_FLOW ? stored + link->flow : stored;
 }
 
-INLINE float3 sweep_once(Link* links, LOCAL const float4* rates, float time) {
+/// A GPU also works through the links that are idle: without branches, it overlaps their latencies.
+INLINE float3 sweep_once(Link* links, LOCAL const float4* rates, float time, const bool projects) {
     const float4 own = rates[local_id()];
     float3 total = make_float3(0.0f, 0.0f, 0.0f);
     UNROLL
     for (int i = 0; i < LINKS; ++i) {
         Link* link = &links[i];
-        if (link->partner == NO_PARTNER) continue;
+        const bool is_idle = link->partner == NO_PARTNER;
+        if (CPU_SHAPES && is_idle) continue;
         const float3 relative = relative_rate(link, own, rates);
-        const float impulse =
-            time == 0.0f
+        const float needed =
+            projects
                 ? lincs_projection(link->bond, relative, link->inverse_mass_sum)
                 : lincs_impulse(link->bond, link->distance, relative, time, link->inverse_mass_sum);
+        const float impulse = is_idle ? 0.0f : needed;
         link->impulse += impulse;
         total += impulse * link->bond;
     }
@@ -139,7 +142,9 @@ void sweep_constraints(GLOBAL const BlockMember* RESTRICT members,
     group_barrier();
 
     for (int sweep = 0; sweep < sweeps; ++sweep) {
-        const float3 rate = sweep_once(links, rates + (sweep & 1) * LINCS_BLOCK, time);
+        LOCAL const float4* present = rates + (sweep & 1) * LINCS_BLOCK;
+        const float3 rate = time == 0.0f ? sweep_once(links, present, time, true)
+                                         : sweep_once(links, present, time, false);
         rates[(~sweep & 1) * LINCS_BLOCK + local_id()] = with_w(rate, weight);
         group_barrier();
     }

@@ -1,11 +1,13 @@
 // Short-range forces. A team takes a cluster; each member takes one entry of its row at a time and
-// meets it with all eight atoms, so the inner loop needs no exchange between members.
+// meets it with all eight atoms, so the inner loop needs no exchange between members. Where
+// the clusters are too few to fill the device, TEAMS_PER_ROW teams take turns at a row's rounds.
 #include "kernels/force_array.h"
 #include "kernels/forces/cluster_tile.h"
 #include "kernels/status.h"
 #include "kernels/sums.h"
 
 #define GROUP_SIZE TEAM_GROUP(TUNED_GROUP_SIZE)
+#define ROW_STRIDE (TEAMS_PER_ROW * TEAM_SIZE)
 
 /// One member's share of a cluster's results.
 typedef struct {
@@ -55,14 +57,14 @@ INLINE void work_until(int end, Cursor* cursor, LOCAL const Tile* tile, PairInpu
     // Forces in fixed point need the whole team, in the last round too.
     const int idle_end = DETERMINISTIC ? end + team_lane() : end;
     NO_UNROLL
-    for (; cursor->at < idle_end; cursor->at += TEAM_SIZE) {
+    for (; cursor->at < idle_end; cursor->at += ROW_STRIDE) {
         const int slot = entry_slot(cursor->entry);
         float3 force = make_float3(0.0f, 0.0f, 0.0f);
         if (cursor->at < end) {
             const Partner partner = load_partner(inputs, cursor->entry, part != CHARGE_ONLY);
             const uint mask =
                 part == MASKED && cursor->at < cursor->masked ? cursor->masks[cursor->at] : 0;
-            cursor->entry = cursor->entries[cursor->at + TEAM_SIZE];
+            cursor->entry = cursor->entries[cursor->at + ROW_STRIDE];
             force = meet_cluster(tile, inputs, partner, mask, share, part);
             if (WITH_VIRIAL)
                 add_to_virial(&share->virial, xyz(partner.position) - xyz(tile->atoms[0]), force);
@@ -109,9 +111,10 @@ INLINE int whole_rounds(int entries) {
 }
 
 INLINE void work_through_row(Team team, LOCAL Tile* tile, PairInputs inputs, int cluster,
-                             RowSizes sizes, GLOBAL const uint* RESTRICT entries,
+                             int first_entry, RowSizes sizes, GLOBAL const uint* RESTRICT entries,
                              GLOBAL const uint* RESTRICT masks, Target target, GLOBAL long* sums) {
-    Cursor cursor = {entries, masks, sizes.masked, team_lane(), entries[team_lane()]};
+    const int at = first_entry + team_lane();
+    Cursor cursor = {entries, masks, sizes.masked, at, entries[at]};
     load_tile(tile, inputs, cluster);
     Share share;
     UNROLL
@@ -152,13 +155,14 @@ void pair_forces(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* REST
     DECLARE_TEAM(team);
     SHARED Tile tiles[GROUP_SIZE / TEAM_SIZE];
     SHARED ForceRelay relays[GROUP_SIZE / TEAM_SIZE];
-    const int cluster = first_cluster + team_id();
+    const int cluster = first_cluster + team_id() / TEAMS_PER_ROW;
+    const int first_entry = team_id() % TEAMS_PER_ROW * TEAM_SIZE;
     if (cluster >= clusters) return;
     const RowSizes row = sizes[cluster];
-    if (size_of_row(row) == 0) return;
+    if (size_of_row(row) <= first_entry) return;
     const PairInputs inputs = {box, positions, lj_types, lj_table, grid_charges};
     const Target target = {forces, &relays[team_in_group()]};
-    work_through_row(team, &tiles[team_in_group()], inputs, cluster, row,
+    work_through_row(team, &tiles[team_in_group()], inputs, cluster, first_entry, row,
                      entries + (long)cluster * capacity, masks + (long)cluster * mask_capacity,
                      target, sums);
 }

@@ -11,6 +11,7 @@
 
 /// A position takes three loads in turn, so a work-item fetches several at once.
 #define MEMBERS_AT_ONCE 4
+#define PARTS_AT_ONCE 8
 
 // Kind, three operands and coordinate. The loops over them unroll into the expressions.
 CONSTANT int operation_fields[] = {OPERATION_FIELDS};
@@ -164,9 +165,14 @@ INLINE PullCentre join_parts(PullGroupRecord group, PullCell cell,
     joined.sums = no_cylinder_sums();
     if (group.first_part < group.end_part) joined.base = xyz(parts[group.first_part].origin);
     float4 first = make_float4(0.0f, 0.0f, 0.0f, 0.0f), second = first;
-    for (int part = group.first_part; part < group.end_part; ++part) {
-        first += parts[part].first;
-        if (HAS_CYLINDERS) second += parts[part].second;
+    for (int part = group.first_part; part < group.end_part; part += PARTS_AT_ONCE) {
+        UNROLL
+        for (int k = 0; k < PARTS_AT_ONCE; ++k) {
+            GLOBAL const PullPartRecord* record = &parts[min(part + k, group.end_part - 1)];
+            const float counts = part + k < group.end_part ? 1.0f : 0.0f;
+            first += counts * record->first;
+            if (HAS_CYLINDERS) second += counts * record->second;
+        }
     }
     joined.offset = xyz(first);
     if (has_cosines(group)) {
@@ -352,12 +358,22 @@ void pull_forces(int member_count, int part_count, int group_total, int coordina
                       &readings[row_of(now, row_interval) * coordinate_count + index]);
     }
 
-    for (int index = global_id(); index < member_count; index += global_size()) {
-        const PullMemberRecord member = members[index];
-        const int slot = slot_of_atom[member.atom];
-        if (slot == NO_SLOT || slot >= owned_slots || member.share == 0.0f) continue;
-        add_force(forces, slot,
-                  force_on_member(member, &positions[slot], cell, cylinder_radius, groups,
-                                  coordinates, centres, measures));
+    for (int first = global_id(); first < member_count; first += MEMBERS_AT_ONCE * global_size()) {
+        PullMemberRecord fetched[MEMBERS_AT_ONCE];
+        int slots[MEMBERS_AT_ONCE];
+        float3 pushes[MEMBERS_AT_ONCE];
+        UNROLL
+        for (int k = 0; k < MEMBERS_AT_ONCE; ++k) {
+            fetched[k] = members[min(first + k * global_size(), member_count - 1)];
+            slots[k] = slot_of_atom[fetched[k].atom];
+            pushes[k] = force_on_member(fetched[k], &positions[max(slots[k], 0)], cell,
+                                        cylinder_radius, groups, coordinates, centres, measures);
+        }
+        UNROLL
+        for (int k = 0; k < MEMBERS_AT_ONCE; ++k) {
+            const bool is_pushed = first + k * global_size() < member_count &&
+                                   slots[k] != NO_SLOT && slots[k] < owned_slots;
+            if (is_pushed && fetched[k].share != 0.0f) add_force(forces, slots[k], pushes[k]);
+        }
     }
 }

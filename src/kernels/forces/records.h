@@ -69,6 +69,13 @@ typedef struct {
     float parameter;  // parent k holds the site's parameter k, which for a mean is its own weight
 } SiteParent;
 
+enum { NEAR_PARENTS = 4 };  // only a mean has more
+
+typedef struct {
+    int slots[NEAR_PARENTS];
+    float parameters[NEAR_PARENTS];
+} __attribute__((aligned(16))) NearParents;
+
 /// A later atom of the molecule that a template atom excludes.
 typedef struct {
     int offset;

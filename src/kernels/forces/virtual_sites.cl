@@ -8,42 +8,66 @@
 
 #define GROUP_SIZE TEAM_GROUP(128)
 
-typedef struct {
-    int kind, parent_count;  // no parents: there is nothing to do
-    GLOBAL const SiteParent* parents;
-    GLOBAL const int* slot_at;  // by offset from the site
-} Site;
-
-INLINE int parent_slot(Site site, int parent) {
-    return site.slot_at[site.parents[parent].offset];
+/// Leaves each slot its site's template, and the slots and parameters of the first parents. A step
+/// then reaches their positions with three loads in turn, in place of eight or more. A site whose
+/// parent is not on this rank was left behind by atoms that ran away.
+KERNEL(128)
+void find_parents(int owned_slots, GLOBAL const AtomInfo* RESTRICT atom_info,
+                  GLOBAL const int* RESTRICT slot_of_atom,
+                  GLOBAL const SiteTemplate* RESTRICT templates,
+                  GLOBAL const SiteParent* RESTRICT parents, GLOBAL Status* status,
+                  GLOBAL SiteTemplate* RESTRICT shapes, GLOBAL NearParents* RESTRICT near) {
+    const int slot = global_id();
+    if (slot >= owned_slots) return;
+    const AtomInfo info = atom_info[slot];
+    SiteTemplate shape = {0, 0, 0, 0};
+    if (info.atom != NO_ATOM) shape = templates[info.template_atom];
+    for (int k = 0; k < shape.parent_count; ++k) {
+        const SiteParent parent = parents[shape.first_parent + k];
+        const int parent_slot = slot_of_atom[info.atom + parent.offset];
+        if (parent_slot == NO_SLOT) {
+            halt(status, HALT_RUNAWAY_ATOM, 0, info.atom);
+            shape.level = 0;
+        }
+        if (k >= NEAR_PARENTS) continue;
+        near[slot].slots[k] = parent_slot;
+        near[slot].parameters[k] = parent.parameter;
+    }
+    shapes[slot] = shape;
 }
 
-/// A site whose parent is not on this rank was left behind by atoms that ran away.
-INLINE Site find_site(int slot, int owned_slots, int level, GLOBAL const AtomInfo* atom_info,
-                      GLOBAL const int* slot_of_atom, GLOBAL const SiteTemplate* templates,
-                      GLOBAL const SiteParent* parents, GLOBAL Status* status) {
-    Site site = {SITE_WEIGHTED, 0, parents, slot_of_atom};
-    if (slot >= owned_slots) return site;
-    const AtomInfo info = atom_info[slot];
-    if (info.atom == NO_ATOM) return site;
-    const SiteTemplate shape = templates[info.template_atom];
-    if (shape.level != level) return site;
+typedef struct {
+    int kind, parent_count;
+    NearParents near;  // one that is missing is the first again, with a parameter of zero
+    GLOBAL const SiteParent* parents;
+    GLOBAL const AtomInfo* info;
+    GLOBAL const int* slot_of_atom;
+} Site;
 
-    site.kind = shape.kind;
-    site.parents += shape.first_parent;
-    site.slot_at += info.atom;
-    for (int parent = 0; parent < shape.parent_count; ++parent) {
-        if (parent_slot(site, parent) != NO_SLOT) continue;
-        halt(status, HALT_RUNAWAY_ATOM, 0, info.atom);
-        return site;
+INLINE Site load_site(SiteTemplate shape, NearParents near, GLOBAL const SiteParent* parents,
+                      GLOBAL const AtomInfo* info, GLOBAL const int* slot_of_atom) {
+    UNROLL
+    for (int k = 1; k < NEAR_PARENTS; ++k) {
+        if (k < shape.parent_count) continue;
+        near.slots[k] = near.slots[0];
+        near.parameters[k] = 0.0f;
     }
-    site.parent_count = shape.parent_count;
+    const Site site = {shape.kind, shape.parent_count, near, parents + shape.first_parent,
+                       info,       slot_of_atom};
     return site;
 }
 
-INLINE float3 arm_to(Site site, int parent, GLOBAL const float4* positions, Cell cell) {
-    return nearest_image(
-        cell, xyz(positions[parent_slot(site, parent)]) - xyz(positions[parent_slot(site, 0)]));
+INLINE int far_parent_slot(const Site* site, int parent) {
+    return site->slot_of_atom[site->info->atom + site->parents[parent].offset];
+}
+
+/// From the first parent to the next ones. Returns the first's position.
+INLINE float3 load_arms(const Site* site, GLOBAL const float4* positions, Cell cell, float3* arms) {
+    const float3 first = xyz(positions[site->near.slots[0]]);
+    UNROLL
+    for (int k = 0; k < MAX_SITE_ARMS; ++k)
+        arms[k] = nearest_image(cell, xyz(positions[site->near.slots[k + 1]]) - first);
+    return first;
 }
 
 /// The sum of box vectors that nearest_image() would take away, free of the separation's rounding.
@@ -52,87 +76,85 @@ INLINE float3 whole_boxes_in(Cell cell, float3 separation) {
     return rint(boxes.x) * cell.a + rint(boxes.y) * cell.b + rint(boxes.z) * cell.c;
 }
 
-/// For a site that is not a mean.
-INLINE void load_frame(Site site, GLOBAL const float4* positions, Cell cell, float* parameters,
-                       float3* arms) {
-    UNROLL
-    for (int k = 0; k < MAX_SITE_ARMS; ++k) {
-        parameters[k] = k < site.parent_count ? site.parents[k].parameter : 0.0f;
-        arms[k] = k + 1 < site.parent_count ? arm_to(site, k + 1, positions, cell)
-                                            : make_float3(0.0f, 0.0f, 0.0f);
-    }
-}
-
 KERNEL(GROUP_SIZE)
-void construct_sites(int level, int owned_slots, GLOBAL const AtomInfo* RESTRICT atom_info,
-                     GLOBAL const int* RESTRICT slot_of_atom,
-                     GLOBAL const SiteTemplate* RESTRICT templates,
+void construct_sites(int level, int owned_slots, GLOBAL const SiteTemplate* RESTRICT shapes,
+                     GLOBAL const NearParents* RESTRICT near,
                      GLOBAL const SiteParent* RESTRICT parents,
-                     GLOBAL const DeviceBox* RESTRICT box, GLOBAL Status* status,
-                     GLOBAL float4* positions) {
-    const int slot = global_id();
-    const Site site =
-        find_site(slot, owned_slots, level, atom_info, slot_of_atom, templates, parents, status);
-    if (site.parent_count == 0 || is_halted(status)) return;
-
+                     GLOBAL const AtomInfo* RESTRICT atom_info,
+                     GLOBAL const int* RESTRICT slot_of_atom, GLOBAL const DeviceBox* RESTRICT box,
+                     GLOBAL const Status* RESTRICT status, GLOBAL float4* positions) {
+    const int slot = min(global_id(), owned_slots - 1);
+    const SiteTemplate shape = shapes[slot];
     const Cell cell = load_cell(box);
+    if (is_halted(status) || shape.level != level || global_id() >= owned_slots) return;
+
+    const float4 old = positions[slot];
+    const Site site = load_site(shape, near[slot], parents, &atom_info[slot], slot_of_atom);
+    float3 arms[MAX_SITE_ARMS];
+    const float3 first = load_arms(&site, positions, cell, arms);
     float3 offset = make_float3(0.0f, 0.0f, 0.0f);
     if (ONLY_MEANS || site.kind == SITE_WEIGHTED) {
-        for (int parent = 1; parent < site.parent_count; ++parent) {
-            offset += site.parents[parent].parameter * arm_to(site, parent, positions, cell);
+        UNROLL
+        for (int k = 0; k < MAX_SITE_ARMS; ++k) offset += site.near.parameters[k + 1] * arms[k];
+        for (int k = NEAR_PARENTS; k < site.parent_count; ++k) {
+            offset += site.parents[k].parameter *
+                      nearest_image(cell, xyz(positions[far_parent_slot(&site, k)]) - first);
         }
     } else {
-        float parameters[MAX_SITE_ARMS];
-        float3 arms[MAX_SITE_ARMS];
-        load_frame(site, positions, cell, parameters, arms);
-        offset = site_offset(site.kind, parameters, arms);
+        offset = site_offset(site.kind, site.near.parameters, arms);
     }
 
     // The site keeps its image, on which the pair list relies.
-    const float4 old = positions[slot];
-    const float3 built = xyz(positions[parent_slot(site, 0)]) + offset;
+    const float3 built = first + offset;
     positions[slot] = with_w(built - whole_boxes_in(cell, built - xyz(old)), old.w);
 }
 
-INLINE void spread_through_frame(Site site, float3 force, GLOBAL const float4* positions, Cell cell,
-                                 GLOBAL Force* forces, Virial* virial) {
-    float parameters[MAX_SITE_ARMS];
+INLINE void spread_by_weights(const Site* site, float3 force, GLOBAL Force* forces) {
+    UNROLL
+    for (int k = 0; k < NEAR_PARENTS; ++k) {
+        if (k < site->parent_count)
+            add_force(forces, site->near.slots[k], site->near.parameters[k] * force);
+    }
+    for (int k = NEAR_PARENTS; k < site->parent_count; ++k)
+        add_force(forces, far_parent_slot(site, k), site->parents[k].parameter * force);
+}
+
+INLINE void spread_through_frame(const Site* site, float3 force, GLOBAL const float4* positions,
+                                 Cell cell, GLOBAL Force* forces, Virial* virial) {
     float3 arms[MAX_SITE_ARMS], shares[MAX_SITE_ARMS];
-    load_frame(site, positions, cell, parameters, arms);
-    site_shares(site.kind, parameters, arms, force, shares);
-    add_to_virial(virial, site_offset(site.kind, parameters, arms), -force);
+    load_arms(site, positions, cell, arms);
+    site_shares(site->kind, site->near.parameters, arms, force, shares);
+    add_to_virial(virial, site_offset(site->kind, site->near.parameters, arms), -force);
     float3 rest = force;
     UNROLL
     for (int k = 0; k < MAX_SITE_ARMS; ++k) {
-        if (k + 1 >= site.parent_count) continue;
-        add_force(forces, parent_slot(site, k + 1), shares[k]);
+        if (k + 1 >= site->parent_count) continue;
+        add_force(forces, site->near.slots[k + 1], shares[k]);
         add_to_virial(virial, arms[k], shares[k]);
         rest -= shares[k];
     }
-    add_force(forces, parent_slot(site, 0), rest);
+    add_force(forces, site->near.slots[0], rest);
 }
 
 KERNEL(GROUP_SIZE)
-void spread_sites(int level, int owned_slots, GLOBAL const AtomInfo* RESTRICT atom_info,
-                  GLOBAL const int* RESTRICT slot_of_atom,
-                  GLOBAL const SiteTemplate* RESTRICT templates,
-                  GLOBAL const SiteParent* RESTRICT parents, GLOBAL const DeviceBox* RESTRICT box,
-                  GLOBAL Status* status, GLOBAL const float4* RESTRICT positions, int with_virial,
-                  GLOBAL Force* forces, GLOBAL long* RESTRICT potential_sums) {
+void spread_sites(int level, int owned_slots, GLOBAL const SiteTemplate* RESTRICT shapes,
+                  GLOBAL const NearParents* RESTRICT near,
+                  GLOBAL const SiteParent* RESTRICT parents,
+                  GLOBAL const AtomInfo* RESTRICT atom_info,
+                  GLOBAL const int* RESTRICT slot_of_atom, GLOBAL const DeviceBox* RESTRICT box,
+                  GLOBAL const float4* RESTRICT positions, int with_virial, GLOBAL Force* forces,
+                  GLOBAL long* RESTRICT potential_sums) {
     DECLARE_TEAM(team);
-    const int slot = global_id();
-    const Site site =
-        find_site(slot, owned_slots, level, atom_info, slot_of_atom, templates, parents, status);
+    const int slot = min(global_id(), owned_slots - 1);
+    const SiteTemplate shape = shapes[slot];
     Virial virial = no_virial();
-    if (site.parent_count > 0) {
+    if (shape.level == level && global_id() < owned_slots) {
+        const Site site = load_site(shape, near[slot], parents, &atom_info[slot], slot_of_atom);
         const float3 force = take_force(forces, slot);
         if (ONLY_MEANS || site.kind == SITE_WEIGHTED) {
-            for (int parent = 0; parent < site.parent_count; ++parent) {
-                add_force(forces, parent_slot(site, parent),
-                          site.parents[parent].parameter * force);
-            }
+            spread_by_weights(&site, force, forces);
         } else {
-            spread_through_frame(site, force, positions, load_cell(box), forces, &virial);
+            spread_through_frame(&site, force, positions, load_cell(box), forces, &virial);
         }
     }
     // A mean leaves the virial as it is.
