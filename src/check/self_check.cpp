@@ -90,24 +90,37 @@ void PassedChecks::record(const gpu::DeviceInfo& device, bool passed) const {
     entries_.store(key_of(device), passed ? "passed" : "failed");
 }
 
-mpi::Placement place_checked(const Place& place, const gpu::DeviceOptions& options,
+mpi::Placement place_checked(const Place& place, gpu::DeviceOptions options,
                              const mpi::Communicator& ranks, const PassedChecks& passed) {
     mpi::Placement placement = place(options);
     if (!placement.device || options.skips_self_check) return placement;
-    if (all_pass(*placement.device, ranks, passed)) return placement;
-
-    placement = {};  // a device may admit only one user at a time
-    placement = place(plain(options));
-    if (!all_pass(*placement.device, ranks, passed)) {
-        throw std::runtime_error(
-            "a device failed the self-check, even with the plain kernels, so its results cannot be "
-            "trusted. `tessera devices --check` gives the details. Try another driver, --device or "
-            "--backend.");
+    std::string warning;
+    while (!all_pass(*placement.device, ranks, passed)) {
+        const gpu::DeviceInfo failed = placement.device->info();
+        placement = {};  // a device may admit only one user at a time
+        placement = place(plain(options));
+        if (all_pass(*placement.device, ranks, passed)) {
+            warning += format(
+                "A device failed the self-check, so this run uses the slower plain kernels ({}), "
+                "which passed. ",
+                plain_flags);
+            break;
+        }
+        placement = {};
+        options.failed.push_back(failed);
+        if (options.devices.empty()) placement = place(options);
+        if (!placement.device) {
+            throw std::runtime_error(
+                "a device failed the self-check, even with the plain kernels, so its results "
+                "cannot be trusted. `tessera devices --check` gives the details. Try another "
+                "driver, --device or --backend.");
+        }
+        warning += format("{} failed the self-check through {}, so this run turns to {} of {}. ",
+                          failed.name, failed.platform, placement.device->info().name,
+                          placement.device->info().platform);
     }
-    const std::string warning = format(
-        "A device failed the self-check, so this run uses the slower plain kernels ({}), which "
-        "passed. Please report the output of `tessera devices --check`.",
-        plain_flags);
+    if (warning.empty()) return placement;
+    warning += "Please report the output of `tessera devices --check`.";
     if (ranks.is_root()) std::fprintf(stderr, "tessera: warning: %s\n", warning.c_str());
     placement.advice = placement.advice.empty() ? warning : warning + " " + placement.advice;
     return placement;

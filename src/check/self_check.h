@@ -35,8 +35,9 @@ private:
 using Place = std::function<mpi::Placement(const gpu::DeviceOptions&)>;
 
 /// Calls `place`, and checks each device on its first use. If a device fails, all ranks turn to
-/// the plain kernels, with a warning; if those fail too, all ranks throw. Every rank must call.
-mpi::Placement place_checked(const Place& place, const gpu::DeviceOptions& options,
+/// the plain kernels, and if those fail too, to the next device, with a warning. If there is none,
+/// or the device was named, all ranks throw. Every rank must call.
+mpi::Placement place_checked(const Place& place, gpu::DeviceOptions options,
                              const mpi::Communicator& ranks, const PassedChecks& passed = {});
 
 }  // namespace tessera::check

@@ -15,6 +15,7 @@ struct DeviceOptions {
     std::optional<int> subgroup_size;  // zero for none
     std::vector<std::string> without;  // such as "float-atomics" or "large-groups"
     bool skips_self_check = false;
+    std::vector<DeviceInfo> failed;  // their kind is passed over, unless a device is named
 };
 
 /// One of the equal parts of a CPU device. A device that cannot be split is opened whole.

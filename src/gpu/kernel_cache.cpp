@@ -1,7 +1,10 @@
 #include "gpu/kernel_cache.h"
 
+#include <algorithm>
 #include <cstdlib>
+#include <filesystem>
 #include <system_error>
+#include <vector>
 
 #include "support/checksum.h"
 #include "support/file.h"
@@ -11,6 +14,8 @@
 // binary. Loading compares the whole key, so keys whose file names collide only evict each other.
 namespace tessera::gpu {
 namespace {
+
+namespace fs = std::filesystem;
 
 std::string heading(std::string_view key, std::string_view binary) {
     return format("tessera kernel 2 {:08x}\n{}", checksum(binary), key);
@@ -45,6 +50,8 @@ std::optional<std::string> KernelCache::load(std::string_view key) const {
     if (entry.size() <= start) return std::nullopt;
     std::string binary = entry.substr(start);
     if (!entry.starts_with(heading(key, binary))) return std::nullopt;
+    std::error_code is_read_only;
+    fs::last_write_time(path_of(key), fs::file_time_type::clock::now(), is_read_only);
     return binary;
 }
 
@@ -52,7 +59,25 @@ void KernelCache::store(std::string_view key, std::string_view binary) const {
     if (folder_.empty()) return;
     try {
         replace_shared_file(path_of(key), heading(key, binary).append(binary));
+        keep_to_limit();
     } catch (const std::system_error&) {  // the next run compiles again
+    }
+}
+
+void KernelCache::keep_to_limit() const {
+    struct Entry {
+        fs::file_time_type last_use;
+        std::uintmax_t bytes;
+        fs::path path;
+    };
+    std::vector<Entry> entries;
+    for (const fs::directory_entry& file : fs::directory_iterator(folder_))
+        entries.push_back({file.last_write_time(), file.file_size(), file.path()});
+    std::ranges::sort(entries, std::greater{}, &Entry::last_use);
+    std::uintmax_t bytes = 0;
+    for (const Entry& entry : entries) {
+        bytes += entry.bytes;
+        if (bytes > limit_) fs::remove(entry.path);
     }
 }
 

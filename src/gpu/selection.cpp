@@ -48,17 +48,27 @@ bool has_gpu(const Inventory& inventory) {
                                [](const DeviceInfo& device) { return device.capabilities.is_gpu; });
 }
 
+/// What made one device fail would make its twins fail.
+Inventory without_failed(Inventory inventory, const DeviceOptions& options) {
+    for (const DeviceInfo& failed : options.failed) {
+        std::erase_if(inventory.devices, [&](const DeviceInfo& device) {
+            return device.platform == failed.platform && device.name == failed.name;
+        });
+    }
+    return inventory;
+}
+
 Inventory inventory_for(const DeviceOptions& options) {
     if (options.backend != "auto") {
         Inventory inventory = list_devices(options.backend);
         if (inventory.devices.empty()) {
             throw InputError(format("no {} device: {}", options.backend, inventory.why_empty));
         }
-        return inventory;
+        return without_failed(std::move(inventory), options);
     }
     Inventory best;
     for (const Backend& backend : backends) {
-        Inventory inventory = backend.list();
+        Inventory inventory = without_failed(backend.list(), options);
         if (has_gpu(inventory)) return inventory;
         if (best.devices.empty()) best = std::move(inventory);
     }

@@ -69,14 +69,16 @@ const Fault strong_listed_forces = {"forces/listed.cl", "apply_gradients(",
 
 class SelfCheck : public DeviceTest {
 protected:
-    /// On a device with one fault in its usual kernels, and another in the plain ones.
+    /// On a device with one fault in its usual kernels, and another in the plain ones. The next
+    /// device, if there is one, is sound.
     static mpi::Placement place(const Fault& usual, const Fault& plain,
                                 const check::PassedChecks& passed,
-                                const gpu::DeviceOptions& asked = {}) {
+                                const gpu::DeviceOptions& asked = {}, bool has_next = false) {
         const auto open = [&](const gpu::DeviceOptions& options) {
+            if (!options.failed.empty() && !has_next) return mpi::Placement{};
             const bool is_plain = options.subgroup_size == 0 &&
                                   std::ranges::count(options.without, "raw-addresses") > 0;
-            const Fault& fault = is_plain ? plain : usual;
+            const Fault& fault = !options.failed.empty() ? no_fault : is_plain ? plain : usual;
             return mpi::Placement{std::make_unique<FaultyDevice>(device(), fault, options)};
         };
         return check::place_checked(open, asked, {}, passed);
@@ -99,6 +101,12 @@ TEST_P(SelfCheck, CatchesASpoiltKernelThenFallsBackOrRefuses) {
     EXPECT_TRUE(fallen.device->info().name.ends_with("plain"));
     EXPECT_NE(fallen.advice.find("failed the self-check"), std::string::npos);
     EXPECT_FALSE(passed.has(device().info()));
+
+    const check::PassedChecks none("");
+    EXPECT_NE(place(syntax_error, syntax_error, none, {}, true).advice.find("turns to"),
+              std::string::npos);
+    EXPECT_THROW(place(syntax_error, syntax_error, none, {.devices = {0}}, true),
+                 std::runtime_error);
 
     EXPECT_EQ(place(no_fault, no_fault, check::PassedChecks("/proc/unwritable")).advice, "");
     EXPECT_EQ(place(no_fault, no_fault, passed).advice, "");

@@ -65,6 +65,21 @@ TEST(KernelCache, IgnoresEveryTruncationAndEveryChangedByte) {
     EXPECT_EQ(cache.load("key"), "binary");
 }
 
+TEST(KernelCache, DropsWhatWentUnusedForLongest) {
+    const testing::ScratchFolder folder;
+    const KernelCache cache(folder.path(), 3500);
+    const std::string binary(1000, 'x');
+    for (const char* key : {"first", "second", "third"}) {
+        cache.store(key, binary);
+        for (const fs::path& file : fs::directory_iterator(folder.path()))
+            fs::last_write_time(file, fs::last_write_time(file) - std::chrono::hours(1));
+    }
+    EXPECT_EQ(cache.load("first"), binary);
+    cache.store("fourth", binary);
+    EXPECT_EQ(cache.load("second"), std::nullopt);
+    for (const char* key : {"first", "third", "fourth"}) EXPECT_EQ(cache.load(key), binary) << key;
+}
+
 TEST(KernelCache, DoesWithoutAFolderThatCannotBeWritten) {
     for (const char* folder : {"/proc", "/proc/tessera", "/dev/null", ""}) {  // even by root
         const KernelCache cache(folder);
