@@ -11,6 +11,7 @@ endif()
 
 option(TESSERA_WERROR "Treat compiler warnings as errors" OFF)
 option(TESSERA_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+option(CMAKE_UNITY_BUILD "Compile a folder's files in batches, which halves a whole build" ON)
 option(TESSERA_TESTS "Build the tests" ON)
 
 include(cmake/Backends.cmake)

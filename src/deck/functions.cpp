@@ -27,7 +27,7 @@ Function refused(Text directive, int number, Text name, int atoms) {
 }
 
 constexpr int chemical_bond = connects | has_length;
-constexpr int angle = has_angle | bends;
+constexpr int bond_angle = has_angle | bends;
 
 constexpr Directive directive_table[] = {
     {"defaults", Section::defaults,
@@ -90,15 +90,15 @@ std::span<const Function> functions() {
         term("pairs", 1, "1-4 pair", pair, 2, 2),
         term("pairs", 2, "pair with its own charges", pair, 5, 0),
         term("pairs_nb", 1, "pair without a cut-off", nonbonded_pair, 4, 0),
-        term("angles", 1, "harmonic", harmonic_angle, 2, 2, angle),
-        term("angles", 2, "GROMOS-96", g96_angle, 2, 2, angle),
+        term("angles", 1, "harmonic", harmonic_angle, 2, 2, bond_angle),
+        term("angles", 2, "GROMOS-96", g96_angle, 2, 2, bond_angle),
         term("angles", 3, "bond-bond cross term", bond_cross, 3, 0),
         term("angles", 4, "bond-angle cross term", bond_angle_cross, 4, 0),
-        term("angles", 5, "Urey-Bradley", urey_bradley, 4, 4, angle),
-        term("angles", 6, "quartic", quartic_angle, 6, 0, angle),
+        term("angles", 5, "Urey-Bradley", urey_bradley, 4, 4, bond_angle),
+        term("angles", 6, "quartic", quartic_angle, 6, 0, bond_angle),
         term("angles", 8, "tabulated", tabulated_angle, 2, 2),
         term("angles", 9, "linear", linear_angle, 2, 2, bends),
-        term("angles", 10, "restricted bending", restricted_angle, 2, 2, angle | one_state),
+        term("angles", 10, "restricted bending", restricted_angle, 2, 2, bond_angle | one_state),
         term("dihedrals", 1, "proper", proper_dihedral, 3, 3, has_angle),
         term("dihedrals", 2, "improper", improper_dihedral, 2, 2, has_angle),
         term("dihedrals", 3, "Ryckaert-Bellemans", ryckaert_bellemans, 6, 6),

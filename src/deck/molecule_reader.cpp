@@ -1,16 +1,14 @@
 #include <algorithm>
-#include <numbers>
 #include <numeric>
 
 #include "deck/molecule.h"
+#include "model/units.h"
 #include "support/arithmetic.h"
 
 namespace tessera::deck {
 namespace {
 
 using Role = Function::Role;
-
-constexpr double degree = std::numbers::pi / 180;
 
 int read_atom_index(const Record& record, int column, int atom_count) {
     const int number = record.integer(column);
@@ -164,7 +162,11 @@ Term one_four_pair(const Interaction& line, const ForceField& force_field) {
     if (line.values.empty() || (own_charges && line.values.size() == 1)) {
         charges *= line.values.empty() ? force_field.pair_charge_factor() : line.values[0];
         lj = force_field.pair(line.types[0], line.types[1]);
-        if (has_state_b) lj_b = force_field.pair(line.types_b[0], line.types_b[1]);
+        try {
+            if (has_state_b) lj_b = force_field.pair(line.types_b[0], line.types_b[1]);
+        } catch (const BadLine& missing) {
+            throw BadLine{"in state B: " + missing.message, true};
+        }
     } else if (const auto [a, b] = line.own_parameters(force_field); own_charges) {
         charges = a[0] * a[1] * a[2];
         lj = force_field.from_values({a[3], a[4]});
@@ -356,8 +358,8 @@ void read_interaction(const Directive& directive, const Record& record,
 
 Parameters in_model_form(const Function& function, Parameters p) {
     constexpr int last_restraint_geometry = 8;
-    if (function.is(Function::has_angle)) p[0] *= degree;
-    if (function.term == TermKind::dihedral_restraint) p[1] *= degree;
+    if (function.is(Function::has_angle)) p[0] *= units::degree;
+    if (function.term == TermKind::dihedral_restraint) p[1] *= units::degree;
     if (function.term == TermKind::fourier_dihedral) {
         return {p[1] + (p[0] + p[2]) / 2, (3 * p[2] - p[0]) / 2, 4 * p[3] - p[1], -2 * p[2],
                 -4 * p[3]};

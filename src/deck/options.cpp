@@ -34,7 +34,7 @@ constexpr MdpOption renamed(Text name, Text present_name) {
     return {Support::renamed, name, present_name};
 }
 
-constexpr MdpOption table[] = {
+constexpr MdpOption option_table[] = {
     value("include", "", "`-IFOLDER`, relative to the mdp file or else to the working folder"),
     value("define", "", "`-DNAME` or `-DNAME=VALUE`"),
     choice("integrator", "md md-vv sd steep cg", "md-vv-avek bd l-bfgs nm tpi tpic mimic sd2"),
@@ -280,7 +280,7 @@ constexpr MdpOption table[] = {
 }  // namespace
 
 std::span<const MdpOption> mdp_options() {
-    return table;
+    return option_table;
 }
 
 }  // namespace tessera::deck

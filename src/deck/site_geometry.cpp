@@ -1,16 +1,12 @@
 #include "deck/site_geometry.h"
 
 #include <algorithm>
-#include <numbers>
 
+#include "model/units.h"
 #include "support/arithmetic.h"
 
 namespace tessera::deck {
-namespace {
-
-constexpr double degree = std::numbers::pi / 180;
-
-}  // namespace
+namespace {}  // namespace
 
 SiteGeometry::SiteGeometry(const Molecule& molecule, const ForceField& force_field)
     : molecule_(molecule), force_field_(force_field) {
@@ -69,7 +65,7 @@ std::vector<double> SiteGeometry::on_dummy_masses(const VirtualSite& site) const
     const double along = height / mass_height / 2;
     const double across = radius / mass_radius / 2;
     if (site.kind == SiteKind::weighted) return {along + across, along - across};
-    const double turn = 120 * degree;
+    const double turn = 120 * units::degree;
     return {along + across * std::cos(turn), along - across * std::cos(turn),
             across * std::sin(turn) / mass_height};
 }
@@ -100,7 +96,7 @@ std::vector<double> SiteGeometry::unmirrored(const VirtualSite& site) const {
         case SiteKind::three_fixed_distance:
             return {across(1) / (across(1) + across(2)), -bond(site.site, centre)};
         case SiteKind::three_fixed_angle:
-            return {opening(1) / degree, bond(site.site, centre)};
+            return {opening(1) / units::degree, bond(site.site, centre)};
         case SiteKind::four_fixed_distance_normal:
             return {along(1) / along(2), along(1) / along(3), bond(site.site, centre)};
         default:

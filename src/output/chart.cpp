@@ -9,10 +9,10 @@
 namespace tessera::output {
 namespace {
 
-constexpr int width = 460, height = 230;
-constexpr int left = 76, right = width - 22, top = 10, bottom = height - 42;
+constexpr int chart_width = 460, height = 230;
+constexpr int left = 76, right = chart_width - 22, top = 10, bottom = height - 42;
 
-struct Point {
+struct ChartPoint {
     double x, y;
 };
 
@@ -64,9 +64,9 @@ std::string grid(const Axis& across, const Axis& up) {
 }
 
 /// Leaves out what no axis could span.
-std::vector<Point> points_of(std::span<const double> x, std::span<const double> y) {
+std::vector<ChartPoint> points_of(std::span<const double> x, std::span<const double> y) {
     constexpr double largest = 1e100;
-    std::vector<Point> points;
+    std::vector<ChartPoint> points;
     for (std::size_t index = 0; index < x.size(); ++index) {
         if (std::abs(x[index]) < largest && std::abs(y[index]) < largest)
             points.push_back({x[index], y[index]});
@@ -74,15 +74,15 @@ std::vector<Point> points_of(std::span<const double> x, std::span<const double> 
     return points;
 }
 
-std::string polyline(const std::vector<Point>& points, const char* style, const Axis& across,
+std::string polyline(const std::vector<ChartPoint>& points, const char* style, const Axis& across,
                      const Axis& up) {
     std::string list;
     for (auto first = points.begin(); first != points.end();) {
         const double column = std::floor(across.pixel(first->x));
-        const auto end = std::find_if(first + 1, points.end(), [&](const Point& point) {
+        const auto end = std::find_if(first + 1, points.end(), [&](const ChartPoint& point) {
             return std::floor(across.pixel(point.x)) != column;
         });
-        const auto extremes = std::ranges::minmax_element(first, end, {}, &Point::y);
+        const auto extremes = std::ranges::minmax_element(first, end, {}, &ChartPoint::y);
         for (const auto point :
              {std::min(extremes.min, extremes.max), std::max(extremes.min, extremes.max)}) {
             list += format("{:.1f},{:.1f} ", across.pixel(point->x), up.pixel(point->y));
@@ -108,10 +108,10 @@ std::string escape_html(std::string_view text) {
 
 std::string line_chart(std::span<const double> x, const std::vector<Curve>& curves,
                        const std::string& x_label) {
-    std::vector<std::vector<Point>> lines;
-    Point low{HUGE_VAL, HUGE_VAL}, high{-HUGE_VAL, -HUGE_VAL};
+    std::vector<std::vector<ChartPoint>> lines;
+    ChartPoint low{HUGE_VAL, HUGE_VAL}, high{-HUGE_VAL, -HUGE_VAL};
     for (const Curve& curve : curves) {
-        for (const Point point : lines.emplace_back(points_of(x, curve.y))) {
+        for (const ChartPoint point : lines.emplace_back(points_of(x, curve.y))) {
             low = {std::min(low.x, point.x), std::min(low.y, point.y)};
             high = {std::max(high.x, point.x), std::max(high.y, point.y)};
         }
@@ -125,7 +125,8 @@ std::string line_chart(std::span<const double> x, const std::vector<Curve>& curv
         drawing += polyline(lines[index], curves[index].style, across, up);
     return format(R"(<svg viewBox="0 0 {} {}" role="img">{})"
                   R"(<text x="{}" y="{}" text-anchor="middle">{}</text></svg>)",
-                  width, height, drawing, (left + right) / 2, height - 6, escape_html(x_label));
+                  chart_width, height, drawing, (left + right) / 2, height - 6,
+                  escape_html(x_label));
 }
 
 std::vector<double> running_mean(std::span<const double> values, std::size_t reach) {

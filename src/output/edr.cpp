@@ -8,7 +8,7 @@
 namespace tessera::output {
 namespace {
 
-constexpr int format_version = 5;
+constexpr int edr_version = 5;
 constexpr int header_magic = -55555;
 constexpr int frame_magic = -7777777;
 
@@ -61,7 +61,7 @@ struct ListWriter {
 /// Appends a frame's time and values to the table, unless the frame is truncated.
 bool read_frame(XdrReader& in, EnergyTable& table) {
     if (in.get_float() != precision_probe || in.get_int() != frame_magic) return false;
-    if (in.get_int() != format_version) return false;
+    if (in.get_int() != edr_version) return false;
     const double time = in.get_double();
     const std::int64_t step = in.get_long();
     const int bytes_per_value = in.get_int() > 0 ? 12 : 4;
@@ -87,7 +87,7 @@ bool read_frame(XdrReader& in, EnergyTable& table) {
 std::string encode_edr_header(const std::vector<Quantity>& quantities) {
     XdrWriter out;
     out.put_int(header_magic);
-    out.put_int(format_version);
+    out.put_int(edr_version);
     out.put_int(size_of(quantities));
     for (const Quantity& quantity : quantities) {
         out.put_string(quantity.name);
@@ -102,7 +102,7 @@ std::string encode_edr_frame(const EnergyFrame& frame) {
     XdrWriter out;
     out.put_float(precision_probe);
     out.put_int(frame_magic);
-    out.put_int(format_version);
+    out.put_int(edr_version);
     out.put_double(frame.time);
     out.put_long(frame.step);
     out.put_int(has_sums ? samples : 0);
@@ -137,8 +137,7 @@ EnergyTable read_edr(const std::filesystem::path& path) {
     EnergyTable table;
     bool has_header = false;
     try {
-        if (in.get_int() != header_magic || in.get_int() != format_version)
-            throw InputError(foreign);
+        if (in.get_int() != header_magic || in.get_int() != edr_version) throw InputError(foreign);
         for (int left = in.get_int(); left > 0; --left) {
             table.series.push_back({in.get_string(), in.get_string()});
         }

@@ -13,7 +13,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr int format_version = 1;
+constexpr int summary_version = 1;
 
 /// JSON has null for what is not finite.
 double number_in(const Json& object, const char* key) {
@@ -40,7 +40,7 @@ Targets targets_in(const Json& summary) {
 std::string to_json(const Summary& summary) {
     const Report& report = summary.report;
     Json json;
-    json["format_version"] = format_version;
+    json["summary_version"] = summary_version;
     json["version"] = version();
     json["title"] = summary.title;
     json["atoms"] = summary.atoms;

@@ -12,9 +12,9 @@
 namespace tessera::output {
 namespace {
 
-constexpr int magic_number = 1993;
+constexpr int trr_magic = 1993;
 constexpr std::string_view title = "GMX_trn_file";
-constexpr int longest_header = 128;
+constexpr int longest_trr_header = 128;
 
 /// The sections of a frame, in file order. The header gives each one's size in bytes.
 enum Section { input, energies, box, virial, pressure, topology, symbols, x, v, f, section_count };
@@ -49,9 +49,9 @@ struct Header {
 
 /// Returns nothing if no frame starts at `offset`, and throws FrameCutShort if it is not whole.
 std::optional<Header> read_header(const File& file, std::int64_t offset) try {
-    const std::string bytes = file.read(offset, longest_header);
+    const std::string bytes = file.read(offset, longest_trr_header);
     XdrReader in(bytes);
-    if (in.get_int() != magic_number) return {};
+    if (in.get_int() != trr_magic) return {};
     in.get_int();
     if (in.get_int() != size_of(title)) return {};
     in.take(title.size());
@@ -129,7 +129,7 @@ std::string encode_trr(const Frame& frame) {
     sizes[f] = size_of(frame.forces) * vector_bytes;
 
     XdrWriter out;
-    out.put_int(magic_number);
+    out.put_int(trr_magic);
     out.put_int(size_of(title) + 1);
     out.put_string(title);
     for (const int size : sizes) out.put_int(size);

@@ -15,11 +15,6 @@
 namespace tessera::plumed {
 namespace {
 
-struct ErrorReceiver {
-    void* context;
-    void (*receive)(void* context, int code, const char* message, const void* details);
-};
-
 [[noreturn]] void refuse_kernel(const std::string& why) {
     throw InputError(format(
         "{}. Install PLUMED, as with `conda install -c conda-forge 'plumed=*=nompi*'`, and set "
@@ -60,6 +55,11 @@ void* load_kernel(const char* path) {
 }
 
 }  // namespace
+
+struct ErrorReceiver {
+    void* context;
+    void (*receive)(void* context, int code, const char* message, const void* details);
+};
 
 /// The start of the table that the library exports. Version 2, of PLUMED 2.5, has all of these.
 struct Instance::EntryPoints {

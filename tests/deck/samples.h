@@ -6,6 +6,8 @@
 
 namespace tessera::deck {
 
+inline const std::string piston = "ref-p = 1\ncompressibility = 4.5e-5\n";
+
 /// One molecule of `count` atoms named A in a box of 4 nm, with these directives around it.
 inline testing::DeckTexts small_deck(const std::string& force_field = "",
                                      const std::string& molecule = "", int count = 4) {

@@ -16,7 +16,6 @@ Settings settings_of(const std::string& mdp, const std::vector<std::string>& ove
 }
 
 const std::string bath = "tc-grps = system\nref-t = 300\n";
-const std::string piston = "ref-p = 1\ncompressibility = 4.5e-5\n";
 
 TEST(Mdp, ReadsNamesAndValuesAsPeopleTypeThem) {
     const Settings settings = settings_of(

@@ -28,36 +28,36 @@ DeckTexts hybrid(const std::string& force_field, const std::string& molecule) {
     return texts;
 }
 
-FreeEnergySettings settings_of(const std::string& mdp) {
+FreeEnergySettings free_energy_of(const std::string& mdp) {
     return with(mdp).load().settings.free_energy;
 }
 
 TEST(Lambdas, PartsWithoutAVectorFollowTheRemainingOne) {
-    const FreeEnergySettings settings = settings_of(two_vectors + "fep-lambdas = 0.1 0.2 0.3");
+    const FreeEnergySettings settings = free_energy_of(two_vectors + "fep-lambdas = 0.1 0.2 0.3");
     EXPECT_THAT(lambdas_at(settings, 0).values, ElementsAre(0.2, 0.2, 1, 0.5, 0.2, 0.2, 0.2));
     EXPECT_THAT(settings.is_separate, ElementsAre(true, false, true, true, false, false, false));
-    EXPECT_EQ(lambdas_at(settings_of(two_vectors), 0)[LambdaPart::bonded], 0);
-    EXPECT_THAT(settings_of(one_lambda).is_separate,
+    EXPECT_EQ(lambdas_at(free_energy_of(two_vectors), 0)[LambdaPart::bonded], 0);
+    EXPECT_THAT(free_energy_of(one_lambda).is_separate,
                 ElementsAre(true, false, false, false, false, false, false));
 }
 
 TEST(Lambdas, OneLambdaSoftensTheChargesToo) {
     const std::string soft = "sc-alpha = 0.5\nsc-sigma = 0.25\n";
-    const SoftCore of_one = settings_of(one_lambda + soft).soft_core;
+    const SoftCore of_one = free_energy_of(one_lambda + soft).soft_core;
     EXPECT_TRUE(of_one.coulomb);
     EXPECT_EQ(of_one.least_sigma, 0.25);
-    const SoftCore of_two = settings_of(two_vectors + soft).soft_core;
+    const SoftCore of_two = free_energy_of(two_vectors + soft).soft_core;
     EXPECT_FALSE(of_two.coulomb);
     EXPECT_EQ(of_two.least_sigma, 0);
-    EXPECT_EQ(settings_of(one_lambda).soft_core.form, SoftCore::Form::none);
-    EXPECT_TRUE(settings_of(two_vectors + "sc-function = gapsys").soft_core.coulomb);
+    EXPECT_EQ(free_energy_of(one_lambda).soft_core.form, SoftCore::Form::none);
+    EXPECT_TRUE(free_energy_of(two_vectors + "sc-function = gapsys").soft_core.coulomb);
 }
 
 TEST(Lambdas, EnergiesAreMeasuredWheneverDhdlIsWritten) {
     const Settings often = with(one_lambda + "nstdhdl = 30").load().settings;
     EXPECT_EQ(often.output.measure_interval, 30);
     EXPECT_EQ(often.output.energy_interval, 1020);
-    EXPECT_EQ(settings_of(one_lambda + "nstdhdl = 150").dhdl_interval, 200);
+    EXPECT_EQ(free_energy_of(one_lambda + "nstdhdl = 150").dhdl_interval, 200);
 }
 
 TEST(Lambdas, BadSettingsAreRefusedByName) {
@@ -122,7 +122,11 @@ TEST(StateB, SaysWhatItCannotPerturb) {
     for (const auto& [force_field, molecule, message] : cases)
         EXPECT_TRUE(reports(hybrid(force_field, molecule).read(), message));
 
-    DeckTexts texts = hybrid("", "");
+    DeckTexts texts = hybrid("[ pairtypes ]\nP P 1 0.3 0.1\n", "[ pairs ]\n1 3 1\n");
+    texts.topology = replaced(texts.topology, "1 2 yes", "1 2 no");
+    EXPECT_TRUE(reports(texts.read(), "in state B: no parameters here or in [ pairtypes ]"));
+
+    texts = hybrid("", "");
     EXPECT_TRUE(reports(texts.read({"couple-moltype=M"}), "the topology already gives"));
     EXPECT_TRUE(reports(texts.read({"mass-repartition-factor=2"}), "another mass in state B"));
     texts.topology = replaced(texts.topology, "12 Q\n", "12 Q 0 0\n");

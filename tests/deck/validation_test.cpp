@@ -5,7 +5,6 @@
 namespace tessera::deck {
 namespace {
 
-const std::string piston = "ref-p = 1\ncompressibility = 4.5e-5\n";
 const std::string one_bath = "tc-grps = system\nref-t = 300\n";
 const std::string two_baths = "tcoupl = v-rescale\ntc-grps = Front Back\n";
 const std::string c_rescale = piston + "pcoupl = c-rescale\ntau-p = 5\n";

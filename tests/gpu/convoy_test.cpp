@@ -13,7 +13,7 @@
 namespace tessera::gpu {
 namespace {
 
-constexpr const char* source = R"(
+constexpr const char* convoy_source = R"(
 KERNEL(32)
 void add(GLOBAL float* RESTRICT values,  // a comment, and a line break
          const float term, int count) {
@@ -58,7 +58,7 @@ TEST_P(InConvoy, MembersWithOtherPlansShareWhatTheyHaveInCommon) {
     side_by_side([](int member, Device& own) {
         const int count = 30 - member;
         const Buffer<float> values(own, std::vector<float>(count, 1)), spare(own, count);
-        const std::shared_ptr<Program> program = own.compile_text("test", source, {});
+        const std::shared_ptr<Program> program = own.compile_text("test", convoy_source, {});
         const float term = 0.5F + static_cast<float>(member);
         float expected = 1;
         Plan plan;
@@ -91,8 +91,8 @@ TEST_P(InConvoy, MembersKeepTheirOrderThroughErrandsAndLargeTransfers) {
         const Buffer<float> values(own, count);
         Plan plan;
         for (int step = 0; step < steps; ++step) {
-            plan.launch(Phase::update, own.compile_text("test", source, {})->kernel("add"), count,
-                        {{"values", values}, {"term", 1.0F}, {"count", count}});
+            plan.launch(Phase::update, own.compile_text("test", convoy_source, {})->kernel("add"),
+                        count, {{"values", values}, {"term", 1.0F}, {"count", count}});
         }
         const std::unique_ptr<Executable> executable = own.prepare(plan);
         PhaseSeconds seconds{};

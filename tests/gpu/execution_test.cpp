@@ -11,7 +11,7 @@ namespace {
 
 using testing::fails_with;
 
-constexpr const char* source = R"(
+constexpr const char* execution_source = R"(
 // KERNEL(1) void commented_out(int n) {}
 KERNEL(2 * HALF_GROUP)
 void scale_and_add(GLOBAL int* RESTRICT values,  // a comment, with (signs)
@@ -37,7 +37,7 @@ class Execution : public testing::DeviceTest {
 protected:
     static std::shared_ptr<const Kernel> kernel(std::string_view name) {
         return device()
-            .compile_text("plans.cl", source, Constants().set("HALF_GROUP", 32))
+            .compile_text("plans.cl", execution_source, Constants().set("HALF_GROUP", 32))
             ->kernel(name);
     }
 

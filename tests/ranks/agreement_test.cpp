@@ -124,7 +124,8 @@ TEST_F(TwoNodes, ALauncherThatMpiDoesNotRecogniseIsRefused) {
         EXPECT_EQ(outcome.status, 2) << command;
         EXPECT_THAT(outcome.output, HasSubstr("does not recognise")) << command;
     }
-    EXPECT_EQ(alone("a", "check .", "SLURM_STEP_NUM_TASKS=2").status, 0);
+    const std::string check = format("'{}' check '{}'", program, path("a").string());
+    EXPECT_EQ(run_command("SLURM_STEP_NUM_TASKS=2 " + check).status, 0);
     EXPECT_FALSE(fs::exists(path("a/md.log")));
     for (const char* variables :
          {"SLURM_STEP_NUM_TASKS=1", "SLURM_NTASKS=4", "SLURM_STEP_NUM_TASKS=4 SLURM_PTY_PORT=1",
