@@ -33,7 +33,7 @@ TIME_STEP = 0.004
 SETTLING = 10.0  # ps
 SWITCHES = 32  # in each direction
 SWITCH_STEPS = 5000
-TESSERA_SECONDS, GROMACS_SECONDS = 80, 150
+TESSERA_SECONDS, GROMACS_SECONDS = 25, 150
 
 
 def listed(values: Iterable[float]) -> str:
