@@ -5,6 +5,9 @@
 #define fast_rsqrt __builtin_amdgcn_rsqf
 #define fast_reciprocal __builtin_amdgcn_rcpf
 
+// AMD's scheduler interleaves all rounds of an unrolled loop, and then holds all their values.
+#define finish_here(variable) __asm__ volatile("" : "+v"(variable) : : "memory")
+
 #if DEVICE_SUBGROUP_SIZE > 0
 #if defined(__AMDGCN_WAVEFRONT_SIZE) && __AMDGCN_WAVEFRONT_SIZE != DEVICE_SUBGROUP_SIZE
 #error "the compiler's wavefront is not the device's; run with --subgroup-size 0"

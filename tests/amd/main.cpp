@@ -96,7 +96,7 @@ bool has_compiled_every_program(const AmdCompiler& compiler) {
     return complete;
 }
 
-bool report(const AmdCompiler& compiler) {
+bool report(const AmdCompiler& compiler, int most_registers) {
     std::printf("%-26s%8s%12s%16s%12s\n", compiler.info().name.c_str(), "group", "registers",
                 "scratch bytes", "occupancy");
     for (const auto& [kernel, uses] : compiler.resources()) {
@@ -105,16 +105,19 @@ bool report(const AmdCompiler& compiler) {
     }
     return std::ranges::all_of(hot_kernels, [&](const char* kernel) {
         const AmdCompiler::Resources uses = compiler.resources().at(kernel);
-        const bool fits = uses.registers > 0 && uses.scratch_bytes == 0;
-        if (!fits) std::printf("FAILED: %s does not fit in registers\n", kernel);
+        const bool fits =
+            uses.registers > 0 && uses.registers <= most_registers && uses.scratch_bytes == 0;
+        if (!fits) std::printf("FAILED: %s does not fit in %d registers\n", kernel, most_registers);
         return fits;
     });
 }
 
+/// The usual kernels must leave room for a second wavefront on a SIMD.
 bool check(const std::string& target, bool is_quick) {
+    constexpr int simd_registers = 256;
     AmdCompiler compiler(target, is_quick ? hot_programs : std::vector<std::string>{});
     compile_step(compiler, load_moving("peptide"));
-    if (is_quick) return report(compiler);
+    if (is_quick) return report(compiler, simd_registers / 2);
     compile_step(compiler,
                  load_moving("peptide", {"integrator=steep", "gen-vel=no", "constraints=all-bonds",
                                          "pme-order=5", "energygrps=Protein SOL",
@@ -122,7 +125,7 @@ bool check(const std::string& target, bool is_quick) {
                  true);
     compile_step(compiler, growing_peptide());
     compile_the_rest(compiler);
-    const bool fits = report(compiler);
+    const bool fits = report(compiler, simd_registers);
     return has_compiled_every_program(compiler) && fits;
 }
 

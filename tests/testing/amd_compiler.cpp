@@ -10,7 +10,15 @@
 namespace tessera::testing {
 namespace {
 
-constexpr const char* device_libraries = "/usr/lib/x86_64-linux-gnu/amdgcn/bitcode";
+std::string clang() {
+    const char* chosen = std::getenv("AMD_CLANG");
+    return chosen != nullptr ? chosen : "clang-15";
+}
+
+std::string device_libraries() {
+    const char* chosen = std::getenv("AMD_DEVICE_LIBRARIES");
+    return chosen != nullptr ? chosen : "/usr/lib/x86_64-linux-gnu/amdgcn/bitcode";
+}
 
 gpu::DeviceInfo amd_card(const std::string& target) {
     const int wavefront = target.starts_with("gfx9") ? 64 : 32;
@@ -19,7 +27,7 @@ gpu::DeviceInfo amd_card(const std::string& target) {
             .capabilities = {.is_gpu = true,
                              .subgroup_size = wavefront,
                              .int64_atomics = true,
-                             .float_atomics = target == "gfx90a",
+                             .float_atomics = target == "gfx90a" || target == "gfx942",
                              .compute_units = 64,
                              .max_group_size = 256,
                              .local_memory = 64 << 10,
@@ -52,8 +60,8 @@ AmdCompiler::Resources read_resources(const std::string& assembly, const std::st
 }  // namespace
 
 bool AmdCompiler::is_available() {
-    return std::filesystem::exists(device_libraries) &&
-           run_command("command -v clang-15").status == 0;
+    return std::filesystem::exists(device_libraries()) &&
+           run_command(format("command -v '{}'", clang())).status == 0;
 }
 
 AmdCompiler::AmdCompiler(const std::string& target, std::vector<std::string> only)
@@ -65,9 +73,10 @@ std::shared_ptr<gpu::Program> AmdCompiler::build(const gpu::KernelSource& source
     }
     const ScratchFolder folder;
     const Outcome compiled = run_command(format(
-        "clang-15 -target amdgcn-amd-amdhsa -mcpu={} --rocm-device-lib-path={} -O3 -S -o - -w "
+        "'{}' -target amdgcn-amd-amdhsa -mcpu={} --rocm-device-lib-path={} -O3 -S -o - -w "
         "-cl-std=CL1.2 -cl-mad-enable -cl-denorms-are-zero -cl-single-precision-constant '{}'",
-        info().name, device_libraries, folder.write("program.cl", source.text).string()));
+        clang(), info().name, device_libraries(),
+        folder.write("program.cl", source.text).string()));
     if (compiled.status != 0) throw gpu::CompileError(source.name, info().name, compiled.output);
     compiled_.insert(source.name);
     std::map<std::string, int> group_sizes;

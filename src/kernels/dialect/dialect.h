@@ -10,6 +10,11 @@ typedef float3 real3;
 #define make_real3 make_float3
 #define REAL(literal) ((float)(literal))
 
+// Completes a value before what follows, where a compiler needs that to spare registers.
+#ifndef finish_here
+#define finish_here(variable)
+#endif
+
 INLINE float3 xyz(float4 v) {
     return make_float3(v.x, v.y, v.z);
 }

@@ -44,6 +44,8 @@ INLINE float3 meet_cluster(LOCAL const Tile* tile, PairInputs inputs, Partner pa
         const float force = counts ? result.force : 0.0f;
         share->forces[i] += force * d;
         on_partner -= force * d;
+        finish_here(share->forces[i]);
+        finish_here(on_partner);
         if (WITH_ENERGIES && counts) {
             share->coulomb_energy += result.coulomb_energy;
             share->lj_energy += result.lj_energy;

@@ -87,7 +87,9 @@ INLINE void spread_atom(Taps x, Taps y, Taps z, float units, bool is_local, LOCA
     for (int k = 0; k < ORDER; ++k) {
         UNROLL
         for (int j = 0; j < ORDER; ++j) {
-            const float of_row = units * z.weights[k] * y.weights[j];
+            float of_row = units * z.weights[k] * y.weights[j];
+            finish_here(of_row);
+            finish_here(y.offsets[j]);
             const int row = z.offsets[k] + y.offsets[j];
             UNROLL
             for (int i = 0; i < ORDER; ++i) {

@@ -32,17 +32,26 @@ INLINE float3 interpolate_gradient(Taps x, Taps y, Taps z, bool is_local, LOCAL 
         UNROLL
         for (int j = 0; j < ORDER; ++j) {
             float row_value = 0.0f, row_slope = 0.0f;
+            finish_here(y.offsets[j]);
             UNROLL
             for (int i = 0; i < ORDER; ++i) {
+                finish_here(x.offsets[i]);
                 const int offset = z.offsets[k] + y.offsets[j] + x.offsets[i];
                 const float at_point =
                     is_local ? *(LOCAL const float*)(tile + offset) : potential[offset];
                 row_value += x.weights[i] * at_point;
                 row_slope += x.slopes[i] * at_point;
+                if (is_local) continue;
+                // Few atoms come this way, and each load under way holds a long address.
+                finish_here(row_value);
+                finish_here(row_slope);
             }
             value += y.weights[j] * row_value;
             along_x += y.weights[j] * row_slope;
             along_y += y.slopes[j] * row_value;
+            finish_here(value);
+            finish_here(along_x);
+            finish_here(along_y);
         }
         gradient +=
             make_float3(z.weights[k] * along_x, z.weights[k] * along_y, z.slopes[k] * value);
