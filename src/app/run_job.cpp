@@ -65,7 +65,7 @@ void require_own_outputs(const std::vector<RunJob>& jobs) {
     }
 }
 
-std::shared_ptr<Bias> find_bias(const RunJob& job) {
+std::shared_ptr<plumed::Plumed> find_bias(const RunJob& job) {
     if (job.plumed.empty()) return nullptr;
     return std::make_shared<plumed::Plumed>(job.plumed, job.run.files.prefix.with("_plumed.log"),
                                             mpi::Session::world());
@@ -103,7 +103,7 @@ ExitStatus carry_out(const std::vector<RunJob>& jobs, const run::ExchangeOptions
         require_own_outputs(jobs);
         allow_many_open_files();
     }
-    const std::shared_ptr<Bias> bias = jobs.size() == 1 ? find_bias(jobs.front()) : nullptr;
+    const auto bias = jobs.size() == 1 ? find_bias(jobs.front()) : nullptr;
     std::vector<run::Replica> replicas;
     for (const RunJob& job : jobs) {
         run::RunOptions options = job.run;
@@ -123,7 +123,9 @@ ExitStatus carry_out(const std::vector<RunJob>& jobs, const run::ExchangeOptions
     simulation.deterministic = jobs.front().run.deterministic;
     const run::Outcome outcome =
         run::run_ensemble(replicas, simulation, exchange, mpi::Session::world());
-    return outcome == run::Outcome::failed ? ExitStatus::failed : ExitStatus::done;
+    if (outcome == run::Outcome::failed) return ExitStatus::failed;
+    if (bias) bias->finish();
+    return ExitStatus::done;
 }
 
 ExitStatus rerun(const RunJob& job, run::RerunOptions options) {
@@ -140,7 +142,8 @@ ExitStatus rerun(const RunJob& job, run::RerunOptions options) {
                      .notes = job.run.files.notes};
     options.simulation = job.simulation;
     options.simulation.deterministic = job.run.deterministic;
-    options.simulation.bias = find_bias(job);
+    const auto bias = find_bias(job);
+    options.simulation.bias = bias;
     options.max_hours = job.run.max_hours;
     options.stop_signal = listen_for_stop_signals;
     listen_for_stop_signals();
@@ -149,6 +152,7 @@ ExitStatus rerun(const RunJob& job, run::RerunOptions options) {
     if (world.is_root()) lock.emplace(unnumbered);
     const deck::Deck deck = job.deck.load(Warnings::pass, world.is_root());
     run::rerun(deck.system, deck.settings, options, world);
+    if (bias) bias->finish();
     if (job.run.files.mdrun && world.is_root())
         File(options.files.log, File::Mode::write).append(output::mdrun_finished_line() + '\n');
     return ExitStatus::done;

@@ -192,4 +192,10 @@ void Plumed::save(ForceStates& states) {
     states[step_name] = {static_cast<double>(seen_step_.value_or(-1))};
 }
 
+void Plumed::finish() {
+    if (!instance_ || evaluations_ == 0) return;
+    conclude_step(false);
+    instance_->command("runFinalJobs");
+}
+
 }  // namespace tessera::plumed

@@ -29,6 +29,9 @@ public:
     void save(ForceStates& states) override;
     bool wants_to_stop() const override { return ranks_.any(stop_flag_ != 0); }
 
+    /// Lets PLUMED write what it has saved for the end, such as a histogram without a stride.
+    void finish();
+
 private:
     void describe(const System& system, const Settings& settings, bool resumes);
     void prepare(std::int64_t step);

@@ -86,6 +86,11 @@ class WithKernel(PlumedTest):
             self.assert_near(self.column("COLVAR", 2), self.term("md", "Potential"), 1e-4, "energy")
             self.assertEqual(self.table("atoms")[1], [[0, 14, 0], [12, 16, -0.82]])
 
+    def test_writes_what_it_saves_for_the_end(self) -> None:
+        text = DISTANCE + "h: HISTOGRAM ARG=d GRID_MIN=0 GRID_MAX=2 GRID_BIN=200 BANDWIDTH=0.05\n"
+        self.call(*self.command("md", text + "DUMPGRID GRID=h FILE=histogram\n"))
+        self.assertAlmostEqual(0.01 * sum(self.column("histogram", 1)), 1, delta=0.01)
+
     def test_a_bias_on_the_energy_scales_forces_and_virial(self) -> None:
         text = "e: ENERGY\nRESTRAINT ARG=e AT=0 SLOPE=-1\n" + RESTRAINT
         for backend in (REFERENCE, ON_DEVICE):
