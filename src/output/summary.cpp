@@ -40,7 +40,7 @@ Targets targets_in(const Json& summary) {
 std::string to_json(const Summary& summary) {
     const Report& report = summary.report;
     Json json;
-    json["summary_version"] = summary_version;
+    json["format_version"] = summary_version;
     json["version"] = version();
     json["title"] = summary.title;
     json["atoms"] = summary.atoms;
