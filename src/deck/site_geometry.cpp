@@ -6,7 +6,6 @@
 #include "support/arithmetic.h"
 
 namespace tessera::deck {
-namespace {}  // namespace
 
 SiteGeometry::SiteGeometry(const Molecule& molecule, const ForceField& force_field)
     : molecule_(molecule), force_field_(force_field) {

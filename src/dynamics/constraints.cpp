@@ -134,7 +134,6 @@ Lincs::Lincs(const domain::Domain& domain, const System& system, const Constrain
     kernel_ = domain.device
                   .compile("dynamics/lincs.cl", driving.constants()
                                                     .include(perturbation.constants())
-
                                                     .set("LINKS", blocks.links_per_atom))
                   ->kernel("sweep_constraints");
 }
