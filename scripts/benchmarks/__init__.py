@@ -1,3 +1,3 @@
-"""What scripts/baseline and scripts/scaling share."""
+"""What the scripts that measure speed share."""
 
 import validation  # noqa: F401  # says what to install, before another import fails

@@ -1,4 +1,4 @@
-"""Tests scripts/baseline and scripts/scaling. The argument is the tessera program."""
+"""Tests the scripts that measure speed. The argument is the tessera program."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ class Scripts(unittest.TestCase):
         return dict(json.loads((self.folder / f"{name}.json").read_text(encoding="utf-8")))
 
     def test_without_numpy_they_say_what_to_install(self) -> None:
-        for name in ("baseline", "scaling", "validate", "validate-free-energy"):
+        for name in ("baseline", "costs", "scaling", "validate", "validate-free-energy"):
             command = [sys.executable, "-B", "-E", "-S", name, "--help"]
             done = subprocess.run(command, cwd=ROOT / "scripts", capture_output=True, check=False)
             self.assertEqual(done.returncode, 1)
@@ -77,6 +77,15 @@ class Scripts(unittest.TestCase):
             "not a result of scripts/scaling",
             script("scaling", "--redraw", faster, "--output", self.folder).stderr,
         )
+
+    def test_costs_passes_a_variant_its_options(self) -> None:
+        sizes = ["--steps", 20, "--repeats", 1, "--target", "opencl-cpu"]
+        done = script("costs", WATER, "--variant=--set dt=0.001", *sizes)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        rows = [line.split("|") for line in done.stdout.splitlines()[4:6]]
+        for row, femtoseconds in zip(rows, (2, 1), strict=True):
+            ns_per_day, microseconds = float(row[2]), float(row[3])
+            self.assertAlmostEqual(ns_per_day * microseconds / 86_400, femtoseconds, delta=0.1)
 
     @unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "needs two cores")
     def test_scaling_tells_transfers_from_waiting(self) -> None:
