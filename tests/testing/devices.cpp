@@ -25,6 +25,8 @@ std::unique_ptr<gpu::Device> open(Target target) {
     if (target == Target::cpu_teams) options.without = {"int64-atomics", "float-atomics"};
     for (gpu::DeviceInfo device : gpu::list_devices(options.backend).devices) {
         if (target == Target::cpu_floats) device.capabilities.float_atomics = true;
+        // Kernels then cut small systems into as many pieces as on an H100.
+        if (target == Target::cpu_subgroups) device.capabilities.compute_units = 132;
         if (suits(device, target)) return gpu::open_device(device, options);
     }
     return nullptr;
