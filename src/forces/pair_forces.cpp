@@ -114,7 +114,8 @@ int usual_registers(bool has_charges) {
     return has_charges ? 64 : 56;
 }
 
-/// So many that the device has about a full set of resident teams.
+/// So many that the device has about a full set of resident teams. With one to a row, 3,608 atoms
+/// leave most of an H100 idle for 12 us; the gain has not been timed.
 int teams_per_row(const domain::Domain& domain) {
     constexpr int resident_teams_per_unit = 32;
     const gpu::Capabilities& device = domain.device.capabilities();
