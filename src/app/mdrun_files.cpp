@@ -91,4 +91,13 @@ output::Prefix MdrunFiles::outputs() const {
     return prefix;
 }
 
+output::Prefix with_mdrun_names(const fs::path& prefix) {
+    output::Prefix names(prefix);
+    for (const FileFlag& file : file_flags) {
+        if (file.suffix.empty() || file.suffix == ".log") continue;
+        names.rename(file.suffix, prefix.parent_path() / (file.stem + file.extensions.front()));
+    }
+    return names;
+}
+
 }  // namespace tessera::app

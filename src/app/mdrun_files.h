@@ -36,4 +36,7 @@ private:
     std::map<std::string, std::optional<std::string>> given_;  // by flag
 };
 
+/// The outputs of an `mdrun` that named none of them, beside the log of this prefix.
+output::Prefix with_mdrun_names(const std::filesystem::path& prefix);
+
 }  // namespace tessera::app

@@ -3,20 +3,15 @@
 #include <cstdio>
 
 #include "app/command.h"
+#include "app/mdrun_files.h"
 
 namespace tessera::app {
 namespace {
 
 /// Without -deffnm, mdrun gives only the log and the summary the prefix.
 output::Prefix names_of_run(const std::filesystem::path& path) {
-    output::Prefix prefix(path);
-    const std::filesystem::path folder = path.parent_path();
-    if (exists(prefix.with(".edr")) || !exists(folder / "ener.edr")) return prefix;
-    prefix.rename(".edr", folder / "ener.edr");
-    prefix.rename(".xvg", folder / "dhdl.xvg");
-    prefix.rename("_pullx.xvg", folder / "pullx.xvg");
-    prefix.rename("_pullf.xvg", folder / "pullf.xvg");
-    return prefix;
+    const output::Prefix own(path), of_mdrun = with_mdrun_names(path);
+    return exists(own.with(".edr")) || !exists(of_mdrun.with(".edr")) ? own : of_mdrun;
 }
 
 class Plot : public Command {

@@ -74,8 +74,7 @@ std::shared_ptr<plumed::Plumed> find_bias(const RunJob& job) {
 /// GROMACS has -hrex only with PLUMED's patch, so scripts for it name an input that does nothing.
 void require_no_bias(const RunJob& job) {
     if (job.plumed.empty()) return;
-    if (!is_regular_file(job.plumed))
-        throw InputError(format("{}: there is no such input for PLUMED", job.plumed.string()));
+    plumed::require_input(job.plumed);
     std::istringstream lines(File(job.plumed, File::Mode::read).read_all());
     for (std::string line, word; std::getline(lines, line);) {
         if (!(std::istringstream(line) >> word) || word.starts_with('#')) continue;

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <numbers>
 #include <optional>
 #include <set>
 
 #include "deck/record.h"
+#include "model/units.h"
 #include "support/arithmetic.h"
 
 namespace tessera::deck {
@@ -24,8 +24,8 @@ struct TableForm {
     double unit;  // of the first column, in nm or radians
 };
 constexpr TableForm table_forms[] = {{'b', "bonds", 0, std::nullopt, 1},
-                                     {'a', "angles", 0, 180, std::numbers::pi / 180},
-                                     {'d', "dihedrals", -180, 180, std::numbers::pi / 180}};
+                                     {'a', "angles", 0, 180, units::degree},
+                                     {'d', "dihedrals", -180, 180, units::degree}};
 
 constexpr int fewest_table_rows = 4;
 

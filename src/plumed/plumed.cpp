@@ -34,11 +34,15 @@ void share_list(const mpi::Communicator& ranks, std::vector<T>& values) {
 
 }  // namespace
 
+void require_input(const std::filesystem::path& input) {
+    if (!is_regular_file(input))
+        throw InputError(format("{}: there is no such input for PLUMED", input.string()));
+}
+
 Plumed::Plumed(std::filesystem::path input, std::filesystem::path log, mpi::Communicator ranks)
     : input_(std::move(input)), log_path_(std::move(log)), ranks_(std::move(ranks)) {
     if (!ranks_.is_root()) return;
-    if (!std::filesystem::is_regular_file(input_))
-        throw InputError(format("{}: there is no such input for PLUMED", input_.string()));
+    require_input(input_);
     instance_.emplace();
 }
 

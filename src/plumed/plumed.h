@@ -11,6 +11,9 @@
 
 namespace tessera::plumed {
 
+/// Throws InputError if the file is missing.
+void require_input(const std::filesystem::path& input);
+
 /// A PLUMED input as a bias. The first rank alone runs the library.
 class Plumed final : public Bias {
 public:
