@@ -99,7 +99,6 @@ void fill_with_nan(Evaluation& result) {
 ForceField::ForceField(const System& system, const Settings& settings, const Forces& extra)
     : system_(system),
       slab_(settings.slab),
-
       forces_(forces_of_deck(system, settings)),
       corrections_(system, settings),
       free_energy_(free_energy_of(settings)) {
