@@ -50,8 +50,10 @@ void compile_the_rest(gpu::Device& device) {
     const domain::Migration migration(domain, deck.system);
     const domain::HaloChoice choice(domain, domain::BondedReach(deck.system, deck.settings), 8);
     const std::vector<mesh::GridSource> fields = mesh::grid_sources_of(deck.system, deck.settings);
-    mesh::make_slab_pipeline(domain, fields[0], choose_shapes(fields[0], device.capabilities()), 1);
+    const mesh::Shapes shapes = choose_shapes(fields[0], device.capabilities());
+    mesh::make_slab_pipeline(domain, fields[0], shapes, 1);
     mesh::make_mesh_rank_pipeline(domain, fields);
+    mesh::make_replicated_pipeline(domain, fields[0], shapes);
 
     deck.system.molecule_types[0].sites = {{SiteKind::three_out_of_plane, 3, {0, 1, 2}, {1, 1, 1}}};
     const forces::VirtualSites sites(domain, deck.system);
