@@ -11,12 +11,14 @@ namespace {
 
 class Memory final : public gpu::Memory {
 public:
-    Memory(const Context& context, CUdeviceptr address, std::size_t bytes)
-        : context_(context), address_(address), bytes_(bytes) {}
+    using Release = CUresult (*)(CUdeviceptr);
+
+    Memory(const Context& context, CUdeviceptr address, std::size_t bytes, Release release)
+        : context_(context), address_(address), bytes_(bytes), release_(release) {}
 
     ~Memory() override {
         context_.settle();
-        DRIVER(cuMemFree)(address_);
+        release_(address_);
     }
 
     void* address() const override { return std::bit_cast<void*>(address_); }
@@ -47,6 +49,7 @@ private:
     const Context& context_;
     CUdeviceptr address_;
     std::size_t bytes_;
+    Release release_;
 };
 
 class PinnedMemory final : public gpu::PinnedMemory {
@@ -72,18 +75,25 @@ private:
     std::size_t bytes_;
 };
 
-/// If the driver refuses to lock the pages, copies are only slower.
+/// If the driver refuses to lock the pages, copies are only slower, and there is no address.
 class LockedPages final : public gpu::SharedPages {
 public:
     LockedPages(const Context& context, std::shared_ptr<SharedMemory> memory)
         : SharedPages(std::move(memory)), context_(context) {
         context.activate();
-        DRIVER(cuMemHostRegister)(data(), bytes(), 0);
+        DRIVER(cuMemHostRegister)(data(), bytes(), CU_MEMHOSTREGISTER_DEVICEMAP);
     }
 
     ~LockedPages() override {
         context_.settle();
         DRIVER(cuMemHostUnregister)(data());
+    }
+
+    void* address() const override {
+        CUdeviceptr address = 0;
+        context_.activate();
+        check(DRIVER(cuMemHostGetDevicePointer)(&address, data(), 0), "mapping host memory");
+        return std::bit_cast<void*>(address);
     }
 
 private:
@@ -155,9 +165,26 @@ std::unique_ptr<gpu::Memory> try_allocate(const Context& context, std::size_t by
     const CUresult status = DRIVER(cuMemAlloc)(&address, size);
     if (status == CUDA_ERROR_OUT_OF_MEMORY) return nullptr;
     check(status, "allocating device memory");
-    auto memory = std::make_unique<Memory>(context, address, bytes);
+    auto memory = std::make_unique<Memory>(context, address, bytes, DRIVER(cuMemFree));
     check(DRIVER(cuMemsetD8Async)(address, 0, size, context.stream()), "clearing a buffer");
     return memory;
+}
+
+gpu::MemoryName name_for_peers(const Context& context, const gpu::Memory& memory) {
+    CUipcMemHandle handle{};
+    context.activate();
+    check(DRIVER(cuIpcGetMemHandle)(&handle, address_of(memory)), "sharing device memory");
+    return std::bit_cast<gpu::MemoryName>(handle);
+}
+
+std::shared_ptr<gpu::Memory> map_from_peer(const Context& context, const gpu::MemoryName& name,
+                                           std::size_t bytes) {
+    CUdeviceptr address = 0;
+    context.activate();
+    check(DRIVER(cuIpcOpenMemHandle)(&address, std::bit_cast<CUipcMemHandle>(name),
+                                     CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS),
+          "mapping another rank's device memory");
+    return std::make_shared<Memory>(context, address, bytes, DRIVER(cuIpcCloseMemHandle));
 }
 
 std::shared_ptr<gpu::PinnedMemory> allocate_pinned(const Context& context, std::size_t bytes) {

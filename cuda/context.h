@@ -55,6 +55,9 @@ CUdeviceptr address_of(const gpu::Memory& memory);
 
 /// Null if the device is full.
 std::unique_ptr<gpu::Memory> try_allocate(const Context& context, std::size_t bytes);
+gpu::MemoryName name_for_peers(const Context& context, const gpu::Memory& memory);
+std::shared_ptr<gpu::Memory> map_from_peer(const Context& context, const gpu::MemoryName& name,
+                                           std::size_t bytes);
 std::shared_ptr<gpu::PinnedMemory> allocate_pinned(const Context& context, std::size_t bytes);
 std::shared_ptr<gpu::PinnedMemory> pin(const Context& context,
                                        std::shared_ptr<SharedMemory> memory);

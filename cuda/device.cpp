@@ -73,6 +73,13 @@ public:
     std::shared_ptr<gpu::PinnedMemory> pin(std::shared_ptr<SharedMemory> memory) override {
         return cuda::pin(context_, std::move(memory));
     }
+    gpu::MemoryName name_for_peers(const gpu::Memory& memory) override {
+        return cuda::name_for_peers(context_, memory);
+    }
+    std::shared_ptr<gpu::Memory> map_from_peer(const gpu::MemoryName& name,
+                                               std::size_t bytes) override {
+        return cuda::map_from_peer(context_, name, bytes);
+    }
     std::unique_ptr<gpu::Executable> prepare(const gpu::Plan& plan) override {
         return cuda::prepare(context_, plan, timing_overhead_);
     }

@@ -89,8 +89,33 @@ struct Enqueue {
                                         stream),
               "copying to the device");
     }
+    void operator()(const Plan::LateCopies& late) const {
+        const Plan copies = late.now();
+        for (const Plan::Node& node : copies.nodes()) std::visit(*this, node.work);
+    }
     void operator()(const auto& /*not the device's work*/) const {}
 };
+
+void enqueue_in_lanes(const Context& context, const Plan& plan) {
+    context.activate();
+    bool side_is_busy = false;
+    for (const Plan::Node& node : plan.nodes()) {
+        if (const auto* action = std::get_if<Plan::HostAction>(&node.work)) {
+            context.finish(node.lane);
+            action->call();
+            context.activate();
+        } else if (node.is<Plan::Fork>()) {
+            context.order_lanes(Lane::main, Lane::side);
+            side_is_busy = true;
+        } else if (node.is<Plan::Join>()) {
+            context.order_lanes(Lane::side, Lane::main);
+            side_is_busy = false;
+        } else {
+            std::visit(Enqueue{context.stream(node.lane)}, node.work);
+        }
+    }
+    if (side_is_busy) context.order_lanes(Lane::side, Lane::main);
+}
 
 /// Records what `enqueue` puts in the streams. Each kernel's node keeps its stream's priority.
 Handle<CUgraphExec> capture(const Context& context, const std::function<void()>& enqueue) {
@@ -120,19 +145,21 @@ public:
         : context_(context),
           plan_(plan),
           timing_overhead_(timing_overhead),
-          needs_host_(plan.has_host_actions()) {}
+          needs_host_(plan.needs_host()) {}
 
     void run() override {
         if (needs_host_ || plan_.nodes().empty()) return submit(context_, plan_);
         context_.activate();
         if (!graph_) {
             const std::lock_guard turn(slow_work_mutex);
-            graph_ = capture(context_, [&] { submit(context_, plan_); });
+            graph_ = capture(context_, [&] { enqueue_in_lanes(context_, plan_); });
         }
+        plan_.run_prologue();
         check(DRIVER(cuGraphLaunch)(graph_.get(), context_.stream()), "launching a graph");
     }
 
     void run_timed(gpu::PhaseSeconds& seconds) override {
+        plan_.run_prologue();
         std::unique_lock turn(slow_work_mutex, std::defer_lock);
         if (!needs_host_) turn.lock();
         context_.activate();
@@ -161,24 +188,8 @@ private:
 }  // namespace
 
 void submit(const Context& context, const Plan& plan) {
-    context.activate();
-    bool side_is_busy = false;
-    for (const Plan::Node& node : plan.nodes()) {
-        if (const auto* action = std::get_if<Plan::HostAction>(&node.work)) {
-            context.finish(node.lane);
-            action->call();
-            context.activate();
-        } else if (node.is<Plan::Fork>()) {
-            context.order_lanes(Lane::main, Lane::side);
-            side_is_busy = true;
-        } else if (node.is<Plan::Join>()) {
-            context.order_lanes(Lane::side, Lane::main);
-            side_is_busy = false;
-        } else {
-            std::visit(Enqueue{context.stream(node.lane)}, node.work);
-        }
-    }
-    if (side_is_busy) context.order_lanes(Lane::side, Lane::main);
+    plan.run_prologue();
+    enqueue_in_lanes(context, plan);
 }
 
 std::unique_ptr<gpu::Executable> prepare(const Context& context, const Plan& plan,

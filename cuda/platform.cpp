@@ -80,7 +80,8 @@ gpu::DeviceInfo common_info() {
                              .replays_graphs = true,
                              .compiles_in_background = true,
                              .caps_registers = true,
-                             .shares_launches = true},
+                             .shares_launches = true,
+                             .has_mailboxes = true},
             .subgroup_sizes = {warp}};
 }
 

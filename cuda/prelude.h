@@ -33,6 +33,7 @@ typedef unsigned long ulong;
 #define group_id() ((int)blockIdx.x)
 #define group_count() ((int)gridDim.x)
 #define group_barrier() __syncthreads()
+#define system_fence() __threadfence_system()
 
 #include "cuda/prelude_mathematics.h"
 #include "cuda/prelude_ptx.h"

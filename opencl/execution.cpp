@@ -50,6 +50,11 @@ struct Enqueue {
                                    copy.to.bytes, gpu::start_of(copy.from), 0, nullptr, event),
               "copying to the device");
     }
+    void operator()(const Plan::LateCopies& late) const {
+        const Plan copies = late.now();
+        for (const Plan::Node& node : copies.nodes())
+            std::visit(Enqueue{queue, nullptr, nullptr}, node.work);
+    }
     void operator()(const auto& /*not the device's work*/) const {}
 };
 
@@ -76,7 +81,7 @@ public:
         : context_(context),
           plan_(plan),
           timing_overhead_(timing_overhead),
-          needs_host_(plan.has_host_actions()) {
+          needs_host_(plan.needs_host()) {
         plan_.join();
         for (const Plan::Node& node : plan_.nodes()) {
             const auto* launch = std::get_if<Plan::Launch>(&node.work);
@@ -85,29 +90,37 @@ public:
     }
 
     void run() override {
+        plan_.run_prologue();
         context_.confirm_addresses();
         needs_host_ ? run_in_one_queue() : run_in_lanes();
         flush(Lane::main);
     }
 
     void run_timed(gpu::PhaseSeconds& seconds) override {
+        plan_.run_prologue();
         context_.confirm_addresses();
         context_.finish();
         std::unique_lock turn(context_.submitting(), std::defer_lock);
         if (context_.lanes_overlap() && !needs_host_) turn.lock();  // on a GPU, and on one rank
         cl_command_queue queue = context_.timed_queue();
         std::vector<std::pair<int, EventHandle>> events;
+        const auto time = [&](const Plan::Node& node, cl_kernel kernel) {
+            cl_event event = nullptr;
+            std::visit(Enqueue{queue, kernel, &event}, node.work);
+            if (event != nullptr) events.emplace_back(static_cast<int>(node.phase), event);
+        };
         for (std::size_t index = 0; index < kernels_.size(); ++index) {
             const Plan::Node& node = plan_.nodes()[index];
-            const auto phase = static_cast<int>(node.phase);
             if (const auto* action = std::get_if<Plan::HostAction>(&node.work)) {
                 check(clFinish(queue), "waiting for the device");
-                seconds[phase] += gpu::time_action(*action);
+                seconds[static_cast<int>(node.phase)] += gpu::time_action(*action);
                 context_.finish();  // whatever the action submitted
+            } else if (const auto* late = std::get_if<Plan::LateCopies>(&node.work)) {
+                const Plan copies = late->now();
+                for (const Plan::Node& copy : copies.nodes()) time(copy, nullptr);
+            } else {
+                time(node, kernels_[index]);
             }
-            cl_event event = nullptr;
-            std::visit(Enqueue{queue, kernels_[index], &event}, node.work);
-            if (event != nullptr) events.emplace_back(phase, event);
         }
         check(clFinish(queue), "waiting for the device");
         for (const auto& [phase, event] : events) {
@@ -116,8 +129,8 @@ public:
     }
 
 private:
-    void enqueue(std::size_t index, Lane lane, cl_event* event = nullptr) const {
-        std::visit(Enqueue{context_.queue(lane), kernels_[index], event},
+    void enqueue(std::size_t index, Lane lane) const {
+        std::visit(Enqueue{context_.queue(lane), kernels_[index], nullptr},
                    plan_.nodes()[index].work);
     }
 
@@ -141,10 +154,9 @@ private:
     void run_in_one_queue() const {
         const std::vector<Plan::Node>& nodes = plan_.nodes();
         std::vector<std::size_t> held_back;
-        cl_event awaited = nullptr;
         for (std::size_t index = 0; index < nodes.size(); ++index) {
             if (const auto* action = std::get_if<Plan::HostAction>(&nodes[index].work)) {
-                const EventHandle event(std::exchange(awaited, nullptr));
+                const EventHandle event = held_back.empty() ? nullptr : mark(Lane::main);
                 release(held_back);
                 wait_for(event.get());
                 action->call();
@@ -153,16 +165,16 @@ private:
             } else if (nodes[index].lane == Lane::side) {
                 held_back.push_back(index);
             } else {
-                const bool is_awaited = !held_back.empty() && acts_in_main_lane(index + 1);
-                enqueue(index, Lane::main, is_awaited ? &awaited : nullptr);
+                enqueue(index, Lane::main);
             }
         }
     }
 
-    bool acts_in_main_lane(std::size_t index) const {
-        const std::vector<Plan::Node>& nodes = plan_.nodes();
-        return index < nodes.size() && nodes[index].is<Plan::HostAction>() &&
-               nodes[index].lane == Lane::main;
+    EventHandle mark(Lane lane) const {
+        cl_event marker = nullptr;
+        check(clEnqueueMarkerWithWaitList(context_.queue(lane), 0, nullptr, &marker),
+              "ordering work");
+        return EventHandle(marker);
     }
 
     void release(std::vector<std::size_t>& held_back) const {
@@ -187,10 +199,8 @@ private:
     /// What comes next in the second lane waits for all that is in the first.
     void order_lanes(Lane first, Lane second) const {
         if (!context_.lanes_overlap()) return;
-        cl_event marker = nullptr;
-        check(clEnqueueMarkerWithWaitList(context_.queue(first), 0, nullptr, &marker),
-              "ordering work");
-        const EventHandle owner(marker);
+        const EventHandle owner = mark(first);
+        cl_event marker = owner.get();
         flush(first);  // OpenCL asks for this before another queue waits
         check(clEnqueueBarrierWithWaitList(context_.queue(second), 1, &marker, nullptr),
               "ordering work");

@@ -43,6 +43,7 @@
 #define group_id() ((int)get_group_id(0))
 #define group_count() ((int)get_num_groups(0))
 #define group_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define system_fence() mem_fence(CLK_GLOBAL_MEM_FENCE)
 
 #define make_float2(x, y) ((float2)((float)(x), (float)(y)))
 #define make_float3(x, y, z) ((float3)((float)(x), (float)(y), (float)(z)))

@@ -52,10 +52,7 @@ int TwoMeshes::message_rounds() const {
 }
 
 mpi::Traffic TwoMeshes::traffic() const {
-    mpi::Traffic total = meshes_[0]->traffic();
-    total.bytes += meshes_[1]->traffic().bytes;
-    total.messages += meshes_[1]->traffic().messages;
-    return total;
+    return meshes_[0]->traffic() + meshes_[1]->traffic();
 }
 
 }  // namespace tessera::alchemy

@@ -3,16 +3,12 @@
 #include "app/deck_options.h"
 #include "app/device_options.h"
 #include "check/comparison.h"
-#include "model/thermodynamics.h"
 #include "mpi/session.h"
 #include "run/make_simulation.h"
 #include "support/errors.h"
 
 namespace tessera::app {
 namespace {
-
-// Where the deck leaves a seed open, both backends must still get the same.
-constexpr std::uint64_t common_seed = 1;
 
 class Compare : public Command {
 public:
@@ -34,11 +30,7 @@ public:
         if (steps_ < 0) throw InputError("--steps must be 0 or more");
         const mpi::Communicator& world = mpi::Session::world();
         deck::Deck deck = deck_.load(Warnings::pass, world.is_root());
-        deck.state.seed = deck.settings.seed.value_or(common_seed);
-        if (const auto& generation = deck.settings.generate_velocities) {
-            generate_velocities(deck.system, generation->temperature,
-                                generation->seed.value_or(common_seed), deck.state);
-        }
+        prepare_trial(deck);
 
         const std::array trials = {try_backend(deck, backends_[0], world),
                                    try_backend(deck, backends_[1], world)};

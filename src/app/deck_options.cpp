@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include "model/thermodynamics.h"
 #include "run/agreement.h"
 #include "support/errors.h"
 #include "support/format.h"
@@ -66,6 +67,15 @@ deck::Deck DeckOptions::load(Warnings warnings, bool prints, const mpi::Communic
                                 count, count == 1 ? "" : "s"));
     }
     return loaded;
+}
+
+void prepare_trial(deck::Deck& deck) {
+    constexpr std::uint64_t common_seed = 1;
+    deck.state.seed = deck.settings.seed.value_or(common_seed);
+    if (const auto& generation = deck.settings.generate_velocities) {
+        generate_velocities(deck.system, generation->temperature,
+                            generation->seed.value_or(common_seed), deck.state);
+    }
 }
 
 }  // namespace tessera::app

@@ -22,4 +22,8 @@ struct DeckOptions {
                     const mpi::Communicator& ranks = mpi::Session::world()) const;
 };
 
+/// For a trial that must start alike every time: fixes the seeds that the deck leaves open, and
+/// draws the velocities that it asks for.
+void prepare_trial(deck::Deck& deck);
+
 }  // namespace tessera::app

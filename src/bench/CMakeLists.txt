@@ -1,1 +1,1 @@
-tessera_component(bench tessera_domain)
+tessera_component(bench tessera_deck tessera_engine)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "mpi/host_transport.h"
 #include "support/arithmetic.h"
 
 namespace tessera::domain {
@@ -26,9 +27,13 @@ LocalAtoms allocate_atoms(gpu::Device& device, int system_atoms, SlotCounts coun
 }  // namespace
 
 Domain::Domain(gpu::Device& on_device, const System& system, SlotCounts counts,
-               bool is_deterministic, mpi::Communicator among)
+               bool is_deterministic, mpi::Communicator among,
+               std::shared_ptr<mpi::Transport> through)
     : device(on_device),
       ranks(std::move(among)),
+      transport(through ? std::move(through)
+                        : mpi::make_host_transport(device, std::make_shared<mpi::Peers>(ranks))),
+      headroom(std::make_shared<gpu::Headroom>(device)),
       deterministic(is_deterministic),
       system_atoms(system.atom_count()),
       atoms(allocate_atoms(device, system_atoms, counts, deterministic)),

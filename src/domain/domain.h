@@ -6,10 +6,12 @@
 #include "domain/halo.h"
 #include "domain/local_atoms.h"
 #include "domain/sums.h"
+#include "gpu/growth.h"
 #include "model/parameters.h"
 #include "model/stepping.h"
 #include "model/system.h"
 #include "mpi/communicator.h"
+#include "mpi/transport.h"
 
 namespace tessera::domain {
 
@@ -21,11 +23,14 @@ struct SlotCounts {
 /// One rank's part of the system on its device: what every stage of the step works on. When a rank
 /// outgrows its slots the engine builds a new Domain and new stages, on all ranks at once.
 struct Domain {
+    /// Without a transport, the hosts carry the messages.
     Domain(gpu::Device& on_device, const System& system, SlotCounts slots, bool is_deterministic,
-           mpi::Communicator among = {});
+           mpi::Communicator among = {}, std::shared_ptr<mpi::Transport> through = {});
 
     gpu::Device& device;
     mpi::Communicator ranks;
+    std::shared_ptr<mpi::Transport> transport;
+    std::shared_ptr<gpu::Headroom> headroom;  // for whatever a search resizes, and steps use
     bool deterministic;
     int system_atoms;
 

@@ -11,7 +11,7 @@
 
 #include "domain/bonded_reach.h"
 #include "domain/domain.h"
-#include "mpi/route.h"
+#include "mpi/transport.h"
 
 namespace tessera::domain {
 
@@ -33,7 +33,8 @@ public:
     /// Before any force: renews what follows the step's number and is read by others.
     virtual void add_parameters(gpu::Plan&, int /*step_offset*/) const {}
 
-    /// Begins a chain of launches or messages on the owned atoms.
+    /// Begins a chain of launches or messages on the owned atoms. What it sends travels with the
+    /// halo.
     virtual void add_start(gpu::Plan&, const StepWorkload&, int /*step_offset*/) const {}
 
     /// Adds to the forces of owned and halo slots. It may run beside add_start() and add_finish().
@@ -49,7 +50,8 @@ public:
     /// corrects owned positions and velocities, and adds its virial.
     virtual void add_after_drift(gpu::Plan&, const StepWorkload&, int /*step_offset*/) const {}
 
-    /// The rounds of messages between start and finish, which the step fills with other work.
+    /// The rounds of messages that add_finish() both sends and awaits. The step fills them with
+    /// other work.
     virtual int message_rounds() const { return 0; }
     virtual mpi::Traffic traffic() const { return {}; }
 

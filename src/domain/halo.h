@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "gpu/buffer.h"
 #include "gpu/vector_types.h"
 
@@ -13,21 +11,27 @@ class Halo {
 public:
     virtual ~Halo() = default;
 
-    /// Fills the halo slots with the owners' positions.
-    virtual void add_share_positions(gpu::Plan&) const {}
+    /// These two fill the halo slots with the owners' positions. Other work may come between them.
+    virtual void add_send_positions(gpu::Plan&) const {}
+    virtual void add_receive_positions(gpu::Plan&) const {}
 
-    /// The same for any other array by slot; its values arrive unchanged. That needs wider
-    /// messages, which must be announced before the first search.
+    /// Likewise, these add the forces in halo slots to their owners', and clear them.
+    virtual void add_send_forces(gpu::Plan&) const {}
+    virtual void add_receive_forces(gpu::Plan&) const {}
+
+    void add_share_positions(gpu::Plan& plan) const {
+        add_send_positions(plan);
+        add_receive_positions(plan);
+    }
+    void add_return_forces(gpu::Plan& plan) const {
+        add_send_forces(plan);
+        add_receive_forces(plan);
+    }
+
+    /// Shares any other array by slot; its values arrive unchanged. That needs wider messages,
+    /// which must be announced before the first search.
     virtual void expect_other_values() {}
     virtual void add_share(gpu::Plan&, const gpu::Buffer<float4>&) const {}
-
-    /// Adds the forces in halo slots to their owners', and clears them.
-    virtual void add_return_forces(gpu::Plan&) const {}
-
-    /// Shares positions, does what `add_forces` adds, and returns forces, with fewer waits.
-    virtual void add_round_trip(gpu::Plan&, const std::function<void()>& add_forces) const {
-        add_forces();
-    }
 };
 
 }  // namespace tessera::domain

@@ -23,7 +23,7 @@ HaloChoice::HaloChoice(const Domain& domain, const BondedReach& links, int link_
       has_links_(!links.empty()),
       program_(domain.device.compile("domain/halo_choice.cl", {})),
       halo_(std::make_shared<RankHalo>(domain)),
-      mailbox_(domain.device, domain.ranks),
+      post_(domain.device, *domain.transport),
       link_starts_(domain.device, links.offsets.starts),
       link_offsets_(domain.device, links.offsets.values),
       extra_links_(domain.device, links.between_molecules),
@@ -86,24 +86,23 @@ int HaloChoice::count_near_atoms(const Decomposition& decomposition, double radi
 }
 
 void HaloChoice::add_import_near_atoms(gpu::Plan& plan) {
-    gpu::make_room(domain_.device, halo_->exports, mpi::items_in(halo_->outgoing));
+    domain_.headroom->make_room(halo_->exports, mpi::items_in(halo_->outgoing));
     add_select(plan, true);
     add_send_records(plan, halo_->outgoing, halo_->incoming, 0, domain_.atoms.owned_slots);
 }
 
 void HaloChoice::add_send_records(gpu::Plan& plan, const mpi::Parcels& outgoing,
                                   const mpi::Parcels& incoming, int first_export, int first_slot) {
-    mailbox_.address(outgoing, incoming, sizeof(AtomRecord));
+    post_.address(outgoing, incoming, sizeof(AtomRecord));
     domain_.launch(plan, Phase::sort, program_->kernel("pack_records"), mpi::items_in(outgoing),
                    {{"exports", halo_->exports},
                     {"first", first_export},
                     {"count", mpi::items_in(outgoing)},
-                    {"outbox", mailbox_.outbox()}});
-    mailbox_.add_exchange(plan);
-    domain_.launch(plan, Phase::sort, program_->kernel("unpack_records"), mpi::items_in(incoming),
-                   {{"inbox", mailbox_.inbox()},
-                    {"count", mpi::items_in(incoming)},
-                    {"first_slot", first_slot}});
+                    {"outbox", post_.outbox()}});
+    post_.add_exchange(plan);
+    domain_.launch(
+        plan, Phase::sort, program_->kernel("unpack_records"), mpi::items_in(incoming),
+        {{"inbox", post_.inbox()}, {"count", mpi::items_in(incoming)}, {"first_slot", first_slot}});
 }
 
 void HaloChoice::add_adopt(gpu::Plan& plan, const gpu::Buffer<int>& destinations) const {
@@ -175,7 +174,7 @@ void HaloChoice::import_linked_atoms() {
 
     gpu::Plan plan;
     const gpu::Buffer<Export> near_exports = halo_->exports;
-    gpu::make_room(domain_.device, halo_->exports, mpi::items_in(halo_->outgoing));
+    domain_.headroom->make_room(halo_->exports, mpi::items_in(halo_->outgoing));
     if (halo_->exports.memory() != near_exports.memory() && first_export > 0) {
         plan.copy(Phase::sort, near_exports.range(0, first_export),
                   halo_->exports.range(0, first_export));

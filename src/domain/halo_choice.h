@@ -48,7 +48,7 @@ private:
     bool has_links_;
     std::shared_ptr<gpu::Program> program_;
     std::shared_ptr<RankHalo> halo_;
-    mpi::Mailbox mailbox_;
+    mpi::ParcelPost post_;
     gpu::Buffer<int> link_starts_, link_offsets_;
     gpu::Buffer<int2> extra_links_;
     gpu::Buffer<int> extent_, counts_, requests_, all_requests_;

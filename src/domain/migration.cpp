@@ -41,7 +41,7 @@ Migration::Migration(const Domain& domain, const System& system)
       counts_(domain.device, domain.ranks.size()),
       uppers_(domain.device, domain.ranks.size()),
       routes_(domain.device, domain.atoms.owned_slots),
-      mailbox_(domain.device, domain.ranks) {}
+      post_(domain.device, *domain.transport) {}
 
 int Migration::exchange(const Decomposition& decomposition) {
     const LocalAtoms& atoms = domain_.atoms;
@@ -68,7 +68,7 @@ int Migration::exchange(const Decomposition& decomposition) {
     const mpi::Parcels leaving = mpi::parcels_of(counts),
                        arriving = mpi::parcels_of(domain_.ranks.all_to_all(counts));
     arrivals_ = mpi::items_in(arriving);
-    mailbox_.address(leaving, arriving, sizeof(AtomRecord));
+    post_.address(leaving, arriving, sizeof(AtomRecord));
     counts_.write(mpi::starts_of(counts));
 
     gpu::Plan send;
@@ -78,8 +78,8 @@ int Migration::exchange(const Decomposition& decomposition) {
                     {"slots", atoms.owned_slots},
                     {"periodic_axes", decomposition.periodic_axes()},
                     {"cursors", counts_},
-                    {"outbox", mailbox_.outbox()}});
-    mailbox_.add_exchange(send);
+                    {"outbox", post_.outbox()}});
+    post_.add_exchange(send);
     domain_.device.run(send);
     return arrivals_ - mpi::items_in(leaving);
 }
@@ -89,7 +89,7 @@ void Migration::add_admit(gpu::Plan& plan) const {
     const LocalAtoms& atoms = domain_.atoms;
     plan.clear(Phase::sort, counts_.all());
     domain_.launch(plan, Phase::sort, program_->kernel("admit_atoms"), atoms.owned_slots,
-                   {{"inbox", mailbox_.inbox()},
+                   {{"inbox", post_.inbox()},
                     {"arrivals", arrivals_},
                     {"slots", atoms.owned_slots},
                     {"tickets", counts_}});
@@ -97,7 +97,7 @@ void Migration::add_admit(gpu::Plan& plan) const {
 
 std::vector<AtomRecord> Migration::read_arrivals() const {
     std::vector<AtomRecord> records(arrivals_);
-    mailbox_.inbox().memory()->read(records.data(), 0, records.size() * sizeof(AtomRecord));
+    post_.inbox().memory()->read(records.data(), 0, records.size() * sizeof(AtomRecord));
     return records;
 }
 

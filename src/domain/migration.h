@@ -5,7 +5,7 @@
 
 #include "domain/decomposition.h"
 #include "domain/domain.h"
-#include "mpi/mailbox.h"
+#include "mpi/parcels.h"
 
 namespace tessera::domain {
 
@@ -30,7 +30,7 @@ private:
     std::shared_ptr<gpu::Program> program_;
     gpu::Buffer<int> leader_offsets_, counts_;
     gpu::Buffer<float4> uppers_, routes_;
-    mpi::Mailbox mailbox_;
+    mpi::ParcelPost post_;
     int arrivals_ = 0;
 };
 

@@ -1,9 +1,7 @@
 #include "domain/rank_halo.h"
 
-#include <algorithm>
 #include <stdexcept>
 
-#include "gpu/growth.h"
 #include "gpu/shapes.h"
 
 namespace tessera::domain {
@@ -15,79 +13,64 @@ RankHalo::RankHalo(const Domain& domain)
       import_slots(domain.device, domain.atoms.slots - domain.atoms.owned_slots),
       domain_(domain),
       program_(domain.device.compile("domain/halo_traffic.cl", domain.constants())),
-      route_(domain.device, domain.ranks, mpi::Route::Purpose::halos),
+      trip_(*domain.transport, mpi::Transport::Purpose::halos),
+      sizes_(domain.device, 1),
       exported_(domain.device, 0),
       imported_(domain.device, 0) {}
 
 void RankHalo::connect() {
-    route_.connect(mpi::parts_of(outgoing), mpi::parts_of(incoming), width_ * sizeof(float));
-    gpu::make_room(domain_.device, exported_, width_ * route_.near_size());
-    gpu::make_room(domain_.device, imported_, width_ * route_.far_size());
+    trip_.connect(mpi::parts_of(outgoing), mpi::parts_of(incoming), width_ * sizeof(float));
+    const HaloSizes sizes = {mpi::items_in(outgoing), mpi::items_in(incoming), width_};
+    sizes_.write_one(sizes);
+    domain_.headroom->make_room(exported_, static_cast<std::size_t>(width_) * sizes.exports);
+    domain_.headroom->make_room(imported_, static_cast<std::size_t>(width_) * sizes.imports);
 }
 
-void RankHalo::add_share_positions(gpu::Plan& plan) const {
-    add_pack_values(plan, domain_.atoms.positions, true);
-    route_.add_delivery(plan, exported_.memory(), imported_.memory());
-    add_unpack_values(plan, domain_.atoms.positions);
+void RankHalo::add_send_positions(gpu::Plan& plan) const {
+    add_send_values(plan, domain_.atoms.positions, true);
+}
+
+void RankHalo::add_receive_positions(gpu::Plan& plan) const {
+    add_receive_values(plan, domain_.atoms.positions);
 }
 
 void RankHalo::add_share(gpu::Plan& plan, const gpu::Buffer<float4>& values) const {
     if (width_ < 4) throw std::logic_error("a halo shares values that it was not told to expect");
-    add_pack_values(plan, values, false);
-    route_.add_delivery(plan, exported_.memory(), imported_.memory());
-    add_unpack_values(plan, values);
+    add_send_values(plan, values, false);
+    add_receive_values(plan, values);
 }
 
-void RankHalo::add_return_forces(gpu::Plan& plan) const {
-    add_pack_forces(plan);
-    route_.add_collection(plan, exported_.memory(), imported_.memory());
-    add_unpack_forces(plan);
-}
-
-void RankHalo::add_round_trip(gpu::Plan& plan, const std::function<void()>& add_forces) const {
-    add_pack_values(plan, domain_.atoms.positions, true);
-    route_.add_outward(plan, exported_.memory(), imported_.memory());
-    add_unpack_values(plan, domain_.atoms.positions);
-    add_forces();
-    add_pack_forces(plan);
-    route_.add_homeward(plan, exported_.memory(), imported_.memory());
-    add_unpack_forces(plan);
-}
-
-void RankHalo::add_pack_values(gpu::Plan& plan, const gpu::Buffer<float4>& values,
+void RankHalo::add_send_values(gpu::Plan& plan, const gpu::Buffer<float4>& values,
                                bool are_positions) const {
-    domain_.launch(plan, Phase::halos, program_->kernel("pack_values"), mpi::items_in(outgoing),
+    domain_.launch(plan, Phase::halos, program_->kernel("pack_values"), exported_.size() / width_,
                    {{"exports", exports},
-                    {"count", mpi::items_in(outgoing)},
+                    {"sizes", sizes_},
                     {"are_positions", int{are_positions}},
                     {"values", values},
-                    {"outbox", exported_},
-                    {"width", width_}});
+                    {"outbox", exported_}});
+    trip_.outward->add_send(plan, exported_.memory(), imported_.memory());
 }
 
-void RankHalo::add_unpack_values(gpu::Plan& plan, const gpu::Buffer<float4>& values) const {
-    plan.launch(Phase::halos, program_->kernel("unpack_values"), mpi::items_in(incoming),
+void RankHalo::add_receive_values(gpu::Plan& plan, const gpu::Buffer<float4>& values) const {
+    trip_.outward->add_receive(plan);
+    plan.launch(Phase::halos, program_->kernel("unpack_values"), imported_.size() / width_,
                 {{"import_slots", import_slots},
-                 {"count", mpi::items_in(incoming)},
+                 {"sizes", sizes_},
                  {"inbox", imported_},
-                 {"width", width_},
                  {"values", values}});
 }
 
-void RankHalo::add_pack_forces(gpu::Plan& plan) const {
-    domain_.launch(plan, Phase::halos, program_->kernel("pack_forces"), mpi::items_in(incoming),
-                   {{"import_slots", import_slots},
-                    {"count", mpi::items_in(incoming)},
-                    {"outbox", imported_},
-                    {"width", width_}});
+void RankHalo::add_send_forces(gpu::Plan& plan) const {
+    domain_.launch(plan, Phase::halos, program_->kernel("pack_forces"), imported_.size() / width_,
+                   {{"import_slots", import_slots}, {"sizes", sizes_}, {"outbox", imported_}});
+    trip_.homeward->add_send(plan, imported_.memory(), exported_.memory());
 }
 
-void RankHalo::add_unpack_forces(gpu::Plan& plan) const {
-    const int count = mpi::items_in(outgoing);
-    domain_.launch(
-        plan, Phase::halos, program_->kernel("unpack_forces"),
-        runs_gpu_shapes(domain_.device.capabilities()) ? count : std::min(count, 1),
-        {{"exports", exports}, {"count", count}, {"inbox", exported_}, {"width", width_}});
+void RankHalo::add_receive_forces(gpu::Plan& plan) const {
+    trip_.homeward->add_receive(plan);
+    domain_.launch(plan, Phase::halos, program_->kernel("unpack_forces"),
+                   runs_gpu_shapes(domain_.device.capabilities()) ? exported_.size() / width_ : 1,
+                   {{"exports", exports}, {"sizes", sizes_}, {"inbox", exported_}});
 }
 
 }  // namespace tessera::domain

@@ -11,18 +11,13 @@
 namespace tessera::domain {
 namespace {
 
-/// Leaves the total over copies and ranks in the first copy of each sum, and zero in the others.
-void combine(std::span<std::int64_t> words, const mpi::Communicator& ranks) {
-    const int count = size_of(words) / SUM_WORDS;
+/// Each sum's limbs, added up over its copies.
+std::vector<std::int64_t> limbs_in(std::span<const std::int64_t> words) {
     std::vector<std::int64_t> limbs(words.size() / SUM_COPIES);
     for (int word = 0; word < size_of(words); ++word) {
         limbs[word / SUM_WORDS * SUM_LIMBS + word % SUM_LIMBS] += words[word];
     }
-    ranks.sum(limbs);
-    std::ranges::fill(words, 0);
-    for (int sum = 0; sum < count; ++sum) {
-        std::copy_n(&limbs[sum * SUM_LIMBS], SUM_LIMBS, &words[sum * SUM_WORDS]);
-    }
+    return limbs;
 }
 
 double value_of(const std::int64_t* limbs) {
@@ -46,7 +41,6 @@ void Sums::allocate() {
     const std::size_t words = round_up<std::size_t>(count_, sums_per_allocation) * SUM_WORDS;
     if (words_.memory() && words_.size() == words) return;
     words_ = {*device_, words};
-    staging_ = {*device_, words};
 }
 
 int Sums::append() {
@@ -59,25 +53,18 @@ gpu::DeviceRange Sums::used_words() const {
     return words_.range(0, static_cast<std::size_t>(count_) * SUM_WORDS);
 }
 
-void Sums::add_across_ranks(gpu::Plan& plan, const mpi::Communicator& ranks) const {
-    if (ranks.size() == 1) return;
-    plan.download(gpu::Phase::halos, used_words(), staging_.from());
-    plan.on_host(gpu::Phase::halos, [staging = staging_, words = count_ * SUM_WORDS, ranks] {
-        combine(staging.values().first(words), ranks);
-    });
-    plan.upload(gpu::Phase::halos, staging_.from(), used_words());
-}
-
 void Sums::add_clear(gpu::Plan& plan) const {
     plan.clear(gpu::Phase::output, used_words());
 }
 
 std::vector<double> Sums::take(const mpi::Communicator& ranks) const {
-    std::vector<std::int64_t> words = words_.read(0, static_cast<std::size_t>(count_) * SUM_WORDS);
+    const std::vector<std::int64_t> words =
+        words_.read(0, static_cast<std::size_t>(count_) * SUM_WORDS);
     words_.write(std::vector<std::int64_t>(words.size()));
-    combine(words, ranks);
+    std::vector<std::int64_t> limbs = limbs_in(words);
+    ranks.sum(limbs);
     std::vector<double> values(count_);
-    for (int sum = 0; sum < count_; ++sum) values[sum] = value_of(&words[sum * SUM_WORDS]);
+    for (int sum = 0; sum < count_; ++sum) values[sum] = value_of(&limbs[sum * SUM_LIMBS]);
     return values;
 }
 

@@ -19,8 +19,6 @@ public:
     int count() const { return count_; }
     const std::shared_ptr<gpu::Memory>& memory() const { return words_.memory(); }
 
-    /// Leaves the total over all ranks on each of them. It adds nothing for one rank.
-    void add_across_ranks(gpu::Plan& plan, const mpi::Communicator& ranks) const;
     void add_clear(gpu::Plan& plan) const;
 
     /// Waits, returns the totals over all ranks, and clears the sums.
@@ -37,7 +35,6 @@ private:
     gpu::Device* device_;
     int count_;
     gpu::Buffer<std::int64_t> words_;
-    gpu::PinnedBuffer<std::int64_t> staging_;
 };
 
 /// The sums that forces fill: the virial, the energy groups' pairs, and energy terms by name.

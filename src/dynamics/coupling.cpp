@@ -109,6 +109,8 @@ Coupling::Coupling(domain::Domain& domain, const System& system, const Settings&
       parameters_(describe(system, settings, corrections_)),
       sums_(domain.device, SUM_BATHS + parameters_.baths * SUMS_PER_BATH +
                                parameters_.com_groups * SUMS_PER_COM_GROUP),
+      total_(domain, sums_),
+      potential_total_(domain, domain.potential_sums),
       device_parameters_(domain.device, std::vector{parameters_}),
       annealing_(domain.device, annealing_points(settings)),
       totals_(domain.device, sums_.count() + domain.potential_sums.count()),
@@ -158,10 +160,11 @@ void Coupling::add_measure(gpu::Plan& plan, double sample_weight,
 }
 
 void Coupling::add_couple(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const {
-    if (workload.needs_pressure() || workload.changes_velocities()) {
-        sums_.add_across_ranks(plan, domain_.ranks);
-    }
-    if (workload.needs_pressure()) domain_.potential_sums.add_across_ranks(plan, domain_.ranks);
+    std::vector<const domain::RankTotal*> totals;
+    if (workload.needs_pressure() || workload.changes_velocities()) totals.push_back(&total_);
+    if (workload.needs_pressure()) totals.push_back(&potential_total_);
+    for (const domain::RankTotal* total : totals) total->add_start(plan);
+    for (const domain::RankTotal* total : totals) total->add_finish(plan);
     domain_.launch(
         plan, gpu::Phase::update, coupling_->kernel("couple"), 1,
         {{"parameters", device_parameters_},

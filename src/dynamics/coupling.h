@@ -46,6 +46,7 @@ private:
     Corrections corrections_;
     CouplingParameters parameters_;
     domain::Sums sums_;
+    domain::RankTotal total_, potential_total_;
     gpu::Buffer<CouplingParameters> device_parameters_;
     gpu::Buffer<AnnealingPoint> annealing_;
     gpu::Buffer<float2> totals_;

@@ -41,7 +41,7 @@ Driving::Driving(const domain::Domain& domain, const System& system, const Setti
       parameters_(domain.device, std::vector{driving_parameters(system, settings)}),
       streaming_(domain.device, 1) {
     if (settings_.has_flow() || settings_.cosine_acceleration != 0)
-        sums_.emplace(domain.device, STREAMING_SUMS);
+        total_.emplace(domain, sums_.emplace(domain.device, STREAMING_SUMS));
     if (!sums_ && !settings_.deforms()) return;
     program_ = domain.device.compile(
         "dynamics/driving.cl",
@@ -56,7 +56,7 @@ void Driving::add_fit_streaming(gpu::Plan& plan) const {
     if (!sums_) return;
     domain_.launch(plan, gpu::Phase::update, program_->kernel("sum_streaming"),
                    summing_items(domain_), {{"sums", *sums_}});
-    sums_->add_across_ranks(plan, domain_.ranks);
+    total_->add(plan);
     domain_.launch(plan, gpu::Phase::update, program_->kernel("fit_streaming"), 1,
                    {{"sums", *sums_}, {"streaming", streaming_}});
 }

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "domain/domain.h"
+#include "domain/all_ranks.h"
 #include "dynamics/records.h"
 
 namespace tessera::dynamics {
@@ -33,6 +33,7 @@ private:
     gpu::Buffer<DrivingParameters> parameters_;
     gpu::Buffer<Streaming> streaming_;
     std::optional<domain::Sums> sums_;  // only with streaming
+    std::optional<domain::RankTotal> total_;
     std::shared_ptr<gpu::Program> program_;
 };
 

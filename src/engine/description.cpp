@@ -48,7 +48,7 @@ void describe_ranks(Description& description, const RunSetup& setup, const Stage
     choices.emplace_back("Domains",
                          format("{} x {} x {}, {}", x, y, z,
                                 setup.deterministic ? "fixed" : "balanced by measured time"));
-    choices.emplace_back("Halo transport", halo.route().transport());
+    choices.emplace_back("Halo transport", setup.transport->description);
     if (setup.settings.uses_mesh()) {
         const std::string mode = setup.mesh_ranks > 0 ? format("{} dedicated", setup.mesh_ranks)
                                  : setup.settings.mesh.is_compact() ? "each, the whole compact mesh"
@@ -56,13 +56,9 @@ void describe_ranks(Description& description, const RunSetup& setup, const Stage
         choices.emplace_back("PME ranks", format("{} ({})", mode, setup.mesh_reason));
     }
 
-    mpi::Traffic halos;
-    halo.route().count(halos);
+    const mpi::Traffic halos = halo.traffic();
     mpi::Traffic mesh;
-    for (const auto& force : stages.forces) {
-        mesh.bytes += force->traffic().bytes;
-        mesh.messages += force->traffic().messages;
-    }
+    for (const auto& force : stages.forces) mesh = mesh + force->traffic();
     std::array<double, 4> traffic = {
         static_cast<double>(halos.bytes), static_cast<double>(halos.messages),
         static_cast<double>(mesh.bytes), static_cast<double>(mesh.messages)};

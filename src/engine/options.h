@@ -23,6 +23,7 @@ struct SimulationOptions {
     bool keeps_conditions = false;  // lists follow the state's `start`, not its present
     std::vector<domain::MakeForce> extra_forces;  // after the deck's own
     std::shared_ptr<Bias> bias;
+    std::shared_ptr<mpi::Transport> transport;  // null: the fastest that works
 };
 
 }  // namespace tessera::engine

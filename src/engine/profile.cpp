@@ -17,9 +17,10 @@ using gpu::Phase;
 constexpr int first_steps_timed = 8;
 constexpr std::int64_t window_spacing = 256;
 
-/// Several GPUs time every so many steps, and fewer once they are in balance: a timed step overlaps
-/// nothing, and takes twice as long. Neither shares a factor with the prune and coupling intervals.
-constexpr int timed_step_interval = 13, timed_step_interval_in_balance = 53;
+/// Several GPUs time a few steps at the start of a list's lifetime, and more rarely once they are
+/// in balance: a timed step overlaps nothing, and takes twice as long.
+constexpr int steps_timed_on_ranks = 10;
+constexpr int timing_interval = 200, timing_interval_in_balance = 1600;
 
 constexpr int steps_per_balance = 8;
 
@@ -55,7 +56,13 @@ Profile::Profile(const RunSetup& setup, const gpu::DeviceInfo& device)
 bool Profile::wants_timing() const {
     if (!on_gpu_) return true;
     if (!setup_.has_several_ranks()) return steps_ < first_steps_timed || steps_ >= window_start_;
-    return steps_ % (is_balancing_ ? timed_step_interval : timed_step_interval_in_balance) == 0;
+    const int interval = is_balancing_ ? timing_interval : timing_interval_in_balance;
+    return !end_of_last_timing_ || steps_ + steps_timed_on_ranks >= *end_of_last_timing_ + interval;
+}
+
+std::optional<int> Profile::most_steps_next() const {
+    if (on_gpu_ && setup_.has_several_ranks() && wants_timing()) return steps_timed_on_ranks;
+    return {};
 }
 
 void Profile::run_timed(gpu::Executable& executable, int steps) {
@@ -71,6 +78,7 @@ void Profile::run_timed(gpu::Executable& executable, int steps) {
     executable.run_timed(seconds);
     add_steps(steps);
     timed_steps_ += steps;
+    end_of_last_timing_ = steps_;
     for (int phase = 0; phase < gpu::phase_count; ++phase) sampled_[phase] += seconds[phase];
     for (const Phase phase : movable_work) load_ += seconds[static_cast<int>(phase)];
     load_steps_ += steps;

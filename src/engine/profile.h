@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "domain/decomposition.h"
@@ -17,6 +18,10 @@ public:
     Profile(const RunSetup& setup, const gpu::DeviceInfo& device);
 
     bool wants_timing() const;
+
+    /// Set if only a few of the next steps are to be timed.
+    std::optional<int> most_steps_next() const;
+
     void add_steps(int steps) { steps_ += steps; }
     void run_timed(gpu::Executable& executable, int steps);
 
@@ -45,6 +50,7 @@ private:
     std::int64_t window_start_;
     bool has_whole_lifetime_ = false;
     std::int64_t timed_steps_ = 0;
+    std::optional<std::int64_t> end_of_last_timing_;
     gpu::PhaseSeconds sampled_{};
     mpi::MessageSeconds messages_;
     double search_seconds_ = 0, wall_seconds_ = 0;

@@ -35,6 +35,7 @@ struct RunSetup {
     const System& system;
     Settings settings;  // the deck's, but for the mesh
     mpi::Communicator ranks;
+    std::shared_ptr<mpi::Transport> transport;  // only for several ranks
     bool deterministic;
     bool is_untuned;
     bool keeps_conditions;

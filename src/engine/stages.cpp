@@ -79,7 +79,7 @@ Stages::Stages(gpu::Device& device, const RunSetup& setup,
                const State& start, std::span<const AtomRecord> atoms)
     : domain(device, setup.system,
              {capacities.owned_slots, capacities.near_slots + capacities.link_slots},
-             setup.deterministic, setup.ranks),
+             setup.deterministic, setup.ranks, setup.transport),
       sort(domain, 0, domain.atoms.owned_slots, owned_grid(setup, decomposition)),
       topology(domain, setup.system, setup.tuning),
       list(domain, topology, sort, sort, setup.schedule, capacities.rows, setup.tuning),
@@ -93,6 +93,7 @@ Stages::Stages(gpu::Device& device, const RunSetup& setup,
                                                     domain, sort, setup, decomposition, capacities,
                                                     reach_of(forces, setup), size_of(atoms))
                                               : std::nullopt),
+      common_halt(domain),
       sites(domain, setup.system),
       motion(domain, setup.system, setup.settings, start),
       overlap_(choose_overlap(device.capabilities(), setup)) {
@@ -167,8 +168,9 @@ void Stages::add_pairs(gpu::Plan& plan, const search::PairList& of, const StepWo
 
 void Stages::postpone_local_pairs(gpu::Plan& plan, const StepWorkload& workload,
                                   int step_offset) const {
-    int rounds = 2;  // the halo's positions, and its forces
-    for (const auto& force : forces) rounds += force->message_rounds();
+    int later_rounds = 0;
+    for (const auto& force : forces) later_rounds += force->message_rounds();
+    const int rounds = 1 + std::max(later_rounds, 1);  // the halo's forces go with the second
     for (int round = 0; round < rounds; ++round) {
         gpu::Plan slice;
         if (workload.prune && round == 0) list.add_prune(slice);
@@ -178,7 +180,8 @@ void Stages::postpone_local_pairs(gpu::Plan& plan, const StepWorkload& workload,
 }
 
 // The mesh and the halo are chains of short launches and messages, so they take the main lane, and
-// the work that needs neither fills the rest of the device.
+// the work that needs neither fills the rest of the device. Every message is sent as early, and
+// awaited as late, as it can be.
 void Stages::add_forces_on_atoms_and_sites(gpu::Plan& plan, const StepWorkload& workload,
                                            int step_offset) const {
     const auto for_each_force = [&](auto add) {
@@ -192,15 +195,19 @@ void Stages::add_forces_on_atoms_and_sites(gpu::Plan& plan, const StepWorkload& 
     for (const auto& force : forces) force->add_parameters(plan, step_offset);
     if (overlap_ == Overlap::side_lane) plan.alongside(add_local_work);
     if (overlap_ == Overlap::slices) postpone_local_pairs(plan, workload, step_offset);
+    domain.halo->add_send_positions(plan);
     for_each_force(&Force::add_start);
-    domain.halo->add_round_trip(plan, [&] {
-        if (halo_list) {
-            add_pairs(plan, *halo_list, workload, step_offset);
-            for_each_force(&Force::add_forces);
-        }
-        if (overlap_ == Overlap::none) add_local_work();
-    });
+    common_halt.add_start(plan);
+    domain.halo->add_receive_positions(plan);
+    if (halo_list) {
+        add_pairs(plan, *halo_list, workload, step_offset);
+        for_each_force(&Force::add_forces);
+    }
+    if (overlap_ == Overlap::none) add_local_work();
+    domain.halo->add_send_forces(plan);
+    common_halt.add_finish(plan, step_offset);
     for_each_force(&Force::add_finish);
+    domain.halo->add_receive_forces(plan);
     while (plan.has_postponed_work()) plan.alongside([&] { plan.take_up_postponed_work(); });
     plan.join();
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "alchemy/perturbed_pair_list.h"
+#include "domain/all_ranks.h"
 #include "domain/force.h"
 #include "dynamics/minimiser_kernels.h"
 #include "dynamics/motion.h"
@@ -67,6 +68,7 @@ struct Stages {
     std::optional<forces::BiasLink> bias;
     std::optional<Repartitioner> repartitioner;  // only for several ranks
     std::optional<search::PairList> halo_list;   // likewise
+    domain::CommonHalt common_halt;
     forces::VirtualSites sites;
     dynamics::Motion motion;
     std::optional<dynamics::MinimiserKernels> minimiser;

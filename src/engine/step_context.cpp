@@ -12,6 +12,7 @@
 #include "model/prepared_terms.h"
 #include "model/pull_code.h"
 #include "mpi/every_rank.h"
+#include "mpi/transport_choice.h"
 #include "support/format.h"
 
 namespace tessera::engine {
@@ -32,8 +33,8 @@ bool is_mendable(const Status& status) {
 /// cause. Listed terms are summed.
 Status combined(const Status& own, const mpi::Communicator& ranks) {
     const auto urgency = [](const Status& status) {
-        return std::tuple(status.halt == RUNNING, is_mendable(status),
-                          status.step + status.halt_offset);
+        return std::tuple(status.halt == RUNNING, status.halt == HALT_ON_ANOTHER_RANK,
+                          is_mendable(status), status.step + status.halt_offset);
     };
     const std::vector<Status> all = mpi::from_every_rank(ranks, own);
     Status first = *std::ranges::min_element(all, {}, urgency);
@@ -49,6 +50,8 @@ StepContext::StepContext(gpu::Device& device, RunSetup& setup, const State& star
       setup_(setup),
       corrections_(setup.system, setup.settings),
       decomposition_(setup.rank_grid) {
+    if (setup.has_several_ranks() && !setup.transport)
+        setup.transport = mpi::choose_transport(device, setup.ranks);
     restart(start);
 }
 
@@ -241,7 +244,6 @@ void StepContext::sort() {
     stages_->motion.add_before_sort(plan);
     device_.run(plan);
     while (const auto shortage = stages_->repartitioner->renew(decomposition_)) grow(*shortage);
-    ++revision_;
 }
 
 // A restart builds its virtual sites from wrapped parents, so an exact run must as well.
@@ -265,6 +267,7 @@ void StepContext::search() {
         note_search();
     } while (!synchronise());
     if (stages_->halo_list) stages_->halo_list->narrow();
+    if (stages_->domain.headroom->take_growth()) ++revision_;
 }
 
 bool StepContext::wants_visit(std::int64_t step) const {

@@ -56,10 +56,7 @@ void Stepper::wait() {
 }
 
 void Stepper::submit_next_steps() {
-    // Ranks must all halt at the step after one of them has outrun its lists.
-    const bool checks_each_step = setup_.has_several_ranks() && setup_.follows_system();
-    const std::int64_t check =
-        std::min(end_, context_.step() + (checks_each_step ? 1 : steps_between_checks));
+    const std::int64_t check = std::min(end_, context_.step() + steps_between_checks);
     const auto end = [&] { return std::min(check, context_.next_review()); };
     while (context_.step() < end() && context_.visit() && search_on_host())
         submit_batch(next_batch(end()));
@@ -88,8 +85,7 @@ Stepper::StepBatch Stepper::next_batch(std::int64_t end) const {
         batch.steps.back().prune = prunes;
     };
 
-    // Several ranks record their plans anew after every search, and single steps recur most.
-    end = std::min(end, first + (setup_.has_several_ranks() ? 1 : longest_batch));
+    end = std::min(end, first + profile_.most_steps_next().value_or(longest_batch));
     if (setup_.bias) end = std::min(end, first + BiasedSteps::longest_batch);
     add(first, batch.searches || context_.needs_prune());
     for (std::int64_t step = first + 1; step < end; ++step) {

@@ -25,7 +25,7 @@ public:
     const Profile& profile() const { return profile_; }
 
 private:
-    /// What one plan does. On a single rank it spans up to a list's lifetime.
+    /// What one plan does. It spans up to a list's lifetime.
     struct StepBatch {
         bool searches = false;
         std::vector<StepWorkload> steps;

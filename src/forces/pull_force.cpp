@@ -112,7 +112,8 @@ PullForce::PullForce(domain::Domain& domain, const System& system, const Setting
     if (settings.pull.has_constraints()) prepare_constraints(settings);
     if (domain.ranks.size() == 1) return;
     gathered_ = {domain.device, 2 * members_.size()};
-    staging_ = {domain.device, gathered_.size() * words_per_place};
+    const std::size_t places = (is_langevin_ ? 2 : 1) * members_.size();  // velocities follow
+    total_.emplace(domain, gathered_.memory(), static_cast<int>(places * words_per_place));
 }
 
 void PullForce::prepare_constraints(const Settings& settings) {
@@ -229,24 +230,18 @@ void PullForce::add_after_pairs(gpu::Plan& plan, const StepWorkload& workload,
     if (follows_pairs()) add_pulling(plan, workload, step_offset);
 }
 
-// By now the mesh and the halo have no messages under way that the exchange could hold up.
 void PullForce::add_finish(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const {
-    if (domain_.ranks.size() > 1) add_exchange(plan, false);
+    if (domain_.ranks.size() > 1) add_exchange(plan);
     if (!follows_pairs()) add_pulling(plan, workload, step_offset);
 }
 
 // Only its owner has bits in an atom's position, so a sum of integers copies it exactly.
-void PullForce::add_exchange(gpu::Plan& plan, bool with_velocities) const {
-    const std::size_t count = (with_velocities ? 2 : 1) * members_.size();
+void PullForce::add_exchange(gpu::Plan& plan) const {
     domain_.launch(plan, gpu::Phase::bonded, program_->kernel("gather_pulled"), members_.size(),
                    {{"member_count", static_cast<int>(members_.size())},
                     {"members", members_},
                     {"places", gathered_}});
-    plan.download(gpu::Phase::halos, gathered_.range(0, count), staging_.from());
-    plan.on_host(gpu::Phase::halos, [staging = staging_, ranks = domain_.ranks, count] {
-        ranks.sum(staging.values().first(count * words_per_place));
-    });
-    plan.upload(gpu::Phase::halos, staging_.from(), gathered_.range(0, count));
+    total_->add(plan);
 }
 
 const gpu::Buffer<float4>& PullForce::places() const {
@@ -256,7 +251,7 @@ const gpu::Buffer<float4>& PullForce::places() const {
 void PullForce::add_after_drift(gpu::Plan& plan, const StepWorkload& workload,
                                 int step_offset) const {
     if (!constrain_) return;
-    if (domain_.ranks.size() > 1) add_exchange(plan, is_langevin_);
+    if (domain_.ranks.size() > 1) add_exchange(plan);
     domain_.launch(plan, gpu::Phase::update, constrain_, work_group_size_,
                    {{"member_count", static_cast<int>(members_.size())},
                     {"mover_count", static_cast<int>(movers_.size())},

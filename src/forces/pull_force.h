@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "domain/all_ranks.h"
 #include "domain/force.h"
 #include "domain/layout.h"
 #include "model/pull_code.h"
@@ -36,7 +37,7 @@ private:
     bool follows_pairs() const;
     void upload_groups();
     void prepare_constraints(const Settings& settings);
-    void add_exchange(gpu::Plan& plan, bool with_velocities) const;
+    void add_exchange(gpu::Plan& plan) const;
     const gpu::Buffer<float4>& places() const;
     void add_pulling(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const;
     std::int64_t present_step() const;
@@ -75,7 +76,7 @@ private:
 
     // Only for several ranks.
     gpu::Buffer<float4> gathered_;  // the members' positions, and then their velocities
-    gpu::PinnedBuffer<std::int64_t> staging_;
+    std::optional<domain::RankTotal> total_;
 };
 
 }  // namespace tessera::forces

@@ -37,7 +37,7 @@ DipoleCorrection::DipoleCorrection(domain::Domain& domain, const System& system,
       constants_(system, settings),
       energy_sum_(domain.potential_sums.allocate_energy(energy_term::coulomb_reciprocal)),
       dipole_(domain.device, 1),
-      staging_(domain.device, 1),
+      total_(domain, dipole_.memory(), 1),
       program_(domain.device.compile("forces/dipole_correction.cl", domain.constants())) {
     std::vector<int> to_leaders;
     for (int type = 0; type < size_of(system.molecule_types); ++type) {
@@ -58,6 +58,7 @@ void DipoleCorrection::add_start(gpu::Plan& plan, const StepWorkload&, int) cons
 
 void DipoleCorrection::add_forces(gpu::Plan& plan, const StepWorkload&, int) const {
     if (domain_.ranks.size() > 1) add_sum(plan);
+    total_.add_start(plan);
 }
 
 void DipoleCorrection::add_sum(gpu::Plan& plan) const {
@@ -69,12 +70,7 @@ void DipoleCorrection::add_sum(gpu::Plan& plan) const {
 }
 
 void DipoleCorrection::add_finish(gpu::Plan& plan, const StepWorkload& workload, int) const {
-    if (domain_.ranks.size() > 1) {
-        plan.download(gpu::Phase::halos, dipole_.all(), staging_.from());
-        plan.on_host(gpu::Phase::halos,
-                     [staging = staging_, ranks = domain_.ranks] { ranks.sum(staging.values()); });
-        plan.upload(gpu::Phase::halos, staging_.from(), dipole_.all());
-    }
+    total_.add_finish(plan);
     domain_.launch(plan, gpu::Phase::bonded, program_->kernel("correct_dipole"),
                    domain_.atoms.owned_slots,
                    {{"dipole", dipole_},

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "domain/all_ranks.h"
 #include "domain/force.h"
 #include "model/prepared_slab.h"
 
@@ -41,7 +42,7 @@ private:
     gpu::Buffer<int> to_leaders_;  // by template atom
     int energy_sum_;
     gpu::Buffer<std::int64_t> dipole_;
-    gpu::PinnedBuffer<std::int64_t> staging_;
+    domain::RankTotal total_;
     std::shared_ptr<gpu::Program> program_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <memory>
+#include <stdexcept>
 #include <string_view>
 
 #include "gpu/capabilities.h"
@@ -41,6 +42,14 @@ public:
     /// Locks the pages of memory that other processes may use too, where the driver can.
     virtual std::shared_ptr<PinnedMemory> pin(std::shared_ptr<SharedMemory> memory) = 0;
 
+    // For memory that has an address(). Both throw if the driver cannot share it, as between two
+    // cards without peer access.
+    virtual MemoryName name_for_peers(const Memory& /*memory*/) { refuse_to_share(); }
+    virtual std::shared_ptr<Memory> map_from_peer(const MemoryName& /*name*/,
+                                                  std::size_t /*bytes*/) {
+        refuse_to_share();
+    }
+
     /// Compiles an embedded file, such as "search/prune.cl", or loads it from the cache.
     virtual std::shared_ptr<Program> compile(std::string_view file, const Constants& constants) = 0;
 
@@ -59,6 +68,11 @@ public:
     /// wait_for_mark() waits at least for the work that was submitted before set_mark().
     virtual void set_mark() {}
     virtual void wait_for_mark() { finish(); }
+
+private:
+    [[noreturn]] void refuse_to_share() const {
+        throw std::runtime_error(info().backend + " cannot share device memory between processes");
+    }
 };
 
 }  // namespace tessera::gpu

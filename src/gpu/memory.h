@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 
 namespace tessera::gpu {
@@ -13,7 +14,7 @@ public:
     virtual ~Memory() = default;
     virtual std::size_t bytes() const = 0;
 
-    /// CUDA's device pointer, for an MPI library that takes it. Null on other backends.
+    /// CUDA's device pointer, for MPI and for other ranks' kernels. Null on other backends.
     virtual void* address() const { return nullptr; }
 
     // Blocking copies, ordered after all work that was submitted before.
@@ -21,12 +22,18 @@ public:
     virtual void read(void* to, std::size_t offset, std::size_t size) const = 0;
 };
 
+/// What another process needs to map a device's memory.
+using MemoryName = std::array<char, 64>;
+
 /// Page-locked host memory, which plans copy to and from without waiting.
 class PinnedMemory {
 public:
     virtual ~PinnedMemory() = default;
     virtual void* data() const = 0;
     virtual std::size_t bytes() const = 0;
+
+    /// Where kernels find it, on a device with Capabilities::has_mailboxes.
+    virtual void* address() const { return data(); }
 };
 
 }  // namespace tessera::gpu

@@ -113,6 +113,20 @@ void Plan::on_host(Phase phase, std::function<void()> call) {
     nodes_.push_back({HostAction{std::move(call)}, phase, lane_});
 }
 
+void Plan::copy_late(Phase phase, std::function<void(Plan&)> add_copies) {
+    nodes_.push_back({LateCopies{std::move(add_copies)}, phase, lane_});
+}
+
+Plan Plan::LateCopies::now() const {
+    Plan copies;
+    add(copies);
+    return copies;
+}
+
+void Plan::run_prologue() const {
+    if (prologue_) prologue_();
+}
+
 void Plan::alongside(const std::function<void()>& add_work) {
     if (lane_ == Lane::side) return add_work();
     nodes_.push_back({Fork{}, Phase::update, Lane::main});
@@ -133,8 +147,9 @@ void Plan::join() {
     side_is_busy_ = false;
 }
 
-bool Plan::has_host_actions() const {
-    return std::ranges::any_of(nodes_, &Node::is<HostAction>);
+bool Plan::needs_host() const {
+    return std::ranges::any_of(
+        nodes_, [](const Node& node) { return node.is<HostAction>() || node.is<LateCopies>(); });
 }
 
 void Plan::take_up_postponed_work() {
@@ -144,6 +159,7 @@ void Plan::take_up_postponed_work() {
 
 void Plan::append(const Plan& other) {
     const bool other_is_busy = other.side_is_busy_;
+    if (other.prologue_) prologue_ = other.prologue_;
     for (Node& node : std::vector<Node>(other.nodes_)) {  // a copy, as `other` may be this plan
         const bool forks = node.is<Fork>();
         const bool joins = node.is<Join>();

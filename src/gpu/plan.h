@@ -85,11 +85,16 @@ public:
     struct HostAction {
         std::function<void()> call;
     };
+    struct LateCopies {
+        std::function<void(Plan&)> add;
+        Plan now() const;
+    };
     struct Fork {};
     struct Join {};
 
     struct Node {
-        std::variant<Launch, Clear, Copy, Download, Upload, HostAction, Fork, Join> work;
+        std::variant<Launch, Clear, Copy, Download, Upload, HostAction, LateCopies, Fork, Join>
+            work;
         Phase phase;
         Lane lane;
 
@@ -111,6 +116,15 @@ public:
     /// Waits for the current lane, then runs `call` on the host. The other lane keeps running.
     void on_host(Phase phase, std::function<void()> call);
 
+    /// Copies whose places and sizes change from run to run. `add_copies` is asked for them each
+    /// time, and nothing waits.
+    void copy_late(Phase phase, std::function<void(Plan&)> add_copies);
+
+    /// The host makes this one call whenever it is about to submit the plan. Nothing waits for the
+    /// device, so the plan may still be a graph.
+    void set_prologue(std::function<void()> call) { prologue_ = std::move(call); }
+    void run_prologue() const;
+
     /// What `add_work` adds goes to the side lane, and starts after the main lane's work so far.
     void alongside(const std::function<void()>& add_work);
 
@@ -127,11 +141,14 @@ public:
     /// Adds another plan's work to the current lane, and joins what that plan left running.
     void append(const Plan& other);
     const std::vector<Node>& nodes() const { return nodes_; }
-    bool has_host_actions() const;
+
+    /// Whether it has host actions or late copies.
+    bool needs_host() const;
 
 private:
     std::vector<Node> nodes_;
     std::vector<Plan> postponed_;
+    std::function<void()> prologue_;
     Lane lane_ = Lane::main;
     bool side_is_busy_ = false;
 };

@@ -95,11 +95,11 @@ struct ScriptWriter::Adder {
         plan.upload(phase, copy.from, on_device(copy.to));
         script.add_transfer(plan);
     }
-    void operator()(const Plan::HostAction&) const {
-        throw std::logic_error("a plan with a host action cannot share its launches");
-    }
     void operator()(const Plan::Fork&) const {}
     void operator()(const Plan::Join&) const {}
+    void operator()(const auto& /*the host's work*/) const {
+        throw std::logic_error("a plan that needs the host cannot share its launches");
+    }
 };
 
 ScriptWriter::ScriptWriter(BackendDevice& device)

@@ -45,6 +45,7 @@ enum {
     HALT_EXCLUSION_TOO_FAR,
     HALT_BEYOND_TABLE,
     HALT_BEYOND_WALL,
+    HALT_ON_ANOTHER_RANK,
     HALT_PULL_FAULT,  // halt_atom is the coordinate times PULL_FAULT_COUNT, plus the fault
 };
 
@@ -71,4 +72,6 @@ typedef struct {
     int hot_atoms;
     int is_outrun;  // the step that sets this is completed, and the next one halts
     ListGuard guard;
+    int has_left_patch;  // an atom is beyond this rank's part of the mesh, and needs a search
+    int unused;
 } Status;

@@ -16,8 +16,11 @@ INLINE void halt(GLOBAL Status* status, int cause, int step_offset, int atom) {
     }
 }
 
+INLINE bool has_outrun_lists(GLOBAL const Status* status) {
+    return status->is_outrun | (status->hot_atoms > status->guard.most_hot_atoms);
+}
+
 /// For a kernel that runs before any of a step's that change the state.
 INLINE void halt_if_outrun(GLOBAL Status* status, int step_offset) {
-    if (status->is_outrun | (status->hot_atoms > status->guard.most_hot_atoms))
-        halt(status, HALT_LISTS_OUTRUN, step_offset, NO_ATOM);
+    if (has_outrun_lists(status)) halt(status, HALT_LISTS_OUTRUN, step_offset, NO_ATOM);
 }

@@ -58,15 +58,15 @@ Interpolation::Interpolation(const domain::Domain& domain, const GridSource& gri
       in_bricks_(runs_gpu_shapes(domain.device.capabilities())),
       shape_(shape),
       fixed_point_unit_(grid_source.fixed_point_unit),
-      patch_(patch_of({}, grid_source.grid.points, shape)),
-      constants_(constants_of(domain, grid_source, shape, patch_)),
+      whole_(patch_of({}, grid_source.grid.points, shape)),
+      constants_(constants_of(domain, grid_source, shape, whole_)),
       program_(
           domain.device.compile(in_bricks_ ? "mesh/bricks.cl" : "mesh/cpu/layers.cl", constants_)),
       patch_record_(domain.device, 1),
-      strengths_(domain.device, grid_source.strengths),
-      escaped_(domain.device, 1) {
+      strengths_(domain.device, grid_source.strengths) {
     if (!in_bricks_) return;
-    const auto bricks = static_cast<std::size_t>(brick_count(patch_));
+    const auto bricks = static_cast<std::size_t>(brick_count(whole_));
+    if (domain.ranks.size() == 1) brick_bound_ = bricks;
     const auto slots = static_cast<std::size_t>(domain.atoms.owned_slots);
     counts_ = {domain.device, bricks * COUNT_STRIDE};
     starts_ = {domain.device, bricks + 1};
@@ -83,7 +83,7 @@ std::vector<gpu::Argument> Interpolation::with_patch(
 }
 
 std::size_t Interpolation::brick_work_items() const {
-    return static_cast<std::size_t>(brick_count(patch_)) * shape_.threads;
+    return std::min<std::size_t>(brick_bound_, brick_count(whole_)) * shape_.threads;
 }
 
 void Interpolation::add_mark_cells(gpu::Plan& plan, const gpu::Buffer<int>& marks) const {
@@ -93,9 +93,10 @@ void Interpolation::add_mark_cells(gpu::Plan& plan, const gpu::Buffer<int>& mark
 }
 
 Patch Interpolation::move_patch(const Extent& origin, const Extent& size) {
-    patch_ = patch_of(origin, size, shape_);
-    patch_record_.write_one(patch_);
-    return patch_;
+    const Patch patch = patch_of(origin, size, shape_);
+    patch_record_.write_one(patch);
+    if (in_bricks_) domain_.headroom->make_room(brick_bound_, brick_count(patch));
+    return patch;
 }
 
 void Interpolation::add_sort(gpu::Plan& plan) const {
@@ -111,7 +112,7 @@ void Interpolation::add_sort(gpu::Plan& plan) const {
 }
 
 void Interpolation::add_spread(gpu::Plan& plan, const gpu::Buffer<float>& grid) const {
-    std::vector<gpu::Argument> arguments = with_patch({{"grid", grid}, {"escaped", escaped_}});
+    std::vector<gpu::Argument> arguments = with_patch({{"grid", grid}});
     if (in_bricks_) {
         arguments.insert(
             arguments.end(),
@@ -120,7 +121,7 @@ void Interpolation::add_spread(gpu::Plan& plan, const gpu::Buffer<float>& grid) 
                        arguments);
     } else {
         arguments.emplace_back("slots", domain_.atoms.owned_slots);
-        const int layers = std::min(domain_.device.capabilities().compute_units, patch_.size[2]);
+        const int layers = std::min(domain_.device.capabilities().compute_units, whole_.size[2]);
         domain_.launch(plan, Phase::spread, program_->kernel("spread_layers"), layers, arguments);
     }
 }

@@ -21,11 +21,9 @@ public:
     /// Sets, along each axis, a flag for every cell that holds an atom: x's, then y's, then z's.
     void add_mark_cells(gpu::Plan& plan, const gpu::Buffer<int>& marks) const;
 
-    /// Waits for the device. Spreading and gathering that were recorded before are void.
+    /// Waits for the device. An atom that later leaves the patch is left out of spreading, which
+    /// then sets Status::has_left_patch.
     Patch move_patch(const Extent& origin, const Extent& size);
-
-    /// Spreading sets this flag, and leaves the atom out, if an atom has left the patch.
-    const gpu::Buffer<int>& escaped() const { return escaped_; }
 
     const gpu::Constants& constants() const { return constants_; }
     const gpu::Buffer<float>& strengths() const { return strengths_; }
@@ -43,12 +41,12 @@ private:
     bool in_bricks_;
     BrickShape shape_;
     float fixed_point_unit_;
-    Patch patch_;
+    Patch whole_;
+    std::size_t brick_bound_ = 0;  // what is launched; the spare ones are empty
     gpu::Constants constants_;
     std::shared_ptr<gpu::Program> program_;
     gpu::Buffer<Patch> patch_record_;
     gpu::Buffer<float> strengths_;
-    gpu::Buffer<int> escaped_;
 
     gpu::Buffer<int> counts_, starts_;  // by brick
     gpu::Buffer<int2> seats_;           // by slot

@@ -100,10 +100,7 @@ int Mesh::message_rounds() const {
 
 Traffic Mesh::traffic() const {
     Traffic total;
-    for (const auto& pipeline : pipelines_) {
-        total.bytes += pipeline->traffic().bytes;
-        total.messages += pipeline->traffic().messages;
-    }
+    for (const auto& pipeline : pipelines_) total = total + pipeline->traffic();
     return total;
 }
 

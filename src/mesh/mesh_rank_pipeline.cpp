@@ -3,14 +3,14 @@
 
 #include "mesh/pipeline.h"
 #include "mpi/every_rank.h"
+#include "mpi/round_trip.h"
 
 namespace tessera::mesh {
 namespace {
 
 using gpu::Phase;
-using mpi::Route;
 
-// Positions, atom info and forces travel by one route.
+// Positions, atom info and forces travel by one round trip.
 static_assert(sizeof(AtomInfo) == sizeof(float4));
 
 /// Shares the box and the sums with `domain`.
@@ -25,27 +25,27 @@ domain::Domain domain_of_copies(const domain::Domain& domain, std::size_t slots)
     return copies;
 }
 
-Route route_to_last_rank(const domain::Domain& domain) {
+/// Returns the number of slots that arrive here.
+std::size_t connect_to_last_rank(const domain::Domain& domain, const mpi::RoundTrip& trip) {
     const int last = domain.ranks.size() - 1;
     const std::size_t own = domain.atoms.owned_slots;
-    Route::Parts parts;
+    mpi::Parts parts;
     std::size_t offset = 0;
     for (const std::size_t size : from_every_rank(domain.ranks, own)) {
         parts.push_back({static_cast<int>(parts.size()), offset, size});
         offset += size;
     }
     if (domain.ranks.rank() != last) parts.clear();
-    Route route(domain.device, domain.ranks, Route::Purpose::mesh);
-    route.connect({{last, 0, own}}, parts, sizeof(float4));
-    return route;
+    trip.connect({{last, 0, own}}, parts, sizeof(float4));
+    return parts.empty() ? 0 : offset;
 }
 
 class MeshRankPipeline : public Pipeline {
 public:
     MeshRankPipeline(const domain::Domain& domain, const std::vector<GridSource>& grid_sources)
         : domain_(domain),
-          route_(route_to_last_rank(domain)),
-          copies_(domain_of_copies(domain, route_.far_size())),
+          trip_(*domain.transport, mpi::Transport::Purpose::mesh),
+          copies_(domain_of_copies(domain, connect_to_last_rank(domain, trip_))),
           program_(domain.device.compile("mesh/mesh_rank.cl", domain.constants())),
           own_forces_(domain.device, domain.atoms.owned_slots),
           all_forces_(domain.device, copies_.atoms.slots) {
@@ -57,35 +57,32 @@ public:
     }
 
     void add_after_sort(gpu::Plan& plan) override {
-        route_.add_delivery(plan, domain_.atoms.atom_info.memory(),
-                            copies_.atoms.atom_info.memory());
-        route_.add_delivery(plan, domain_.atoms.positions.memory(),
-                            copies_.atoms.positions.memory());
+        trip_.outward->add_round(plan, domain_.atoms.atom_info.memory(),
+                                 copies_.atoms.atom_info.memory());
+        trip_.outward->add_round(plan, domain_.atoms.positions.memory(),
+                                 copies_.atoms.positions.memory());
         for (const auto& pipeline : pipelines_) pipeline->add_after_sort(plan);
     }
 
     void add_start(gpu::Plan& plan) const override {
-        route_.add_outward(plan, domain_.atoms.positions.memory(),
-                           copies_.atoms.positions.memory());
+        trip_.outward->add_send(plan, domain_.atoms.positions.memory(),
+                                copies_.atoms.positions.memory());
     }
 
     void add_finish(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const override {
+        trip_.outward->add_receive(plan);
         for (const auto& pipeline : pipelines_) {
             pipeline->add_start(plan);
             pipeline->add_finish(plan, workload, step_offset);
         }
         add_force_kernel(plan, "pack_forces", copies_.atoms, all_forces_);
-        route_.add_homeward(plan, own_forces_.memory(), all_forces_.memory());
+        trip_.homeward->add_round(plan, all_forces_.memory(), own_forces_.memory());
         add_force_kernel(plan, "unpack_forces", domain_.atoms, own_forces_);
     }
 
-    int rounds() const override { return 2; }
+    int rounds() const override { return 1; }
 
-    Traffic traffic() const override {
-        Traffic total;
-        route_.count(total);
-        return total;
-    }
+    Traffic traffic() const override { return trip_.traffic(); }
 
 private:
     void add_force_kernel(gpu::Plan& plan, std::string_view name, const domain::LocalAtoms& atoms,
@@ -95,7 +92,7 @@ private:
     }
 
     const domain::Domain& domain_;
-    Route route_;
+    mpi::RoundTrip trip_;
     domain::Domain copies_;  // with no slots on the other ranks
     std::shared_ptr<gpu::Program> program_;
     gpu::Buffer<float4> own_forces_, all_forces_;

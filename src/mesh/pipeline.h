@@ -7,7 +7,7 @@
 #include "domain/domain.h"
 #include "mesh/grid_source.h"
 #include "mesh/shapes.h"
-#include "mpi/route.h"
+#include "mpi/transport.h"
 
 namespace tessera::mesh {
 
@@ -29,6 +29,8 @@ public:
     virtual void add_start(gpu::Plan& plan) const = 0;
     virtual void add_finish(gpu::Plan& plan, const StepWorkload& workload,
                             int step_offset) const = 0;
+
+    /// As Force::message_rounds().
     virtual int rounds() const = 0;
     virtual Traffic traffic() const = 0;
     virtual std::optional<WholeGrid> whole_grid() const { return {}; }

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "gpu/growth.h"
 #include "mesh/convolution.h"
 #include "mesh/interpolation.h"
 #include "mesh/patch_survey.h"
@@ -14,7 +13,6 @@ namespace tessera::mesh {
 namespace {
 
 using gpu::Phase;
-using mpi::Route;
 
 std::size_t rows_of(const Patch& patch) {
     return static_cast<std::size_t>(patch.size[1]) * patch.size[2];
@@ -22,7 +20,7 @@ std::size_t rows_of(const Patch& patch) {
 
 /// As kernels/mesh/shared_patches.cl lays a message out.
 std::size_t words_of(const Patch& patch) {
-    return 1 + rows_of(patch) * (1 + divide_up(patch.size[0], 2));
+    return rows_of(patch) * (1 + divide_up(patch.size[0], 2));
 }
 
 class ReplicatedPipeline : public Pipeline {
@@ -38,7 +36,7 @@ public:
           program_(domain.device.compile(
               "mesh/shared_patches.cl",
               grid_source.constants().set("FIXED_POINT_GRID", has_fixed_point_grid(domain)))),
-          route_(domain.device, domain.ranks, Route::Purpose::mesh),
+          channel_(domain.transport->make_channel(mpi::Transport::Purpose::mesh)),
           patches_(domain.device, domain.ranks.size()),
           grid_(domain.device, layout_.plane_floats() * layout_.points[2]) {}
 
@@ -47,35 +45,31 @@ public:
     }
 
     void add_start(gpu::Plan& plan) const override {
-        route_.add_wait_for_readers(plan);
-        if (own_rows_ > 0) interpolation_.add_spread(plan, charges_);
-        plan.launch(Phase::mesh_copies, program_->kernel("pack_patch"),
-                    work_items(std::max<std::size_t>(own_rows_, 1)),
+        interpolation_.add_spread(plan, charges_);
+        plan.launch(Phase::mesh_copies, program_->kernel("pack_patch"), work_items(row_bound_),
                     {{"charges", charges_},
-                     {"escaped", interpolation_.escaped()},
                      {"message", message_},
                      {"patches", patches_},
                      {"rank", domain_.ranks.rank()},
                      {"fixed_point_unit", fixed_point_unit_}});
-        route_.add_outward(plan, message_.memory(), messages_.memory());
+        channel_->add_send(plan, message_.memory(), messages_.memory());
     }
 
-    void add_finish(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const override {
-        domain_.launch(plan, Phase::mesh_copies, program_->kernel("sum_patches"),
-                       work_items(grid_.size() / layout_.row_floats()),
-                       {{"grid", grid_},
-                        {"messages", messages_},
-                        {"patches", patches_},
-                        {"ranks", domain_.ranks.size()},
-                        {"fixed_point_unit", fixed_point_unit_},
-                        {"step_offset", step_offset}});
+    void add_finish(gpu::Plan& plan, const StepWorkload& workload, int) const override {
+        channel_->add_receive(plan);
+        plan.launch(Phase::mesh_copies, program_->kernel("sum_patches"),
+                    work_items(grid_.size() / layout_.row_floats()),
+                    {{"grid", grid_},
+                     {"messages", messages_},
+                     {"patches", patches_},
+                     {"ranks", domain_.ranks.size()},
+                     {"fixed_point_unit", fixed_point_unit_}});
         convolution_->add_forward(plan, grid_);
         // The energy and the virial of the whole grid count once.
         convolution_->add_solve(plan, grid_, {0, layout_.points[1]},
                                 domain_.ranks.is_root() ? workload : forces_only);
-        if (own_rows_ == 0) return;
         convolution_->add_backward(plan, grid_, grid_);
-        plan.launch(Phase::mesh_copies, program_->kernel("cut_patch"), work_items(own_rows_),
+        plan.launch(Phase::mesh_copies, program_->kernel("cut_patch"), work_items(row_bound_),
                     {{"grid", grid_},
                      {"potential", potential_},
                      {"patches", patches_},
@@ -83,18 +77,14 @@ public:
         interpolation_.add_gather(plan, potential_);
     }
 
-    int rounds() const override { return 1; }
+    int rounds() const override { return 0; }
 
-    Traffic traffic() const override {
-        Traffic total;
-        route_.count_outward(total);
-        return total;
-    }
+    Traffic traffic() const override { return channel_->traffic(); }
 
 private:
     void connect(const std::vector<Patch>& patches) {
         const Patch& own = patches[domain_.ranks.rank()];
-        Route::Parts near, far;
+        mpi::Parts near, far;
         std::vector<SharedPatch> shared;
         std::size_t offset = 0;
         for (int rank = 0; rank < size_of(patches); ++rank) {
@@ -103,13 +93,14 @@ private:
             shared.push_back({patches[rank], static_cast<int>(offset)});
             offset += far.back().size;
         }
-        route_.connect(near, far, sizeof(int));
+        channel_->connect(near, far, sizeof(int));
         patches_.write(shared);
-        own_rows_ = rows_of(own);
-        for (gpu::Buffer<float>* values : {&charges_, &potential_})
-            gpu::make_room(domain_.device, *values, std::max<std::size_t>(own_rows_ * own.row, 1));
-        gpu::make_room(domain_.device, message_, words_of(own));
-        gpu::make_room(domain_.device, messages_, offset);
+        gpu::Headroom& headroom = *domain_.headroom;
+        headroom.make_room(row_bound_, rows_of(own));
+        headroom.make_room(charges_, rows_of(own) * own.row);
+        headroom.make_room(potential_, rows_of(own) * own.row);
+        headroom.make_room(message_, words_of(own));
+        headroom.make_room(messages_, offset);
     }
 
     std::size_t work_items(std::size_t rows) const {
@@ -123,9 +114,9 @@ private:
     PatchSurvey survey_;
     std::unique_ptr<Convolution> convolution_;
     std::shared_ptr<gpu::Program> program_;
-    Route route_;
+    std::unique_ptr<mpi::Channel> channel_;
 
-    std::size_t own_rows_ = 0;
+    std::size_t row_bound_ = 0;               // of this rank's patch
     gpu::Buffer<SharedPatch> patches_;        // by rank
     gpu::Buffer<float> charges_, potential_;  // on this rank's patch
     gpu::Buffer<int> message_, messages_;

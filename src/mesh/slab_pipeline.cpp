@@ -3,13 +3,12 @@
 
 #include <algorithm>
 
-#include "gpu/growth.h"
 #include "mesh/convolution.h"
 #include "mesh/interpolation.h"
 #include "mesh/patch_survey.h"
 #include "mesh/pipeline.h"
 #include "mpi/every_rank.h"
-#include "mpi/poll.h"
+#include "mpi/round_trip.h"
 #include "support/arithmetic.h"
 #include "support/errors.h"
 
@@ -17,7 +16,6 @@ namespace tessera::mesh {
 namespace {
 
 using gpu::Phase;
-using mpi::Route;
 using Grid = gpu::Buffer<float>;
 
 Range planes_of(const Patch& patch) {
@@ -55,19 +53,15 @@ public:
           program_(domain.device.compile(
               "mesh/slabs.cl",
               grid_source.constants().set("FIXED_POINT_GRID", has_fixed_point_grid(domain)))),
-          patch_route_(domain.device, domain.ranks, Route::Purpose::mesh),
-          transpose_route_(domain.device, domain.ranks, Route::Purpose::mesh),
-          escaped_(domain.device, 1),
-          any_escaped_(domain.ranks),
-          pieces_(domain.device, 2 * slabs_.size()) {
+          patch_trip_(*domain.transport, mpi::Transport::Purpose::mesh),
+          transpose_trip_(*domain.transport, mpi::Transport::Purpose::mesh),
+          pieces_(domain.device, 2 * slabs_.size() + 1),
+          planes_(domain.device, grid_source.grid.plane_floats() * slab_.count),
+          potential_(domain.device, planes_.size()) {
         require_alike_devices(domain, shapes.transform);
+        connect_transpose();
         if (slab_.count + share_.count == 0) return;
         convolution_ = make_convolution(domain, grid_source, shapes.transform, share_.count);
-        if (slab_.count > 0) {
-            planes_ = {domain.device, grid_source.grid.plane_floats() * slab_.count};
-            potential_ = {domain.device, planes_.size()};
-        }
-        connect_transpose();
     }
 
     void add_after_sort(gpu::Plan& plan) override {
@@ -76,16 +70,13 @@ public:
     }
 
     void add_start(gpu::Plan& plan) const override {
-        if (patch_route_.near_size() > 0) {
-            plan.clear(Phase::spread, patch_.range(0, patch_route_.near_size()));
-            interpolation_.add_spread(plan, patch_);
-        }
-        plan.download(Phase::mesh_copies, interpolation_.escaped().all(), escaped_.from());
-        patch_route_.add_outward(plan, patch_.memory(), messages_.memory(),
-                                 [this] { any_escaped_.start(escaped_.values().front() != 0); });
+        plan.clear(Phase::spread, patch_.all());
+        if (has_atoms()) interpolation_.add_spread(plan, patch_);
+        patch_trip_.outward->add_send(plan, patch_.memory(), messages_.memory());
     }
 
-    void add_finish(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const override {
+    void add_finish(gpu::Plan& plan, const StepWorkload& workload, int) const override {
+        patch_trip_.outward->add_receive(plan);
         if (slab_.count > 0) {
             add_piece_kernel(plan, "add_pieces", planes_);
             convolution_->add_forward(plan, planes_);
@@ -95,29 +86,21 @@ public:
             convolution_->add_backward(plan, planes_, potential_);
             add_piece_kernel(plan, "cut_pieces", potential_);
         }
-        patch_route_.add_homeward(plan, patch_.memory(), messages_.memory(), [this] {
-            escaped_.values().front() = int{any_escaped_.finish()};
-        });
-        plan.upload(Phase::mesh_copies, escaped_.from(), interpolation_.escaped().all());
-        domain_.launch(plan, Phase::mesh_copies, program_->kernel("halt_if_escaped"), 1,
-                       {{"escaped", interpolation_.escaped()}, {"step_offset", step_offset}});
-        if (patch_route_.near_size() > 0) interpolation_.add_gather(plan, patch_);
+        patch_trip_.homeward->add_round(plan, messages_.memory(), patch_.memory());
+        if (has_atoms()) interpolation_.add_gather(plan, patch_);
     }
 
-    int rounds() const override { return 4; }
+    int rounds() const override { return 3; }
 
-    Traffic traffic() const override {
-        Traffic total;
-        patch_route_.count(total);
-        transpose_route_.count(total);
-        return total;
-    }
+    Traffic traffic() const override { return patch_trip_.traffic() + transpose_trip_.traffic(); }
 
 private:
+    bool has_atoms() const { return patch_.size() > 0; }
+
     void connect_transpose() {
         const std::size_t row = grid_source_.grid.row_floats();
         const std::size_t of_slab = row * slab_.count, of_share = row * share_.count;
-        Route::Parts near, far;
+        mpi::Parts near, far;
         std::vector<int2> share_of_row;
         for (int rank = 0; rank < domain_.ranks.size(); ++rank) {
             const Range rows = shares_[rank], planes = slabs_[rank];
@@ -125,15 +108,15 @@ private:
             far.push_back({rank, of_share * planes.first, of_share * planes.count});
             share_of_row.insert(share_of_row.end(), rows.count, {rows.first, rows.count});
         }
-        transpose_route_.connect(near, far, sizeof(float));
+        transpose_trip_.connect(near, far, sizeof(float));
         share_of_row_ = {domain_.device, share_of_row};
-        if (share_.count > 0) columns_ = {domain_.device, transpose_route_.far_size()};
+        columns_ = {domain_.device, of_share * grid_source_.grid.points[2]};
     }
 
     void connect_patches(const std::vector<Patch>& patches) {
         const int period = grid_source_.grid.points[2];
         const Patch& own = patches[domain_.ranks.rank()];
-        Route::Parts near, far;
+        mpi::Parts near, far;
         std::vector<Piece> pieces;
         std::size_t offset = 0;
         for (int rank = 0; rank < domain_.ranks.size(); ++rank) {
@@ -148,11 +131,11 @@ private:
                 offset += far.back().size;
             }
         }
-        patch_route_.connect(near, far, sizeof(float));
-        piece_count_ = size_of(pieces);
-        if (!pieces.empty()) pieces_.write(pieces);
-        gpu::make_room(domain_.device, patch_, patch_route_.near_size());
-        gpu::make_room(domain_.device, messages_, patch_route_.far_size());
+        patch_trip_.connect(near, far, sizeof(float));
+        pieces.emplace_back();
+        pieces_.write(pieces);
+        domain_.headroom->make_room(patch_, plane_floats(own) * own.size[2]);
+        domain_.headroom->make_room(messages_, offset);
     }
 
     std::size_t row_work_items() const {
@@ -161,12 +144,10 @@ private:
     }
 
     void add_piece_kernel(gpu::Plan& plan, std::string_view name, const Grid& slab) const {
-        if (piece_count_ == 0) return;
         plan.launch(Phase::mesh_copies, program_->kernel(name), row_work_items(),
                     {{"slab", slab},
                      {"messages", messages_},
                      {"pieces", pieces_},
-                     {"piece_count", piece_count_},
                      {"rows", slab_.count * grid_source_.grid.points[1]}});
     }
 
@@ -182,9 +163,9 @@ private:
                          {"is_outward", int{is_outward}}});
         };
         add_reordering(true);
-        transpose_route_.add_outward(plan, potential_.memory(), columns_.memory());
+        transpose_trip_.outward->add_round(plan, potential_.memory(), columns_.memory());
         if (share_.count > 0) convolution_->add_solve(plan, columns_, share_, workload);
-        transpose_route_.add_homeward(plan, potential_.memory(), columns_.memory());
+        transpose_trip_.homeward->add_round(plan, columns_.memory(), potential_.memory());
         add_reordering(false);
     }
 
@@ -197,14 +178,11 @@ private:
     PatchSurvey survey_;
     std::unique_ptr<Convolution> convolution_;
     std::shared_ptr<gpu::Program> program_;
-    Route patch_route_, transpose_route_;
+    mpi::RoundTrip patch_trip_, transpose_trip_;
 
-    gpu::PinnedBuffer<int> escaped_;
-    mutable mpi::Poll any_escaped_;
     gpu::Buffer<Piece> pieces_;
-    int piece_count_ = 0;
     gpu::Buffer<int2> share_of_row_;
-    Grid patch_, messages_, planes_, columns_, potential_;
+    Grid patch_, messages_, planes_, potential_, columns_;
 };
 
 }  // namespace

@@ -15,7 +15,7 @@
 namespace tessera::mpi {
 namespace {
 
-using Parts = std::vector<std::vector<std::byte>>;
+using BytesByRank = std::vector<std::vector<std::byte>>;
 
 template <class T>
 void reduce(MPI_Comm ranks, std::span<T> values, MPI_Datatype type, MPI_Op operation) {
@@ -65,16 +65,27 @@ Communicator::Communicator(std::shared_ptr<const Handle> handle) : handle_(std::
     MPI_Comm_size(handle_->ranks, &size_);
 }
 
+Communicator Communicator::tapped(Tap tap) const {
+    Communicator same = *this;
+    same.tap_ = std::move(tap);
+    return same;
+}
+
+template <class T>
+void Communicator::collective(std::span<T> result, const std::function<void()>& call) const {
+    if (size_ > 1) tap_ ? tap_(std::as_writable_bytes(result), call) : call();
+}
+
 void Communicator::sum(std::span<double> values) const {
-    if (size_ > 1) reduce(handle_->ranks, values, MPI_DOUBLE, MPI_SUM);
+    collective(values, [&] { reduce(handle_->ranks, values, MPI_DOUBLE, MPI_SUM); });
 }
 
 void Communicator::sum(std::span<std::int64_t> values) const {
-    if (size_ > 1) reduce(handle_->ranks, values, MPI_INT64_T, MPI_SUM);
+    collective(values, [&] { reduce(handle_->ranks, values, MPI_INT64_T, MPI_SUM); });
 }
 
 void Communicator::maximum(std::span<std::int64_t> values) const {
-    if (size_ > 1) reduce(handle_->ranks, values, MPI_INT64_T, MPI_MAX);
+    collective(values, [&] { reduce(handle_->ranks, values, MPI_INT64_T, MPI_MAX); });
 }
 
 bool Communicator::any(bool value) const {
@@ -84,17 +95,18 @@ bool Communicator::any(bool value) const {
 }
 
 void Communicator::broadcast(std::span<std::byte> bytes, int from) const {
-    if (size_ > 1) MPI_Bcast(bytes.data(), size_of(bytes), MPI_BYTE, from, handle_->ranks);
+    collective(bytes,
+               [&] { MPI_Bcast(bytes.data(), size_of(bytes), MPI_BYTE, from, handle_->ranks); });
 }
 
-Parts Communicator::gather(std::span<const std::byte> bytes) const {
+BytesByRank Communicator::gather(std::span<const std::byte> bytes) const {
     if (size_ == 1) return {{bytes.begin(), bytes.end()}};
     const std::vector<int> sizes = all_sizes(handle_->ranks, size_, size_of(bytes));
     if (!is_root()) {
         MPI_Send(bytes.data(), size_of(bytes), MPI_BYTE, 0, 0, handle_->ranks);
         return {};
     }
-    Parts parts = {{bytes.begin(), bytes.end()}};
+    BytesByRank parts = {{bytes.begin(), bytes.end()}};
     for (int peer = 1; peer < size_; ++peer) {
         MPI_Recv(parts.emplace_back(sizes[peer]).data(), sizes[peer], MPI_BYTE, peer, 0,
                  handle_->ranks, MPI_STATUS_IGNORE);
@@ -102,15 +114,19 @@ Parts Communicator::gather(std::span<const std::byte> bytes) const {
     return parts;
 }
 
-Parts Communicator::all_gather(std::span<const std::byte> bytes) const {
+BytesByRank Communicator::all_gather(std::span<const std::byte> bytes) const {
     if (size_ == 1) return {{bytes.begin(), bytes.end()}};
-    const std::vector<int> sizes = all_sizes(handle_->ranks, size_, size_of(bytes));
-    std::vector<int> starts(size_ + 1);
+    std::vector<int> sizes(size_), starts(size_ + 1);
+    collective(std::span(sizes), [&] {
+        std::ranges::copy(all_sizes(handle_->ranks, size_, size_of(bytes)), sizes.begin());
+    });
     std::partial_sum(sizes.begin(), sizes.end(), starts.begin() + 1);
     std::vector<std::byte> joined(starts.back());
-    MPI_Allgatherv(bytes.data(), size_of(bytes), MPI_BYTE, joined.data(), sizes.data(),
-                   starts.data(), MPI_BYTE, handle_->ranks);
-    Parts parts;
+    collective(std::span(joined), [&] {
+        MPI_Allgatherv(bytes.data(), size_of(bytes), MPI_BYTE, joined.data(), sizes.data(),
+                       starts.data(), MPI_BYTE, handle_->ranks);
+    });
+    BytesByRank parts;
     for (int peer = 0; peer < size_; ++peer)
         parts.emplace_back(joined.begin() + starts[peer], joined.begin() + starts[peer + 1]);
     return parts;
@@ -118,8 +134,9 @@ Parts Communicator::all_gather(std::span<const std::byte> bytes) const {
 
 std::vector<int> Communicator::all_to_all(const std::vector<int>& counts) const {
     std::vector<int> received = counts;
-    if (size_ > 1)
+    collective(std::span(received), [&] {
         MPI_Alltoall(counts.data(), 1, MPI_INT, received.data(), 1, MPI_INT, handle_->ranks);
+    });
     return received;
 }
 

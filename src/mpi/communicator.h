@@ -61,11 +61,20 @@ public:
     /// Whether messages may lie in CUDA's device memory.
     bool takes_cuda_memory() const;
 
+    /// Stands between a collective call and its result, to record that or to supply it without the
+    /// call. Exchanges and gather() pass it by.
+    using Tap = std::function<void(std::span<std::byte> result, const std::function<void()>& call)>;
+    Communicator tapped(Tap tap) const;
+
 private:
     friend class Session;
     explicit Communicator(std::shared_ptr<const Handle> handle);
 
+    template <class T>
+    void collective(std::span<T> result, const std::function<void()>& call) const;
+
     std::shared_ptr<const Handle> handle_;
+    Tap tap_;
     int rank_ = 0;
     int size_ = 1;
 };

@@ -110,6 +110,7 @@ Session::~Session() {
         sleep_until_complete(everyone);
         if (speaker != nobody) status_of_speaker(0, speaker, failures_.handle_->ranks);
     }
+    heartbeat_.reset();
     all_ranks() = {};
     MPI_Finalize();
 }
@@ -118,12 +119,13 @@ const Communicator& Session::world() {
     return all_ranks();
 }
 
-void Session::call_the_roll() const {
+void Session::call_the_roll() {
     if (!failures_.handle_) return;
     MPI_Request everyone = MPI_REQUEST_NULL;
     MPI_Ibarrier(failures_.handle_->ranks, &everyone);
     if (!completes_within(10s, everyone))
         throw InputError("some ranks do not answer: they run different builds of Tessera");
+    heartbeat_.emplace(world());
 }
 
 int Session::fail(int exit_status, const std::function<void()>& report) {

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "mpi/communicator.h"
+#include "mpi/heartbeat.h"
 
 namespace tessera::mpi {
 
@@ -22,7 +24,8 @@ public:
 
     /// Throws InputError unless every rank calls within seconds, as ranks of a build that compares
     /// nothing with the others never do. It must be the first thing that ranks do together.
-    void call_the_roll() const;
+    /// From then on, a rank that is stopped or killed ends the others of its node.
+    void call_the_roll();
 
     /// Ends the run after an error on this rank. Of all ranks that fail, one calls `report`.
     /// Returns the run's exit status if every rank fails or has ended; otherwise aborts all ranks.
@@ -31,6 +34,7 @@ public:
 private:
     /// Carries notices of failure, apart from the run's own messages, which may be half done.
     Communicator failures_;
+    std::optional<Heartbeat> heartbeat_;
 };
 
 }  // namespace tessera::mpi

@@ -80,7 +80,13 @@ std::size_t PairList::work_items() const {
 
 void PairList::narrow() {
     const int2 reach = reach_of_rows_.read_one();
-    busy_ = {std::min(clusters() - reach.x, reach.y), reach.y};
+    const Clusters now = {std::min(clusters() - reach.x, reach.y), reach.y};
+    if (is_narrowed_ && (now.end == 0 || (now.first >= busy_.first && now.end <= busy_.end)))
+        return;
+    const int margin = now.end == 0 ? 0 : 1 + clusters() / 32;
+    busy_ = {std::max(now.first - margin, 0), std::min(now.end + margin, clusters())};
+    is_narrowed_ = true;
+    domain_.headroom->note_growth();
 }
 
 void PairList::add_search(gpu::Plan& plan) const {

@@ -38,8 +38,8 @@ public:
     };
     Clusters busy_clusters() const { return busy_; }
 
-    /// Shrinks busy_clusters() to the non-empty rows, which are few in a halo's list. Once called,
-    /// it must be called after every search.
+    /// Fits busy_clusters() to the non-empty rows, which are few in a halo's list. Once called, it
+    /// must be called after every search.
     void narrow();
 
     /// Enlarges the rows after an overflow. Invalidates the lists and the recorded plans.
@@ -71,6 +71,7 @@ private:
     gpu::Buffer<RowSizes> outer_sizes_, inner_sizes_;
     gpu::Buffer<int2> reach_of_rows_;  // non-empty rows' reach from the end and start
     Clusters busy_;
+    bool is_narrowed_ = false;
 };
 
 }  // namespace tessera::search

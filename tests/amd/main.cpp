@@ -79,7 +79,8 @@ void compile_the_rest(gpu::Device& device) {
         program(forces_and_energies);
     }
     device.compile("dynamics/driving.cl", gpu::Constants().set("SLOTS_PER_ITEM", 4));
-    device.compile("words.cl", {});
+    for (const char* plain : {"words.cl", "domain/all_ranks.cl", "mpi/mailboxes.cl"})
+        device.compile(plain, {});
 
     const bench::Reduction reduction(device, bench::all_patterns().front(), 1024);
     bench::copy_bandwidth(device, 1024);

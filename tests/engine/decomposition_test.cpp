@@ -115,6 +115,27 @@ TEST_P(OnRanks, ThreeFollowOneWithoutAllSharingMemory) {
     expect_success(mpirun(2) + tests + " : -np 1 -x TESSERA_NO_SHARED_MEMORY=1 " + tests);
 }
 
+class OnRanksWithMailboxes : public OnRanks {};
+ON_DEVICES(OnRanksWithMailboxes, Target::cpu, Target::cuda);
+
+TEST_P(OnRanksWithMailboxes, TwoFollowOne) {
+    if (!device().capabilities().has_mailboxes) GTEST_SKIP() << "needs a device with mailboxes";
+    const std::string launch = mpirun(2) + program("Decomposed.*:Droplet.Outruns*");
+    expect_success("TESSERA_PATIENCE=100 TESSERA_TRANSPORT=host-mailboxes " + launch);
+    if (device().capabilities().is_gpu)
+        expect_success("TESSERA_TRANSPORT=device-mailboxes " + launch);
+}
+
+TEST_P(OnRanks, AReplayedRankComputesTheRecordedForces) {
+    const Outcome outcome =
+        run_command(format("{}'{}' replay '{}' --backend {} --lifetimes 1 --json --set "
+                           "verlet-buffer-tolerance=-1 --set rlist=1.05 --set nstlist=10",
+                           mpirun(3), tessera_program(),
+                           (source_folder() / "inputs/peptide").string(), device().info().backend));
+    EXPECT_EQ(outcome.status, 0) << outcome.output;
+    EXPECT_GE(outcome.count(R"("correct": true)"), device().capabilities().has_mailboxes ? 2 : 1);
+}
+
 TEST_P(OnRanks, ForcesAndFrontEndsPlugIn) {
     expect_success(program("Extension.*"));
     expect_to_pass(2, "Extension.*");

@@ -153,6 +153,21 @@ TEST_P(Execution, HostActionsSeeTheirLaneAndFeedIt) {
     run_every_way(plan, [&] { EXPECT_EQ(value.read_one(), 2 * ++runs); });
 }
 
+TEST_P(Execution, LateCopiesAndTheProloguesAreAskedForInEveryRun) {
+    const Buffer<int> from(device(), std::vector{5, 6, 7}), to(device(), 3);
+    std::size_t runs = 0;
+    Plan plan;
+    plan.set_prologue([&] { ++runs; });
+    plan.copy_late(Phase::halos,
+                   [&](Plan& copies) { copies.copy(Phase::halos, from.range(0, runs), to.all()); });
+    const auto executable = device().prepare(plan);
+    executable->run();
+    EXPECT_EQ(to.read(), (std::vector{5, 0, 0}));
+    PhaseSeconds seconds{};
+    executable->run_timed(seconds);
+    EXPECT_EQ(to.read(), (std::vector{5, 6, 0}));
+}
+
 TEST_P(Execution, SideWorkThatSpansAHostActionIsJoined) {
     const Buffer<int> count(device(), 2), aside(device(), 2), joined(device(), 2);
     const PinnedBuffer<int> seen(device(), 1);

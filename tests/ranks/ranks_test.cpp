@@ -78,6 +78,32 @@ TEST(Failure, OfAKilledRankEndsTheOthers) {
     EXPECT_TRUE(ends(mpirun(3) + scenario + "one-is-killed", 128 + SIGKILL, "error:", 0));
 }
 
+TEST(Failure, OfAStoppedRankEndsTheOthersButABusyOneDoesNot) {
+    const std::string launch = "TESSERA_PATIENCE=1 " + mpirun(2) + scenario;
+    EXPECT_TRUE(ends(launch + "one-is-stopped", 1, "rank 1 has given no sign of life for 1 s"));
+    EXPECT_TRUE(ends(launch + "one-is-busy", 0, "error", 0));
+}
+
+TEST(Failure, OfABadVariableNamesIt) {
+    EXPECT_TRUE(
+        ends("TESSERA_PATIENCE=soon " + mpirun(2) + devices, 2, "TESSERA_PATIENCE must be"));
+    EXPECT_TRUE(ends("TESSERA_TRANSPORT=pigeons " + mpirun(2) + scenario + "stalled-mailbox", 2,
+                     "TESSERA_TRANSPORT must be"));
+}
+
+class StalledMailbox : public testing::DeviceTest {};
+ON_DEVICES(StalledMailbox, testing::Target::cpu, testing::Target::cuda);
+
+TEST_P(StalledMailbox, EndsEveryRank) {
+    if (!device().capabilities().has_mailboxes) GTEST_SKIP() << "needs a device with mailboxes";
+    const Outcome outcome = run_command("TESSERA_TRANSPORT=host-mailboxes TESSERA_PATIENCE=4 " +
+                                        mpirun(2) + scenario + "stalled-mailbox");
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_EQ(outcome.count("the mailbox of rank 0 has had no message from rank 1"), 1)
+        << outcome.output;
+    EXPECT_EQ(outcome.count("went on"), 0);
+}
+
 TEST(Failure, OfOneRankWithABadDeviceEndsTheOthers) {
     EXPECT_TRUE(ends(mpirun(1) + devices + ": -np 1 " + devices + "--device 99", 2, "device 99"));
 }

@@ -4,8 +4,6 @@
 
 #define GROUP_SIZE 128
 
-// A message has `width` floats for each atom: three, or four if w must travel too.
-
 INLINE void put(GLOBAL float* message, int width, int index, float4 value) {
     GLOBAL float* item = message + width * index;
     item[0] = value.x;
@@ -21,10 +19,10 @@ INLINE float3 three_of(GLOBAL const float* message, int width, int index) {
 
 KERNEL(GROUP_SIZE)
 void pack_values(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const Export* RESTRICT exports,
-                 int count, int are_positions, GLOBAL const float4* RESTRICT values,
-                 GLOBAL float* RESTRICT outbox, int width) {
-    const int index = global_id();
-    if (index >= count) return;
+                 GLOBAL const HaloSizes* RESTRICT sizes, int are_positions,
+                 GLOBAL const float4* RESTRICT values, GLOBAL float* RESTRICT outbox) {
+    const int index = global_id(), width = sizes->width;
+    if (index >= sizes->exports) return;
     const Export chosen = exports[index];
     const float4 value = values[chosen.slot];
     put(outbox, width, index,
@@ -32,27 +30,28 @@ void pack_values(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const Export* REST
 }
 
 KERNEL(GROUP_SIZE)
-void unpack_values(GLOBAL const int* RESTRICT import_slots, int count,
-                   GLOBAL const float* RESTRICT inbox, int width, GLOBAL float4* RESTRICT values) {
-    const int index = global_id();
-    if (index >= count) return;
+void unpack_values(GLOBAL const int* RESTRICT import_slots, GLOBAL const HaloSizes* RESTRICT sizes,
+                   GLOBAL const float* RESTRICT inbox, GLOBAL float4* RESTRICT values) {
+    const int index = global_id(), width = sizes->width;
+    if (index >= sizes->imports) return;
     const int slot = import_slots[index];
     values[slot] =
         with_w(three_of(inbox, width, index), width == 4 ? inbox[4 * index + 3] : values[slot].w);
 }
 
 KERNEL(GROUP_SIZE)
-void pack_forces(GLOBAL const int* RESTRICT import_slots, int count, GLOBAL Force* RESTRICT forces,
-                 GLOBAL float* RESTRICT outbox, int width) {
-    const int index = global_id();
-    if (index < count)
+void pack_forces(GLOBAL const int* RESTRICT import_slots, GLOBAL const HaloSizes* RESTRICT sizes,
+                 GLOBAL Force* RESTRICT forces, GLOBAL float* RESTRICT outbox) {
+    const int index = global_id(), width = sizes->width;
+    if (index < sizes->imports)
         put(outbox, width, index, with_w(take_force(forces, import_slots[index]), 0.0f));
 }
 
 /// Several ranks may return a force on one atom. A CPU uses one work-item, to avoid atomics.
 KERNEL(CPU_SHAPES ? 1 : GROUP_SIZE)
-void unpack_forces(GLOBAL const Export* RESTRICT exports, int count,
-                   GLOBAL const float* RESTRICT inbox, int width, GLOBAL Force* forces) {
+void unpack_forces(GLOBAL const Export* RESTRICT exports, GLOBAL const HaloSizes* RESTRICT sizes,
+                   GLOBAL const float* RESTRICT inbox, GLOBAL Force* forces) {
+    const int count = sizes->exports, width = sizes->width;
     for (int index = global_id(); index < count; index += global_size()) {
         const float3 force = three_of(inbox, width, index);
         if (CPU_SHAPES) {

@@ -22,5 +22,10 @@ typedef struct {
     int a, b, c;
 } Export;
 
+/// The atoms in a halo's messages, and the floats for each: three, or four if w must travel too.
+typedef struct {
+    int exports, imports, width;
+} HaloSizes;
+
 /// Extents are found with integer atomics, in units of 1 / EXTENT_SCALE.
 enum { EXTENT_SCALE = 1024 };

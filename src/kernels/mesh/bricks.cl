@@ -147,7 +147,7 @@ void spread_bricks(GLOBAL const float4* RESTRICT positions,
                    GLOBAL const AtomInfo* RESTRICT atom_info,
                    GLOBAL const float* RESTRICT dispersion_charges,
                    GLOBAL const DeviceBox* RESTRICT box, GLOBAL const Patch* RESTRICT patch_record,
-                   GLOBAL float* RESTRICT grid, GLOBAL int* escaped,
+                   GLOBAL float* RESTRICT grid, GLOBAL Status* status,
                    GLOBAL const int* RESTRICT starts, GLOBAL const int* RESTRICT members,
                    float fixed_point_unit) {
     SHARED int4 tile[TILE_POINTS / 4];
@@ -170,7 +170,7 @@ void spread_bricks(GLOBAL const float4* RESTRICT positions,
         const float units =
             per_unit * strength_of(member.slot, member.position, atom_info, dispersion_charges);
         if (!is_within_patch(place, patch)) {
-            atomic_or_int(escaped, 1);
+            atomic_or_int(&status->has_left_patch, 1);
         } else if (is_within_tile(place, corner)) {
             spread_atom(taps_on_tile(place, corner, 0, true), taps_on_tile(place, corner, 1, true),
                         taps_on_tile(place, corner, 2, true), units, true, (LOCAL uchar*)tile, grid,

@@ -14,7 +14,8 @@ typedef struct {
     int row;
 } Patch;
 
-/// The planes of a patch that lie in one slab, as they stand in a message.
+/// The planes of a patch that lie in one slab, as they stand in a message. A list of them ends
+/// with one that has no planes.
 typedef struct {
     Patch patch;
     int first_plane;  // in the slab

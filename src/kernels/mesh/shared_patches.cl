@@ -1,12 +1,10 @@
 // Between a rank's patch, the messages of all ranks, and its own copy of the whole grid. A team
 // takes one row.
 //
-// A message starts with a word that tells whether an atom has left the patch. Then each row has a
-// float, its unit, and its values as 16-bit multiples of that. The unit follows the row's largest
-// value, so none can overflow.
+// Each row of a message has a float, its unit, and its values as 16-bit multiples of that. The unit
+// follows the row's largest value, so none can overflow.
 
 #include "kernels/mesh/patch_layout.h"
-#include "kernels/status.h"
 
 #define ROW_FLOATS (2 * PITCH)
 #define LARGEST_COUNT 32767.0f
@@ -17,7 +15,7 @@ INLINE int rows_of(Patch patch) {
 
 /// In words, from the start of the message.
 INLINE int start_of_row(Patch patch, int row) {
-    return 1 + row * (1 + (patch.size[0] + 1) / 2);
+    return row * (1 + (patch.size[0] + 1) / 2);
 }
 
 INLINE int wrapped(int point, int period) {
@@ -28,11 +26,10 @@ INLINE float charge_of(float stored, float fixed_point_unit) {
     return FIXED_POINT_GRID ? (float)as_int(stored) * fixed_point_unit : stored;
 }
 
-/// Leaves the patch and the flag cleared for the next step.
+/// Leaves the patch cleared for the next step.
 KERNEL(TEAM_GROUP(128))
-void pack_patch(GLOBAL float* RESTRICT charges, GLOBAL int* RESTRICT escaped,
-                GLOBAL int* RESTRICT message, GLOBAL const SharedPatch* RESTRICT patches, int rank,
-                float fixed_point_unit) {
+void pack_patch(GLOBAL float* RESTRICT charges, GLOBAL int* RESTRICT message,
+                GLOBAL const SharedPatch* RESTRICT patches, int rank, float fixed_point_unit) {
     DECLARE_TEAM(team);
     const Patch patch = patches[rank].patch;
     const int points = team_id() < rows_of(patch) ? patch.size[0] : 0;
@@ -55,10 +52,6 @@ void pack_patch(GLOBAL float* RESTRICT charges, GLOBAL int* RESTRICT escaped,
         row[x] = 0.0f;
     }
     if (points > 0 && team_lane() == 0) words[0] = as_int(range * (1.0f / LARGEST_COUNT));
-    if (global_id() == 0) {
-        message[0] = *escaped;
-        *escaped = 0;
-    }
 }
 
 /// Point x of the row has count `shift` + x. The same work-item always takes it, so patches that
@@ -72,20 +65,16 @@ INLINE void add_run(GLOBAL float* RESTRICT row, GLOBAL const short* RESTRICT cou
 }
 
 /// Every rank adds the same numbers in the same order, its own among them, and so has the same
-/// grid. If an atom on any rank has drifted off its patch, all halt the step for a search.
+/// grid.
 KERNEL(TEAM_GROUP(128))
 void sum_patches(GLOBAL float* RESTRICT grid, GLOBAL const int* RESTRICT messages,
-                 GLOBAL const SharedPatch* RESTRICT patches, int ranks, float fixed_point_unit,
-                 GLOBAL Status* status, int step_offset) {
+                 GLOBAL const SharedPatch* RESTRICT patches, int ranks, float fixed_point_unit) {
     if (team_id() >= GRID_Y * GRID_Z) return;
     GLOBAL float* row = grid + team_id() * ROW_FLOATS;
     for (int x = team_lane(); x < ROW_FLOATS; x += TEAM_SIZE) row[x] = 0.0f;
     for (int rank = 0; rank < ranks; ++rank) {
         const Patch patch = patches[rank].patch;
         GLOBAL const int* message = messages + patches[rank].offset;
-        if (global_id() == 0 && message[0] != 0)
-            halt(status, HALT_LIST_OVERFLOW, step_offset, NO_ATOM);
-
         const int y = wrapped(team_id() % GRID_Y - patch.origin[1], GRID_Y);
         const int z = wrapped(team_id() / GRID_Y - patch.origin[2], GRID_Z);
         if (y >= patch.size[1] || z >= patch.size[2]) continue;

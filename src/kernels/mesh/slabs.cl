@@ -1,7 +1,6 @@
 // Moving grid values between a rank's slab of planes and its messages. A team takes one row.
 
 #include "kernels/mesh/patch_layout.h"
-#include "kernels/status.h"
 
 #define ROW_FLOATS (2 * PITCH)
 
@@ -37,10 +36,10 @@ INLINE void copy_run(GLOBAL const float* RESTRICT row, GLOBAL float* RESTRICT me
 
 KERNEL(TEAM_GROUP(128))
 void add_pieces(GLOBAL float* RESTRICT slab, GLOBAL const float* RESTRICT messages,
-                GLOBAL const Piece* RESTRICT pieces, int piece_count, int rows) {
+                GLOBAL const Piece* RESTRICT pieces, int rows) {
     if (team_id() >= rows) return;
     GLOBAL float* row = slab + team_id() * ROW_FLOATS;
-    for (int index = 0; index < piece_count; ++index) {
+    for (int index = 0; pieces[index].planes > 0; ++index) {
         const Piece piece = pieces[index];
         const int start = row_in_piece(piece, team_id());
         if (start < 0) continue;
@@ -52,10 +51,10 @@ void add_pieces(GLOBAL float* RESTRICT slab, GLOBAL const float* RESTRICT messag
 
 KERNEL(TEAM_GROUP(128))
 void cut_pieces(GLOBAL const float* RESTRICT slab, GLOBAL float* RESTRICT messages,
-                GLOBAL const Piece* RESTRICT pieces, int piece_count, int rows) {
+                GLOBAL const Piece* RESTRICT pieces, int rows) {
     if (team_id() >= rows) return;
     GLOBAL const float* row = slab + team_id() * ROW_FLOATS;
-    for (int index = 0; index < piece_count; ++index) {
+    for (int index = 0; pieces[index].planes > 0; ++index) {
         const Piece piece = pieces[index];
         const int start = row_in_piece(piece, team_id());
         if (start < 0) continue;
@@ -79,11 +78,4 @@ void transpose_rows(GLOBAL float* RESTRICT slab, GLOBAL float* RESTRICT messages
     GLOBAL const float4* from = is_outward ? in_slab : in_message;
     GLOBAL float4* to = is_outward ? in_message : in_slab;
     for (int run = team_lane(); run < ROW_FLOATS / 4; run += TEAM_SIZE) to[run] = from[run];
-}
-
-/// Halts the step for a search if an atom on any rank has drifted off its patch.
-KERNEL(1)
-void halt_if_escaped(GLOBAL int* escaped, GLOBAL Status* status, int step_offset) {
-    if (*escaped != 0) halt(status, HALT_LIST_OVERFLOW, step_offset, NO_ATOM);
-    *escaped = 0;
 }

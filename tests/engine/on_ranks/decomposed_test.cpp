@@ -87,6 +87,17 @@ TEST(Decomposed, FollowsOneRankWithACompactMesh) {
                                    {.mesh = engine::MeshKind::compact}));
 }
 
+TEST(Decomposed, KeepsItsPlansThroughSearches) {
+    const deck::Deck deck = load_moving("peptide", short_lists);
+    DeviceSimulation simulation(*device, deck.system, deck.settings, deck.state,
+                                {.deterministic = true, .mesh = engine::MeshKind::compact},
+                                world());
+    simulation.constrain_start();
+    const int revision = simulation.context().revision();
+    simulation.advance(4 * simulation.restart_interval());
+    EXPECT_EQ(simulation.context().revision(), revision);
+}
+
 TEST(Decomposed, CouplesAndConstrainsAcrossFaces) {
     deck::Deck deck =
         load_moving("peptide", {"constraints=all-bonds", "pcoupl=C-rescale", "tau-p=1", "ref-p=1",

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "../scene.h"
+#include "domain/all_ranks.h"
 #include "mpi/session.h"
 #include "testing/devices.h"
 
@@ -92,7 +93,10 @@ void expect_halt_for_an_atom_off_its_patch(gpu::Device& device, Scene scene) {
     slices.upload_own_atoms();
 
     gpu::Plan plan;
+    const domain::CommonHalt common_halt(slices.domain);
     add_mesh_forces(plan, slices.mesh, forces_only, 3);
+    common_halt.add_start(plan);
+    common_halt.add_finish(plan, 3);
     device.run(plan);
     const Status status = slices.domain.status.read_one();
     EXPECT_EQ(status.halt, HALT_LIST_OVERFLOW);
@@ -120,7 +124,7 @@ TEST_P(CompactMeshOnRanks, FollowsChangingDomainsInSixteenBits) {
         slices.upload_own_atoms();
         slices.expect_agreement();
     }
-    EXPECT_EQ(slices.mesh.message_rounds(), 1);
+    EXPECT_EQ(slices.mesh.message_rounds(), 0);
     const double sixteen_bit_grid = 2 * slices.scene.settings.mesh.points();
     EXPECT_LT(slices.mesh.traffic().bytes, 1.11 * sixteen_bit_grid * (world().size() - 1));
 }

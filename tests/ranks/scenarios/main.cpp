@@ -13,6 +13,7 @@
 #include "gpu/buffer.h"
 #include "mpi/placement.h"
 #include "mpi/session.h"
+#include "mpi/transport_choice.h"
 #include "support/errors.h"
 
 namespace {
@@ -111,6 +112,22 @@ void outlast(const Communicator& world) {
     std::atexit([] { std::puts(std::clock() - at_end < CLOCKS_PER_SEC ? "slept" : "spun"); });
 }
 
+/// The last rank is alive, but its device sends nothing.
+void stall_mailbox(const Communicator& world) {
+    const mpi::Placement placement = mpi::place({}, world);
+    const auto transport = mpi::choose_transport(*placement.device, world);
+    const auto channel = transport->make_channel(mpi::Transport::Purpose::halos);
+    const mpi::Parts parts = {{1 - world.rank(), 0, 1}};
+    channel->connect(parts, parts, sizeof(int));
+    const gpu::Buffer<int> from(*placement.device, 1), to(*placement.device, 1);
+    gpu::Plan plan;
+    channel->add_round(plan, from.memory(), to.memory());
+    world.is_root() ? placement.device->run(plan) : plan.run_prologue();
+    placement.device->finish();
+    world.barrier();
+    std::puts("went on");
+}
+
 void wait_for_everyone(const Communicator& world) {
     world.any(true);
 }
@@ -131,6 +148,17 @@ const std::map<std::string, void (*)(const Communicator&)> scenarios = {
      [](const Communicator& world) {
          if (world.rank() == world.size() - 1) throw InputError("planted");
      }},
+    {"stalled-mailbox", stall_mailbox},
+    {"one-is-busy",
+     [](const Communicator& world) {
+         if (world.rank() == 1) std::this_thread::sleep_for(std::chrono::seconds(2));
+         wait_for_everyone(world);
+     }},
+    {"one-is-stopped",
+     [](const Communicator& world) {
+         if (world.rank() == 1) std::raise(SIGSTOP);
+         wait_for_everyone(world);
+     }},
     {"one-is-killed", [](const Communicator& world) {
          if (world.rank() == 1) std::raise(SIGKILL);
          wait_for_everyone(world);
@@ -141,6 +169,7 @@ const std::map<std::string, void (*)(const Communicator&)> scenarios = {
 int main(int /*count*/, char** arguments) {
     mpi::Session session;
     try {
+        session.call_the_roll();
         scenarios.at(arguments[1])(mpi::Session::world());
         return 0;
     } catch (const std::exception& error) {

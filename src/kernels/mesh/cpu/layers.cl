@@ -41,11 +41,12 @@ void spread_layers(GLOBAL const float4* RESTRICT positions,
                    GLOBAL const AtomInfo* RESTRICT atom_info,
                    GLOBAL const float* RESTRICT dispersion_charges,
                    GLOBAL const DeviceBox* RESTRICT box, GLOBAL const Patch* RESTRICT patch_record,
-                   GLOBAL float* RESTRICT grid, GLOBAL int* escaped, int slots) {
+                   GLOBAL float* RESTRICT grid, GLOBAL Status* status, int slots) {
     const Cell cell = load_cell(box);
     const Patch patch = load_patch(patch_record);
     const Layer layer = {patch.size[2] * global_id() / global_size(),
                          patch.size[2] * (global_id() + 1) / global_size()};
+    if (layer.begin == layer.end) return;
     for (int first = 0; first < slots; first += CLUSTER_SIZE) {
         if (atom_info[first].atom == NO_ATOM) continue;
         if (!reaches_layer(positions + first, cell, patch, layer)) continue;
@@ -59,7 +60,7 @@ void spread_layers(GLOBAL const float4* RESTRICT positions,
             const Place place = place_of_lane(&batch, lane);
             if (strength == 0.0f) continue;
             if (!is_within_patch(place, patch)) {
-                atomic_or_int(escaped, 1);
+                atomic_or_int(&status->has_left_patch, 1);
             } else if (is_unbroken(place, patch)) {
                 add_to_layer(grid, patch, layer, &batch, lane, strength, true);
             } else {

@@ -1,4 +1,4 @@
-#include "mpi/mailbox.h"
+#include "mpi/parcels.h"
 
 #include <numeric>
 
@@ -27,8 +27,8 @@ std::vector<int> starts_of(const std::vector<int>& counts) {
     return starts;
 }
 
-Route::Parts parts_of(const Parcels& parcels) {
-    Route::Parts parts;
+Parts parts_of(const Parcels& parcels) {
+    Parts parts;
     std::size_t offset = 0;
     for (const Parcel& parcel : parcels) {
         parts.push_back({parcel.peer, offset, static_cast<std::size_t>(parcel.items)});
@@ -37,16 +37,13 @@ Route::Parts parts_of(const Parcels& parcels) {
     return parts;
 }
 
-Mailbox::Mailbox(gpu::Device& device, const Communicator& ranks)
-    : device_(device),
-      route_(device, ranks, Route::Purpose::halos),
-      outbox_(device, 1),
-      inbox_(device, 1) {}
+ParcelPost::ParcelPost(gpu::Device& device, Transport& transport)
+    : device_(device), channel_(transport.make_channel(Transport::Purpose::halos)) {}
 
-void Mailbox::address(const Parcels& outgoing, const Parcels& incoming, std::size_t item_bytes) {
-    route_.connect(parts_of(outgoing), parts_of(incoming), item_bytes);
-    gpu::make_room(device_, outbox_, route_.near_size() * item_bytes);
-    gpu::make_room(device_, inbox_, route_.far_size() * item_bytes);
+void ParcelPost::address(const Parcels& outgoing, const Parcels& incoming, std::size_t item_bytes) {
+    channel_->connect(parts_of(outgoing), parts_of(incoming), item_bytes);
+    gpu::make_room(device_, outbox_, items_in(outgoing) * item_bytes);
+    gpu::make_room(device_, inbox_, items_in(incoming) * item_bytes);
 }
 
 }  // namespace tessera::mpi

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "gpu/buffer.h"
-#include "mpi/route.h"
+#include "mpi/transport.h"
 
 namespace tessera::mpi {
 
@@ -23,28 +23,27 @@ int items_in(const Parcels& parcels);
 /// Where each rank's items start, in a buffer that has them in order.
 std::vector<int> starts_of(const std::vector<int>& counts);
 
-/// The parcels as a route's parts, side by side in one array.
-Route::Parts parts_of(const Parcels& parcels);
+/// The parcels as a channel's parts, side by side in one array.
+Parts parts_of(const Parcels& parcels);
 
-/// Device buffers for messages that are sent once.
-class Mailbox {
+/// Device buffers and a channel for messages that are sent once. Every rank makes every call.
+class ParcelPost {
 public:
-    /// Every rank must construct the mailbox.
-    Mailbox(gpu::Device& device, const Communicator& ranks);
+    ParcelPost(gpu::Device& device, Transport& transport);
 
-    /// Sizes the buffers for the parcels. The peers call too, and earlier plans become invalid.
+    /// Sizes the buffers for the parcels. Earlier plans become invalid.
     void address(const Parcels& outgoing, const Parcels& incoming, std::size_t item_bytes);
 
     const gpu::Buffer<std::byte>& outbox() const { return outbox_; }
     const gpu::Buffer<std::byte>& inbox() const { return inbox_; }
 
     void add_exchange(gpu::Plan& plan) const {
-        route_.add_delivery(plan, outbox_.memory(), inbox_.memory());
+        channel_->add_round(plan, outbox_.memory(), inbox_.memory());
     }
 
 private:
     gpu::Device& device_;
-    Route route_;
+    std::unique_ptr<Channel> channel_;
     gpu::Buffer<std::byte> outbox_, inbox_;
 };
 
