@@ -1,4 +1,7 @@
-"""The time of a step on several GPUs, projected from one GPU and from the measured messages."""
+"""A model of a step on the GPUs of several nodes, where every message passes through the host.
+
+Within one node, a replayed rank is measured instead.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +9,7 @@ from dataclasses import dataclass
 
 from benchmarks.tessera import PHASES, Json, microseconds
 
-GPU_COUNTS = (2, 4, 8, 64)
+GPU_COUNTS = (16, 32, 64)
 GPUS_PER_NODE = 8
 NETWORK_GB_PER_SECOND = 25.0
 MESSAGE_MICROSECONDS = 2.0
@@ -17,7 +20,8 @@ HALO_MESSAGES_AT_MOST = 26  # thirteen neighbours, there and back
 MESH = ("spread", "fft", "solve", "gather")
 OVERLAPPING = ("prune", "pairs")
 
-ASSUMPTIONS = f"""This is a projection, not a measurement. It assumes:
+ASSUMPTIONS = f"""This is a model, not a measurement. It is for several nodes, where there are \
+no mailboxes, and for the deck's mesh; the compact mesh sends less. It assumes:
 
 - Each phase's time is a straight line in the atoms of a GPU, through two runs on one GPU.
 - The slowest GPU works {IMBALANCE:.0%} longer than the average. Repartitioning costs no more \
@@ -27,7 +31,7 @@ grows with the list's radius and as its atoms to the power 2/3; the mesh exchang
 grid, margins of patches included, or with the atoms for a dedicated rank. Beyond the measured \
 rank counts a domain sends {HALO_MESSAGES_AT_MOST} halo messages.
 - Every byte passes through host memory, twice at the rate of the GPU's measured link, which no \
-other GPU shares. Between nodes of {GPUS_PER_NODE} GPUs, each GPU also has a network link of \
+other GPU shares. A node has {GPUS_PER_NODE} GPUs, each with a network link of \
 {NETWORK_GB_PER_SECOND:.0f} GB/s. No MPI takes device memory.
 - A message costs {MESSAGE_MICROSECONDS:.0f} µs. A round of them costs the measured trip through \
 the host, and {PACKING_MICROSECONDS:.0f} µs for packing. Halos take two rounds; the mesh takes \
@@ -62,24 +66,20 @@ class Projection:
         proportional = large * atoms / self.large["atoms"]
         return float(max(small + along * (large - small), proportional))
 
-    def _exchange_time(self, gpus: int, size: float, messages: float, rounds: int) -> float:
-        per_gb = 2 / self.link_rate
-        if gpus > GPUS_PER_NODE:
-            per_gb += 1 / NETWORK_GB_PER_SECOND
+    def _exchange_time(self, size: float, messages: float, rounds: int) -> float:
+        per_gb = 2 / self.link_rate + 1 / NETWORK_GB_PER_SECOND
         per_round = self._limits["host_round_microseconds"] + PACKING_MICROSECONDS
         return float(1e-3 * size * per_gb + messages * MESSAGE_MICROSECONDS + rounds * per_round)
 
     def _halo_time(self, gpus: int, pme_ranks: int, like: Json) -> float:
         domains, its_domains = gpus - pme_ranks, like["ranks"] - pme_ranks
-        if domains == 1:
-            return 0
         growth = (self.large["atoms"] / domains / (like["atoms"] / its_domains)) ** (2 / 3)
         growth *= self.large["outer_radius"] / like["outer_radius"]
         messages = like["halo_messages_per_step"] / its_domains
         if gpus > like["ranks"]:
             messages = max(messages, HALO_MESSAGES_AT_MOST)
         size = growth * like["halo_bytes_per_step"] / its_domains
-        return self._exchange_time(gpus, size, messages, 2)
+        return self._exchange_time(size, messages, 2)
 
     def _mesh_time(self, gpus: int, pme_ranks: int, like: Json) -> float:
         if not self.large["mesh_points"]:
@@ -88,10 +88,10 @@ class Projection:
         messages *= (gpus - 1) / (like["ranks"] - 1)
         if pme_ranks:
             size *= self.large["atoms"] / like["atoms"]
-            return self._exchange_time(gpus, size, messages, 2)
+            return self._exchange_time(size, messages, 2)
         size *= self.large["mesh_points"] / like["mesh_points"]
         size *= (1 - 1 / gpus) / (1 - 1 / like["ranks"])  # the share that leaves its rank
-        return self._exchange_time(gpus, size / gpus, messages / like["ranks"], 4)
+        return self._exchange_time(size / gpus, messages / like["ranks"], 4)
 
     def _estimate(self, gpus: int, pme_ranks: int, like: Json) -> Estimate:
         atoms = (1 + IMBALANCE) * self.large["atoms"] / (gpus - pme_ranks)

@@ -2,14 +2,40 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from benchmarks import replay_report
 from benchmarks.projection import ASSUMPTIONS, Projection
 from benchmarks.report import colour, panels, stacked_bars, table
 from benchmarks.tessera import PHASES, Json, microseconds, step_microseconds
 
 MESH_MODES = {0: "mesh on all ranks", 1: "one PME rank"}
+
+
+def series(results: Json, kind: str) -> list[Json]:
+    """A count's run in the default mode follows its others."""
+    runs = results[kind] + results.get(f"{kind}_default", [])
+    return sorted(runs, key=lambda run: run.get("started_ranks", run["ranks"]))
+
+
+def is_default(run: Json) -> bool:
+    return "started_ranks" in run
+
+
+def ranks_of(run: Json) -> str:
+    """By default, ranks without a GPU of their own sleep."""
+    working, started = run["ranks"], run.get("started_ranks", run["ranks"])
+    return str(working) if working == started else f"{working} of {started}"
+
+
+def mesh_of(run: Json) -> str:
+    if not run["mesh_points"]:
+        return "none"
+    is_compact = run["choices"].get("PME ranks", "").startswith("each")
+    return ("compact" if is_compact else "the deck's") + ", by default" * is_default(run)
 
 
 def shares_of_step(run: Json) -> dict[str, float]:
@@ -38,13 +64,13 @@ def measured(kind: str, runs: list[Json]) -> str:
         f"{what}_{unit}_per_step" for what in ("halo", "mesh") for unit in ("bytes", "messages")
     ]
     for run in runs:
-        which = [run["ranks"], run["pme_ranks"], run["atoms"]]
+        which = [ranks_of(run), mesh_of(run), run["pme_ranks"], run["atoms"]]
         speed = [1e-3 * step_microseconds(run), speed_up(run, runs[0])]
         times.append([*which, *speed, *(f"{share:.1f}%" for share in shares_of_step(run).values())])
         if run["ranks"] > 1:
             counts = [f"{run[name]:,.0f}" for name in figures]
             traffic.append([*which, run["choices"]["Domains"].partition(",")[0], *counts])
-    head = ["Ranks", "PME ranks", "Atoms"]
+    head = ["Ranks", "Mesh", "PME ranks", "Atoms"]
     sent = ["Domains", "Halo bytes", "Halo messages", "Mesh bytes", "Mesh messages"]
     title = f"{kind.capitalize()} scaling"
     text = table(
@@ -74,7 +100,7 @@ def projected(projection: Projection) -> str:
         "Speed-up",
     ]
     return (
-        table(f"Projection for {one['atoms']:,} atoms", columns, rows)
+        table(f"Projection across nodes for {one['atoms']:,} atoms", columns, rows)
         + f"Measured: one {one['device']} ({one['backend']}) takes {alone:.0f} µs a step "
         + f"({one['ns_per_day']:.1f} ns/day), and its link to the host moves "
         + f"{projection.link_rate:.0f} GB/s.\n\n{ASSUMPTIONS}"
@@ -86,10 +112,14 @@ def can_project(results: Json) -> bool:
 
 
 def tables(results: Json) -> str:
-    text = "".join(measured(kind, results[kind]) for kind in ("strong", "weak") if results[kind])
-    if not can_project(results):
-        return text + "A projection needs a GPU, and a measured run on several ranks.\n"
-    return text + projected(Projection(results))
+    kinds = [kind for kind in ("strong", "weak") if results[kind]]
+    text = "".join(measured(kind, series(results, kind)) for kind in kinds)
+    text += replay_report.tables(results.get("replays", []))
+    if can_project(results):
+        return text + projected(Projection(results))
+    if kinds:
+        text += "A projection across nodes needs a GPU, and a measured run on several ranks.\n"
+    return text
 
 
 def _draw_speed_ups(axes: Any, results: Json) -> None:  # noqa: ANN401
@@ -102,15 +132,26 @@ def _draw_speed_ups(axes: Any, results: Json) -> None:  # noqa: ANN401
                 gains = [speed_up(run, results[kind][0]) for run in runs]
                 ranks = [run["ranks"] for run in runs]
                 axes.plot(ranks, gains, style, color=colour(mode), label=f"{kind}, {name}")
+    if runs := results.get("strong_default", []):
+        gains = [speed_up(run, results["strong"][0]) for run in runs]
+        ranks = [run["started_ranks"] for run in runs]
+        axes.plot(ranks, gains, "o-", color=colour(len(MESH_MODES)), label="strong, default")
     axes.set(title="Measured", xlabel="ranks", ylabel="speed-up", xticks=counts)
 
 
+def _label(run: Json) -> str:
+    if is_default(run):
+        return f"{run['started_ranks']}*"
+    return f"{run['ranks'] - 1}+1" if run["pme_ranks"] else str(run["ranks"])
+
+
 def _draw_overheads(axes: Any, runs: list[Json]) -> None:  # noqa: ANN401
-    labels = [f"{r['ranks'] - 1}+1" if r["pme_ranks"] else str(r["ranks"]) for r in runs]
+    labels = [_label(run) for run in runs]
     shares = [shares_of_step(run) for run in runs]
     names = [name for name in shares[0] if name != "Computing"]
     stacked_bars(axes, labels, {name: [share[name] for share in shares] for name in names})
-    axes.set(title="Measured, strong", xlabel="ranks", ylabel="% of the step not computing")
+    legend = "ranks" + " (* in the default mode)" * any(map(is_default, runs))
+    axes.set(title="Measured, strong", xlabel=legend, ylabel="% of the step not computing")
     axes.set_ylim(0, 1.6 * axes.get_ylim()[1])  # room for the legend
 
 
@@ -124,15 +165,20 @@ def _draw_projection(axes: Any, projection: Projection) -> None:  # noqa: ANN401
             axes.fill_between(gpus, slow, fast, alpha=0.6, color=colour(mode), label=name)
             axes.set_xscale("log", base=2)
             axes.set_xticks(gpus, map(str, gpus))
-    axes.set(title="Projection, not measured", xlabel="GPUs", ylabel="speed-up", ylim=(0, None))
+    axes.set(title="Across nodes: a model", xlabel="GPUs", ylabel="speed-up", ylim=(0, None))
 
 
 def plot(results: Json, path: Path) -> None:
-    figure, axes = panels(3 if can_project(results) else 2)
-    _draw_speed_ups(axes[0], results)
-    _draw_overheads(axes[1], results["strong"])
+    drawings: list[Callable[[Any], None]] = []
+    if results["strong"]:
+        drawings.append(partial(_draw_speed_ups, results=results))
+        drawings.append(partial(_draw_overheads, runs=series(results, "strong")))
+    if results.get("replays"):
+        drawings.append(partial(replay_report.draw, replays=results["replays"]))
     if can_project(results):
-        _draw_projection(axes[2], Projection(results))
-    for each in axes:
-        each.legend(fontsize="small")
+        drawings.append(partial(_draw_projection, projection=Projection(results)))
+    figure, all_axes = panels(len(drawings), per_row=2 if len(drawings) == 4 else 3)
+    for draw, axes in zip(drawings, all_axes, strict=True):
+        draw(axes)
+        axes.legend(fontsize="small")
     figure.savefig(path)

@@ -96,3 +96,16 @@ class Tessera:
             raise RuntimeError(f"{deck} did not finish a run of dynamics")
         del summary["statistics"]
         return summary
+
+    def replay(self, deck: Path, target: Target, lifetimes: int, launcher: Sequence[str]) -> Json:
+        command = [*launcher, self._program, "replay", str(deck.resolve()), "--json"]
+        command += ["--lifetimes", str(lifetimes), *target.options]
+        done = subprocess.run(command, input="", capture_output=True, text=True, check=False)
+        try:
+            # Wrong forces fail the command, but its report says which they are.
+            report, _ = json.JSONDecoder().raw_decode(done.stdout)
+            if done.returncode == 0 or not all(each["correct"] for each in report["replays"]):
+                return dict(report)
+        except json.JSONDecodeError:
+            pass
+        raise RunFailed(command[len(launcher) :], done.returncode, done.stderr or done.stdout)

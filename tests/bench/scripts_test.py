@@ -17,7 +17,7 @@ TESSERA = sys.argv.pop(1)
 sys.path.insert(0, str(ROOT / "scripts"))
 os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
 
-from benchmarks import decks, projection  # noqa: E402
+from benchmarks import decks, projection, replay_report  # noqa: E402
 from benchmarks.tessera import PHASES  # noqa: E402
 
 
@@ -90,12 +90,39 @@ class Scripts(unittest.TestCase):
     @unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "needs two cores")
     def test_scaling_tells_transfers_from_waiting(self) -> None:
         sizes = ["--steps", 10, "--project-copies", 2, "--gpu-steps", 10]
-        one, two = self.results_of("scaling", "--ranks", 2, "--no-weak", *sizes)["strong"]
+        results = self.results_of("scaling", "--ranks", 2, "--no-weak", "--no-replay", *sizes)
+        one, two = results["strong"]
         names = ("halo_transfer", "mesh_transfer", "mesh_copies", "waiting")
         parts = [f"{name}_seconds_per_step" for name in names]
         self.assertEqual([one[part] for part in parts], [0, 0, 0, 0])
         self.assertGreater(min(two[part] for part in parts), 0)
         self.assertLessEqual(sum(two[part] for part in parts), two["halos_seconds_per_step"])
+
+        (default,) = results["strong_default"]
+        self.assertLess(default["mesh_bytes_per_step"], two["mesh_bytes_per_step"])
+        table = (self.folder / "scaling.md").read_text(encoding="utf-8")
+        self.assertIn("| 2 | compact, by default | 0 |", table)
+
+        # As saved before there were replays and runs in the default mode.
+        del results["strong_default"], results["replays"]
+        older = self.folder / "older.json"
+        older.write_text(json.dumps(results), encoding="utf-8")
+        done = script("scaling", "--redraw", older, "--output", self.folder)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertIn("| 2 | the deck's | 0 |", done.stdout)
+
+    def test_scaling_replays_a_rank_alone(self) -> None:
+        sizes = ["--replay-ranks", 2, "--project-copies", 1, "--lifetimes", 1]
+        results = self.results_of("scaling", "--replay-only", "--target", "opencl-cpu", *sizes)
+        (replay,) = results["replays"]
+        self.assertEqual((results["strong"], replay["ranks"]), ([], 2))
+        table = (self.folder / "scaling.md").read_text(encoding="utf-8")
+        self.assertRegex(table, r"\| 2 \| host-mpi \| compact \|.* pass \|")
+        self.assertIn("a speed-up on N cards is a projection", table)
+
+        replay["whole_microseconds"] = 300.0
+        replay["replays"][0] |= {"microseconds": 200.0, "force_error": None, "correct": False}
+        self.assertIn("| 1.50 | not a number | **WRONG** |", replay_report.tables([replay]))
 
     def test_projection_follows_its_assumptions(self) -> None:
         measured = made_up_run(
@@ -103,14 +130,17 @@ class Scripts(unittest.TestCase):
             halo_messages_per_step=8, mesh_messages_per_step=24,
         )  # fmt: skip
         limits = {"host_gb_per_second": 10, "host_round_microseconds": 15}
-        gpu = {"limits": limits, "runs": [made_up_run(10_000), made_up_run(1_000_000)]}
-        four = projection.Projection({"gpu": gpu, "strong": [measured], "weak": []}).estimates()[1]
+        gpu = {"limits": limits, "runs": [made_up_run(10_000), made_up_run(4_000_000)]}
+        sixteen, *_ = projection.Projection(
+            {"gpu": gpu, "strong": [measured], "weak": []}
+        ).estimates()
 
-        # A megabyte takes 200 us to the host and back. A rank has eight times the atoms.
-        self.assertAlmostEqual(four.computing, 1.05 * 1100 / 4)
-        self.assertAlmostEqual(four.halos, 4 * 0.1 * 200 + 2 * 2 + 2 * 25)
-        self.assertAlmostEqual(four.mesh_exchange, 8 * 0.15 * 200 + 6 * 2 + 4 * 25)
-        self.assertAlmostEqual(four.slow - four.fast, 1.05 * 1000 / 4)
+        # A megabyte takes 200 us to the host and back, and 40 us on the network. A rank has eight
+        # times the atoms, and 15/16 of its mesh leaves it, where 3/4 did.
+        self.assertAlmostEqual(sixteen.computing, 1.05 * 4400 / 16)
+        self.assertAlmostEqual(sixteen.halos, 4 * 0.1 * 240 + 26 * 2 + 2 * 25)
+        self.assertAlmostEqual(sixteen.mesh_exchange, 8 * 0.15 * 1.25 * 240 + 30 * 2 + 4 * 25)
+        self.assertAlmostEqual(sixteen.slow - sixteen.fast, 1.05 * 4000 / 16)
 
 
 if __name__ == "__main__":
