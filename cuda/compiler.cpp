@@ -55,7 +55,8 @@ std::string compile(const gpu::KernelSource& source, const std::vector<const cha
 }  // namespace
 
 gpu::Prelude prelude_for(const gpu::DeviceInfo& device) {
-    return {"cuda/prelude.h", gpu::device_constants(device), "blockIdx.y"};
+    return {"cuda/prelude.h", gpu::device_constants(device), "blockIdx.y",
+            "if (!await_earlier_kernel()) return;"};
 }
 
 Binary::Binary(const gpu::KernelSource& source, int architecture) {

@@ -9,6 +9,8 @@
 namespace tessera::cuda {
 namespace {
 
+constexpr int first_with_early_starts = 90;
+
 class Memory final : public gpu::Memory {
 public:
     using Release = CUresult (*)(CUdeviceptr);
@@ -115,22 +117,22 @@ Handle<CUevent> make_event(CUevent_flags flags) {
     return Handle<CUevent>(event);
 }
 
-Context::Context(CUdevice device) : device_(device) {
+Context::Context(CUdevice device, int architecture)
+    : device_(device), starts_kernels_early_(architecture >= first_with_early_starts) {
     check(DRIVER(cuDevicePrimaryCtxRetain)(&context_, device), "opening the device");
     activate();
     int lowest = 0;
     int highest = 0;
     check(DRIVER(cuCtxGetStreamPriorityRange)(&lowest, &highest), "opening the device");
-    main_ = make_stream(highest);
-    side_ = make_stream(lowest);
+    streams_ = {make_stream(highest), make_stream(lowest),
+                make_stream(std::min(highest + 1, lowest))};
     ordering_ = make_event(CU_EVENT_DISABLE_TIMING);
 }
 
 Context::~Context() {
     settle();
     ordering_.reset();
-    side_.reset();
-    main_.reset();
+    streams_ = {};
     DRIVER(cuDevicePrimaryCtxRelease)(device_);
 }
 
@@ -150,8 +152,7 @@ void Context::finish(gpu::Lane lane) const {
 
 void Context::settle() const noexcept {
     DRIVER(cuCtxSetCurrent)(context_);
-    DRIVER(cuStreamSynchronize)(side_.get());
-    DRIVER(cuStreamSynchronize)(main_.get());
+    for (const Handle<CUstream>& lane : streams_) DRIVER(cuStreamSynchronize)(lane.get());
 }
 
 CUdeviceptr address_of(const gpu::Memory& memory) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 
 #include "cuda/api.h"
@@ -24,7 +25,7 @@ Handle<CUevent> make_event(CUevent_flags flags);
 /// A device's context and streams. Between plans, all work is in the main stream.
 class Context {
 public:
-    explicit Context(CUdevice device);
+    Context(CUdevice device, int architecture);
     ~Context();
     Context(const Context&) = delete;
     Context& operator=(const Context&) = delete;
@@ -33,11 +34,14 @@ public:
     void activate() const;
 
     CUstream stream(gpu::Lane lane = gpu::Lane::main) const {
-        return lane == gpu::Lane::main ? main_.get() : side_.get();
+        return streams_[static_cast<int>(lane)].get();
     }
 
     /// What comes next in the second lane waits for all that is in the first.
     void order_lanes(gpu::Lane first, gpu::Lane second) const;
+
+    /// Whether a kernel may be launched while the one before it ends.
+    bool starts_kernels_early() const { return starts_kernels_early_; }
 
     void finish(gpu::Lane lane = gpu::Lane::main) const;
 
@@ -47,8 +51,9 @@ public:
 private:
     CUdevice device_;
     CUcontext context_ = nullptr;
-    Handle<CUstream> main_, side_;
+    std::array<Handle<CUstream>, gpu::lane_count> streams_;
     Handle<CUevent> ordering_;
+    bool starts_kernels_early_;
 };
 
 CUdeviceptr address_of(const gpu::Memory& memory);

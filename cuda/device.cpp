@@ -53,11 +53,13 @@ private:
 class Device final : public gpu::BackendDevice {
 public:
     Device(const gpu::DeviceInfo& info, const FoundDevice& found)
-        : BackendDevice(info, prelude_for(info)), found_(found), context_(found.handle) {}
+        : BackendDevice(info, prelude_for(info)),
+          found_(found),
+          context_(found.handle, found.architecture) {}
     Device(const gpu::DeviceInfo& info, Device& elder)
         : BackendDevice(info, elder),
           found_(elder.found_),
-          context_(found_.handle),
+          context_(found_.handle, found_.architecture),
           timing_overhead_(elder.timing_overhead_) {}
     ~Device() override { forget_programs(); }
 

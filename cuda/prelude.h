@@ -38,6 +38,16 @@ typedef unsigned long ulong;
 #include "cuda/prelude_mathematics.h"
 #include "cuda/prelude_ptx.h"
 
+// A kernel may be launched while the one before it ends, and begins with this. Its result keeps the
+// compiler from moving loads ahead of the wait.
+INLINE bool await_earlier_kernel() {
+    int is_ready = 1;
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" : "+r"(is_ready) : : "memory");
+#endif
+    return is_ready != 0;
+}
+
 #define WHOLE_WARP 0xffffffffu
 #define subgroup_barrier() __syncwarp()
 #define subgroup_shuffle(n, lane) __shfl_sync(WHOLE_WARP, n, lane)

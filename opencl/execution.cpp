@@ -138,10 +138,10 @@ private:
         const std::lock_guard lock(context_.submitting());
         for (std::size_t index = 0; index < kernels_.size(); ++index) {
             const Plan::Node& node = plan_.nodes()[index];
-            if (node.is<Plan::Fork>()) {
-                order_lanes(Lane::main, Lane::side);
-            } else if (node.is<Plan::Join>()) {
-                order_lanes(Lane::side, Lane::main);
+            if (const auto* fork = std::get_if<Plan::Fork>(&node.work)) {
+                order_lanes(Lane::main, fork->lane);
+            } else if (const auto* join = std::get_if<Plan::Join>(&node.work)) {
+                order_lanes(join->lane, Lane::main);
             } else {
                 enqueue(index, node.lane);
             }
@@ -156,7 +156,8 @@ private:
         std::vector<std::size_t> held_back;
         for (std::size_t index = 0; index < nodes.size(); ++index) {
             if (const auto* action = std::get_if<Plan::HostAction>(&nodes[index].work)) {
-                const EventHandle event = held_back.empty() ? nullptr : mark(Lane::main);
+                const bool may_overlap = !held_back.empty() && nodes[index].lane != Lane::side;
+                const EventHandle event = may_overlap ? mark(Lane::main) : nullptr;
                 release(held_back);
                 wait_for(event.get());
                 action->call();
@@ -198,7 +199,7 @@ private:
 
     /// What comes next in the second lane waits for all that is in the first.
     void order_lanes(Lane first, Lane second) const {
-        if (!context_.lanes_overlap()) return;
+        if (context_.queue(first) == context_.queue(second)) return;
         const EventHandle owner = mark(first);
         cl_event marker = owner.get();
         flush(first);  // OpenCL asks for this before another queue waits

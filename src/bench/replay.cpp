@@ -14,7 +14,7 @@ namespace {
 using engine::DeviceSimulation;
 
 /// The first lifetimes record their graphs, and time their phases.
-constexpr int untimed_lifetimes = 2;
+constexpr int untimed_lifetimes = 4;
 
 /// A rank between two lifetimes. Atomics round differently each time, so a replay starts every
 /// lifetime from the recorded bits, and the same atoms migrate.

@@ -66,6 +66,11 @@ struct Domain {
     /// Waits, returns the forces by owned slot, and clears them.
     std::vector<float4> take_forces() const;
 
+    /// Of kernels/domain/frame.cl.
+    std::shared_ptr<const gpu::Kernel> frame_kernel(std::string_view name) const {
+        return frame_->kernel(name);
+    }
+
 private:
     std::shared_ptr<gpu::Program> frame_;
 };

@@ -40,8 +40,8 @@ public:
     /// Adds to the forces of owned and halo slots. It may run beside add_start() and add_finish().
     virtual void add_forces(gpu::Plan&, const StepWorkload&, int /*step_offset*/) const {}
 
-    /// Like add_forces(), but only on a single rank, and after its pairs.
-    virtual void add_after_pairs(gpu::Plan&, const StepWorkload&, int /*step_offset*/) const {}
+    /// Like add_forces(), but only on a single rank: for a short chain that deserves its own lane.
+    virtual void add_errand(gpu::Plan&, const StepWorkload&, int /*step_offset*/) const {}
 
     /// Ends what add_start() began, and adds to the forces of owned slots.
     virtual void add_finish(gpu::Plan&, const StepWorkload&, int /*step_offset*/) const {}

@@ -1,47 +1,46 @@
 #include "domain/snapshots.h"
 
+#include <span>
 #include <utility>
-
-#include "domain/layout.h"
 
 namespace tessera::domain {
 namespace {
 
-template <class T>
-void read_first(const gpu::Buffer<T>& buffer, int count, std::vector<T>& values) {
-    values.resize(count);
-    if (count > 0) buffer.read_into(values);
-}
-
-std::vector<Vec3> by_atom(const std::vector<float4>& by_slot, const std::vector<int>& slots) {
-    std::vector<Vec3> values;
-    if (by_slot.empty()) return values;
-    values.reserve(slots.size());
-    for (const int slot : slots) values.push_back(to_vec3(by_slot[slot]));
-    return values;
+std::vector<Vec3> as_vectors(std::span<const float> components) {
+    std::vector<Vec3> vectors;
+    vectors.reserve(components.size() / 3);
+    for (std::size_t x = 0; x < components.size(); x += 3)
+        vectors.push_back({components[x], components[x + 1], components[x + 2]});
+    return vectors;
 }
 
 }  // namespace
 
-Snapshots::Arrays Snapshots::take_unused() {
+std::vector<float> Snapshots::take_unused() {
     const std::lock_guard lock(pool_->mutex);
     if (pool_->unused.empty()) return {};
-    Arrays arrays = std::move(pool_->unused.back());
+    std::vector<float> array = std::move(pool_->unused.back());
     pool_->unused.pop_back();
-    return arrays;
+    return array;
 }
 
 PendingState Snapshots::take(const Domain& domain, State rest, bool with_velocities) {
-    const LocalAtoms& atoms = domain.atoms;
-    Arrays taken = take_unused();
-    read_first(atoms.positions, atoms.owned_slots, taken.positions);
-    read_first(atoms.velocities, with_velocities ? atoms.owned_slots : 0, taken.velocities);
-    read_first(atoms.slot_of_atom, domain.system_atoms, taken.slot_of_atom);
-    return [pool = pool_, arrays = std::move(taken), state = std::move(rest)]() mutable {
-        state.positions = by_atom(arrays.positions, arrays.slot_of_atom);
-        state.velocities = by_atom(arrays.velocities, arrays.slot_of_atom);
+    const std::size_t floats = std::size_t{3} * domain.system_atoms;
+    std::vector<float> taken = take_unused();
+    taken.resize(with_velocities ? 2 * floats : floats);
+    if (by_atom_.size() < taken.size()) by_atom_ = {domain.device, taken.size()};
+    gpu::Plan plan;
+    domain.launch(plan, gpu::Phase::output, domain.frame_kernel("order_atoms"), domain.system_atoms,
+                  {{"by_atom", by_atom_},
+                   {"atoms", domain.system_atoms},
+                   {"with_velocities", int{with_velocities}}});
+    domain.device.run(plan);
+    by_atom_.read_into(taken);
+    return [floats, pool = pool_, array = std::move(taken), state = std::move(rest)]() mutable {
+        state.positions = as_vectors(std::span(array).first(floats));
+        state.velocities = as_vectors(std::span(array).subspan(floats));
         const std::lock_guard lock(pool->mutex);
-        pool->unused.push_back(std::move(arrays));
+        pool->unused.push_back(std::move(array));
         return std::move(state);
     };
 }

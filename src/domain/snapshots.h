@@ -8,25 +8,22 @@
 
 namespace tessera::domain {
 
-/// Takes the atoms of a domain that owns them all, as they lie in its slots. The arrays are used
-/// again and again, since faulting in new pages takes longer than the copy.
+/// Takes the atoms of a domain that owns them all. The device puts them in order, for one copy. The
+/// arrays are used again and again, since faulting in new pages takes longer than the copy.
 class Snapshots {
 public:
     /// `rest` has all but the atoms.
     PendingState take(const Domain& domain, State rest, bool with_velocities);
 
 private:
-    struct Arrays {
-        std::vector<float4> positions, velocities;
-        std::vector<int> slot_of_atom;
-    };
     struct Pool {
         std::mutex mutex;
-        std::vector<Arrays> unused;
+        std::vector<std::vector<float>> unused;
     };
 
-    Arrays take_unused();
+    std::vector<float> take_unused();
 
+    gpu::Buffer<float> by_atom_;
     std::shared_ptr<Pool> pool_ = std::make_shared<Pool>();  // pending states may outlive this
 };
 

@@ -77,21 +77,27 @@ void upload(const Domain& domain, const System& system, const State& state) {
     domain.status.write_one({state.step});
 }
 
-PositionLoader::PositionLoader(const Domain& domain)
-    : staging_(domain.device, domain.system_atoms) {
-    const gpu::Buffer<float4> by_atom(domain.device, domain.system_atoms);
+AtomLoader::AtomLoader(const Domain& domain, bool with_velocities)
+    : with_velocities_(with_velocities),
+      staging_(domain.device, std::size_t{with_velocities ? 6U : 3U} * domain.system_atoms) {
+    const gpu::Buffer<float> by_atom(domain.device, staging_.values().size());
     gpu::Plan plan;
     plan.upload(gpu::Phase::sort, staging_.from(), by_atom.all());
-    domain.launch(
-        plan, gpu::Phase::sort,
-        domain.device.compile("domain/frame.cl", domain.constants())->kernel("place_atoms"),
-        by_atom.size(), {{"by_atom", by_atom}, {"atoms", domain.system_atoms}});
+    domain.launch(plan, gpu::Phase::sort, domain.frame_kernel("place_atoms"), domain.system_atoms,
+                  {{"by_atom", by_atom},
+                   {"atoms", domain.system_atoms},
+                   {"with_velocities", int{with_velocities}}});
     transfer_ = domain.device.prepare(plan);
 }
 
-void PositionLoader::load(const Box& box, std::span<const Vec3> positions) const {
-    std::ranges::transform(positions, staging_.values().begin(),
-                           [&](Vec3 position) { return to_float4(near_box(box, position)); });
+void AtomLoader::load(const System& system, const State& state) const {
+    auto next = staging_.values().begin();
+    const auto put = [&](Vec3 value) {
+        for (int axis = 0; axis < 3; ++axis) *next++ = static_cast<float>(value[axis]);
+    };
+    for (const Vec3& position : state.positions) put(near_box(state.box, position));
+    for (int atom = 0; with_velocities_ && atom < size_of(state.velocities); ++atom)
+        put(free_part_of(system, atom, state.velocities[atom]));
     transfer_->run();
 }
 

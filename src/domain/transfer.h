@@ -17,17 +17,20 @@ void upload(const Domain& domain, std::span<const AtomRecord> records);
 /// Uploads all atoms, the box and the step.
 void upload(const Domain& domain, const System& system, const State& state);
 
-/// Moves the atoms of a domain that owns them all to other positions, at rest. They keep their
-/// slots, so only the positions cross to the device.
-class PositionLoader {
+/// Gives the atoms of a domain that owns them all other positions, and other velocities or none.
+/// They keep their slots, so nothing else crosses to the device.
+class AtomLoader {
 public:
-    explicit PositionLoader(const Domain& domain);
+    AtomLoader(const Domain& domain, bool with_velocities);
+
+    bool has_velocities() const { return with_velocities_; }
 
     /// Does not wait for the device, which must have finished the previous load.
-    void load(const Box& box, std::span<const Vec3> positions) const;
+    void load(const System& system, const State& state) const;
 
 private:
-    gpu::PinnedBuffer<float4> staging_;
+    bool with_velocities_;
+    gpu::PinnedBuffer<float> staging_;
     std::unique_ptr<gpu::Executable> transfer_;
 };
 

@@ -4,12 +4,13 @@
 
 #include "domain/templates.h"
 #include "dynamics/lincs_blocks.h"
+#include "dynamics/water_sites.h"
 #include "model/update_groups.h"
 
 namespace tessera::dynamics {
 namespace {
 
-std::vector<GroupTemplate> group_templates(const MoleculeType& molecule) {
+std::vector<GroupTemplate> group_templates(const MoleculeType& molecule, bool carries_sites) {
     const UpdateGroups division = divide_into_update_groups(molecule);
     std::vector<GroupTemplate> templates(molecule.atoms.size(), {.list = NO_LIST});
     for (const UpdateGroup& group : division.groups) {
@@ -27,17 +28,24 @@ std::vector<GroupTemplate> group_templates(const MoleculeType& molecule) {
     for (const Constraint& constraint : division.coupled) {
         for (const int atom : constraint.atoms) templates[atom].list = LIST_OF_COUPLED_ATOMS;
     }
+    if (!carries_sites) return templates;
+    for (const auto& [oxygen, site, weight] :
+         water_sites_of(molecule).value_or(std::vector<WaterSite>{})) {
+        templates[oxygen].offset[2] = site - oxygen;
+        templates[oxygen].lengths.w = static_cast<float>(weight);
+        templates[site].list = NO_LIST;
+    }
     return templates;
 }
 
 }  // namespace
 
 GroupList::GroupList(const domain::Domain& domain, const System& system, const Driving& driving,
-                     const Perturbation& perturbation)
+                     const Perturbation& perturbation, bool carries_sites)
     : domain_(domain), driving_(driving), perturbation_(perturbation) {
     std::vector<GroupTemplate> templates;
     for (const MoleculeType& type : system.molecule_types) {
-        std::ranges::copy(group_templates(type), std::back_inserter(templates));
+        std::ranges::copy(group_templates(type, carries_sites), std::back_inserter(templates));
     }
     const std::vector<int> first_templates = domain::first_template_atoms(system);
     std::array<int, GROUP_LISTS> totals{};
@@ -134,6 +142,7 @@ Lincs::Lincs(const domain::Domain& domain, const System& system, const Constrain
     kernel_ = domain.device
                   .compile("dynamics/lincs.cl", driving.constants()
                                                     .include(perturbation.constants())
+                                                    .set("LINCS_BLOCK", blocks.size)
                                                     .set("LINKS", blocks.links_per_atom))
                   ->kernel("sweep_constraints");
 }
@@ -162,6 +171,7 @@ void Lincs::add_constrain(gpu::Plan& plan, const ConstraintPass& pass) const {
              {"are_velocities", pass.are_velocities ? 1 : 0},
              {"frozen_share", static_cast<float>(pass.frozen_share)},
              {"holds_frozen", is_last && pass.holds_frozen ? 1 : 0},
+             {"drifts", pass.drifts && is_last ? 1 : 0},
              {"measures", pass.measures && is_last ? 1 : 0},
              {"step_offset", pass.step_offset}});
         std::swap(from, to);

@@ -21,13 +21,15 @@ struct ConstraintPass {
     bool are_velocities = false;  // and so lack the flow
     double frozen_share = 0;      // of a wholly frozen atom's inverse mass
     bool holds_frozen = true;     // rates along frozen axes end as zero
+    bool drifts = false;          // LINCS also moves its atoms at the new rates
 };
 
 /// The owned update groups, listed by kind (kernels/dynamics/groups.h).
 class GroupList {
 public:
+    /// With `carries_sites`, a water's entry names its virtual site, which has none of its own.
     GroupList(const domain::Domain& domain, const System& system, const Driving& driving,
-              const Perturbation& perturbation);
+              const Perturbation& perturbation, bool carries_sites);
 
     void add_after_sort(gpu::Plan& plan) const;
 
@@ -68,6 +70,9 @@ public:
 
     bool empty() const { return members_.size() == 0; }
 
+    /// Not if blocks overlap, since others then still read a block's positions.
+    bool can_drift() const { return spare_.size() == 0; }
+
     /// Positions in the halo must be current.
     void add_constrain(gpu::Plan& plan, const ConstraintPass& pass) const;
 
@@ -86,8 +91,8 @@ private:
 
 struct Constraints {
     Constraints(const domain::Domain& domain, const System& system, const Settings& settings,
-                const Driving& driving, const Perturbation& perturbation)
-        : groups(domain, system, driving, perturbation),
+                const Driving& driving, const Perturbation& perturbation, bool carries_sites)
+        : groups(domain, system, driving, perturbation, carries_sites),
           lincs(domain, system, settings.constraints, driving, perturbation) {}
 
     void add_constrain(gpu::Plan& plan, const ConstraintPass& pass) const {

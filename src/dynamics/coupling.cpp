@@ -2,12 +2,16 @@
 
 #include <algorithm>
 
+#include "kernels/host_dialect.h"
 #include "model/coupling_rules.h"
 #include "model/driving.h"
 #include "model/thermodynamics.h"
 #include "model/triangles.h"
 #include "model/units.h"
 #include "support/arithmetic.h"
+
+// After the dialect:
+#include "kernels/formulas/motion.h"
 
 namespace tessera::dynamics {
 namespace {
@@ -59,12 +63,14 @@ void describe_baths(const System& system, const Settings& settings,
             index < size_of(thermostat.baths) ? thermostat.baths[index] : HeatBath{};
         const int points = annealing_points_of(bath);
         const bool repeats = bath.annealing == Annealing::periodic && points > 0;
-        parameters.bath[index] = {repeats ? ticks_in(bath.annealing_times.back(), settings) : 0,
-                                  first_point,
-                                  points,
-                                  thermal_energy(bath.temperature),
-                                  static_cast<float>(bath.coupling_time),
-                                  static_cast<float>(degrees[index])};
+        parameters.bath[index] = {
+            repeats ? ticks_in(bath.annealing_times.back(), settings) : 0,
+            first_point,
+            points,
+            thermal_energy(bath.temperature),
+            static_cast<float>(bath.coupling_time),
+            static_cast<float>(degrees[index]),
+            static_cast<float>(langevin_loss(settings.time_step, bath.coupling_time))};
         first_point += points;
     }
 }
@@ -196,21 +202,23 @@ void Coupling::add_limit_skew(gpu::Plan& plan) const {
                    {{"memory", memory_}});
 }
 
-std::vector<Sample> Coupling::take_samples() const {
+FetchedSamples Coupling::take_samples() const {
     const int count = sample_count_.read_one();
-    if (count == 0) return {};
     if (count > SAMPLE_CAPACITY) throw std::logic_error("samples were not taken in time");
     sample_count_.write_one(0);
-    const std::vector<float2> totals = sample_totals_.read(0, count * totals_.size());
     const std::size_t row = parameters_.baths + chains_.size();
-    const std::vector<float> baths = sample_baths_.read(0, count * row);
-    std::vector<Sample> samples;
-    for (const SampleHeader& header : sample_headers_.read(0, count)) {
-        samples.push_back(read_sample(header,
-                                      {&totals[samples.size() * totals_.size()], totals_.size()},
-                                      {&baths[samples.size() * row], row}));
-    }
-    return samples;
+    return [this, row, headers = sample_headers_.read(0, count),
+            totals = sample_totals_.read(0, count * totals_.size()),
+            baths = sample_baths_.read(0, count * row)] {
+        std::vector<Sample> samples;
+        samples.reserve(headers.size());
+        for (const SampleHeader& header : headers) {
+            samples.push_back(
+                read_sample(header, {&totals[samples.size() * totals_.size()], totals_.size()},
+                            {&baths[samples.size() * row], row}));
+        }
+        return samples;
+    };
 }
 
 Sample Coupling::read_sample(const SampleHeader& header, std::span<const float2> totals,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "domain/domain.h"
@@ -9,6 +10,9 @@
 #include "model/stepping.h"
 
 namespace tessera::dynamics {
+
+/// Samples that have left the device. The call works them out, with the parameters of that moment.
+using FetchedSamples = std::function<std::vector<Sample>()>;
 
 /// Thermostats, the barostat, motion removal and the samples, all kept on the device.
 class Coupling {
@@ -28,7 +32,7 @@ public:
     void add_limit_skew(gpu::Plan& plan) const;
 
     // These wait for the device.
-    std::vector<Sample> take_samples() const;
+    FetchedSamples take_samples() const;
     CouplingState read_state() const;
     void restart_from(const State& start);
 

@@ -10,6 +10,9 @@
 namespace tessera::dynamics {
 namespace {
 
+/// A sweep takes as long as a block's teams need on one compute unit.
+constexpr int smallest_block = 64, largest_block = 256;
+
 struct Link : BlockLink {
     float length_change = 0;
 };
@@ -51,21 +54,22 @@ std::vector<Node> coupled_atoms(const System& system) {
 /// Fills blocks in the order of the atoms, which in topologies follows their chains.
 class Packer {
 public:
-    Packer(const std::vector<Node>& nodes, int links_per_atom)
+    Packer(const std::vector<Node>& nodes, int links_per_atom, int block_size)
         : nodes_(nodes),
           visitor_(nodes.size(), -1),
           place_(nodes.size(), NO_PARTNER),
           is_core_(nodes.size()),
-          links_(links_per_atom) {}
+          links_(links_per_atom),
+          blocks_{.size = block_size} {}
 
     /// Empty if the atoms within `depth` constraints of some atom do not fit a block.
     std::optional<LincsBlocks> pack(int depth) {
         for (int node = 0; node < size_of(nodes_); ++node) {
             if (is_core_[node]) continue;
             const auto [near, is_whole] = surroundings(node, depth);
-            if (size_of(near) > LINCS_BLOCK) return {};
+            if (size_of(near) > blocks_.size) return {};
             const auto is_new = [&](int other) { return place_[other] == NO_PARTNER; };
-            if (size_of(open_) + std::ranges::count_if(near, is_new) > LINCS_BLOCK) close_block();
+            if (size_of(open_) + std::ranges::count_if(near, is_new) > blocks_.size) close_block();
             for (const int other : near) {
                 join(other);
                 if (other == node || is_whole) claim(other);
@@ -89,7 +93,7 @@ private:
         std::vector<int> found = {centre};
         visitor_[centre] = centre;
         int next = 0;
-        for (; depth > 0 && next < size_of(found) && size_of(found) <= LINCS_BLOCK; --depth) {
+        for (; depth > 0 && next < size_of(found) && size_of(found) <= blocks_.size; --depth) {
             for (const int end = size_of(found); next < end; ++next) {
                 for (const Link& link : nodes_[found[next]].links) {
                     if (visitor_[link.partner] != centre) found.push_back(link.partner);
@@ -116,8 +120,8 @@ private:
 
     void close_block() {
         const int first = size_of(blocks_.members) - size_of(open_);
-        blocks_.members.resize(first + LINCS_BLOCK, {NO_ATOM, 0});
-        for (std::vector<Link>& row : links_) row.resize(first + LINCS_BLOCK, {{NO_PARTNER, 0}});
+        blocks_.members.resize(first + blocks_.size, {NO_ATOM, 0});
+        for (std::vector<Link>& row : links_) row.resize(first + blocks_.size, {{NO_PARTNER, 0}});
         for (const int node : open_) {
             for (int row = 0; Link link : nodes_[node].links) {
                 link.partner = place_[link.partner];
@@ -142,15 +146,17 @@ private:
 LincsBlocks divide_into_blocks(const System& system, int wanted_overlap) {
     const std::vector<Node> nodes = coupled_atoms(system);
     if (nodes.empty()) return {};
-    int links = 4;  // most systems then share one compiled kernel
+    int links = 0;
     for (const Node& node : nodes) links = std::max(links, size_of(node.links));
 
-    if (auto whole = Packer(nodes, links).pack(LINCS_BLOCK)) return std::move(*whole);
+    for (int size = smallest_block; size <= largest_block; size *= 2) {
+        if (auto whole = Packer(nodes, links, size).pack(size)) return std::move(*whole);
+    }
     const int least_overlap = 2;  // one sweep, and the check of the lengths
-    const std::size_t most_members = 4 * nodes.size() + LINCS_BLOCK;
+    const std::size_t most_members = 4 * nodes.size() + largest_block;
     for (int overlap = std::max(wanted_overlap, least_overlap); overlap >= least_overlap;
          --overlap) {
-        auto blocks = Packer(nodes, links).pack(overlap);
+        auto blocks = Packer(nodes, links, largest_block).pack(overlap);
         if (blocks && (blocks->members.size() <= most_members || overlap == least_overlap)) {
             return std::move(*blocks);
         }

@@ -1,16 +1,19 @@
 #include "dynamics/motion.h"
 
+#include <algorithm>
+
 namespace tessera::dynamics {
 
 using gpu::Phase;
 
 Motion::Motion(domain::Domain& domain, const System& system, const Settings& settings,
-               const State& start)
+               const State& start, bool carries_sites)
     : domain_(domain),
       settings_(settings),
+      carries_sites_(carries_sites),
       driving_(domain, system, settings),
       perturbation_(domain, system, settings),
-      constraints_(domain, system, settings, driving_, perturbation_),
+      constraints_(domain, system, settings, driving_, perturbation_, carries_sites),
       coupling_(domain, system, settings, driving_, perturbation_),
       scratch_(domain.device, constraints_.groups.empty() ? 0 : domain.atoms.slots),
       plain_(compile(false)),
@@ -20,6 +23,9 @@ Motion::Motion(domain::Domain& domain, const System& system, const Settings& set
 
 std::shared_ptr<gpu::Program> Motion::compile(bool with_virial) const {
     const DrivingSettings& driving = settings_.driving;
+    const bool anneals = std::ranges::any_of(settings_.thermostat.baths, [](const HeatBath& bath) {
+        return bath.annealing != Annealing::none;
+    });
     return domain_.device.compile("dynamics/update.cl",
                                   domain_.constants()
                                       .include(driving_.constants())
@@ -29,6 +35,8 @@ std::shared_ptr<gpu::Program> Motion::compile(bool with_virial) const {
                                       .set("SCALES_ATOMS", driving.scales_atoms)
                                       .set("LANGEVIN", settings_.integrator == Integrator::langevin)
                                       .set("HAS_CONSTRAINTS", !constraints_.groups.empty())
+                                      .set("ANNEALS", anneals)
+                                      .set("CARRIES_SITES", carries_sites_)
                                       .set("WITH_VIRIAL", with_virial));
 }
 
@@ -118,6 +126,8 @@ void Motion::add_coupled_update(gpu::Plan& plan, double virial_factor, bool meas
     const int first = groups.start_of(LIST_OF_COUPLED_ATOMS);
     const double time = settings_.time_step;
     const bool is_langevin = settings_.integrator == Integrator::langevin;
+    const bool lincs_drifts =
+        constraints_.lincs.can_drift() && !is_langevin && !settings_.driving.deforms();
     constraints_.lincs.add_constrain(plan, {.rates = domain_.atoms.velocities,
                                             .status = domain_.status,
                                             .time = time,
@@ -125,7 +135,9 @@ void Motion::add_coupled_update(gpu::Plan& plan, double virial_factor, bool meas
                                             .virial_factor = virial_factor,
                                             .measures = measures && !is_langevin,
                                             .are_velocities = true,
-                                            .holds_frozen = !is_langevin});
+                                            .holds_frozen = !is_langevin,
+                                            .drifts = lincs_drifts});
+    if (lincs_drifts) return;
     if (is_langevin) {
         domain_.launch(plan, Phase::update, plain_->kernel("langevin_coupled"),
                        groups.size() - first,

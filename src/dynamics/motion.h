@@ -14,9 +14,10 @@ public:
     static constexpr int sample_capacity = SAMPLE_CAPACITY;
 
     /// Takes the step, the seed and the coupling state from `start`. The forces must have allocated
-    /// their sums.
+    /// their sums. With `carries_sites`, the update spreads and constructs the virtual sites, which
+    /// must suit it.
     Motion(domain::Domain& domain, const System& system, const Settings& settings,
-           const State& start);
+           const State& start, bool carries_sites = false);
 
     /// A step that is `measured` records a sample whatever its number.
     StepWorkload workload_of(std::int64_t step, bool measured = false) const;
@@ -34,7 +35,7 @@ public:
     void complete_velocities(gpu::Plan& plan, std::int64_t step);
 
     // These wait for the device.
-    std::vector<Sample> take_samples() const { return coupling_.take_samples(); }
+    FetchedSamples take_samples() const { return coupling_.take_samples(); }
     CouplingState coupling_state() const { return coupling_.read_state(); }
 
     /// After the atoms of `state` have been uploaded again.
@@ -46,6 +47,7 @@ public:
     /// Adds what corrects a step's new positions and velocities, before they are measured.
     std::function<void(gpu::Plan&, const StepWorkload&, int step_offset)> add_after_drift;
 
+    bool carries_sites() const { return carries_sites_; }
     const Constraints& constraints() const { return constraints_; }
 
 private:
@@ -61,6 +63,7 @@ private:
 
     const domain::Domain& domain_;
     Settings settings_;
+    bool carries_sites_;
     Driving driving_;
     Perturbation perturbation_;
     Constraints constraints_;

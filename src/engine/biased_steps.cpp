@@ -40,10 +40,8 @@ void BiasedSteps::run_parts(RunPart run_part) {
         }));
         bias.show();
         bias.push(workload);
-        run_part(prepared(after_bias, [&](gpu::Plan& plan) {
-            stages_.sites.add_spread(plan, workload);
-            stages_.add_motion(plan, workload, offset);
-        }));
+        run_part(prepared(after_bias,
+                          [&](gpu::Plan& plan) { stages_.add_motion(plan, workload, offset); }));
         ++offset;
     } while (offset < size_of(steps_) && !bias.has_met_halt() &&
              !bias.needs_potential(first_step_ + offset));

@@ -29,13 +29,14 @@ constexpr double most_atoms_on_a_rank = 10e6;  // its halo needs slots too
 class StepEstimate {
 public:
     StepEstimate(const System& system, const Settings& deck, const Box& box,
-                 const SimulationOptions& options, int compute_units)
+                 const SimulationOptions& options, const mpi::GpuSeats& seats)
         : deck_(deck),
           box_(box),
           atoms_(system.atom_count()),
           compact_(candidate_mesh(system, deck, box, options)),
-          costs_(mesh::StepCosts::of(true)) {
-        const double slowness = usual_compute_units / compute_units;
+          costs_(seats.has_mailboxes ? mesh::StepCosts::with_mailboxes()
+                                     : mesh::StepCosts::of(true)) {
+        const double slowness = usual_compute_units / seats.compute_units;
         costs_.atom *= slowness * (0.3 + 0.7 * relative_pairs());
         costs_.stencil *= slowness;
         costs_.point *= slowness;
@@ -82,7 +83,7 @@ private:
 GpuCount choose_gpu_count(const System& system, const Settings& deck, const Box& box,
                           const SimulationOptions& options, const mpi::GpuSeats& seats) {
     if (seats.count == 1 || !options.device.devices.empty()) return {seats.count, ""};
-    const StepEstimate step(system, deck, box, options, seats.compute_units);
+    const StepEstimate step(system, deck, box, options, seats);
     const double bytes_per_atom = 1000 + 1000 * step.relative_pairs();
     const double room = std::min(most_atoms_on_a_rank, seats.memory_bytes / bytes_per_atom);
 

@@ -17,6 +17,10 @@ namespace {
 /// within compact_mesh_stretch.
 constexpr double stretch_step = 1.04;
 
+/// On an H200 the narrow window takes 2% off a step of 23,536 atoms, 8% off one of 94,144 and 10%
+/// off one of 1,129,728. Below that it is not worth energies that differ from GROMACS's in parts.
+constexpr int fewest_atoms_for_narrow_window = 20000;
+
 void check_mesh_ranks(const Settings& deck, const SimulationOptions& options, int ranks) {
     const int asked = options.pme_ranks.value_or(0);
     if (asked < 0 || asked >= ranks) {
@@ -53,7 +57,13 @@ MeshChoice choose_mesh(const System& system, const Settings& deck, const Box& bo
     check_mesh_ranks(deck, options, ranks);
     if (options.mesh == MeshKind::compact)
         return {required_compact_mesh(system, deck, box), 0, "as asked"};
-    if (!deck.uses_mesh() || ranks == 1) return {};
+    if (!deck.uses_mesh()) return {};
+    if (ranks == 1) {
+        if (system.atom_count() < fewest_atoms_for_narrow_window ||
+            !may_leave_mesh_of_deck(system, deck, options))
+            return {};
+        return {compact_mesh(system, deck, box, CompactWindow::narrow)};
+    }
     if (options.pme_ranks) return {{}, *options.pme_ranks, "as asked"};
 
     const auto leaves_a_grid = [&](int dedicated) {

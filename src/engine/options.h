@@ -9,7 +9,8 @@
 
 namespace tessera::engine {
 
-/// `fastest` is the deck's on one rank, and on several whichever a cost model prefers.
+/// `fastest` is compact with the narrow window on one rank, unless the system is small, and on
+/// several whichever a cost model prefers.
 enum class MeshKind { of_deck, compact, fastest };
 
 struct SimulationOptions {

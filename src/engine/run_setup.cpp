@@ -33,7 +33,7 @@ CellGrid grid_over(const RunSetup& setup, const domain::Region& region) {
 
 /// Ranks must agree on a schedule, even if their devices differ.
 search::ListCosts shared_costs(const gpu::DeviceInfo& device, const mpi::Communicator& ranks) {
-    return mpi::from_every_rank(ranks, search::list_costs(device)).front();
+    return mpi::from_every_rank(ranks, search::list_costs(device, ranks.size())).front();
 }
 
 }  // namespace
@@ -92,7 +92,10 @@ void RunSetup::fit_compact_mesh_to(const Box& box) {
     box_of_mesh = box;
     Settings deck = settings;
     deck.mesh = mesh_of_deck;
-    settings.mesh = compact_mesh(system, deck, box).value_or(settings.mesh);
+    settings.mesh = compact_mesh(system, deck, box,
+                                 settings.mesh.window_bandwidth > 0 ? CompactWindow::wide
+                                                                    : CompactWindow::narrow)
+                        .value_or(settings.mesh);
 }
 
 CellGrid owned_grid(const RunSetup& setup, const domain::Decomposition& decomposition) {

@@ -4,6 +4,7 @@
 
 #include "alchemy/forces.h"
 #include "domain/transfer.h"
+#include "dynamics/water_sites.h"
 #include "forces/distance_restraints.h"
 #include "forces/exclusion_check.h"
 #include "forces/external_forces.h"
@@ -95,7 +96,9 @@ Stages::Stages(gpu::Device& device, const RunSetup& setup,
                                               : std::nullopt),
       common_halt(domain),
       sites(domain, setup.system),
-      motion(domain, setup.system, setup.settings, start),
+      motion(domain, setup.system, setup.settings, start,
+             !setup.has_several_ranks() && setup.extra_forces.empty() &&
+                 dynamics::sites_suit_the_update(setup.system, setup.settings)),
       overlap_(choose_overlap(device.capabilities(), setup)) {
     if (repartitioner)
         halo_list.emplace(domain, topology, sort, repartitioner->halo_sort(), setup.schedule,
@@ -107,10 +110,6 @@ Stages::Stages(gpu::Device& device, const RunSetup& setup,
                                     int step_offset) {
         for (const auto& force : forces) force->add_after_drift(plan, workload, step_offset);
     };
-    load(start, atoms);
-}
-
-void Stages::load(const State& start, std::span<const AtomRecord> atoms) {
     upload(domain, atoms);
     load_all_but_atoms(start);
 }
@@ -166,11 +165,20 @@ void Stages::add_pairs(gpu::Plan& plan, const search::PairList& of, const StepWo
     pairs.add_forces(plan, of, workload, step_offset);
 }
 
+int Stages::later_rounds() const {
+    int rounds = 0;
+    for (const auto& force : forces) rounds += force->message_rounds();
+    return rounds;
+}
+
+bool Stages::halo_has_own_lane() const {
+    return halo_list && overlap_ == Overlap::side_lane && !domain.transport->needs_host() &&
+           later_rounds() == 0;
+}
+
 void Stages::postpone_local_pairs(gpu::Plan& plan, const StepWorkload& workload,
                                   int step_offset) const {
-    int later_rounds = 0;
-    for (const auto& force : forces) later_rounds += force->message_rounds();
-    const int rounds = 1 + std::max(later_rounds, 1);  // the halo's forces go with the second
+    const int rounds = 1 + std::max(later_rounds(), 1);  // the halo's forces go with the second
     for (int round = 0; round < rounds; ++round) {
         gpu::Plan slice;
         if (workload.prune && round == 0) list.add_prune(slice);
@@ -179,9 +187,10 @@ void Stages::postpone_local_pairs(gpu::Plan& plan, const StepWorkload& workload,
     }
 }
 
-// The mesh and the halo are chains of short launches and messages, so they take the main lane, and
-// the work that needs neither fills the rest of the device. Every message is sent as early, and
-// awaited as late, as it can be.
+// The mesh and the halo are chains of short launches and messages, so they take the lanes with
+// priority, and the work that needs neither fills the rest of the device. Every message is sent as
+// early, and awaited as late, as it can be. A driver may run two lanes one after the other, in
+// either order, so the halo's lane waits for a peer only when the main lane has sent everything.
 void Stages::add_forces_on_atoms_and_sites(gpu::Plan& plan, const StepWorkload& workload,
                                            int step_offset) const {
     const auto for_each_force = [&](auto add) {
@@ -190,24 +199,40 @@ void Stages::add_forces_on_atoms_and_sites(gpu::Plan& plan, const StepWorkload& 
     const auto add_local_work = [&] {
         if (!halo_list) for_each_force(&Force::add_forces);
         add_pairs(plan, list, workload, step_offset);
-        if (!halo_list) for_each_force(&Force::add_after_pairs);
     };
-    for (const auto& force : forces) force->add_parameters(plan, step_offset);
-    if (overlap_ == Overlap::side_lane) plan.alongside(add_local_work);
-    if (overlap_ == Overlap::slices) postpone_local_pairs(plan, workload, step_offset);
-    domain.halo->add_send_positions(plan);
-    for_each_force(&Force::add_start);
-    common_halt.add_start(plan);
-    domain.halo->add_receive_positions(plan);
-    if (halo_list) {
+    const auto add_halo_work = [&] {
+        domain.halo->add_receive_positions(plan);
+        if (!halo_list) return;
         add_pairs(plan, *halo_list, workload, step_offset);
         for_each_force(&Force::add_forces);
+        domain.halo->add_send_forces(plan);
+    };
+    for (const auto& force : forces) force->add_parameters(plan, step_offset);
+    if (!halo_list) plan.alongside([&] { for_each_force(&Force::add_errand); }, gpu::Lane::errand);
+    if (overlap_ == Overlap::side_lane) plan.alongside(add_local_work);
+    if (overlap_ == Overlap::slices) postpone_local_pairs(plan, workload, step_offset);
+    if (halo_has_own_lane()) {
+        plan.alongside([&] { domain.halo->add_send_positions(plan); }, gpu::Lane::errand);
+        for_each_force(&Force::add_start);
+        plan.alongside(
+            [&] {
+                common_halt.add_start(plan);
+                add_halo_work();
+                common_halt.add_finish(plan, step_offset);
+                domain.halo->add_receive_forces(plan);
+            },
+            gpu::Lane::errand);
+        for_each_force(&Force::add_finish);
+    } else {
+        domain.halo->add_send_positions(plan);
+        for_each_force(&Force::add_start);
+        common_halt.add_start(plan);
+        add_halo_work();
+        if (overlap_ == Overlap::none) add_local_work();
+        common_halt.add_finish(plan, step_offset);
+        for_each_force(&Force::add_finish);
+        domain.halo->add_receive_forces(plan);
     }
-    if (overlap_ == Overlap::none) add_local_work();
-    domain.halo->add_send_forces(plan);
-    common_halt.add_finish(plan, step_offset);
-    for_each_force(&Force::add_finish);
-    domain.halo->add_receive_forces(plan);
     while (plan.has_postponed_work()) plan.alongside([&] { plan.take_up_postponed_work(); });
     plan.join();
 }
@@ -218,13 +243,14 @@ void Stages::add_forces(gpu::Plan& plan, const StepWorkload& workload, int step_
 }
 
 void Stages::add_step(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const {
-    add_forces(plan, workload, step_offset);
+    add_forces_on_atoms_and_sites(plan, workload, step_offset);
     add_motion(plan, workload, step_offset);
 }
 
 void Stages::add_motion(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const {
+    if (!motion.carries_sites()) sites.add_spread(plan, workload);
     motion.add_step(plan, workload, step_offset);
-    sites.add_construct(plan);
+    if (!motion.carries_sites()) sites.add_construct(plan);
 }
 
 }  // namespace tessera::engine

@@ -32,8 +32,6 @@ struct Stages {
     Stages(gpu::Device& device, const RunSetup& setup, const domain::Decomposition& decomposition,
            const Capacities& capacities, const State& start, std::span<const AtomRecord> atoms);
 
-    /// Puts another state into the same buffers.
-    void load(const State& start, std::span<const AtomRecord> atoms);
     void load_all_but_atoms(const State& start);
 
     /// Only for a single rank; several need Repartitioner::renew().
@@ -48,7 +46,7 @@ struct Stages {
     void add_forces(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const;
     void add_step(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const;
 
-    // The first part of add_forces(), and the last of add_step(). A bias comes after the former.
+    // The two parts of add_step(). A bias comes between them.
     void add_forces_on_atoms_and_sites(gpu::Plan& plan, const StepWorkload& workload,
                                        int step_offset) const;
     void add_motion(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const;
@@ -76,6 +74,8 @@ struct Stages {
 
 private:
     void fit_perturbed_pairs();
+    int later_rounds() const;
+    bool halo_has_own_lane() const;
     void add_pairs(gpu::Plan& plan, const search::PairList& of, const StepWorkload& workload,
                    int step_offset) const;
     void postpone_local_pairs(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const;

@@ -73,12 +73,12 @@ void StepContext::restart(const State& start) {
     std::optional<State> without_flow;  // as devices keep velocities
     if (setup_.settings.driving.has_flow())
         remove_flow(setup_.system, setup_.settings, without_flow.emplace(start));
-    const std::vector<AtomRecord> atoms = domain::records_of_domain(
-        setup_.system, without_flow ? *without_flow : start, decomposition_, setup_.ranks.rank());
+    const State& moving = without_flow ? *without_flow : start;
     if (keeps_stages) {
-        stages_->load(start, atoms);
-        clear_status();
+        load(moving);
     } else {
+        const std::vector<AtomRecord> atoms =
+            domain::records_of_domain(setup_.system, moving, decomposition_, setup_.ranks.rank());
         build(expected_capacities(setup_, decomposition_, size_of(atoms)), start, atoms);
     }
     note_new_positions();
@@ -89,14 +89,20 @@ void StepContext::move_atoms(const State& start) {
     seed_ = start.seed;
     keeps_sites_ = start.keeps_sites;
     step_ = searched_step_ = last_checked_search_ = first_unread_step_ = start.step;
-    stages_->load_all_but_atoms(start);
-    clear_status();
-    if (!loader_) loader_.emplace(stages_->domain);
-    loader_->load(start.box, start.positions);
+    load(start);
     atoms_moved_ = true;
     forget_visit();
     if (rebuilds_sites() || wants_visit(step_)) search();
     if (start.is_visited) visited_step_ = step_;
+}
+
+void StepContext::load(const State& start) {
+    stages_->load_all_but_atoms(start);
+    clear_status();
+    const bool has_velocities = !start.velocities.empty();
+    if (!loader_ || loader_->has_velocities() != has_velocities)
+        loader_.emplace(stages_->domain, has_velocities);
+    loader_->load(setup_.system, start);
 }
 
 void StepContext::build(const Capacities& capacities, const State& start,
@@ -348,7 +354,8 @@ void StepContext::submit_forces(const StepWorkload& workload) {
 
 void StepContext::compute_forces(StepWorkload workload) {
     while (!visit()) continue;
-    const bool is_new_frame = loader_ && atoms_moved_ && !rebuilds_sites() && !setup_.bias;
+    const bool is_new_frame =
+        setup_.is_unbuffered && loader_ && atoms_moved_ && !rebuilds_sites() && !setup_.bias;
     if (is_new_frame && workload == forces_and_energies && search_and_compute_energies()) return;
     do {
         if (needs_search()) search();
@@ -371,10 +378,18 @@ std::vector<std::string> StepContext::energy_terms() const {
     return nothing.energies.terms();
 }
 
+void StepContext::interpret_samples() {
+    if (fetched_) std::ranges::move(std::exchange(fetched_, {})(), std::back_inserter(samples_));
+}
+
 void StepContext::fetch_samples() {
-    const std::vector<Sample> fetched = stages_->motion.take_samples();
-    samples_.insert(samples_.end(), fetched.begin(), fetched.end());
-    samples_on_device_ = 0;
+    empty_rings();
+    interpret_samples();
+}
+
+void StepContext::empty_rings() {
+    interpret_samples();
+    if (std::exchange(samples_on_device_, 0) > 0) fetched_ = stages_->motion.take_samples();
     for (const auto& force : stages_->forces)
         force->read_rows(first_unread_step_, step_, pull_rows_);
     first_unread_step_ = step_;
@@ -387,7 +402,7 @@ bool StepContext::expect_samples(int count, int steps) {
     if (samples_on_device_ + count > dynamics::Motion::sample_capacity ||
         std::ranges::any_of(stages_->forces, is_full)) {
         if (!synchronise()) return false;
-        fetch_samples();
+        empty_rings();
     }
     samples_on_device_ += count;
     return true;

@@ -77,6 +77,9 @@ public:
     /// not fit. Returns false if earlier steps have to be taken again.
     bool expect_samples(int count, int steps);
 
+    /// Works out what was in the rings. That is best done while the device has steps to take.
+    void interpret_samples();
+
     State state() const;
     State state_without_atoms() const;
 
@@ -91,6 +94,8 @@ private:
     bool prepare_bias();
     void submit_forces(const StepWorkload& workload);
     bool search_and_compute_energies();
+    void load(const State& start);
+    void empty_rings();
     void fetch_samples();
     [[noreturn]] void fail_beyond_cutoff(const Status& status) const;
     [[noreturn]] void fail(const Status& status) const;
@@ -112,12 +117,14 @@ private:
     std::int64_t next_review_ = 0;
     bool keeps_sites_ = false;
 
+    std::optional<domain::AtomLoader> loader_;
+
     // For move_atoms(), whose frames follow each other as fast as the device takes them.
-    std::optional<domain::PositionLoader> loader_;
     std::unique_ptr<gpu::Executable> search_and_energies_;
     int revision_of_search_and_energies_ = 0;
 
     std::vector<Sample> samples_;
+    dynamics::FetchedSamples fetched_;
     int samples_on_device_ = 0;
     std::vector<PullRow> pull_rows_;
     std::int64_t first_unread_step_ = 0;  // of the rows on the device

@@ -9,6 +9,10 @@ namespace {
 
 constexpr int longest_batch = 200;
 
+/// After a repartition the device waits for the launch of a whole graph: on an H200, for up to 5 ms
+/// with a hundred steps.
+constexpr int longest_batch_of_ranks = 20;
+
 /// Bounds the queue, and the work that is lost when the device halts.
 constexpr int steps_between_checks = 4000;
 
@@ -86,6 +90,8 @@ Stepper::StepBatch Stepper::next_batch(std::int64_t end) const {
     };
 
     end = std::min(end, first + profile_.most_steps_next().value_or(longest_batch));
+    if (setup_.has_several_ranks())
+        end = std::min(end, first - first % longest_batch_of_ranks + longest_batch_of_ranks);
     if (setup_.bias) end = std::min(end, first + BiasedSteps::longest_batch);
     add(first, batch.searches || context_.needs_prune());
     for (std::int64_t step = first + 1; step < end; ++step) {
@@ -135,6 +141,7 @@ void Stepper::submit_batch(const StepBatch& batch) {
         executable_for(batch).run();
         profile_.add_steps(steps);
     }
+    context_.interpret_samples();
     if (batch.searches) context_.note_search();
     context_.note_steps(biased_ ? biased_->steps_taken() : steps);
 }

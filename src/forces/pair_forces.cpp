@@ -42,7 +42,8 @@ struct GridCorrection {
 };
 
 void set_polynomials(gpu::Constants& constants, const NonbondedConstants& physics,
-                     const GridCorrection& grid, double centre) {
+                     const GridCorrection& grid, double centre,
+                     double force_tolerance = force_fit_tolerance) {
     std::vector<double> energy = {0}, force = {0};
     if (grid.in_use) {
         const double bare = std::pow(grid.cutoff, -grid.power);
@@ -50,7 +51,7 @@ void set_polynomials(gpu::Constants& constants, const NonbondedConstants& physic
                                  grid.cutoff, centre, 0, energy_fit_tolerance * bare});
         force = fit_polynomial({[&](double r2) { return grid.exact(physics, r2).force; },
                                 grid.cutoff, centre, force_weight_power,
-                                force_fit_tolerance * grid.power * bare / square(grid.cutoff)});
+                                force_tolerance * grid.power * bare / square(grid.cutoff)});
     }
     const std::string name = grid.name;
     constants.set(name + "_ENERGY", energy).set(name + "_ENERGY_TERMS", size_of(energy));
@@ -108,16 +109,28 @@ void set_physics(gpu::Constants& constants, const NonbondedConstants& physics) {
         {"LJ_GRID", physics.lj_pme, lennard_jones_grid_correction, physics.lj_cutoff, 6}, centre);
 }
 
+/// For the steps without a virial. Where prolate splitting lets the force jump at the cut-off, a
+/// closer fit than that jump gains nothing. It has degree 6 in place of 9, and needs no centre.
+gpu::Constants coarse_polynomials(const NonbondedConstants& physics) {
+    constexpr double tolerance = 1e-4;
+    gpu::Constants constants;
+    if (!physics.prolate || physics.prolate->force_jump() < tolerance) return constants;
+    set_polynomials(constants, physics,
+                    {"COULOMB_GRID", true, coulomb_grid_correction, physics.coulomb_cutoff, 1}, 0,
+                    tolerance);
+    return constants.set("POLYNOMIAL_CENTRE", 0.0);
+}
+
 /// On an H200, with 56, 64, 72 and 80 registers, a million atoms take 515, 502, 522 and 562 us with
 /// charges, and 148, 153, 167 and 179 us without.
 int usual_registers(bool has_charges) {
     return has_charges ? 64 : 56;
 }
 
-/// So many that the device has about a full set of resident teams. With one to a row, 3,608 atoms
-/// leave most of an H100 idle for 12 us; the gain has not been timed.
+/// So many that the teams half fill the device, and leave room for the mesh. With one to a row,
+/// 3,608 atoms leave most of an H100 idle for 12 us.
 int teams_per_row(const domain::Domain& domain) {
-    constexpr int resident_teams_per_unit = 32;
+    constexpr int resident_teams_per_unit = 16;
     const gpu::Capabilities& device = domain.device.capabilities();
     const int clusters = domain.system_atoms / (CLUSTER_SIZE * domain.ranks.size());
     const int fitting = resident_teams_per_unit * device.compute_units / std::max(clusters, 1);
@@ -147,6 +160,7 @@ PairForces::PairForces(domain::Domain& domain, const search::PairTopology& topol
     const NonbondedConstants physics(settings);
     set_physics(constants_, physics);
     set_coulomb_ratio(constants_, physics);
+    without_virial_ = coarse_polynomials(physics);
     constants_.set("HAS_CHARGES", topology.has_charges)
         .set("HAS_CHARGE_ONLY_ATOMS", topology.has_atoms_without_lennard_jones)
         .set("TEAMS_PER_ROW", runs_gpu_shapes(domain.device.capabilities()) ? teams_per_row_ : 1)
@@ -177,7 +191,8 @@ std::shared_ptr<gpu::Program> PairForces::compile(gpu::Constants constants,
     if (!workload.virial) {
         const int registers = tuning_.pair_registers > 0 ? tuning_.pair_registers
                                                          : usual_registers(topology_.has_charges);
-        constants = search::with_shape(constants, tuning_.pair_group, registers);
+        constants =
+            search::with_shape(constants, tuning_.pair_group, registers).include(without_virial_);
     }
     return domain_.device.compile(private_forces_ ? "forces/cpu/pairs.cl" : "forces/pairs.cl",
                                   constants);
@@ -213,7 +228,9 @@ void PairForces::add_forces(gpu::Plan& plan, const search::PairList& list,
         const int end = busy.first + (busy.end - busy.first) * (slice.index + 1) / slice.count;
         const std::size_t team_size = domain_.device.capabilities().team_size;
         arguments = arguments_for(list, end);
-        arguments.insert(arguments.end(), {{"first_cluster", first}, {"step_offset", step_offset}});
+        arguments.insert(arguments.end(), {{"first_cluster", first},
+                                           {"rows_are_sparse", int{list.is_of_halo()}},
+                                           {"step_offset", step_offset}});
         domain_.launch(plan, gpu::Phase::pairs, program_(workload).kernel("pair_forces"),
                        (end - first) * teams_per_row_ * team_size, arguments);
     }

@@ -37,7 +37,7 @@ private:
     const search::PairTopology& topology_;
     search::Tuning tuning_;
     int energy_groups_, teams_per_row_;
-    gpu::Constants constants_;
+    gpu::Constants constants_, without_virial_;
     gpu::Buffer<float2> lj_table_;
     gpu::Buffer<float> grid_charges_;
     std::shared_ptr<const gpu::Kernel> group_energies_;

@@ -15,8 +15,12 @@ constexpr int members_per_work_group = 256, most_pull_work_groups = 128;
 /// Beyond this a second launch costs less than waiting for a single work-group.
 constexpr int most_members_in_one_launch = 8192;
 
+/// In a lane of its own, a small work-group finds room on a full device sooner than a large one,
+/// and a second launch is hidden. An umbrella then keeps 93% of the speed on an H200.
 int pull_work_group_size(const gpu::Capabilities& device) {
-    const int wanted = device.is_gpu && device.subgroup_size > 0 ? 32 * device.subgroup_size : 128;
+    const int teams = device.lanes_have_priorities ? 8 : 32;
+    const int wanted =
+        device.is_gpu && device.subgroup_size > 0 ? teams * device.subgroup_size : 128;
     return static_cast<int>(std::bit_floor<unsigned>(std::min(wanted, device.max_group_size)));
 }
 
@@ -28,7 +32,7 @@ int members_of(const PullCode& code) {
 
 /// Teams that exchange values through local memory each need a work-group of their own.
 bool fits_one_work_group(const PullCode& code, const gpu::Capabilities& device) {
-    return (device.subgroup_size > 0 || device.team_size == 1) &&
+    return !device.lanes_have_priorities && (device.subgroup_size > 0 || device.team_size == 1) &&
            size_of(code.groups()) <= pull_work_group_size(device) / device.team_size &&
            members_of(code) <= most_members_in_one_launch;
 }
@@ -218,21 +222,14 @@ void PullForce::save(ForceStates& states) const {
     memory.save(states);
 }
 
-// Pulling goes in the lane that ends first: the mesh's if that has priority, and else the pairs'.
-// With CUDA on an H100, a step of 47,039 atoms takes 5 us less behind the mesh than before the
-// pairs.
-bool PullForce::follows_pairs() const {
-    return domain_.ranks.size() == 1 && !domain_.device.capabilities().lanes_have_priorities;
-}
-
-void PullForce::add_after_pairs(gpu::Plan& plan, const StepWorkload& workload,
-                                int step_offset) const {
-    if (follows_pairs()) add_pulling(plan, workload, step_offset);
+void PullForce::add_errand(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const {
+    add_pulling(plan, workload, step_offset);
 }
 
 void PullForce::add_finish(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const {
-    if (domain_.ranks.size() > 1) add_exchange(plan);
-    if (!follows_pairs()) add_pulling(plan, workload, step_offset);
+    if (domain_.ranks.size() == 1) return;
+    add_exchange(plan);
+    add_pulling(plan, workload, step_offset);
 }
 
 // Only its owner has bits in an atom's position, so a sum of integers copies it exactly.

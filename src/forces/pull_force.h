@@ -20,13 +20,13 @@ class PullForce : public domain::Force {
 public:
     PullForce(domain::Domain& domain, const System& system, const Settings& settings);
 
-    void add_after_pairs(gpu::Plan& plan, const StepWorkload& workload,
-                         int step_offset) const override;
+    void add_errand(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const override;
     void add_finish(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const override;
     void add_after_drift(gpu::Plan& plan, const StepWorkload& workload,
                          int step_offset) const override;
 
     void start_from(const State& start) override;
+    int message_rounds() const override { return total_ ? 1 : 0; }
     void save(ForceStates& states) const override;
 
     void add_readings(Potential& potential) const override;
@@ -34,7 +34,6 @@ public:
     void read_rows(std::int64_t first, std::int64_t end, std::vector<PullRow>& rows) const override;
 
 private:
-    bool follows_pairs() const;
     void upload_groups();
     void prepare_constraints(const Settings& settings);
     void add_exchange(gpu::Plan& plan) const;

@@ -58,7 +58,6 @@ void DipoleCorrection::add_start(gpu::Plan& plan, const StepWorkload&, int) cons
 
 void DipoleCorrection::add_forces(gpu::Plan& plan, const StepWorkload&, int) const {
     if (domain_.ranks.size() > 1) add_sum(plan);
-    total_.add_start(plan);
 }
 
 void DipoleCorrection::add_sum(gpu::Plan& plan) const {
@@ -70,7 +69,7 @@ void DipoleCorrection::add_sum(gpu::Plan& plan) const {
 }
 
 void DipoleCorrection::add_finish(gpu::Plan& plan, const StepWorkload& workload, int) const {
-    total_.add_finish(plan);
+    total_.add(plan);
     domain_.launch(plan, gpu::Phase::bonded, program_->kernel("correct_dipole"),
                    domain_.atoms.owned_slots,
                    {{"dipole", dipole_},

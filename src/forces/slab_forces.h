@@ -32,6 +32,7 @@ public:
     void add_start(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const override;
     void add_forces(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const override;
     void add_finish(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const override;
+    int message_rounds() const override { return domain_.ranks.size() > 1 ? 1 : 0; }
 
 private:
     void add_sum(gpu::Plan& plan) const;

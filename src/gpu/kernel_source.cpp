@@ -195,6 +195,18 @@ std::string with_shared_launches(std::string_view text, const Prelude& prelude) 
     return types + rewritten.append(done, text.data() + text.size());
 }
 
+std::string with_opening(std::string_view text, std::string_view opening) {
+    const Tokens tokens = split_into_tokens(text);
+    std::string rewritten;
+    const char* done = text.data();
+    for (const Heading& heading : headings_in(tokens)) {
+        if (heading.brace != "{") continue;
+        rewritten.append(done, heading.brace.data() + 1).append(opening);
+        done = heading.brace.data() + 1;
+    }
+    return rewritten.append(done, text.data() + text.size());
+}
+
 void read_signatures(std::string_view text, KernelSource& source) {
     const Tokens tokens = split_into_tokens(text);
     for (const Heading& heading : headings_in(tokens)) {
@@ -236,7 +248,8 @@ KernelSource assemble(const Prelude& prelude, std::string_view name, std::string
     source.text += expander.expand(dialect, embedded_file(dialect));
     source.text += "#line 1 \"constants\"\n" + constants.definitions();
     const std::string program = expander.expand(name, text);
-    source.text += launches == Launches::shared ? with_shared_launches(program, prelude) : program;
+    source.text += launches == Launches::shared ? with_shared_launches(program, prelude)
+                                                : with_opening(program, prelude.opening);
     read_signatures(program, source);
     return source;
 }

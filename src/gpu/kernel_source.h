@@ -24,6 +24,7 @@ struct Prelude {
     std::string path;
     Constants constants;
     std::string launch_row;  // the expression for a group's place in the grid's second dimension
+    std::string opening;     // a statement that every kernel begins with
 };
 
 /// Whether a program's kernels are rewritten as shared_launch.h describes.

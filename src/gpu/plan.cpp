@@ -4,6 +4,7 @@
 #include <array>
 #include <limits>
 #include <stdexcept>
+#include <utility>
 
 #include "support/arithmetic.h"
 #include "support/format.h"
@@ -127,24 +128,24 @@ void Plan::run_prologue() const {
     if (prologue_) prologue_();
 }
 
-void Plan::alongside(const std::function<void()>& add_work) {
-    if (lane_ == Lane::side) return add_work();
-    nodes_.push_back({Fork{}, Phase::update, Lane::main});
+void Plan::alongside(const std::function<void()>& add_work, Lane lane) {
+    if (lane_ != Lane::main || lane == Lane::main) return add_work();
+    nodes_.push_back({Fork{lane}, Phase::update, Lane::main});
     const std::size_t size_before = nodes_.size();
-    lane_ = Lane::side;
+    lane_ = lane;
     add_work();
     lane_ = Lane::main;
     if (nodes_.size() == size_before) {
         nodes_.pop_back();
     } else {
-        side_is_busy_ = true;
+        busy_.insert(lane);
     }
 }
 
 void Plan::join() {
-    if (lane_ == Lane::side || !side_is_busy_) return;
-    nodes_.push_back({Join{}, Phase::update, Lane::main});
-    side_is_busy_ = false;
+    if (lane_ != Lane::main) return;
+    for (const Lane lane : std::exchange(busy_, {}))
+        nodes_.push_back({Join{lane}, Phase::update, Lane::main});
 }
 
 bool Plan::needs_host() const {
@@ -158,16 +159,15 @@ void Plan::take_up_postponed_work() {
 }
 
 void Plan::append(const Plan& other) {
-    const bool other_is_busy = other.side_is_busy_;
+    const bool other_is_busy = !other.busy_.empty();
     if (other.prologue_) prologue_ = other.prologue_;
     for (Node& node : std::vector<Node>(other.nodes_)) {  // a copy, as `other` may be this plan
-        const bool forks = node.is<Fork>();
-        const bool joins = node.is<Join>();
-        if (lane_ == Lane::side) {
-            if (forks || joins) continue;
-            node.lane = Lane::side;
+        if (lane_ != Lane::main) {
+            if (node.is<Fork>() || node.is<Join>()) continue;
+            node.lane = lane_;
         }
-        if (forks || joins) side_is_busy_ = forks;
+        if (const auto* fork = std::get_if<Fork>(&node.work)) busy_.insert(fork->lane);
+        if (const auto* joining = std::get_if<Join>(&node.work)) busy_.erase(joining->lane);
         nodes_.push_back(std::move(node));
     }
     if (other_is_busy) join();

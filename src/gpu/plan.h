@@ -4,6 +4,7 @@
 #include <functional>
 #include <initializer_list>
 #include <memory>
+#include <set>
 #include <string_view>
 #include <variant>
 #include <vector>
@@ -32,8 +33,10 @@ enum class Phase {
 inline constexpr int phase_count = static_cast<int>(Phase::output) + 1;
 std::string_view name_of(Phase phase);
 
-/// Work in one lane runs in order. The two lanes may overlap; the main one has priority.
-enum class Lane { main, side };
+/// Work in one lane runs in order, and lanes may overlap. The errand lane gives way to the main
+/// one, and the side lane to both. Without priorities, the errand lane is the main one.
+enum class Lane { main, side, errand };
+inline constexpr int lane_count = 3;
 
 struct DeviceRange {
     std::shared_ptr<Memory> memory;
@@ -89,8 +92,12 @@ public:
         std::function<void(Plan&)> add;
         Plan now() const;
     };
-    struct Fork {};
-    struct Join {};
+    struct Fork {
+        Lane lane;
+    };
+    struct Join {
+        Lane lane;
+    };
 
     struct Node {
         std::variant<Launch, Clear, Copy, Download, Upload, HostAction, LateCopies, Fork, Join>
@@ -113,7 +120,7 @@ public:
     void download(Phase phase, DeviceRange from, HostRange to);
     void upload(Phase phase, HostRange from, DeviceRange to);
 
-    /// Waits for the current lane, then runs `call` on the host. The other lane keeps running.
+    /// Waits for the current lane, then runs `call` on the host. The others keep running.
     void on_host(Phase phase, std::function<void()> call);
 
     /// Copies whose places and sizes change from run to run. `add_copies` is asked for them each
@@ -125,10 +132,10 @@ public:
     void set_prologue(std::function<void()> call) { prologue_ = std::move(call); }
     void run_prologue() const;
 
-    /// What `add_work` adds goes to the side lane, and starts after the main lane's work so far.
-    void alongside(const std::function<void()>& add_work);
+    /// What `add_work` adds goes to another lane, and starts after the main lane's work so far.
+    void alongside(const std::function<void()>& add_work, Lane lane = Lane::side);
 
-    /// Later work waits for the side lane. The end of a plan is an implicit join.
+    /// Later work waits for the other lanes. The end of a plan is an implicit join.
     void join();
 
     /// Sets aside work that nothing needs yet, to fill a wait for other ranks.
@@ -142,6 +149,8 @@ public:
     void append(const Plan& other);
     const std::vector<Node>& nodes() const { return nodes_; }
 
+    const std::set<Lane>& unjoined_lanes() const { return busy_; }
+
     /// Whether it has host actions or late copies.
     bool needs_host() const;
 
@@ -150,7 +159,7 @@ private:
     std::vector<Plan> postponed_;
     std::function<void()> prologue_;
     Lane lane_ = Lane::main;
-    bool side_is_busy_ = false;
+    std::set<Lane> busy_;  // forked, and not yet joined
 };
 
 }  // namespace tessera::gpu

@@ -52,6 +52,13 @@ INLINE float3 fractional(Cell cell, float3 position) {
     return make_float3((position.x - z * cell.c.x - y * cell.b.x) * cell.inverse.x, y, z);
 }
 
+/// Moves a position by whole box vectors, free of the rounding that its distance from `other` has.
+INLINE float3 image_near(Cell cell, float3 position, float3 other) {
+    const float3 separation = position - other;
+    const float3 boxes = fractional(cell, separation - nearest_image(cell, separation));
+    return position - (rint(boxes.x) * cell.a + rint(boxes.y) * cell.b + rint(boxes.z) * cell.c);
+}
+
 INLINE int image_index(int along_a, int along_b, int along_c) {
     return (along_c * (2 * IMAGES_Y + 1) + along_b + IMAGES_Y) * (2 * IMAGES_X + 1) + along_a +
            IMAGES_X;

@@ -114,9 +114,10 @@ INLINE void add_force_alone(GLOBAL Force* forces, uint slot, float4 force) {
     accumulate(&forces[slot], to_force(force));
 }
 
-/// Whoever uses a force last leaves zero for the next step.
+/// Whoever uses a force last leaves zero for the next step. The test holds the store back until the
+/// load has ended: an H200 takes twice as long over the two if they overlap.
 INLINE float3 take_force(GLOBAL Force* forces, int slot) {
     const float3 force = read_force(forces, slot);
-    clear_force(forces, slot);
+    if (force.x != 0.0f || force.y != 0.0f || force.z != 0.0f) clear_force(forces, slot);
     return force;
 }

@@ -40,6 +40,18 @@ inline real fast_rsqrt(real value) {
     return rsqrt(value);
 }
 
+inline real fast_log(real value) {
+    return std::log(value);
+}
+
+inline real fast_sin(real value) {
+    return std::sin(value);
+}
+
+inline real fast_cos(real value) {
+    return std::cos(value);
+}
+
 constexpr real fast_reciprocal(real value) {
     return 1 / value;
 }

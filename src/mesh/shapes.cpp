@@ -145,7 +145,10 @@ BrickShape choose_bricks(const GridSource& grid_source, const gpu::Capabilities&
     const BrickShape large = within({24, 20, 20}, 256), middling = within({24, 16, 16}, 256);
     if (bricks_per_unit(large) >= 4 && large.tile_bytes() <= tile_budget(device)) return large;
     if (bricks_per_unit(middling) >= 2) return middling;
+    // On a coarse grid, each smaller size takes 1 us off a step.
     BrickShape small = within({24, 12, 12}, 160);
+    if (bricks_per_unit(small) < 1) small = within({16, 12, 12}, 128);
+    if (bricks_per_unit(small) < 0.5) small = within({16, 12, 8}, 64);
     small.registers = 128;
     return small;
 }

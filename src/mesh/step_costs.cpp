@@ -31,6 +31,15 @@ StepCosts StepCosts::of(bool gpus) {
     return {.atom = 0.5, .stencil = 0.08, .point = 8e-3, .byte = 5e-4, .message = 2, .round = 60};
 }
 
+// For a million atoms on eight ranks these give 260 us, where a replayed rank takes 240.
+StepCosts StepCosts::with_mailboxes() {
+    StepCosts costs = of(true);
+    costs.byte = 2e-5;
+    costs.message = 0.3;
+    costs.round = 8;
+    return costs;
+}
+
 double StepCosts::on_one_rank(int atoms, const Extent& grid) const {
     return (atom + stencil) * atoms + point * points_of(grid);
 }

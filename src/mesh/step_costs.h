@@ -17,6 +17,9 @@ struct StepCosts {
     /// Of an H200, or of one core.
     static StepCosts of(bool gpus);
 
+    /// Of an H200 whose mailboxes are in host memory, since peer access is not known beforehand.
+    static StepCosts with_mailboxes();
+
     double on_one_rank(int atoms, const Extent& grid) const;
     double distributed(int atoms, const Extent& grid, int ranks) const;
     double with_mesh_rank(int atoms, const Extent& grid, int ranks) const;

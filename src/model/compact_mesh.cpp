@@ -85,9 +85,9 @@ bool transforms_quickly(int points) {
 
 /// Zero if not even `most` are enough.
 int fewest_points(const AliasingEstimate& estimate, const std::vector<Allowance>& allowances,
-                  Axis axis, int most) {
+                  Axis axis, int most, int multiple) {
     constexpr int fewest = 8;
-    for (int points = fewest; points <= most; ++points) {
+    for (int points = fewest; points <= most; points += multiple) {
         const auto is_met = [&](const Allowance& allowance) {
             return estimate(allowance.stretch * axis.length / points, axis.skew) <= allowance.limit;
         };
@@ -118,8 +118,10 @@ std::optional<MeshSettings> coarsest_mesh(const System& system, const Settings& 
         MeshSettings mesh{.order = order,
                           .splitting_bandwidth = splitting->bandwidth(),
                           .window_bandwidth = window_bandwidth};
+        // The narrow window is for speed, and a GPU moves four points along x at once.
         for (int axis = 0; axis < 3; ++axis)
-            mesh.grid[axis] = fewest_points(estimate, allowances, axes[axis], most);
+            mesh.grid[axis] = fewest_points(estimate, allowances, axes[axis], most,
+                                            order == 4 && axis == 0 ? 4 : 1);
         if (mesh.points() == 0) continue;
         double error = 0;
         for (int axis = 0; axis < 3; ++axis)
@@ -131,9 +133,10 @@ std::optional<MeshSettings> coarsest_mesh(const System& system, const Settings& 
     return best;
 }
 
-std::optional<MeshSettings> compact_mesh(const System& system, const Settings& deck,
-                                         const Box& box) {
+std::optional<MeshSettings> compact_mesh(const System& system, const Settings& deck, const Box& box,
+                                         CompactWindow window) {
     if (!obstacle_to_compact_mesh(deck).empty()) return std::nullopt;
+    if (window == CompactWindow::narrow) return coarsest_mesh(system, deck, box, 4, {0});
     if (const auto mesh = coarsest_mesh(system, deck, box, 5, {10.5, 11, 11.5, 12, 12.5, 13, 13.5}))
         return mesh;
     return coarsest_mesh(system, deck, box, 6, {13, 14, 15, 16});

@@ -20,9 +20,14 @@ std::optional<MeshSettings> coarsest_mesh(const System& system, const Settings& 
 
 inline constexpr double compact_mesh_stretch = 1.05;
 
-/// The same with a prolate window of order 5, or else of order 6. Empty if there is an obstacle.
-std::optional<MeshSettings> compact_mesh(const System& system, const Settings& deck,
-                                         const Box& box);
+enum class CompactWindow {
+    narrow,  // a B-spline of order 4: half the deck's points, at its cost for an atom
+    wide     // a prolate function of order 5, or else of 6: a tenth of the points
+};
+
+/// Empty if there is none, or an obstacle.
+std::optional<MeshSettings> compact_mesh(const System& system, const Settings& deck, const Box& box,
+                                         CompactWindow window = CompactWindow::wide);
 
 /// Throws InputError, with the reason, if there is none.
 MeshSettings required_compact_mesh(const System& system, const Settings& deck, const Box& box);

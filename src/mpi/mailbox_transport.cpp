@@ -9,10 +9,7 @@
 namespace tessera::mpi {
 namespace {
 
-constexpr std::size_t word = sizeof(int), bytes_per_work_item = 16;
-
-/// Waiting work-groups must leave most of the device to others. So many keep a PCIe link busy.
-constexpr int groups_for_host_memory = 48;
+constexpr std::size_t word = sizeof(int), bytes_per_work_item = 16, groups_per_unit = 2;
 
 std::int64_t in_words(std::size_t bytes) {
     return static_cast<std::int64_t>(bytes / word);
@@ -42,7 +39,7 @@ public:
           phase_(phase_of(purpose)),
           depot_(transport.peers_->make_depot(transport.device_, transport.way_, MAIL_ALIGNMENT)),
           table_(transport.device_, 1),
-          progress_(transport.device_, 1) {}
+          last_round_(transport.device_, 1) {}
 
     void connect(const Parts& sent, const Parts& received, std::size_t item_bytes) override {
         const auto way_to = [&](int peer, std::size_t /*bytes*/) {
@@ -74,11 +71,15 @@ public:
         // The time limit is for devices. A host may take long to compile or to write a file.
         plan.set_prologue([peers = transport_.peers_] { peers->meet(); });
         to_ = {to};
-        launch(plan, "send_mail", std::max(from->bytes(), to->bytes()), {{"from", Bound{from}}});
+        const std::size_t items = work_items(std::max(from->bytes(), to->bytes()));
+        launch(plan, "send_mail", items, {{"from", Bound{from}}, {"to", to_}});
+        if (takes_several_groups(items)) launch(plan, "announce_mail", 1, {});
     }
 
     void add_receive(gpu::Plan& plan) override {
-        launch(plan, "receive_mail", to_.array->bytes(), {});
+        const std::size_t items = work_items(to_.array->bytes());
+        if (takes_several_groups(items)) launch(plan, "await_mail", 1, {});
+        launch(plan, "receive_mail", items, {{"to", to_}});
         to_ = {};
     }
 
@@ -90,24 +91,28 @@ private:
         const Array& memory() const { return array; }
     };
 
-    void launch(gpu::Plan& plan, const char* name, std::size_t bytes,
+    std::size_t work_items(std::size_t bytes) const {
+        const std::size_t units = transport_.device_.capabilities().compute_units;
+        return std::min<std::size_t>(1 + bytes / bytes_per_work_item,
+                                     groups_per_unit * units * MAIL_GROUP_SIZE);
+    }
+
+    /// On an H200 a round takes 150 us if every work-group polls host memory.
+    static bool takes_several_groups(std::size_t work_items) {
+        return work_items > MAIL_GROUP_SIZE;
+    }
+
+    void launch(gpu::Plan& plan, const char* name, std::size_t work_items,
                 std::vector<gpu::Argument> arguments) const {
-        const auto kernel = transport_.program_->kernel(name);
-        const int units = transport_.device_.capabilities().compute_units;
-        const std::size_t most_groups =
-            transport_.way_ == Way::host_memory ? std::min(groups_for_host_memory, units) : units;
-        arguments.insert(arguments.end(),
-                         {{"table", table_}, {"progress", progress_}, {"to", to_}});
-        plan.launch(phase_, kernel,
-                    std::min(1 + bytes / bytes_per_work_item, most_groups * kernel->group_size),
-                    arguments);
+        arguments.insert(arguments.end(), {{"table", table_}, {"last_round", last_round_}});
+        plan.launch(phase_, transport_.program_->kernel(name), work_items, arguments);
     }
 
     const MailboxTransport& transport_;
     gpu::Phase phase_;
     std::unique_ptr<Depot> depot_;
     gpu::Buffer<MailTable> table_;
-    gpu::Buffer<MailProgress> progress_;
+    gpu::Buffer<std::int64_t> last_round_;  // that was sent
     Traffic traffic_;
     Bound to_;  // while a round is being recorded
 };

@@ -18,6 +18,7 @@ public:
     MailboxTransport(gpu::Device& device, std::shared_ptr<Peers> peers, Way way);
 
     std::unique_ptr<Channel> make_channel(Purpose purpose) override;
+    bool needs_host() const override { return false; }
 
     /// While on trial, a wait that lasts too long returns with whatever is in the mailbox.
     /// Otherwise it ends the process, so that nothing is ever computed from stale messages.

@@ -122,16 +122,22 @@ std::optional<GpuSeats> seats_on_gpus(const gpu::DeviceOptions& options,
     GpuSeats offer;
     if (before < size_of(devices)) {
         const gpu::Capabilities& has = devices[before].capabilities;
-        offer = {1, {}, has.compute_units, static_cast<double>(has.global_memory)};
+        offer = {
+            1, {}, has.compute_units, static_cast<double>(has.global_memory), has.has_mailboxes};
     }
     const std::vector<GpuSeats> offers = from_every_rank(ranks, offer);
-    GpuSeats seats = {0, {}, offers.front().compute_units, offers.front().memory_bytes};
+    GpuSeats seats = {0,
+                      {},
+                      offers.front().compute_units,
+                      offers.front().memory_bytes,
+                      node.size() == ranks.size()};
     for (int rank = 0; rank < ranks.size(); ++rank) {
         if (offers[rank].count == 0) continue;
         if (rank == ranks.rank()) seats.own = seats.count;
         ++seats.count;
         seats.compute_units = std::min(seats.compute_units, offers[rank].compute_units);
         seats.memory_bytes = std::min(seats.memory_bytes, offers[rank].memory_bytes);
+        seats.has_mailboxes &= offers[rank].has_mailboxes;
     }
     return seats;
 }

@@ -28,6 +28,7 @@ struct GpuSeats {
     // The least that any of them has.
     int compute_units = 1;
     double memory_bytes = 0;
+    bool has_mailboxes = false;  // and all are on one node
 };
 
 /// Empty if a rank has no GPU, or names a device twice. Opens nothing. Every rank must call.

@@ -64,6 +64,9 @@ public:
 
     virtual std::unique_ptr<Channel> make_channel(Purpose purpose) = 0;
 
+    /// Otherwise the devices wait for each other, and channels may do so in different lanes.
+    virtual bool needs_host() const { return true; }
+
     /// How the bytes travel, for the log.
     std::string description;
 };

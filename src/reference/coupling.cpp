@@ -228,12 +228,11 @@ std::vector<Vec3> Coupling::langevin_changes(const State& state) const {
         Vec3 velocity = state.velocities[atom];
         if (settings_.driving.has_flow())
             velocity -= flow_at(settings_.driving, state.box, state.positions[atom]);
-        const Vec3 change =
-            langevin_change(velocity, 1 / masses_[atom],
-                            langevin_loss(settings_.time_step, baths[bath].coupling_time),
-                            thermal_energy(bath, state),
-                            random_stream(state.seed, state.step, RANDOM_FOR_ATOM, atom));
-        changes[atom] = free_part_of(system_, atom, change);
+        const double loss = langevin_loss(settings_.time_step, baths[bath].coupling_time);
+        const Vec3 noise =
+            langevin_noise(1 / masses_[atom], loss, thermal_energy(bath, state),
+                           random_stream(state.seed, state.step, RANDOM_FOR_ATOM, atom));
+        changes[atom] = free_part_of(system_, atom, noise - loss * velocity);
     }
     return changes;
 }

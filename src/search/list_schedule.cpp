@@ -27,7 +27,11 @@ constexpr ListCosts cuda_costs = {.ewald_entry = 0.010,
                                   .prune_cluster = 0.5,
                                   .search_cluster = 4.5,
                                   .prune_launch = 4000,
-                                  .search_launch = 55000};
+                                  .search_launch = 55000,
+                                  .fewest_clusters = 2700};
+
+/// What a repartition adds to a search on a GPU, mostly in waits for the host.
+constexpr double repartition = 600000;
 
 // The kernels take as long through OpenCL, but each launch costs the host 6 us.
 constexpr double opencl_prune_launch = 8000, opencl_search_launch = 95000;
@@ -49,12 +53,13 @@ constexpr double largest_radius_in_box = 0.8;
 double cost_per_step(const ListSchedule& schedule, const Settings& settings, const ListCosts& costs,
                      double density, double clusters) {
     const double inner = clusters * entries_per_cluster(density, schedule.inner_radius);
-    const double outer = clusters * entries_per_cluster(density, schedule.outer_radius);
+    const double rows = std::max(clusters, costs.fewest_clusters);
+    const double outer = rows * entries_per_cluster(density, schedule.outer_radius);
     const double forces = inner * (settings.uses_mesh() ? costs.ewald_entry : costs.plain_entry);
     const double prune =
-        outer * costs.prune_entry + clusters * costs.prune_cluster + costs.prune_launch;
+        outer * costs.prune_entry + rows * costs.prune_cluster + costs.prune_launch;
     const double search =
-        outer * costs.search_entry + clusters * costs.search_cluster + costs.search_launch;
+        outer * costs.search_entry + rows * costs.search_cluster + costs.search_launch;
     return forces + prune / schedule.prune_interval + search / schedule.search_interval;
 }
 
@@ -64,13 +69,14 @@ double entries_per_cluster(double density, double radius) {
     return 0.5 * density * 4 / 3 * std::numbers::pi * std::pow(radius + cluster_reach(density), 3);
 }
 
-ListCosts list_costs(const gpu::DeviceInfo& device) {
+ListCosts list_costs(const gpu::DeviceInfo& device, int ranks) {
     if (!device.capabilities.is_gpu) return cpu_costs;
     ListCosts costs = cuda_costs;
     if (!device.capabilities.replays_graphs) {
         costs.prune_launch = opencl_prune_launch;
         costs.search_launch = opencl_search_launch;
     }
+    if (ranks > 1) costs.search_launch = ranks * (costs.search_launch + repartition);
     return costs;
 }
 

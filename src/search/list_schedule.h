@@ -29,9 +29,11 @@ struct ListCosts {
     double prune_entry = 0, search_entry = 0;      // for an entry of the outer list
     double prune_cluster = 0, search_cluster = 0;  // a search includes the sort
     double prune_launch = 0, search_launch = 0;
+    double fewest_clusters = 0;  // fewer are pruned and searched no faster
 };
 
-ListCosts list_costs(const gpu::DeviceInfo& device);
+/// Summed over the ranks.
+ListCosts list_costs(const gpu::DeviceInfo& device, int ranks = 1);
 
 /// The fastest schedule that keeps missed pairs within the deck's tolerances. The tuning's
 /// intervals hold if their lists fit the box.

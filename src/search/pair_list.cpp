@@ -90,7 +90,7 @@ void PairList::narrow() {
 }
 
 void PairList::add_search(gpu::Plan& plan) const {
-    if (!partners_.sorts_owned_atoms()) plan.clear(gpu::Phase::search, reach_of_rows_.all());
+    if (is_of_halo()) plan.clear(gpu::Phase::search, reach_of_rows_.all());
     domain_.launch(plan, gpu::Phase::search, topology_.search_program->kernel("search_pairs"),
                    work_items(),
                    {{"grid", partners_.grid()},

@@ -48,6 +48,7 @@ public:
     /// Plans from before are void.
     void set_schedule(const ListSchedule& schedule) { schedule_ = schedule; }
 
+    bool is_of_halo() const { return !partners_.sorts_owned_atoms(); }
     int clusters() const { return domain_.atoms.owned_slots / CLUSTER_SIZE; }
     std::size_t work_items() const;  // a team for each cluster
     RowCapacity capacity() const { return capacity_; }

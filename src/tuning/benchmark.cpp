@@ -36,7 +36,9 @@ Benchmark::Benchmark(gpu::Device& device, const System& system, const Settings& 
     simulation.advance(warm_up_steps);
     start_ = simulation.state();
     start_.step = 0;
-    forces_ = engine::DeviceSimulation(device, system, settings, start_, {}).forces();
+    forces_ = engine::DeviceSimulation(device, system, settings, start_,
+                                       {.mesh = engine::MeshKind::fastest})
+                  .forces();
 }
 
 void Benchmark::check_forces(const std::vector<Vec3>& forces) const {
@@ -54,8 +56,9 @@ void Benchmark::check_forces(const std::vector<Vec3>& forces) const {
 }
 
 double Benchmark::time(const search::Tuning& tuning) const {
-    engine::DeviceSimulation simulation(device_, system_, settings_, start_,
-                                        {.tuning = tuning, .keeps_conditions = true});
+    engine::DeviceSimulation simulation(
+        device_, system_, settings_, start_,
+        {.mesh = engine::MeshKind::fastest, .tuning = tuning, .keeps_conditions = true});
     check_forces(simulation.forces());
 
     // A timing spans whole list lifetimes. A GPU's first timing is slowed by profiling; a CPU is

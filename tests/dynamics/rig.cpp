@@ -169,7 +169,7 @@ private:
     }
 
     void collect_samples() {
-        for (Sample& sample : motion_.take_samples()) samples_.push_back(std::move(sample));
+        for (Sample& sample : motion_.take_samples()()) samples_.push_back(std::move(sample));
     }
 
     const System& system_;

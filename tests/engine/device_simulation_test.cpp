@@ -3,6 +3,7 @@
 #include "check/comparison.h"
 #include "domain/transfer.h"
 #include "engine/droplet.h"
+#include "model/compact_mesh.h"
 #include "model/pair_potential.h"
 #include "model/units.h"
 #include "reference/simulation.h"
@@ -135,6 +136,30 @@ TEST_P(Engine, RedoesTheStepsAfterAnOverflow) {
 
 TEST_P(Engine, FollowsTheReferenceForASolvatedPeptide) {
     const deck::Deck deck = load_moving("peptide", {"tcoupl=no"});
+    DeviceSimulation simulation = simulate(deck.system, deck.settings, deck.state);
+    expect_as_reference(simulation, deck.system, deck.settings, deck.state, 20);
+}
+
+TEST_P(Engine, TheUpdateCarriesTheSitesOfWaterAcrossTheBox) {
+    Fluid water = with_fourth_points(make_water(Box::rectangular(2.5, 2.5, 2.5)));
+    water.settings.time_step = 0.0005;
+    for (int atom = 0; atom < water.system.atom_count(); ++atom)
+        water.state.positions[atom] = water.state.box.wrapped(water.state.positions[atom]);
+    DeviceSimulation simulation = simulate(water.system, water.settings, water.state);
+    EXPECT_TRUE(simulation.context().stages().motion.carries_sites());
+    expect_as_reference(simulation, water.system, water.settings, water.state, 20);
+
+    water.system.molecule_types[0].sites[0].parameters = {0.7, 0.1, 0.2};
+    EXPECT_FALSE(simulate(water.system, water.settings, water.state)
+                     .context()
+                     .stages()
+                     .motion.carries_sites());
+}
+
+TEST_P(Engine, FollowsTheReferenceWithTheNarrowWindow) {
+    deck::Deck deck = load_moving("peptide", {"tcoupl=no"});
+    deck.settings.mesh =
+        compact_mesh(deck.system, deck.settings, deck.state.box, CompactWindow::narrow).value();
     DeviceSimulation simulation = simulate(deck.system, deck.settings, deck.state);
     expect_as_reference(simulation, deck.system, deck.settings, deck.state, 20);
 }

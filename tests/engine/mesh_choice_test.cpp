@@ -28,7 +28,6 @@ TEST(MeshChoice, IsCompactOnSeveralRanksUnlessSomethingNeedsTheDecks) {
     const testing::Fluid water = cube_of_water(20);
     const SimulationOptions usual = {.mesh = MeshKind::fastest};
     EXPECT_TRUE(goes_compact(water, usual, 8));
-    EXPECT_FALSE(goes_compact(water, usual, 1));
     EXPECT_TRUE(goes_compact(water, {.mesh = MeshKind::compact}, 1));
     EXPECT_FALSE(goes_compact(water, {.untuned = true, .mesh = MeshKind::fastest}, 8));
     EXPECT_FALSE(goes_compact(water, {.pme_ranks = 0, .mesh = MeshKind::fastest}, 8));
@@ -38,6 +37,21 @@ TEST(MeshChoice, IsCompactOnSeveralRanksUnlessSomethingNeedsTheDecks) {
     with_dispersion.settings.van_der_waals.pme = true;
     EXPECT_FALSE(goes_compact(with_dispersion, usual, 8));
     EXPECT_FALSE(goes_compact(cube_of_water(100), usual, 512)) << "too large to repeat";
+}
+
+TEST(MeshChoice, HasTheNarrowWindowOnOneRankUnlessTheSystemIsSmall) {
+    const auto mesh_of = [](double edge, const SimulationOptions& options) {
+        const testing::Fluid water = cube_of_water(edge);
+        return choose_mesh(water.system, water.settings, water.state.box, options, 1, true).compact;
+    };
+    const SimulationOptions usual = {.mesh = MeshKind::fastest};
+    const MeshSettings narrow = mesh_of(7, usual).value();
+    EXPECT_EQ(narrow.order, 4);
+    EXPECT_LT(1.5 * narrow.points(), cube_of_water(7).settings.mesh.points());
+    EXPECT_EQ(mesh_of(7, {.mesh = MeshKind::compact}).value().order, 5);
+    EXPECT_FALSE(mesh_of(5, usual));
+    EXPECT_FALSE(mesh_of(7, {.untuned = true, .mesh = MeshKind::fastest}));
+    EXPECT_FALSE(mesh_of(7, {.mesh = MeshKind::of_deck}));
 }
 
 TEST(MeshChoice, ACompactMeshIsChosenAnewForABoxThatHasGrown) {
@@ -67,6 +81,10 @@ TEST(GpuCount, LeavesOutGpusThatWouldNotPay) {
     const SimulationOptions usual = {.mesh = MeshKind::fastest};
     EXPECT_EQ(gpus(6, usual, eight), 1);
     EXPECT_GE(gpus(23, usual, eight), 4);
+    mpi::GpuSeats joined = eight;
+    joined.has_mailboxes = true;
+    EXPECT_EQ(gpus(6, usual, joined), 1);
+    EXPECT_GT(gpus(14, usual, joined), gpus(14, usual, eight));
     EXPECT_EQ(gpus(23, {.untuned = true}, eight), 1) << "the deck's mesh sends too much";
     EXPECT_GT(gpus(23, {.untuned = true}, {.count = 8, .compute_units = 132, .memory_bytes = 1e9}),
               1);

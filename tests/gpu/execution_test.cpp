@@ -137,6 +137,25 @@ TEST_P(Execution, LanesWaitAtForksJoinsAndTheEnd) {
     run_every_way(plan, [&] { EXPECT_EQ(d.read_one(), ++runs); });
 }
 
+TEST_P(Execution, AnErrandFollowsEachOfItsForksAndIsJoined) {
+    const Buffer<int> count(device(), 2), aside(device(), 2), early(device(), 2), late(device(), 2),
+        relay(device(), 2), joined(device(), 2);
+    Plan plan;
+    add_scaling(plan, count, 1, 1);
+    plan.alongside([&] { add_slow_copy(plan, count, early); }, Lane::errand);
+    plan.alongside([&] { add_slow_copy(plan, count, aside); });
+    add_slow_copy(plan, count, relay);
+    plan.alongside([&] { add_slow_copy(plan, relay, late); }, Lane::errand);
+    plan.join();
+    plan.copy(Phase::sort, late.all(), joined.all());
+    int runs = 0;
+    run_every_way(plan, [&] {
+        ++runs;
+        for (const Buffer<int>* result : {&aside, &early, &joined})
+            EXPECT_EQ(result->read_one(), runs);
+    });
+}
+
 TEST_P(Execution, HostActionsSeeTheirLaneAndFeedIt) {
     const Buffer<int> value(device(), 2), copy(device(), 2);
     const PinnedBuffer<int> staged(device(), 1);

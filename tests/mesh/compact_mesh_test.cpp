@@ -81,7 +81,7 @@ TEST(CompactMesh, IsAsNearAConvergedSumAsTheDecks) {
 
         for (const MeshSettings& mesh :
              {compact_mesh(water.system, water.settings, box).value(),
-              coarsest_mesh(water.system, water.settings, box, 4, {0}).value()}) {
+              compact_mesh(water.system, water.settings, box, CompactWindow::narrow).value()}) {
             SCOPED_TRACE(mesh.order);
             EXPECT_LT(mesh.points() * (mesh.order == 5 ? 5 : 1.4), water.settings.mesh.points());
             const reference::Evaluation actual = evaluate_with(water, mesh);

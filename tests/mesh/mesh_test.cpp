@@ -193,7 +193,7 @@ TEST(MeshKernels, CompileForCuda) {
     gpu::Plan in_slabs;
     const domain::Domain exact(*testing::cuda_compiler(), scene.system, {600}, true);
     make_slab_pipeline(exact, field, choose_shapes(field, exact.device.capabilities()), 1)
-        ->add_finish(in_slabs, forces_only, 0);
+        ->add_after_sort(in_slabs);
     EXPECT_FALSE(in_slabs.nodes().empty());
 }
 

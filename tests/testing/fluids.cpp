@@ -1,6 +1,7 @@
 #include "testing/fluids.h"
 
 #include <random>
+#include <utility>
 
 #include "model/thermodynamics.h"
 #include "support/arithmetic.h"
@@ -65,6 +66,21 @@ Fluid make_water(const Box& box, double spacing, const Shape& shape) {
     fluid.settings = water_settings(box);
     generate_velocities(fluid.system, 300, 1, fluid.state);
     return fluid;
+}
+
+Fluid with_fourth_points(Fluid water) {
+    constexpr double weight = 0.128;
+    MoleculeType& molecule = water.system.molecule_types[0];
+    molecule.atoms.push_back({"MW", "SOL", 1, 1, std::exchange(molecule.atoms[0].charge, 0), 0});
+    molecule.sites = {{SiteKind::weighted, 3, {0, 1, 2}, {1 - 2 * weight, weight, weight}}};
+    molecule.exclusions = {{1, 2, 3}, {0, 2, 3}, {0, 1, 3}, {0, 1, 2}};
+    const std::vector<Vec3> three_points = std::exchange(water.state.positions, {});
+    for (auto atom = three_points.begin(); atom != three_points.end(); atom += 3) {
+        water.state.positions.insert(water.state.positions.end(), atom, atom + 3);
+        water.state.positions.push_back(atom[0] + weight * (atom[1] + atom[2] - 2 * atom[0]));
+    }
+    generate_velocities(water.system, 300, 1, water.state);
+    return water;
 }
 
 }  // namespace tessera::testing

@@ -20,4 +20,7 @@ using Shape = std::function<bool(Vec3)>;
 /// thermal velocities, PME and a cut-off of 0.9 nm.
 Fluid make_water(const Box& box, double spacing = 0.31, const Shape& shape = {});
 
+/// Moves each oxygen's charge to a virtual site, as in TIP4P.
+Fluid with_fourth_points(Fluid water);
+
 }  // namespace tessera::testing

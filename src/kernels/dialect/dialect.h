@@ -15,6 +15,18 @@ typedef float3 real3;
 #define finish_here(variable)
 #endif
 
+// Whether a few sums under an `if` cost less than selecting a zero for them.
+#ifndef PREDICATES_SUMS
+#define PREDICATES_SUMS 0
+#endif
+
+// Good to 1e-6 in absolute terms: the logarithm below one, and the others within half a turn.
+#ifndef fast_log
+#define fast_log log
+#define fast_sin sin
+#define fast_cos cos
+#endif
+
 INLINE float3 xyz(float4 v) {
     return make_float3(v.x, v.y, v.z);
 }

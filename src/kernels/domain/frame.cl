@@ -15,15 +15,40 @@ void count_steps(GLOBAL Status* status, int steps) {
     halt_if_outrun(status, 0);
 }
 
-/// Atoms keep their slots, charges and masses, and come to rest.
+/// Values by atom are three floats each: all positions, and then perhaps all velocities.
+INLINE float3 vector_at(GLOBAL const float* by_atom, int index) {
+    return make_float3(by_atom[3 * index], by_atom[3 * index + 1], by_atom[3 * index + 2]);
+}
+
+INLINE void put_vector(GLOBAL float* by_atom, int index, float4 value) {
+    by_atom[3 * index] = value.x;
+    by_atom[3 * index + 1] = value.y;
+    by_atom[3 * index + 2] = value.z;
+}
+
+/// Atoms keep their slots, charges and masses. Without velocities they come to rest.
 KERNEL(128)
-void place_atoms(GLOBAL const float4* RESTRICT by_atom, GLOBAL const int* RESTRICT slot_of_atom,
-                 GLOBAL float4* RESTRICT positions, GLOBAL float4* RESTRICT velocities, int atoms) {
+void place_atoms(GLOBAL const float* RESTRICT by_atom, GLOBAL const int* RESTRICT slot_of_atom,
+                 GLOBAL float4* RESTRICT positions, GLOBAL float4* RESTRICT velocities, int atoms,
+                 int with_velocities) {
     const int atom = global_id();
     if (atom >= atoms) return;
     const int slot = slot_of_atom[atom];
-    positions[slot] = with_w(xyz(by_atom[atom]), positions[slot].w);
-    velocities[slot] = make_float4(0.0f, 0.0f, 0.0f, velocities[slot].w);
+    const float3 rest = make_float3(0.0f, 0.0f, 0.0f);
+    positions[slot] = with_w(vector_at(by_atom, atom), positions[slot].w);
+    velocities[slot] =
+        with_w(with_velocities ? vector_at(by_atom, atoms + atom) : rest, velocities[slot].w);
+}
+
+KERNEL(128)
+void order_atoms(GLOBAL float* RESTRICT by_atom, GLOBAL const int* RESTRICT slot_of_atom,
+                 GLOBAL const float4* RESTRICT positions, GLOBAL const float4* RESTRICT velocities,
+                 int atoms, int with_velocities) {
+    const int atom = global_id();
+    if (atom >= atoms) return;
+    const int slot = slot_of_atom[atom];
+    put_vector(by_atom, atom, positions[slot]);
+    if (with_velocities) put_vector(by_atom, atoms + atom, velocities[slot]);
 }
 
 KERNEL(128)

@@ -34,7 +34,7 @@ void list_groups(GLOBAL const AtomInfo* RESTRICT atom_info, GLOBAL const int* RE
     if (own_list == NO_LIST) return;
 
     int last = member_slot(slot_of_atom, atom, led->offset[2]);
-    if (own_list == LIST_OF_WATERS) last = WATER_MARK;
+    if (own_list == LIST_OF_WATERS) last = water_mark(last);
     if (own_list == LIST_OF_COUPLED_ATOMS) last = COUPLED_MARK;
     entries[place] = make_int4(slot, member_slot(slot_of_atom, atom, led->offset[0]),
                                member_slot(slot_of_atom, atom, led->offset[1]), last);

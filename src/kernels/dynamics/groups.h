@@ -7,12 +7,21 @@
 #include "kernels/dynamics/perturbation.h"
 #include "kernels/formulas/constraints.h"
 
-enum { WATER_MARK = -2, COUPLED_MARK = -3 };
+enum { COUPLED_MARK = -2, WATER_MARK = -3 };
+
+/// A water's mark counts on downwards to the slot of the site that it carries.
+INLINE int water_mark(int site) {
+    return WATER_MARK + NO_SLOT - site;
+}
+
+INLINE int site_of_water(int4 entry) {
+    return WATER_MARK + NO_SLOT - entry.w;
+}
 
 /// Which list an entry belongs to; none for a cleared entry.
 INLINE int list_of(int4 entry) {
     if (entry.x == entry.y) return NO_LIST;
-    if (entry.w == WATER_MARK) return LIST_OF_WATERS;
+    if (entry.w <= WATER_MARK) return LIST_OF_WATERS;
     if (entry.w == COUPLED_MARK) return LIST_OF_COUPLED_ATOMS;
     return entry.y == NO_SLOT ? LIST_OF_LONE_ATOMS : LIST_OF_STARS;
 }

@@ -1,8 +1,9 @@
 // LINCS. A work-group holds a block of coupled atoms in local memory and makes several sweeps in
 // one launch. Both ends of a constraint work out the same impulse, so nothing is scattered.
-// Constants: LINKS, the most constraints on one atom; HAS_FROZEN; HAS_FLOW.
+// Constants: LINCS_BLOCK; LINKS, the most constraints on one atom; HAS_FROZEN; HAS_FLOW.
 #include "kernels/box.h"
 #include "kernels/dynamics/driving.h"
+#include "kernels/dynamics/list_guard.h"
 #include "kernels/dynamics/perturbation.h"
 #include "kernels/dynamics/virial.h"
 #include "kernels/formulas/constraints.h"
@@ -100,18 +101,15 @@ INLINE Impulses impulses_of(const Link* links) {
 /// Constrains rates over `time`, or projects them if that is zero. `from` and `to` may be the same
 /// only if no blocks overlap. A zero `tolerance` or `virial_factor` skips the check or the virial.
 KERNEL(LINCS_BLOCK)
-void sweep_constraints(GLOBAL const BlockMember* RESTRICT members,
-                       GLOBAL const BlockLink* RESTRICT stored_links,
-                       GLOBAL const float* RESTRICT length_changes,
-                       GLOBAL const float* RESTRICT lambdas, float lambda_ahead,
-                       GLOBAL const int* RESTRICT slot_of_atom,
-                       GLOBAL const float4* RESTRICT positions, GLOBAL const float4* from,
-                       GLOBAL float4* to, GLOBAL const AtomInfo* RESTRICT atom_info,
-                       GLOBAL const DeviceBox* RESTRICT box,
-                       GLOBAL const DrivingParameters* RESTRICT driving, GLOBAL Status* status,
-                       GLOBAL long* potential_sums, int owned_slots, int sweeps, float time,
-                       float tolerance, float virial_factor, int measures, int are_velocities,
-                       float frozen_share, int holds_frozen, int step_offset) {
+void sweep_constraints(
+    GLOBAL const BlockMember* RESTRICT members, GLOBAL const BlockLink* RESTRICT stored_links,
+    GLOBAL const float* RESTRICT length_changes, GLOBAL const float* RESTRICT lambdas,
+    float lambda_ahead, GLOBAL const int* RESTRICT slot_of_atom, GLOBAL float4* RESTRICT positions,
+    GLOBAL const float4* from, GLOBAL float4* to, GLOBAL const AtomInfo* RESTRICT atom_info,
+    GLOBAL const DeviceBox* RESTRICT box, GLOBAL const DrivingParameters* RESTRICT driving,
+    GLOBAL Status* status, GLOBAL long* potential_sums, int owned_slots, int sweeps, float time,
+    float tolerance, float virial_factor, int measures, int are_velocities, float frozen_share,
+    int holds_frozen, int drifts, int step_offset) {
     SHARED float4 rates[2 * LINCS_BLOCK];
     SHARED float moments[TRIANGLE_SIZE * LINCS_BLOCK];
     SHARED float errors[LINCS_BLOCK];
@@ -125,7 +123,8 @@ void sweep_constraints(GLOBAL const BlockMember* RESTRICT members,
     const float weight = weight_in_constraints(start.w, frozen_axes, frozen_share);
     LOCAL float4* places = rates + LINCS_BLOCK;  // until the first sweep
     rates[local_id()] = with_w(xyz(start), weight);
-    places[local_id()] = slot == NO_SLOT ? absent : with_w(xyz(positions[slot]), weight);
+    const float4 position = slot == NO_SLOT ? absent : positions[slot];
+    places[local_id()] = slot == NO_SLOT ? absent : with_w(xyz(position), weight);
     group_barrier();
 
     const Cell cell = load_cell(box);
@@ -151,8 +150,12 @@ void sweep_constraints(GLOBAL const BlockMember* RESTRICT members,
 
     LOCAL const float4* results = rates + (sweeps & 1) * LINCS_BLOCK;
     if (is_result) {
-        to[slot] =
-            with_w(free_part(xyz(results[local_id()]), holds_frozen ? frozen_axes : 0), start.w);
+        const float3 rate = free_part(xyz(results[local_id()]), holds_frozen ? frozen_axes : 0);
+        to[slot] = with_w(rate, start.w);
+        if (drifts) {
+            positions[slot] = with_w(xyz(position) + time * rate, position.w);
+            watch_atom(status, status->guard.speeds, rate, start.w);
+        }
         if (tolerance > 0.0f && !lengths_hold(links, results, time, tolerance)) {
             halt(status, HALT_CONSTRAINT_FAILURE, step_offset, member.atom);
         }

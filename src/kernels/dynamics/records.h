@@ -8,12 +8,12 @@ enum { NO_LIST = -1, LIST_ALIGNMENT = 128 };
 
 /// The update group that a template atom leads.
 typedef struct {
-    float4 lengths, length_changes;
-    int list;       // NO_LIST if the atom leads none
-    int offset[3];  // of the other members; zero for none
+    float4 lengths, length_changes;  // lengths.w: the weight of each hydrogen in a water's site
+    int list;                        // NO_LIST if the atom leads none
+    int offset[3];  // of the other members, or last of a water's site; zero for none
 } GroupTemplate;
 
-enum { LINCS_BLOCK = 256, NO_PARTNER = -1 };
+enum { NO_PARTNER = -1 };
 
 /// An atom in a block of coupled constraints.
 typedef struct {
@@ -44,7 +44,7 @@ typedef struct {
     float thermal_energy;  // without annealing
     float coupling_time;
     float degrees_of_freedom;
-    int unused;
+    float langevin_loss;
 } BathParameters;
 
 /// Methods are numbered as in the formulas, and matrices are triangles.

@@ -1,6 +1,6 @@
 // One step of motion: the kick, the constraints, Langevin friction and noise, and the drift.
-// Constants: LANGEVIN; HAS_CONSTRAINTS, without which there is no list; WITH_VIRIAL; HAS_FROZEN;
-// ACCELERATES_GROUPS, HAS_COSINE, HAS_FLOW and SCALES_ATOMS.
+// Constants: LANGEVIN and ANNEALS; HAS_CONSTRAINTS, without which there is no list; WITH_VIRIAL;
+// HAS_FROZEN; ACCELERATES_GROUPS, HAS_COSINE, HAS_FLOW and SCALES_ATOMS; CARRIES_SITES.
 #include "kernels/dynamics/baths.h"
 #include "kernels/dynamics/groups.h"
 #include "kernels/dynamics/list_guard.h"
@@ -44,20 +44,32 @@ INLINE bool has_run_away(const Stepper* stepper, float3 velocity, int slot) {
     return true;
 }
 
-/// Friction and noise act in the middle of the drift, so the atom moves at this mean velocity.
-INLINE float3 langevin_mean_velocity(const Stepper* stepper, float3 velocity, float inverse_mass,
-                                     int slot) {
-    if (inverse_mass == 0.0f) return velocity;
+/// What an atom's bath does to it in one step.
+typedef struct {
+    float3 noise;
+    float loss;
+    int frozen_axes;
+} BathKick;
+
+/// It needs no velocity and has no branch, so its loads overlap with all others.
+INLINE BathKick bath_kick(const Stepper* stepper, float inverse_mass, int slot) {
     const AtomInfo info = stepper->atom_info[slot];
-    const int bath = info.thermostat_group;
     const long step = stepper->status->step + stepper->step_offset;
-    const float loss =
-        langevin_loss(stepper->time_step, stepper->coupling->bath[bath].coupling_time);
-    const float3 change =
-        langevin_change(velocity, inverse_mass, loss,
-                        bath_thermal_energy(stepper->coupling, stepper->annealing, bath, step),
-                        random_stream(stepper->coupling->seed, step, RANDOM_FOR_ATOM, info.atom));
-    return velocity + 0.5f * free_part(change, HAS_FROZEN ? info.frozen_axes : 0);
+    GLOBAL const BathParameters* bath = &stepper->coupling->bath[info.thermostat_group];
+    const float thermal_energy = ANNEALS
+                                     ? bath_thermal_energy(stepper->coupling, stepper->annealing,
+                                                           info.thermostat_group, step)
+                                     : bath->thermal_energy;
+    const BathKick kick = {
+        langevin_noise(inverse_mass, bath->langevin_loss, thermal_energy,
+                       random_stream(stepper->coupling->seed, step, RANDOM_FOR_ATOM, info.atom)),
+        inverse_mass == 0.0f ? 0.0f : bath->langevin_loss, HAS_FROZEN ? info.frozen_axes : 0};
+    return kick;
+}
+
+/// Friction and noise act in the middle of the drift, so the atom moves at this mean velocity.
+INLINE float3 langevin_mean_velocity(BathKick kick, float3 velocity) {
+    return velocity + 0.5f * free_part(kick.noise - kick.loss * velocity, kick.frozen_axes);
 }
 
 INLINE float4 drifted(float4 position, float time, float3 rate) {
@@ -91,6 +103,36 @@ INLINE float3 gain_in_flow(const Stepper* stepper, float3 mean) {
     return flow_at(stepper->driving, stepper->box, shift - stretch);
 }
 
+/// The virtual site that a water carries. Without one, its force is zero.
+typedef struct {
+    int slot;
+    float weight;  // of each hydrogen
+    float4 position;
+    float3 force;
+} WaterSite;
+
+INLINE WaterSite load_water_site(const Stepper* stepper, int list, int4 entry, float4 lengths,
+                                 GLOBAL const Force* forces) {
+    WaterSite site = {NO_SLOT, lengths.w, lengths, make_float3(0.0f, 0.0f, 0.0f)};
+    if (CARRIES_SITES && list == LIST_OF_WATERS) site.slot = site_of_water(entry);
+    if (site.slot == NO_SLOT) return site;
+    site.position = stepper->positions[site.slot];
+    site.force = read_force(forces, site.slot);
+    return site;
+}
+
+/// The site keeps its image, on which the pair list relies.
+INLINE void place_water_site(const Stepper* stepper, WaterSite site, const Group* water,
+                             const float3* mean) {
+    const float3 arms = water->rigid.arm[0] + water->rigid.arm[1] +
+                        stepper->time_step * (mean[1] + mean[2] - 2.0f * mean[0]);
+    const float3 built =
+        xyz(next_position(stepper, water->position[0], mean[0])) + site.weight * arms;
+    stepper->positions[site.slot] =
+        with_w(image_near(load_cell(stepper->box), built, xyz(site.position)), site.position.w);
+    stepper->velocities[site.slot] = make_float4(0.0f, 0.0f, 0.0f, 0.0f);
+}
+
 INLINE void move_group(const Stepper* stepper, int list, int4 entry, float4 lengths,
                        Perturbed perturbed, GLOBAL Force* forces, GLOBAL const DeviceBox* box,
                        float kick_time, Impulses* impulses) {
@@ -100,7 +142,15 @@ INLINE void move_group(const Stepper* stepper, int list, int4 entry, float4 leng
     load_lengths(&group, perturbed.length_changes, perturbed.lambda_of_lengths);
     load_freezing(&group, stepper->atom_info, 0.0f);
     load_flow(&group, stepper->driving, box);
+    const WaterSite site = load_water_site(stepper, list, entry, lengths, forces);
     const RigidGroup* rigid = &group.rigid;
+    BathKick kicks[GROUP_ATOMS];
+    UNROLL
+    for (int member = 0; member < GROUP_ATOMS; ++member) {
+        if (!LANGEVIN) continue;
+        kicks[member] = bath_kick(stepper, rigid->inverse_mass[member],
+                                  member < rigid->size ? group.slot[member] : entry.x);
+    }
     UNROLL
     for (int member = 0; member < GROUP_ATOMS; ++member) {
         if (member >= rigid->size) continue;
@@ -110,8 +160,11 @@ INLINE void move_group(const Stepper* stepper, int list, int4 entry, float4 leng
             group.rate[member] +=
                 kick_time * acceleration_of(stepper, group.slot[member], group.position[member]);
         }
+        float3 force = read_force(forces, group.slot[member]);
+        if (CARRIES_SITES && list == LIST_OF_WATERS)
+            force += (member == 0 ? 1.0f - 2.0f * site.weight : site.weight) * site.force;
         group.rate[member] = (inverse_mass > 0.0f ? 1.0f : 0.0f) * group.rate[member] +
-                             kick_time * inverse_mass * read_force(forces, group.slot[member]);
+                             kick_time * inverse_mass * force;
     }
     hold_frozen(&group, group.rate);
     UNROLL
@@ -125,6 +178,7 @@ INLINE void move_group(const Stepper* stepper, int list, int4 entry, float4 leng
     for (int member = 0; member < GROUP_ATOMS; ++member) {
         if (member < rigid->size) clear_force(forces, group.slot[member]);
     }
+    if (site.slot != NO_SLOT) clear_force(forces, site.slot);
     if (list == LIST_OF_COUPLED_ATOMS) {
         store_rates(&group, stepper->velocities);  // LINCS goes on from here
         return;
@@ -136,9 +190,8 @@ INLINE void move_group(const Stepper* stepper, int list, int4 entry, float4 leng
     float3 mean[GROUP_ATOMS];
     UNROLL
     for (int member = 0; member < GROUP_ATOMS; ++member) {
-        mean[member] = LANGEVIN
-                           ? langevin_mean_velocity(stepper, group.rate[member],
-                                                    rigid->inverse_mass[member], group.slot[member])
+        mean[member] = LANGEVIN && member < rigid->size
+                           ? langevin_mean_velocity(kicks[member], group.rate[member])
                            : group.rate[member];
     }
     if (LANGEVIN) solved = constrain_rates(&group, false, time, mean, false, 0) && solved;
@@ -157,10 +210,12 @@ INLINE void move_group(const Stepper* stepper, int list, int4 entry, float4 leng
             next_position(stepper, group.position[member], mean[member]);
         watch_atom(stepper->status, stepper->limits, mean[member], rigid->inverse_mass[member]);
     }
+    if (site.slot != NO_SLOT) place_water_site(stepper, site, &group, mean);
     store_rates(&group, stepper->velocities);
 }
 
-/// One work-item for each entry of the list, or without constraints for each slot.
+/// One work-item for each entry of the list, or without constraints for each slot. Capping its
+/// registers loses: a million atoms take 85 us on an H200, 94 with 80 registers and 106 with 64.
 KERNEL(TEAM_GROUP(64))
 void update(GLOBAL const int4* RESTRICT entries, GLOBAL const float4* RESTRICT lengths,
             GLOBAL const float4* RESTRICT length_changes, GLOBAL const float2* RESTRICT masses,
@@ -226,7 +281,8 @@ void langevin_coupled(GLOBAL const int4* RESTRICT entries, GLOBAL float4* RESTRI
     if (list_of(entry) == NO_LIST) return;
     const float4 velocity = velocities[entry.x];
     means[entry.x] =
-        with_w(langevin_mean_velocity(&stepper, xyz(velocity), velocity.w, entry.x), velocity.w);
+        with_w(langevin_mean_velocity(bath_kick(&stepper, velocity.w, entry.x), xyz(velocity)),
+               velocity.w);
 }
 
 /// Ends the step of the coupled atoms. Only a Langevin step has `means`.

@@ -37,7 +37,7 @@ INLINE real coulomb_ratio(real r2) {
 }
 
 INLINE PairTerm coulomb_grid_correction(real r2) {
-    const real u = r2 - POLYNOMIAL_CENTRE;
+    const real u = POLYNOMIAL_CENTRE == 0.0f ? r2 : r2 - POLYNOMIAL_CENTRE;
     PairTerm term = make_pair_term(coulomb_grid_energy[0], coulomb_grid_force[0]);
     UNROLL
     for (int k = 1; k < COULOMB_GRID_ENERGY_TERMS; ++k)

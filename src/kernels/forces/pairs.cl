@@ -41,9 +41,11 @@ INLINE float3 meet_cluster(LOCAL const Tile* tile, PairInputs inputs, Partner pa
         const Interaction result =
             interact(make_pair(tile, inputs, i, atom.w, partner, mask), r2, part != CHARGE_ONLY);
         const bool counts = interacts(r2, mask, i);
-        const float force = counts ? result.force : 0.0f;
-        share->forces[i] += force * d;
-        on_partner -= force * d;
+        const float force = counts || PREDICATES_SUMS ? result.force : 0.0f;
+        if (counts || !PREDICATES_SUMS) {
+            share->forces[i] += force * d;
+            on_partner -= force * d;
+        }
         finish_here(share->forces[i]);
         finish_here(on_partner);
         if (WITH_ENERGIES && counts) {
@@ -118,6 +120,9 @@ INLINE void work_through_row(Team team, LOCAL Tile* tile, PairInputs inputs, int
     const int at = first_entry + team_lane();
     Cursor cursor = {entries, masks, sizes.masked, at, entries[at]};
     load_tile(tile, inputs, cluster);
+    // Only now, so that those loads need not wait for the row's size: that takes 1.5% off the
+    // kernel on an H200.
+    if (size_of_row(sizes) <= first_entry) return;
     Share share;
     UNROLL
     for (int i = 0; i < CLUSTER_SIZE; ++i) share.forces[i] = make_float3(0.0f, 0.0f, 0.0f);
@@ -149,9 +154,10 @@ KERNEL_RESIDENT(GROUP_SIZE, RESIDENT_GROUPS)
 void pair_forces(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* RESTRICT positions,
                  GLOBAL const int* RESTRICT lj_types, GLOBAL const float2* RESTRICT lj_table,
                  GLOBAL const float* RESTRICT grid_charges, int first_cluster, int clusters,
-                 int capacity, int mask_capacity, GLOBAL const RowSizes* RESTRICT sizes,
-                 GLOBAL const uint* RESTRICT entries, GLOBAL const uint* RESTRICT masks,
-                 GLOBAL Force* forces, GLOBAL long* sums, GLOBAL Status* status, int step_offset) {
+                 int rows_are_sparse, int capacity, int mask_capacity,
+                 GLOBAL const RowSizes* RESTRICT sizes, GLOBAL const uint* RESTRICT entries,
+                 GLOBAL const uint* RESTRICT masks, GLOBAL Force* forces, GLOBAL long* sums,
+                 GLOBAL Status* status, int step_offset) {
     // The last work-item usually has no row to delay.
     if (global_id() == global_size() - 1) halt_if_outrun(status, step_offset);
     DECLARE_TEAM(team);
@@ -161,7 +167,7 @@ void pair_forces(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* REST
     const int first_entry = team_id() % TEAMS_PER_ROW * TEAM_SIZE;
     if (cluster >= clusters) return;
     const RowSizes row = sizes[cluster];
-    if (size_of_row(row) <= first_entry) return;
+    if (rows_are_sparse && size_of_row(row) <= first_entry) return;
     const PairInputs inputs = {box, positions, lj_types, lj_table, grid_charges};
     const Target target = {forces, &relays[team_in_group()]};
     work_through_row(team, &tiles[team_in_group()], inputs, cluster, first_entry, row,

@@ -70,12 +70,6 @@ INLINE float3 load_arms(const Site* site, GLOBAL const float4* positions, Cell c
     return first;
 }
 
-/// The sum of box vectors that nearest_image() would take away, free of the separation's rounding.
-INLINE float3 whole_boxes_in(Cell cell, float3 separation) {
-    const float3 boxes = fractional(cell, separation - nearest_image(cell, separation));
-    return rint(boxes.x) * cell.a + rint(boxes.y) * cell.b + rint(boxes.z) * cell.c;
-}
-
 KERNEL(GROUP_SIZE)
 void construct_sites(int level, int owned_slots, GLOBAL const SiteTemplate* RESTRICT shapes,
                      GLOBAL const NearParents* RESTRICT near,
@@ -105,8 +99,7 @@ void construct_sites(int level, int owned_slots, GLOBAL const SiteTemplate* REST
     }
 
     // The site keeps its image, on which the pair list relies.
-    const float3 built = first + offset;
-    positions[slot] = with_w(built - whole_boxes_in(cell, built - xyz(old)), old.w);
+    positions[slot] = with_w(image_near(cell, first + offset, xyz(old)), old.w);
 }
 
 INLINE void spread_by_weights(const Site* site, float3 force, GLOBAL Force* forces) {

@@ -12,12 +12,11 @@ INLINE real langevin_loss(real time_step, real coupling_time) {
     return coupling_time > 0 ? -expm1(-time_step / coupling_time) : 0;
 }
 
-/// What one step of Langevin friction and noise adds to a velocity (Goga and others, J. Chem.
-/// Theory Comput. 8, 3637).
-INLINE real3 langevin_change(real3 velocity, real inverse_mass, real loss, real thermal_energy,
-                             RandomStream stream) {
-    const real spread = sqrt(thermal_energy * inverse_mass * loss * (2 - loss));
-    return spread * draw_normals(&stream) - loss * velocity;
+/// What one step of Langevin noise adds to a velocity, from which friction takes the share `loss`
+/// (Goga and others, J. Chem. Theory Comput. 8, 3637).
+INLINE real3 langevin_noise(real inverse_mass, real loss, real thermal_energy,
+                            RandomStream stream) {
+    return sqrt(thermal_energy * inverse_mass * loss * (2 - loss)) * draw_normals(&stream);
 }
 
 /// Sums over a COM-removal group, with positions measured from the centre of the box. The last

@@ -38,9 +38,12 @@ INLINE PairTerm force_switched(PairTerm shifted, real six_c6, real twelve_c12, r
     const real t = fmax(r2 * inverse_r - switch_start, REAL(0.0));
     const real quadratic = twelve_c12 * repulsion_quadratic - six_c6 * dispersion_quadratic;
     const real cubic = twelve_c12 * repulsion_cubic - six_c6 * dispersion_cubic;
+    // Collected by parameter and not by power, the force takes one operation less.
+    const real slope = twelve_c12 * (repulsion_quadratic + repulsion_cubic * t) -
+                       six_c6 * (dispersion_quadratic + dispersion_cubic * t);
     return make_pair_term(
         shifted.energy - t * t * t * (quadratic * (REAL(1.0) / 3) + cubic * t * REAL(0.25)),
-        shifted.force + t * t * (quadratic + cubic * t) * inverse_r);
+        shifted.force + t * t * inverse_r * slope);
 }
 
 /// Applies potential-switch to lennard_jones() without shifts.

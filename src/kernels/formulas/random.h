@@ -55,12 +55,12 @@ INLINE real uniform_from(uint word) {
 INLINE real3 draw_normals(RandomStream* stream) {
     const RandomWords words = draw_words(stream);
     const real full_turn = REAL(6.283185307179586);
-    const real first_radius = sqrt(fabs(2 * log(uniform_from(words.word[0]))));
-    const real second_radius = sqrt(fabs(2 * log(uniform_from(words.word[1]))));
+    const real first_radius = sqrt(fabs(2 * fast_log(uniform_from(words.word[0]))));
+    const real second_radius = sqrt(fabs(2 * fast_log(uniform_from(words.word[1]))));
     const real first_angle = full_turn * (uniform_from(words.word[2]) - REAL(0.5));
     const real second_angle = full_turn * (uniform_from(words.word[3]) - REAL(0.5));
-    return make_real3(first_radius * cos(first_angle), first_radius * sin(first_angle),
-                      second_radius * cos(second_angle));
+    return make_real3(first_radius * fast_cos(first_angle), first_radius * fast_sin(first_angle),
+                      second_radius * fast_cos(second_angle));
 }
 
 /// The sum of the squares of `degrees` normal numbers, which need not be a whole number, from

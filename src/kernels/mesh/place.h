@@ -89,7 +89,8 @@ void mark_cells(GLOBAL const float4* RESTRICT positions, GLOBAL const AtomInfo* 
     const Place place = place_of(positions[slot], load_cell(box), patch);
     UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-        atomic_or_int(&marks[wrapped_index(place.first[axis] + patch.origin[axis], axis)], 1);
+        GLOBAL int* mark = marks + wrapped_index(place.first[axis] + patch.origin[axis], axis);
+        if (*mark == 0) atomic_or_int(mark, 1);  // a thousand atoms share a mark
         marks += grid_points(axis);
     }
 }

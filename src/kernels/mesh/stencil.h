@@ -18,6 +18,7 @@ INLINE Taps taps_on_patch(Place place, Patch patch, int axis) {
     UNROLL
     for (int k = 0; k < ORDER; ++k) {
         taps.offsets[k] = wrapped_once(place.first[axis] + k, axis) * patch_step(patch, axis);
+        finish_here(taps.offsets[k]);
     }
     return taps;
 }

@@ -1,8 +1,8 @@
 // Messages between the devices of a node, with no host in between. A sender writes into mailboxes,
 // fences, and raises its count of rounds at each peer. A receiver waits for its peers' counts.
+// One work-group does the signalling, in a launch of its own unless the mail needs no others.
 #include "kernels/mpi/records.h"
 
-#define GROUP_SIZE 256
 #define QUADS_PER_ALIGNMENT (MAIL_ALIGNMENT / 16)
 
 /// About a millisecond on a GPU.
@@ -31,10 +31,19 @@ INLINE void store_quad(GLOBAL int* words, int left, int4 quad) {
     if (left > 3) words[3] = quad.w;
 }
 
-KERNEL(GROUP_SIZE)
-void send_mail(GLOBAL const MailTable* RESTRICT table, GLOBAL MailProgress* progress,
+INLINE void raise_counts(GLOBAL const MailTable* table, GLOBAL long* last_round) {
+    const long round = *last_round + 1;
+    group_barrier();
+    if (local_id() == 0) *last_round = round;
+    if (local_id() >= table->peer_count) return;
+    system_fence();
+    *(GLOBAL volatile long*)table->counters[local_id()].raised = round;
+}
+
+KERNEL(MAIL_GROUP_SIZE)
+void send_mail(GLOBAL const MailTable* RESTRICT table, GLOBAL long* last_round,
                GLOBAL const int* RESTRICT from, GLOBAL int* RESTRICT to) {
-    const long round = progress->round + 1;
+    const long round = *last_round + 1;
     int quad = global_id();
     for (int index = 0; index < table->sent_count; ++index) {
         const Mail mail = table->sent[index];
@@ -48,17 +57,12 @@ void send_mail(GLOBAL const MailTable* RESTRICT table, GLOBAL MailProgress* prog
         for (int word = global_id(); word < mail.words; word += global_size())
             to[mail.to_word + word] = from[mail.from_word + word];
     }
-    group_barrier();
-    if (local_id() != 0) return;
+    if (group_count() == 1) raise_counts(table, last_round);
+}
 
-    // The last group to finish speaks for all.
-    system_fence();
-    if (atomic_add_int(&progress->finished_groups, 1) < group_count() - 1) return;
-    system_fence();
-    for (int index = 0; index < table->peer_count; ++index)
-        *(GLOBAL volatile long*)table->counters[index].raised = round;
-    progress->finished_groups = 0;
-    progress->round = round;
+KERNEL(MOST_MAILBOX_RANKS)
+void announce_mail(GLOBAL const MailTable* RESTRICT table, GLOBAL long* last_round) {
+    raise_counts(table, last_round);
 }
 
 INLINE void wait_for_peer(Counters counters, long round, GLOBAL volatile MailWatch* watch) {
@@ -73,14 +77,22 @@ INLINE void wait_for_peer(Counters counters, long round, GLOBAL volatile MailWat
     system_fence();
 }
 
-KERNEL(GROUP_SIZE)
-void receive_mail(GLOBAL const MailTable* RESTRICT table,
-                  GLOBAL const MailProgress* RESTRICT progress, GLOBAL int* RESTRICT to) {
-    const long round = progress->round;
+INLINE void await_counts(GLOBAL const MailTable* table, long round) {
     if (local_id() < table->peer_count)
         wait_for_peer(table->counters[local_id()], round, (GLOBAL volatile MailWatch*)table->watch);
     group_barrier();
+}
 
+KERNEL(MOST_MAILBOX_RANKS)
+void await_mail(GLOBAL const MailTable* RESTRICT table, GLOBAL const long* RESTRICT last_round) {
+    await_counts(table, *last_round);
+}
+
+KERNEL(MAIL_GROUP_SIZE)
+void receive_mail(GLOBAL const MailTable* RESTRICT table, GLOBAL const long* RESTRICT last_round,
+                  GLOBAL int* RESTRICT to) {
+    const long round = *last_round;
+    if (group_count() == 1) await_counts(table, round);
     int quad = global_id();
     for (int index = 0; index < table->received_count; ++index) {
         const Mail mail = table->received[index];

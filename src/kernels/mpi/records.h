@@ -6,6 +6,8 @@ enum { MOST_MAILBOX_RANKS = 32, MOST_MAIL = 2 * MOST_MAILBOX_RANKS };
 /// Messages start at multiples of this, and have room up to the next.
 enum { MAIL_ALIGNMENT = 128 };
 
+enum { MAIL_GROUP_SIZE = 256 };
+
 /// One message. The rounds use its buffers in turn.
 typedef struct {
     long address, stride;
@@ -32,12 +34,6 @@ typedef struct {
     OwnMail own[2];
     Counters counters[MOST_MAILBOX_RANKS];
 } MailTable;
-
-typedef struct {
-    long round;  // the last that was sent
-    int finished_groups;
-    int unused;
-} MailProgress;
 
 /// In host memory, where the watchdog sees a long wait and can end it.
 typedef struct {

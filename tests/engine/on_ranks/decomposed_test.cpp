@@ -179,8 +179,11 @@ TEST(SharedDecks, ConstraintsAndSitesCrossFaces) {
 
 TEST(SharedDecks, DhfrFollowsOneRank) {
     SKIP_WITHOUT_SHARED_FOLDER();
-    EXPECT_TRUE(expect_as_one_rank(load_moving(shared_folder() / "bench/dhfr", {"tcoupl=no"}), 200,
-                                   0.002, {.untuned = true}));
+    std::vector<std::string> settings = short_lists;
+    settings.emplace_back("tcoupl=no");
+    const deck::Deck deck = load_moving(shared_folder() / "bench/dhfr", settings);
+    for (const auto mesh : {engine::MeshKind::of_deck, engine::MeshKind::compact})
+        EXPECT_TRUE(expect_as_one_rank(deck, 200, 0.002, {.untuned = true, .mesh = mesh}));
 }
 
 }  // namespace
