@@ -125,6 +125,7 @@ FoundDevice describe(cl_platform_id platform, cl_device_id handle) {
             static_cast<int>(property<std::size_t>(handle, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
         .local_memory = property<cl_ulong>(handle, CL_DEVICE_LOCAL_MEM_SIZE),
         .global_memory = property<cl_ulong>(handle, CL_DEVICE_GLOBAL_MEM_SIZE)};
+    device.info.capabilities.pools_local_memory = device.info.platform == "rusticl";
     // OpenCL does not promise it, but PoCL's kernels are threads of this process.
     device.info.capabilities.has_mailboxes = device.is_pocl() && !device.info.capabilities.is_gpu;
     detect_subgroups(device);

@@ -21,6 +21,7 @@ struct Capabilities {
     /// on a GPU and a single work-item on a CPU. TEAM_SIZE in kernels.
     int team_size = 1;
 
+    bool pools_local_memory = false;      // a kernel needs that of its whole program
     bool lanes_have_priorities = false;   // the main lane's kernels overtake the side lane's
     bool replays_graphs = false;          // a prepared plan's launches cost almost nothing
     bool compiles_in_background = false;  // Device::compile returns before the program is built

@@ -15,9 +15,13 @@ namespace {
 constexpr int warp = 32;
 constexpr int most_threads = 256;
 
-/// A kernel may declare 48 KB at most. The last is for the teams' exchanges.
-std::size_t tile_budget(const gpu::Capabilities& device) {
-    return std::min<std::size_t>(device.local_memory, 48 * 1024) - 1024;
+/// For each of a program's tiles. A kernel may declare 48 KB at most, and the last is for the
+/// teams' exchanges.
+std::size_t tile_budget(const gpu::Capabilities& device, int tiles) {
+    constexpr std::size_t kilobyte = 1024;
+    const std::size_t share =
+        device.pools_local_memory ? (device.local_memory - kilobyte) / tiles : device.local_memory;
+    return std::min(share, 48 * kilobyte) - kilobyte;
 }
 
 std::vector<Radices> factorings_of(int length) {
@@ -85,7 +89,7 @@ TransformShape choose_transform(const GridLayout& grid, const gpu::Capabilities&
         for (const int columns : {4, 2, 1}) {
             const TransformShape shape{{along_x, along_y, along_z}, columns};
             const std::size_t bytes = std::max(shape.row_tile_bytes(), shape.column_tile_bytes());
-            if (bytes > tile_budget(device)) continue;
+            if (bytes > tile_budget(device, 4)) continue;
             if (!best || cost_of(shape) < cost_of(*best)) best = shape;
         }
     }
@@ -142,13 +146,18 @@ BrickShape choose_bricks(const GridSource& grid_source, const gpu::Capabilities&
         const BrickShape full = within({16, 12, 12}, 256);
         return bricks_per_unit(full) >= 2 * ranks ? full : within({16, 12, 8}, 192);
     }
+    const auto pays = [&](const BrickShape& shape, double fewest_per_unit) {
+        return bricks_per_unit(shape) >= fewest_per_unit &&
+               shape.tile_bytes() <= tile_budget(device, 2);
+    };
     const BrickShape large = within({24, 20, 20}, 256), middling = within({24, 16, 16}, 256);
-    if (bricks_per_unit(large) >= 4 && large.tile_bytes() <= tile_budget(device)) return large;
-    if (bricks_per_unit(middling) >= 2) return middling;
-    // On a coarse grid, each smaller size takes 1 us off a step.
+    if (pays(large, 4)) return large;
+    if (pays(middling, 2)) return middling;
+
+    // On a coarse grid each smaller size takes 1 us off a step, if the border leaves room.
     BrickShape small = within({24, 12, 12}, 160);
-    if (bricks_per_unit(small) < 1) small = within({16, 12, 12}, 128);
-    if (bricks_per_unit(small) < 0.5) small = within({16, 12, 8}, 64);
+    if (!pays(small, grid_source.order <= 4 ? 1 : 0)) small = within({16, 12, 12}, 128);
+    if (grid_source.order <= 4 && !pays(small, 0.5)) small = within({16, 12, 8}, 64);
     small.registers = 128;
     return small;
 }

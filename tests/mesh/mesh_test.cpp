@@ -217,6 +217,19 @@ TEST(MeshShapes, FitEveryGridOnEveryGpu) {
     }
 }
 
+TEST(MeshShapes, FitADriverThatAddsUpTheTilesOfAProgram) {
+    const gpu::Capabilities device{.is_gpu = true,
+                                   .max_group_size = 256,
+                                   .local_memory = 32 << 10,
+                                   .team_size = 32,
+                                   .pools_local_memory = true};
+    for (int side = 8; side <= 256; side += 4) {
+        const auto [transform, brick] = choose_shapes({{{side, side, side}}, 4 + side % 3}, device);
+        EXPECT_LT(2 * (transform.row_tile_bytes() + transform.column_tile_bytes()), 32 << 10);
+        EXPECT_LT(2 * brick.tile_bytes(), 31 << 10) << side;
+    }
+}
+
 TEST(MeshFields, RefuseWhatTheKernelsCannotTake) {
     for (const MeshSettings& mesh :
          {MeshSettings{{20, 20, 20}, 7}, {{20, 3, 20}, 4}, {{2000, 2000, 2000}, 4}}) {
