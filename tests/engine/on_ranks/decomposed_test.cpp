@@ -183,7 +183,7 @@ TEST(SharedDecks, DhfrFollowsOneRank) {
     settings.emplace_back("tcoupl=no");
     const deck::Deck deck = load_moving(shared_folder() / "bench/dhfr", settings);
     for (const auto mesh : {engine::MeshKind::of_deck, engine::MeshKind::compact})
-        EXPECT_TRUE(expect_as_one_rank(deck, 200, 0.002, {.untuned = true, .mesh = mesh}));
+        EXPECT_TRUE(expect_as_one_rank(deck, 200, 0.002, {.pme_ranks = 0, .mesh = mesh}));
 }
 
 }  // namespace
