@@ -115,7 +115,12 @@ public:
     double time_whole_system() {
         DeviceSimulation whole(device_, deck_.system, deck_.settings, deck_.state, options_);
         if (!deck_.settings.continuation) whole.constrain_start();
-        return seconds_per_step(whole, [](int) {});
+        // In one go, since one rank has no reason to wait for its device at each search.
+        const int steps = lifetimes_ * search::longest_search_interval / 2;
+        whole.advance(steps);
+        const Stopwatch watch;
+        whole.advance(steps);
+        return watch.seconds() / steps;
     }
 
 private:
