@@ -64,10 +64,8 @@ bool all_pass(gpu::Device& device, const mpi::Communicator& ranks, const PassedC
     return !ranks.any(!goes_ahead && !passes(device, passed));
 }
 
-}  // namespace
-
-Verdict check_device(gpu::Device& device) {
-    const auto [system, settings, state] = make_self_check_system();
+Verdict check_on(gpu::Device& device, const System& system, const Settings& settings,
+                 const State& state) {
     const Trial expected =
         try_out(*reference::make_simulation(system, settings, state), settings, steps);
     try {
@@ -78,6 +76,17 @@ Verdict check_device(gpu::Device& device) {
     } catch (const std::runtime_error& error) {  // such as a build log, or a blow-up
         return {false, format("{}\n", error.what())};
     }
+}
+
+}  // namespace
+
+Verdict check_device(gpu::Device& device) {
+    auto [system, settings, state] = make_self_check_system();
+    Verdict with_mesh = check_on(device, system, settings, state);
+    if (!with_mesh.passed || !device.capabilities().has_suspect_compiler) return with_mesh;
+    settings.coulomb.method = Electrostatics::reaction_field;
+    settings.mesh = {};
+    return check_on(device, system, settings, state);
 }
 
 PassedChecks::PassedChecks() : entries_(default_folder()) {}

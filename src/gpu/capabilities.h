@@ -29,6 +29,7 @@ struct Capabilities {
     bool shares_launches = false;         // one launch can serve several runs
     bool has_mailboxes = false;           // a running kernel sees what other processes write
     bool raw_addresses = false;           // edited PTX takes addresses; see opencl::AddressBook
+    bool has_suspect_compiler = false;    // the self-check also tries pairs without a mesh
 };
 
 struct DeviceInfo {

@@ -4,6 +4,7 @@
 
 #include "gpu/kernel_source.h"
 #include "gpu/restrictions.h"
+#include "gpu/shapes.h"
 #include "testing/commands.h"
 #include "testing/devices.h"
 #include "testing/folders.h"
@@ -55,6 +56,8 @@ public:
     }
     void run(const gpu::Plan& plan) override { sound_.run(plan); }
     void finish() override { sound_.finish(); }
+
+    void suspect() { info_.capabilities.has_suspect_compiler = true; }
 
 private:
     gpu::Device& sound_;
@@ -111,6 +114,18 @@ TEST_P(SelfCheck, CatchesASpoiltKernelThenFallsBackOrRefuses) {
     EXPECT_EQ(place(no_fault, no_fault, check::PassedChecks("/proc/unwritable")).advice, "");
     EXPECT_EQ(place(no_fault, no_fault, passed).advice, "");
     EXPECT_EQ(place(syntax_error, syntax_error, passed).advice, "") << "a pass is remembered";
+}
+
+TEST_P(SelfCheck, TriesPairsWithoutAMeshOnASuspectCompiler) {
+    FaultyDevice sound(device(), no_fault);
+    const std::string pairs =
+        runs_gpu_shapes(device().capabilities()) ? "forces/pairs.cl" : "forces/cpu/pairs.cl";
+    FaultyDevice spoilt(device(), {pairs, "#include", "#if !EWALD\n#error\n#endif\n#include"});
+    EXPECT_TRUE(check::check_device(spoilt).passed);
+    sound.suspect();
+    spoilt.suspect();
+    EXPECT_TRUE(check::check_device(sound).passed);
+    EXPECT_FALSE(check::check_device(spoilt).passed);
 }
 
 TEST_P(SelfCheck, CanBeSkipped) {
