@@ -25,12 +25,13 @@ std::unique_ptr<mpi::Channel> gathering_channel(const Domain& domain, std::size_
 }  // namespace
 
 RankTotal::RankTotal(const Domain& domain, std::shared_ptr<gpu::Memory> words, int count)
-    : RankTotal(domain, {std::move(words)}, count, false) {}
+    : RankTotal(domain, std::move(words), count, false) {}
 
 RankTotal::RankTotal(const Domain& domain, const Sums& sums)
-    : RankTotal(domain, {sums.memory()}, sums.count() * SUM_LIMBS, true) {}
+    : RankTotal(domain, sums.memory(), sums.count() * SUM_LIMBS, true) {}
 
-RankTotal::RankTotal(const Domain& domain, Words words, int count, bool has_copies)
+RankTotal::RankTotal(const Domain& domain, std::shared_ptr<gpu::Memory> words, int count,
+                     bool has_copies)
     : domain_(domain), words_(std::move(words)), count_(count), has_copies_(has_copies) {
     if (domain.ranks.size() == 1) return;
     program_ = domain.device.compile("domain/all_ranks.cl", {});

@@ -26,15 +26,10 @@ public:
     }
 
 private:
-    struct Words {
-        std::shared_ptr<gpu::Memory> array;
-        const std::shared_ptr<gpu::Memory>& memory() const { return array; }
-    };
-
-    RankTotal(const Domain& domain, Words words, int count, bool has_copies);
+    RankTotal(const Domain& domain, std::shared_ptr<gpu::Memory> words, int count, bool has_copies);
 
     const Domain& domain_;
-    Words words_;
+    std::shared_ptr<gpu::Memory> words_;
     int count_;  // of the words in a message
     bool has_copies_;
     std::shared_ptr<gpu::Program> program_;

@@ -196,6 +196,7 @@ std::string with_shared_launches(std::string_view text, const Prelude& prelude) 
 }
 
 std::string with_opening(std::string_view text, std::string_view opening) {
+    if (opening.empty()) return std::string(text);
     const Tokens tokens = split_into_tokens(text);
     std::string rewritten;
     const char* done = text.data();

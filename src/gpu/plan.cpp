@@ -129,7 +129,7 @@ void Plan::run_prologue() const {
 }
 
 void Plan::alongside(const std::function<void()>& add_work, Lane lane) {
-    if (lane_ != Lane::main || lane == Lane::main) return add_work();
+    if (lane_ != Lane::main) return add_work();
     nodes_.push_back({Fork{lane}, Phase::update, Lane::main});
     const std::size_t size_before = nodes_.size();
     lane_ = lane;

@@ -55,6 +55,8 @@ using Value = std::variant<std::shared_ptr<Memory>, int, float>;
 struct Argument {
     Argument(std::string_view to, int number) : name(to), value(number) {}
     Argument(std::string_view to, float number) : name(to), value(number) {}
+    Argument(std::string_view to, std::shared_ptr<Memory> memory)
+        : name(to), value(std::move(memory)) {}
     template <class Buffer>
     requires requires(Buffer buffer) { buffer.memory(); }
     Argument(std::string_view to, const Buffer& buffer) : name(to), value(buffer.memory()) {}

@@ -70,14 +70,14 @@ public:
     void add_send(gpu::Plan& plan, const Array& from, const Array& to) override {
         // The time limit is for devices. A host may take long to compile or to write a file.
         plan.set_prologue([peers = transport_.peers_] { peers->meet(); });
-        to_ = {to};
+        to_ = to;
         const std::size_t items = work_items(std::max(from->bytes(), to->bytes()));
-        launch(plan, "send_mail", items, {{"from", Bound{from}}, {"to", to_}});
+        launch(plan, "send_mail", items, {{"from", from}, {"to", to_}});
         if (takes_several_groups(items)) launch(plan, "announce_mail", 1, {});
     }
 
     void add_receive(gpu::Plan& plan) override {
-        const std::size_t items = work_items(to_.array->bytes());
+        const std::size_t items = work_items(to_->bytes());
         if (takes_several_groups(items)) launch(plan, "await_mail", 1, {});
         launch(plan, "receive_mail", items, {{"to", to_}});
         to_ = {};
@@ -86,11 +86,6 @@ public:
     Traffic traffic() const override { return traffic_; }
 
 private:
-    struct Bound {
-        Array array;
-        const Array& memory() const { return array; }
-    };
-
     std::size_t work_items(std::size_t bytes) const {
         const std::size_t units = transport_.device_.capabilities().compute_units;
         return std::min<std::size_t>(1 + bytes / bytes_per_work_item,
@@ -114,7 +109,7 @@ private:
     gpu::Buffer<MailTable> table_;
     gpu::Buffer<std::int64_t> last_round_;  // that was sent
     Traffic traffic_;
-    Bound to_;  // while a round is being recorded
+    Array to_;  // while a round is being recorded
 };
 
 MailboxTransport::MailboxTransport(gpu::Device& device, std::shared_ptr<Peers> peers, Way way)
