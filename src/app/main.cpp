@@ -4,6 +4,7 @@
 
 #include "app/command_line.h"
 #include "app/launch.h"
+#include "app/signals.h"
 #include "mpi/session.h"
 #include "support/errors.h"
 
@@ -13,6 +14,8 @@ using tessera::app::ExitStatus;
 using tessera::mpi::Session;
 
 int fail(Session& session, const std::exception& error, ExitStatus status) {
+    // As soon as one rank has left with this error, the launcher signals those that are leaving.
+    tessera::app::listen_for_stop_signals();
     return session.fail(static_cast<int>(status), [&] {
         std::fflush(stdout);
         std::fprintf(stderr, "tessera: error: %s\n", error.what());

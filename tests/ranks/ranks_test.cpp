@@ -74,6 +74,18 @@ TEST(Failure, OnOneRankIsNotLostWhenTheOthersFinish) {
     EXPECT_TRUE(ends(mpirun(2) + scenario + "last-fails-as-others-end", 2, "error: planted"));
 }
 
+TEST(Failure, IsNotReplacedByASignalThatComesAfterIt) {
+    // The message overfills the pipe, so the signal finds the program in the midst of it.
+    const testing::ScratchFolder folder;
+    const Outcome outcome = run_command(
+        format("cd '{}'; mkfifo pipe; '{}' run '{}' --backend $(printf %0100000d 0) -o md 2>pipe & "
+               "{{ head -c 1; kill $!; tr -d 0; }} <pipe; wait $!",
+               folder.path().string(), testing::tessera_program(),
+               (testing::source_folder() / "inputs/water").string()));
+    EXPECT_EQ(outcome.status, 2) << outcome.output;
+    EXPECT_EQ(outcome.count("tessera: error:"), 1) << outcome.output;
+}
+
 TEST(Failure, OfAKilledRankEndsTheOthers) {
     EXPECT_TRUE(ends(mpirun(3) + scenario + "one-is-killed", 128 + SIGKILL, "error:", 0));
 }
