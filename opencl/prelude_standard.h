@@ -33,26 +33,6 @@
 #define rint __builtin_elementwise_roundeven
 #endif
 
-// For the CPU's own kernels: an estimate for sixteen values, a bit for each true lane, and a
-// hint to the cache.
 #if CPU_SHAPES
-#define NOT_INLINE static __attribute__((noinline))
-#if defined(POCL_DEVICE_ADDRESS_BITS) && defined(__AVX__)
-// PoCL's native functions divide. The instructions give 12 bits, and a step of Newton's method the
-// rest.
-INLINE float16 fast_rsqrt16(float16 x) {
-    const float16 y = (float16)(__builtin_ia32_rsqrtps256(x.lo), __builtin_ia32_rsqrtps256(x.hi));
-    return (x * y * y - 3.0f) * (-0.5f * y);
-}
-#define lane_bits(condition) ((uint)__builtin_ia32_movmskps256(as_float8(condition)))
-#define prefetch_line(address) __builtin_prefetch((const void*)(size_t)(address))
-#else
-#define fast_rsqrt16 rsqrt
-#define prefetch_line(address) prefetch(address, 1)
-INLINE uint lane_bits(int8 condition) {
-    const int8 bits = condition & (int8)(1, 2, 4, 8, 16, 32, 64, 128);
-    const int4 four = bits.lo | bits.hi;
-    return (uint)(four.x | four.y | four.z | four.w);
-}
-#endif
+#include "opencl/prelude_cpu.h"
 #endif

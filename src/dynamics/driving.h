@@ -17,6 +17,11 @@ public:
     /// What all kernels of the update need to know: HAS_FROZEN and HAS_FLOW.
     gpu::Constants constants() const;
 
+    bool acts_on_atoms() const {
+        return has_frozen_ || settings_.has_flow() || settings_.scales_atoms ||
+               !settings_.accelerations.empty() || settings_.cosine_acceleration != 0;
+    }
+
     /// Renews streaming(), if there is any.
     void add_fit_streaming(gpu::Plan& plan) const;
 

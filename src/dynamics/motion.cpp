@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "gpu/shapes.h"
+
 namespace tessera::dynamics {
 
 using gpu::Phase;
@@ -16,9 +18,23 @@ Motion::Motion(domain::Domain& domain, const System& system, const Settings& set
       constraints_(domain, system, settings, driving_, perturbation_, carries_sites),
       coupling_(domain, system, settings, driving_, perturbation_),
       scratch_(domain.device, constraints_.groups.empty() ? 0 : domain.atoms.slots),
+      waters_(compile_waters()),
       plain_(compile(false)),
       with_virial_(constraints_.groups.empty() ? plain_ : compile(true)) {
     restart_from(start);
+}
+
+std::shared_ptr<gpu::Program> Motion::compile_waters() const {
+    const bool is_plain = settings_.integrator != Integrator::langevin && !carries_sites_ &&
+                          !driving_.acts_on_atoms();
+    if (runs_gpu_shapes(domain_.device.capabilities()) || !is_plain || water_blocks() == 0)
+        return nullptr;
+    return domain_.device.compile("dynamics/cpu/waters.cl", domain_.constants());
+}
+
+int Motion::water_blocks() const {
+    const GroupList& groups = constraints_.groups;
+    return (groups.start_of(LIST_OF_WATERS + 1) - groups.start_of(LIST_OF_WATERS)) / LIST_ALIGNMENT;
 }
 
 std::shared_ptr<gpu::Program> Motion::compile(bool with_virial) const {
@@ -37,6 +53,7 @@ std::shared_ptr<gpu::Program> Motion::compile(bool with_virial) const {
                                       .set("HAS_CONSTRAINTS", !constraints_.groups.empty())
                                       .set("ANNEALS", anneals)
                                       .set("CARRIES_SITES", carries_sites_)
+                                      .set("LEAVES_WATERS", waters_ && !with_virial)
                                       .set("WITH_VIRIAL", with_virial));
 }
 
@@ -112,6 +129,15 @@ void Motion::add_update(gpu::Plan& plan, const StepWorkload& workload, double ki
                     {"time_step", static_cast<float>(settings_.time_step)},
                     {"kick_time", static_cast<float>(kick_time)},
                     {"step_offset", step_offset}});
+    if (waters_ && !with_virial) {
+        domain_.launch(plan, Phase::update, waters_->kernel("update_waters"), water_blocks(),
+                       {{"entries", groups.entries()},
+                        {"lengths", groups.lengths()},
+                        {"first", groups.start_of(LIST_OF_WATERS)},
+                        {"time_step", static_cast<float>(settings_.time_step)},
+                        {"kick_time", static_cast<float>(kick_time)},
+                        {"step_offset", step_offset}});
+    }
     if (!constraints_.lincs.empty()) {
         add_coupled_update(plan, with_virial ? -0.5 / kick_time : 0, workload.sample, step_offset);
     }

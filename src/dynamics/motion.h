@@ -59,6 +59,8 @@ private:
     void add_constrain_positions(gpu::Plan& plan, bool is_last_round) const;
     void add_couple_velocities(gpu::Plan& plan, StepWorkload workload, int step_offset) const;
     std::shared_ptr<gpu::Program> compile(bool with_virial) const;
+    std::shared_ptr<gpu::Program> compile_waters() const;
+    int water_blocks() const;
     bool is_velocity_verlet() const { return settings_.integrator == Integrator::velocity_verlet; }
 
     const domain::Domain& domain_;
@@ -71,6 +73,7 @@ private:
     std::int64_t velocity_sync_step_ =
         0;  // at which velocity Verlet's velocities are already complete
     gpu::Buffer<float4> scratch_;
+    std::shared_ptr<gpu::Program> waters_;  // null unless a CPU moves them in its vectors
     std::shared_ptr<gpu::Program> plain_, with_virial_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "forces/listed_tables.h"
+#include "gpu/shapes.h"
 
 namespace tessera::forces {
 
@@ -55,8 +56,10 @@ ListedForces::ListedForces(domain::Domain& domain, const System& system, const S
     const gpu::Constants terms = describe_terms(domain, system, tables);
     if (lists_ == 0) return;
     list_program_ = device.compile("forces/listed_lists.cl", domain.constants());
-    program_ = {domain, [&device, terms](gpu::Constants constants, const StepWorkload&) {
-                    return device.compile("forces/listed.cl", constants.include(terms));
+    if (!runs_gpu_shapes(device.capabilities())) private_forces_.emplace(domain);
+    const char* source = private_forces_ ? "forces/cpu/listed.cl" : "forces/listed.cl";
+    program_ = {domain, [&device, source, terms](gpu::Constants constants, const StepWorkload&) {
+                    return device.compile(source, constants.include(terms));
                 }};
 }
 
@@ -132,14 +135,19 @@ void ListedForces::add_after_sort(gpu::Plan& plan) const {
 void ListedForces::add_forces(gpu::Plan& plan, const StepWorkload& workload,
                               int step_offset) const {
     if (entries_ == 0) return;
-    domain_.launch(plan, Phase::bonded, program_(workload).kernel("listed_forces"), entries_,
-                   {{"entries", entries_},
-                    {"layouts", layouts_},
-                    {"entry_slots", entry_slots_},
-                    {"fifth_slots", fifth_slots_},
-                    {"coefficient_rows", coefficient_rows_},
-                    {"splines", splines_},
-                    {"step_offset", step_offset}});
+    const std::vector<gpu::Argument> arguments = {{"entries", entries_},
+                                                  {"layouts", layouts_},
+                                                  {"entry_slots", entry_slots_},
+                                                  {"fifth_slots", fifth_slots_},
+                                                  {"coefficient_rows", coefficient_rows_},
+                                                  {"splines", splines_},
+                                                  {"step_offset", step_offset}};
+    gpu::Program& program = program_(workload);
+    if (private_forces_) {
+        private_forces_->launch(plan, Phase::bonded, program, "listed_forces", arguments);
+    } else {
+        domain_.launch(plan, Phase::bonded, program.kernel("listed_forces"), entries_, arguments);
+    }
 }
 
 }  // namespace tessera::forces

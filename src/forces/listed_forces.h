@@ -1,8 +1,10 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "domain/force.h"
+#include "forces/private_forces.h"
 #include "forces/records.h"
 
 namespace tessera::forces {
@@ -40,6 +42,7 @@ private:
     gpu::Buffer<int4> entry_slots_;
     gpu::Buffer<int> fifth_slots_;
 
+    std::optional<PrivateForces> private_forces_;  // on a CPU
     std::shared_ptr<gpu::Program> list_program_;
     domain::ForceProgram program_;
 };

@@ -172,10 +172,7 @@ PairForces::PairForces(domain::Domain& domain, const search::PairTopology& topol
              domain.potential_sums.allocate_energy(energy_term::coulomb_short_range))
         .set("LJ_ENERGY_SUM", domain.potential_sums.allocate_energy(energy_term::lj_short_range));
     constants_ = search::with_shape(constants_, group_size_with_sums, registers_with_sums);
-    if (!runs_gpu_shapes(domain.device.capabilities())) {
-        private_forces_.emplace(domain);
-        PrivateForces::add_constants(constants_);
-    }
+    if (!runs_gpu_shapes(domain.device.capabilities())) private_forces_.emplace(domain);
     program_ = {domain, [this](gpu::Constants constants, const StepWorkload& workload) {
                     return compile(std::move(constants), workload);
                 }};
@@ -214,23 +211,17 @@ std::vector<gpu::Argument> PairForces::arguments_for(const search::PairList& lis
 
 void PairForces::add_forces(gpu::Plan& plan, const search::PairList& list,
                             const StepWorkload& workload, int step_offset, Slice slice) const {
-    std::vector<gpu::Argument> arguments;
+    const search::PairList::Clusters busy = list.busy_clusters();
+    const int first = busy.first + (busy.end - busy.first) * slice.index / slice.count;
+    const int end = busy.first + (busy.end - busy.first) * (slice.index + 1) / slice.count;
+    std::vector<gpu::Argument> arguments = arguments_for(list, end);
+    arguments.insert(arguments.end(), {{"first_cluster", first}, {"step_offset", step_offset}});
     if (private_forces_) {
-        arguments = arguments_for(list, list.clusters());
-        arguments.insert(
-            arguments.end(),
-            {{"slice", slice.index}, {"slices", slice.count}, {"step_offset", step_offset}});
         private_forces_->launch(plan, gpu::Phase::pairs, program_(workload), "pair_forces",
                                 arguments);
     } else {
-        const search::PairList::Clusters busy = list.busy_clusters();
-        const int first = busy.first + (busy.end - busy.first) * slice.index / slice.count;
-        const int end = busy.first + (busy.end - busy.first) * (slice.index + 1) / slice.count;
         const std::size_t team_size = domain_.device.capabilities().team_size;
-        arguments = arguments_for(list, end);
-        arguments.insert(arguments.end(), {{"first_cluster", first},
-                                           {"rows_are_sparse", int{list.is_of_halo()}},
-                                           {"step_offset", step_offset}});
+        arguments.emplace_back("rows_are_sparse", int{list.is_of_halo()});
         domain_.launch(plan, gpu::Phase::pairs, program_(workload).kernel("pair_forces"),
                        (end - first) * teams_per_row_ * team_size, arguments);
     }

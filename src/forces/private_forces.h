@@ -12,8 +12,6 @@ class PrivateForces {
 public:
     explicit PrivateForces(const domain::Domain& domain);
 
-    static void add_constants(gpu::Constants& constants);
-
     /// Launches a work-item for each core, then adds what they found to the atoms' forces.
     void launch(gpu::Plan& plan, gpu::Phase phase, gpu::Program& program, const std::string& kernel,
                 std::vector<gpu::Argument> arguments) const;
@@ -21,9 +19,7 @@ public:
 private:
     const domain::Domain& domain_;
     int workers_;
-    int blocks_;
-    gpu::Buffer<std::byte> forces_;
-    gpu::Buffer<int> touched_;
+    gpu::Buffer<std::byte> forces_, records_;
 };
 
 }  // namespace tessera::forces

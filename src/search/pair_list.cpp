@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "gpu/shapes.h"
 #include "support/arithmetic.h"
 #include "support/errors.h"
 #include "support/format.h"
@@ -17,11 +18,18 @@ constexpr int row_alignment = 32;
 constexpr double row_spread = 1.45;
 constexpr double growth = 1.15;
 
-/// Force kernels fetch this far beyond the entry they work on, even in the last row.
+/// Kernels fetch this far beyond the entry they work on, even in the last row.
 constexpr std::size_t widest_team = 64, read_ahead = widest_team * (most_teams_per_row + 1);
 
 int with_room(double needed) {
     return round_up(static_cast<int>(needed), row_alignment);
+}
+
+std::shared_ptr<gpu::Program> compile_prune(gpu::Device& device, const Tuning& tuning) {
+    if (!runs_gpu_shapes(device.capabilities())) return device.compile("search/cpu/prune.cl", {});
+    return device.compile("search/prune.cl",
+                          with_shape({}, tuning.prune_group, tuning.prune_registers)
+                              .set("PRUNE_BATCH", tuning.prune_batch));
 }
 
 }  // namespace
@@ -40,9 +48,7 @@ PairList::PairList(const domain::Domain& domain, const PairTopology& topology,
       partners_(partners),
       schedule_(schedule),
       capacity_(capacity),
-      prune_(domain.device.compile("search/prune.cl",
-                                   with_shape({}, tuning.prune_group, tuning.prune_registers)
-                                       .set("PRUNE_BATCH", tuning.prune_batch))),
+      prune_(compile_prune(domain.device, tuning)),
       outer_sizes_(domain.device, clusters()),
       inner_sizes_(domain.device, clusters()),
       reach_of_rows_(domain.device, 1),
@@ -59,7 +65,7 @@ void PairList::allocate() {
     capacity_.entries = std::max(capacity_.entries, capacity_.masks);
     const auto rows = static_cast<std::size_t>(clusters());
     outer_ = inner_ = masks_ = {};  // free the old lists before allocating the new
-    outer_ = {domain_.device, rows * capacity_.entries};
+    outer_ = {domain_.device, rows * capacity_.entries + read_ahead};
     inner_ = {domain_.device, rows * capacity_.entries + read_ahead};
     masks_ = {domain_.device, rows * capacity_.masks};
 }

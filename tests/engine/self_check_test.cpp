@@ -67,8 +67,8 @@ private:
 
 const Fault no_fault;
 const Fault syntax_error = {"search/sort.cl", "KERNEL", "oops KERNEL"};
-const Fault strong_listed_forces = {"forces/listed.cl", "apply_gradients(",
-                                    "gradient[0] = 1.01f * gradient[0]; apply_gradients("};
+const Fault strong_kick = {"dynamics/update.cl", "kick_time * inverse_mass * force",
+                           "1.1f * kick_time * inverse_mass * force"};
 
 class SelfCheck : public DeviceTest {
 protected:
@@ -91,16 +91,16 @@ ON_EVERY_BACKEND(SelfCheck);
 
 // One test, since each is a process of its own that would load or compile all the kernels.
 TEST_P(SelfCheck, CatchesASpoiltKernelThenFallsBackOrRefuses) {
-    FaultyDevice spoilt(device(), strong_listed_forces);
+    FaultyDevice spoilt(device(), strong_kick);
     const check::Verdict verdict = check::check_device(spoilt);
     EXPECT_FALSE(verdict.passed);
     EXPECT_NE(verdict.report.find("DIFFERS"), std::string::npos) << verdict.report;
 
     const ScratchFolder folder;
     const check::PassedChecks passed(folder.path());
-    EXPECT_THROW(place(strong_listed_forces, syntax_error, passed), std::runtime_error);
+    EXPECT_THROW(place(strong_kick, syntax_error, passed), std::runtime_error);
 
-    const mpi::Placement fallen = place(strong_listed_forces, no_fault, passed);
+    const mpi::Placement fallen = place(strong_kick, no_fault, passed);
     EXPECT_TRUE(fallen.device->info().name.ends_with("plain"));
     EXPECT_NE(fallen.advice.find("failed the self-check"), std::string::npos);
     EXPECT_FALSE(passed.has(device().info()));

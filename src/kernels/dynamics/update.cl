@@ -1,6 +1,7 @@
 // One step of motion: the kick, the constraints, Langevin friction and noise, and the drift.
 // Constants: LANGEVIN and ANNEALS; HAS_CONSTRAINTS, without which there is no list; WITH_VIRIAL;
-// HAS_FROZEN; ACCELERATES_GROUPS, HAS_COSINE, HAS_FLOW and SCALES_ATOMS; CARRIES_SITES.
+// HAS_FROZEN; ACCELERATES_GROUPS, HAS_COSINE, HAS_FLOW and SCALES_ATOMS; CARRIES_SITES;
+// LEAVES_WATERS, to cpu/waters.cl.
 #include "kernels/dynamics/baths.h"
 #include "kernels/dynamics/groups.h"
 #include "kernels/dynamics/list_guard.h"
@@ -242,7 +243,7 @@ void update(GLOBAL const int4* RESTRICT entries, GLOBAL const float4* RESTRICT l
                                  length_changes + item,
                                  lambda_of_lengths(lambdas, lambda_ahead)};
     Impulses impulses = no_impulses();
-    if (list == LIST_OF_WATERS) {
+    if (list == LIST_OF_WATERS && !LEAVES_WATERS) {
         move_group(&stepper, LIST_OF_WATERS, entry, arms, perturbed, forces, box, kick_time,
                    &impulses);
     } else if (list == LIST_OF_STARS) {

@@ -84,14 +84,23 @@ INLINE void load_links(int atoms, const int* slots, GLOBAL const float4* positio
     }
 }
 
+/// A CPU's worker has its array to itself.
+INLINE void add_listed_force(GLOBAL Force* forces, int slot, float3 force) {
+    if (CPU_SHAPES) {
+        add_force_alone(forces, slot, with_w(force, 0.0f));
+    } else {
+        add_force(forces, slot, force);
+    }
+}
+
 INLINE void apply_gradients(int atoms, const int* slots, const float3* link, const float3* gradient,
                             GLOBAL Force* forces, Virial* virial) {
     float3 from_before = make_float3(0.0f, 0.0f, 0.0f);
     UNROLL
     for (int k = 0; k + 1 < MOST_ATOMS; ++k) {
-        if (k < atoms) add_force(forces, slots[k], gradient[k] + from_before);
+        if (k < atoms) add_listed_force(forces, slots[k], gradient[k] + from_before);
         from_before = -gradient[k];
         add_to_virial(virial, link[k], from_before);
     }
-    if (atoms == MOST_ATOMS) add_force(forces, slots[MOST_ATOMS - 1], from_before);
+    if (atoms == MOST_ATOMS) add_listed_force(forces, slots[MOST_ATOMS - 1], from_before);
 }

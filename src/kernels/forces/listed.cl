@@ -1,33 +1,7 @@
 // Bonded terms and 1-4 pairs. Each work-item takes one fused term.
-#include "kernels/forces/fused_term.h"
-#include "kernels/status.h"
+#include "kernels/forces/listed_entry.h"
 
-#define GROUP_SIZE TEAM_GROUP(128)
-
-CONSTANT int sum_of_kind[] = {SUM_OF_KIND};
-
-INLINE void team_add_energies(Team team, GLOBAL long* sums, int main_kind, FusedEnergies fused) {
-    // Unrolled, only the kinds in use remain. PoCL miscompiles a loop that skips its barriers.
-    UNROLL
-    for (int kind = 0; kind < TERM_KINDS; ++kind) {
-        if (sum_of_kind[kind] == NO_SUM) continue;
-        float energy = kind == main_kind ? fused.main : 0.0f;
-        energy = kind == ANGLE_KIND ? fused.angle : energy;
-        energy = kind == BOND_KIND ? fused.bond : energy;
-        energy = kind == TERM_pair ? fused.lj_14 : energy;
-        team_add_to_sum(team, sums, sum_of_kind[kind], energy);
-    }
-    if (COULOMB_14_SUM != NO_SUM) team_add_to_sum(team, sums, COULOMB_14_SUM, fused.coulomb_14);
-}
-
-INLINE void add_group_energies(GLOBAL long* sums, AtomInfo first, AtomInfo last,
-                               FusedEnergies energies) {
-    const int pair = group_pair_sums(first.energy_group, last.energy_group, ENERGY_GROUPS);
-    add_to_sum(sums, pair + GROUP_LJ_14, energies.lj_14);
-    add_to_sum(sums, pair + GROUP_COULOMB_14, energies.coulomb_14);
-}
-
-KERNEL(GROUP_SIZE)
+KERNEL(TEAM_GROUP(128))
 void listed_forces(int entries, GLOBAL const TermLayout* RESTRICT layouts,
                    GLOBAL const int4* RESTRICT entry_slots, GLOBAL const int* RESTRICT fifth_slots,
                    GLOBAL const float4* RESTRICT coefficient_rows,
@@ -37,7 +11,9 @@ void listed_forces(int entries, GLOBAL const TermLayout* RESTRICT layouts,
                    GLOBAL Status* status, int step_offset) {
     DECLARE_TEAM(team);
     const int index = global_id();
-    const Cell cell = load_cell(box);
+    const ListedScene scene = {fifth_slots, coefficient_rows, splines,
+                               atom_info,   positions,        potential_sums,
+                               status,      step_offset,      load_cell(box)};
     Virial virial = no_virial();
 
     TermLayout layout = {0, 0, TERM_connection, 0, 0};
@@ -47,22 +23,8 @@ void listed_forces(int entries, GLOBAL const TermLayout* RESTRICT layouts,
         four_slots = entry_slots[index];
     }
     FusedEnergies energies = {0.0f, 0.0f, 0.0f, 0.0f, 0.0f, false};
-    if (layout.atoms != 0) {
-        const int fifth = MOST_ATOMS == 5 && layout.atoms == 5 ? fifth_slots[index] : 0;
-        const int slots[] = {four_slots.x, four_slots.y, four_slots.z, four_slots.w, fifth};
-        float3 link[MAX_LINKS], gradient[MAX_LINKS];
-        UNROLL
-        for (int k = 0; k < MAX_LINKS; ++k) gradient[k] = make_float3(0.0f, 0.0f, 0.0f);
-        load_links(layout.atoms, slots, positions, cell, link);
-        energies = compute_fused_term(layout, coefficient_rows, splines, link, gradient);
-        apply_gradients(layout.atoms, slots, link, gradient, forces, &virial);
-        if (energies.has_no_value)
-            halt(status, HALT_BEYOND_TABLE, step_offset, atom_info[slots[0]].atom);
-        if (WITH_ENERGIES && ENERGY_GROUPS > 1 && (layout.attached & ATTACHED_PAIR)) {
-            const int last = layout.atoms == 4 ? slots[3] : slots[1];
-            add_group_energies(potential_sums, atom_info[slots[0]], atom_info[last], energies);
-        }
-    }
+    if (layout.atoms != 0)
+        energies = apply_entry(&scene, index, layout, four_slots, forces, &virial);
 
     if (WITH_VIRIAL) team_add_virial(team, potential_sums, virial);
     if (WITH_ENERGIES) team_add_energies(team, potential_sums, layout.kind, energies);

@@ -1,5 +1,7 @@
 #pragma once
 
+typedef bool Solved;
+#include "kernels/formulas/settle.h"
 #include "kernels/formulas/triangle.h"
 
 // Constraints act on velocities: they change them so that positions meet the constraints once they
@@ -17,65 +19,6 @@ typedef struct {
     real length_change[GROUP_ARMS];  // from state A to state B
     real3 arm[GROUP_ARMS];           // from the leader to each other atom
 } RigidGroup;
-
-INLINE real3 unit_vector(real3 vector) {
-    return vector * fast_rsqrt(dot(vector, vector));
-}
-
-/// A square root that clears `solved` if an impossible geometry makes its argument negative.
-INLINE real checked_root(real squared, bool* solved) {
-    if (!(squared > 0)) *solved = false;
-    return squared * fast_rsqrt(fmax(squared, REAL(1e-30)));
-}
-
-/// SETTLE, in the notation of Miyamoto and Kollman (J. Comput. Chem. 13, 952): a is the oxygen,
-/// and 0, 1, 2 and 3 are the old, the unconstrained, the tilted and the final triangle.
-INLINE bool settle(const RigidGroup* water, real time, real3* velocity) {
-    bool solved = true;
-    const real mass_ratio = water->inverse_mass[0] * fast_reciprocal(water->inverse_mass[1]);
-    const real hydrogen_share = mass_ratio * fast_reciprocal(1 + 2 * mass_ratio);
-    const real rc = water->length[2] / 2;
-    const real height = checked_root(water->length[0] * water->length[0] - rc * rc, &solved);
-    const real ra = 2 * hydrogen_share * height;
-    const real rb = height - ra;
-
-    const real3 to_b = water->arm[0] + time * (velocity[1] - velocity[0]);
-    const real3 to_c = water->arm[1] + time * (velocity[2] - velocity[0]);
-    const real3 a1 = -hydrogen_share * (to_b + to_c);
-    const real3 z = unit_vector(cross(water->arm[0], water->arm[1]));
-    const real3 x = unit_vector(cross(a1, z));
-    const real3 y = cross(z, x);
-    const real3 b0 = make_real3(dot(x, water->arm[0]), dot(y, water->arm[0]), 0);
-    const real3 c0 = make_real3(dot(x, water->arm[1]), dot(y, water->arm[1]), 0);
-    const real3 b1 = make_real3(dot(x, a1 + to_b), dot(y, a1 + to_b), dot(z, a1 + to_b));
-    const real3 c1 = make_real3(dot(x, a1 + to_c), dot(y, a1 + to_c), dot(z, a1 + to_c));
-
-    const real sin_phi = dot(z, a1) * fast_reciprocal(ra);
-    const real cos_phi = checked_root(1 - sin_phi * sin_phi, &solved);
-    const real sin_psi = (b1.z - c1.z) * fast_reciprocal(2 * rc * cos_phi);
-    const real b2_x = -rc * checked_root(1 - sin_psi * sin_psi, &solved);
-    const real b2_y = -rb * cos_phi - rc * sin_psi * sin_phi;
-    const real c2_y = -rb * cos_phi + rc * sin_psi * sin_phi;
-
-    const real alpha = b2_x * (b0.x - c0.x) + b0.y * b2_y + c0.y * c2_y;
-    const real beta = b2_x * (c0.y - b0.y) + b0.x * b2_y + c0.x * c2_y;
-    const real gamma = b0.x * b1.y - b1.x * b0.y + c0.x * c1.y - c1.x * c0.y;
-    const real norm = alpha * alpha + beta * beta;
-    const real sin_theta = (alpha * gamma - beta * checked_root(norm - gamma * gamma, &solved)) *
-                           fast_reciprocal(norm);
-    const real cos_theta = checked_root(1 - sin_theta * sin_theta, &solved);
-
-    const real3 b_change = ((b2_x * cos_theta - b2_y * sin_theta - b1.x) * x +
-                            (b2_x * sin_theta + b2_y * cos_theta - b1.y) * y) *
-                           fast_reciprocal(time);
-    const real3 c_change = ((-b2_x * cos_theta - c2_y * sin_theta - c1.x) * x +
-                            (-b2_x * sin_theta + c2_y * cos_theta - c1.y) * y) *
-                           fast_reciprocal(time);
-    velocity[0] -= mass_ratio * (b_change + c_change);
-    velocity[1] += b_change;
-    velocity[2] += c_change;
-    return solved;
-}
 
 /// The derivative of a star's squared bond lengths, now `moved`, by an impulse along one old bond.
 INLINE real3 star_response(const RigidGroup* star, const real3* moved, int pulled) {
@@ -126,7 +69,8 @@ INLINE bool constrain_star(const RigidGroup* star, real time, real3* velocity) {
 
 /// False if the atoms move too far for the constraints to be met.
 INLINE bool constrain_group(const RigidGroup* group, real time, real3* velocity) {
-    if (group->is_water) return settle(group, time, velocity);
+    if (group->is_water)
+        return settle(group->arm, group->length, group->inverse_mass, time, velocity);
     return group->size == 1 || constrain_star(group, time, velocity);
 }
 

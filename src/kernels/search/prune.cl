@@ -2,9 +2,6 @@
 #include "kernels/search/entry.h"
 #include "kernels/search/probe.h"
 
-#if CPU_SHAPES
-#include "kernels/search/cpu/keep_near.h"
-#else
 /// Entries that each work-item has in flight, to hide the latency of loading positions.
 #define BATCH PRUNE_BATCH
 
@@ -42,7 +39,6 @@ INLINE int keep_near(Team team, const Probe* probe, GLOBAL const float4* RESTRIC
     }
     return (int)(to - first);
 }
-#endif
 
 KERNEL_RESIDENT(TEAM_GROUP(TUNED_GROUP_SIZE), RESIDENT_GROUPS)
 void prune_pairs(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* RESTRICT positions,

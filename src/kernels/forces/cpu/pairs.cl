@@ -1,49 +1,68 @@
-// Short-range forces on a CPU. Each core has one worker, which takes a contiguous range of
-// clusters.
+// Short-range forces on a CPU. Each core has one worker, which takes cluster after cluster.
+#include "kernels/forces/cpu/private_forces.h"
 #include "kernels/forces/cpu/rounds.h"
 #include "kernels/status.h"
 #include "kernels/sums.h"
 
-/// What a cluster costs besides its entries, in entries.
-enum { CLUSTER_COST = 16 };
+/// A batch holds the usual row at a cut-off of 1 nm, in 17 KB of the fastest cache.
+enum { BATCH_ENTRIES = 384 };
 
-INLINE Cluster load_cluster(Inputs inputs, int index, RowSizes sizes, GLOBAL const uint* entries,
-                            GLOBAL const uint* masks) {
-    const int first = index * CLUSTER_SIZE;
-    const EightAtoms atoms = load_eight_atoms(inputs.positions + first);
-    float8 grid_charges = (float8)(0.0f);
-    if (LJ_PME) {
-        UNROLL
-        for (int i = 0; i < CLUSTER_SIZE; ++i) {
-            grid_charges[i] = inputs.grid_charges[inputs.lj_types[first + i]];
-        }
+/// About 20 us of work.
+enum { CLUSTERS_IN_CHUNK = 8 };
+
+typedef struct {
+    GLOBAL const DeviceBox* box;
+    GLOBAL const float4* positions;
+    GLOBAL const int* lj_types;
+    GLOBAL const float* grid_charges;
+    const LennardJonesTable* table;
+} Inputs;
+
+typedef struct {
+    GLOBAL Force* forces;
+    IntLanes regions;  // that it has touched
+    int region_shift;
+} Outputs;
+
+typedef struct {
+    GLOBAL const uint* entries;
+    GLOBAL const uint* masks;
+    RowSizes sizes;
+} Row;
+
+/// Atoms with Lennard-Jones go first, so that those without, such as hydrogens, meet in twos.
+INLINE void load_cluster(Atom* atoms, Inputs inputs, int first_slot) {
+    int front = 0, back = CLUSTER_SIZE - 1;
+    NO_UNROLL
+    for (int index = 0; index < CLUSTER_SIZE; ++index) {
+        const float4 position = inputs.positions[first_slot + index];
+        const int type = inputs.lj_types[first_slot + index];
+        const Atom atom = {{0.0f, 0.0f, 0.0f},
+                           position.x,
+                           position.y,
+                           position.z,
+                           position.w * COULOMB_PREFACTOR,
+                           LJ_PME ? inputs.grid_charges[type] : 0.0f,
+                           type,
+                           index};
+        const bool has_lennard_jones = type != NO_LENNARD_JONES;
+        atoms[has_lennard_jones ? front : back] = atom;
+        front += has_lennard_jones;
+        back -= !has_lennard_jones;
     }
-    const Cluster cluster = {
-        first,
-        {by_atom(atoms.x, atoms.x), by_atom(atoms.y, atoms.y), by_atom(atoms.z, atoms.z)},
-        by_atom(atoms.w, atoms.w) * COULOMB_PREFACTOR,
-        by_atom(grid_charges, grid_charges),
-        entries,
-        masks,
-        sizes.masked,
-        size_of_row(sizes)};
-    return cluster;
 }
 
-/// Positions count from the cluster's first atom.
-INLINE void finish_cluster(Team team, const Cluster* cluster, const Totals* totals, Inputs inputs,
-                           WorkerForces own, GLOBAL long* sums) {
-    const float8 x = sum_over_partners(totals->forces.x), y = sum_over_partners(totals->forces.y),
-                 z = sum_over_partners(totals->forces.z);
-    GLOBAL const float4* atoms = inputs.positions + cluster->first_slot;
-    Virial virial = {xyz(totals->virial_x.lo + totals->virial_x.hi),
-                     xyz(totals->virial_y.lo + totals->virial_y.hi),
-                     xyz(totals->virial_z.lo + totals->virial_z.hi)};
+/// `positions` and `forces` are the cluster's. The virial counts from its first atom.
+INLINE void finish_cluster(Team team, const Atom* atoms, const Totals* totals,
+                           GLOBAL const float4* positions, GLOBAL Force* forces,
+                           GLOBAL long* sums) {
+    Virial virial = {xyz(sums_of_lanes(totals->virial_x)), xyz(sums_of_lanes(totals->virial_y)),
+                     xyz(sums_of_lanes(totals->virial_z))};
     NO_UNROLL
-    for (int i = 0; i < CLUSTER_SIZE; ++i) {
-        const float4 force = make_float4(x[i], y[i], z[i], 0.0f);
-        add_worker_force(own, cluster->first_slot + i, force);
-        add_to_virial(&virial, xyz(atoms[i] - atoms[0]), xyz(force));
+    for (const Atom* atom = atoms; atom < atoms + CLUSTER_SIZE; ++atom) {
+        const float4 force = sums_of_lanes(atom->force);
+        add_force_alone(forces, atom->index, force);
+        add_to_virial(&virial, xyz(positions[atom->index] - positions[0]), xyz(force));
     }
     if (WITH_VIRIAL) team_add_virial(team, sums, virial);
     if (WITH_ENERGIES) {
@@ -52,85 +71,80 @@ INLINE void finish_cluster(Team team, const Cluster* cluster, const Totals* tota
     }
 }
 
-/// Returns where it stopped: a round that straddles two parts belongs to the earlier one.
-INLINE int work_through(int first, int end, Batch* batch, const Cluster* cluster,
-                        Parameters* parameters, Inputs inputs, WorkerForces own, Totals* totals,
-                        const int part) {
-    while (first < end) {
-        const int rounds = min((end - first + 1) / 2, (int)BATCH_ROUNDS);
-        batch->first = first;
-        batch->entries = cluster->entries + first;
-        measure_batch(batch, cluster, &inputs, rounds);
-        // A row of odd size has met a stale entry beyond its end.
-        if (first + 2 * rounds > cluster->size) {
-            batch->round[rounds - 1].value.s4567cdef = CUTOFF_SQUARED;
-        }
-        if (part != CHARGE_ONLY && !UNIFORM_LJ) {
-            look_up_types(batch, parameters, &inputs, cluster->first_slot, rounds);
-        }
-        evaluate_batch(batch, cluster, parameters, &inputs, totals, rounds, part);
-        apply_batch(batch, own.forces, own.touched, totals, rounds);
-        first += 2 * rounds;
+/// Rows are too short for the processor to see them coming.
+INLINE void prefetch_entries(GLOBAL const uint* row, int first, int end) {
+    enum { WORDS_PER_CACHE_LINE = 16 };
+    NO_UNROLL
+    for (int at = first; at < end; at += WORDS_PER_CACHE_LINE) prefetch_line(row + at);
+}
+
+INLINE int rounds_for(int entries) {
+    return (clamp(entries, 0, (int)BATCH_ENTRIES) + LANE_COUNT - 1) / LANE_COUNT;
+}
+
+/// Meets the cluster with its entries from `first` on. Meanwhile it asks for the same part of the
+/// `next` row, a little at a time, since many requests at once stall the core.
+INLINE void run_batch(Atom* atoms, int first_slot, Row row, int first, GLOBAL const uint* next,
+                      Inputs inputs, Outputs* outputs, Totals* totals) {
+    const int count = min(size_of_row(row.sizes) - first, (int)BATCH_ENTRIES);
+    const RoundCounts counts = {rounds_for(row.sizes.masked - first),
+                                rounds_for(row.sizes.masked + row.sizes.lennard_jones - first),
+                                rounds_for(count)};
+    Round batch[BATCH_ENTRIES / LANE_COUNT];
+    outputs->regions |= gather_partners(batch, row.entries + first, count, inputs.positions,
+                                        inputs.box, outputs->region_shift);
+    if (!UNIFORM_LJ || LJ_PME)
+        gather_types(batch, counts.lennard_jones, inputs.lj_types, inputs.grid_charges);
+    NO_UNROLL
+    for (int round = 0, at = first; round < counts.masked; ++round, at += LANE_COUNT)
+        batch[round].masks = load_ints(row.masks + at, row.sizes.masked - at, 0);
+    NO_UNROLL
+    for (int i = 0; i < CLUSTER_SIZE; i += ATOMS_AT_ONCE) {
+        prefetch_entries(next + first, count * i / CLUSTER_SIZE,
+                         count * (i + ATOMS_AT_ONCE) / CLUSTER_SIZE);
+        meet_batch(atoms + i, batch, counts, inputs.table, totals);
     }
-    return first;
-}
-
-INLINE int cost_of(RowSizes row) {
-    const int entries = size_of_row(row);
-    return entries == 0 ? 0 : entries + (row.masked + row.lennard_jones) / 4 + CLUSTER_COST;
-}
-
-/// The clusters of one of so many shares, such that all have as much to do.
-INLINE int2 range_of(GLOBAL const RowSizes* sizes, int clusters, int share, int shares) {
-    long total = 0;
-    for (int cluster = 0; cluster < clusters; ++cluster) total += cost_of(sizes[cluster]);
-    const long from = total * share / shares;
-    const long to = total * (share + 1) / shares;
-    long before = 0;
-    int cluster = 0;
-    while (before < from) before += cost_of(sizes[cluster++]);
-    const int first = cluster;
-    while (before < to) before += cost_of(sizes[cluster++]);
-    return make_int2(first, cluster);
+    scatter_forces(batch, counts.all, outputs->forces, inputs.positions[first_slot], totals);
 }
 
 KERNEL(1)
 void pair_forces(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* RESTRICT positions,
                  GLOBAL const int* RESTRICT lj_types, GLOBAL const float2* RESTRICT lj_table,
-                 GLOBAL const float* RESTRICT grid_charges, int clusters, int capacity,
-                 int mask_capacity, GLOBAL const RowSizes* RESTRICT sizes,
+                 GLOBAL const float* RESTRICT grid_charges, int first_cluster, int clusters,
+                 int capacity, int mask_capacity, GLOBAL const RowSizes* RESTRICT sizes,
                  GLOBAL const uint* RESTRICT entries, GLOBAL const uint* RESTRICT masks,
                  GLOBAL Force* RESTRICT forces, GLOBAL Force* RESTRICT private_forces,
-                 GLOBAL int* RESTRICT touched, int blocks, GLOBAL long* sums, int slice, int slices,
-                 GLOBAL Status* status, int step_offset) {
+                 GLOBAL Worker* workers, int slots, GLOBAL long* sums, GLOBAL Status* status,
+                 int step_offset) {
     if (global_id() == 0) halt_if_outrun(status, step_offset);
     DECLARE_TEAM(team);
-    const Inputs inputs = {box, positions, lj_types, lj_table, grid_charges};
-    const WorkerForces own = forces_of_worker(global_id(), forces, private_forces, touched, blocks);
-    Parameters parameters;
-    for (int type = 0; type < LJ_TYPES; ++type) parameters.first_slot[type] = NO_SLOT;
-    Batch batch;
-
-    const int2 range =
-        range_of(sizes, clusters, global_id() * slices + slice, global_size() * slices);
-    for (int index = range.x; index < range.y; ++index) {
-        const RowSizes row = sizes[index];
-        if (cost_of(row) == 0) continue;
-        const Cluster cluster = load_cluster(inputs, index, row, entries + (long)index * capacity,
-                                             masks + (long)index * mask_capacity);
-        if (index + 1 < range.y) {
-            prefetch_row(cluster.entries + capacity, size_of_row(sizes[index + 1]));
-            prefetch_row(cluster.masks + mask_capacity, sizes[index + 1].masked);
+    LennardJonesTable table;
+    load_table(&table, lj_table);
+    const Inputs inputs = {box, positions, lj_types, grid_charges, &table};
+    Outputs outputs = {forces_of_worker(global_id(), forces, private_forces, slots), 0,
+                       region_shift(slots)};
+    Work work = {workers, clusters - first_cluster, CLUSTERS_IN_CHUNK, 0};
+    for (int2 chunk = claim_chunk(&work); chunk.x < chunk.y; chunk = claim_chunk(&work)) {
+        NO_UNROLL
+        for (int cluster = first_cluster + chunk.x; cluster < first_cluster + chunk.y; ++cluster) {
+            const Row row = {entries + (long)cluster * capacity,
+                             masks + (long)cluster * mask_capacity, sizes[cluster]};
+            if (size_of_row(row.sizes) == 0) continue;
+            const int first_slot = cluster * CLUSTER_SIZE;
+            Atom atoms[CLUSTER_SIZE];
+            load_cluster(atoms, inputs, first_slot);
+            prefetch_line(row.masks + mask_capacity);
+            Totals totals = {0};
+            NO_UNROLL
+            for (int first = 0; first < size_of_row(row.sizes); first += BATCH_ENTRIES)
+                run_batch(atoms, first_slot, row, first, row.entries + capacity, inputs, &outputs,
+                          &totals);
+            finish_cluster(team, atoms, &totals, positions + first_slot,
+                           outputs.forces + first_slot, sums);
+            outputs.regions |= 1 << (first_slot >> outputs.region_shift);
         }
-        Totals totals = {0};
-        int at = work_through(0, row.masked, &batch, &cluster, &parameters, inputs, own, &totals,
-                              MASKED);
-        at = work_through(at, row.masked + row.lennard_jones, &batch, &cluster, &parameters, inputs,
-                          own, &totals, LENNARD_JONES);
-        if (HAS_CHARGE_ONLY_ATOMS) {
-            work_through(at, cluster.size, &batch, &cluster, &parameters, inputs, own, &totals,
-                         CHARGE_ONLY);
-        }
-        finish_cluster(team, &cluster, &totals, inputs, own, sums);
     }
+    uint regions = 0;
+    for (int lane = 0; lane < LANE_COUNT; ++lane) regions |= outputs.regions[lane];
+    finish_work(&work, regions);
 }

@@ -1,175 +1,157 @@
 #pragma once
 
-// A round meets a cluster with two entries of its row. Rounds go through short loops in batches,
-// since one long loop would leave the processor waiting on its chain of dependencies. Each loop is
-// a function that is not inlined, which gives it all the registers.
+// A round has an entry of a cluster's row in each lane. A batch of rounds is gathered, meets the
+// cluster two atoms at a time, whose forces so stay in registers, and is scattered. Each of these
+// loops is a function that is not inlined, which gives it all the registers.
 
-#include "kernels/eight_atoms.h"
-#include "kernels/forces/cpu/lanes.h"
-#include "kernels/forces/cpu/private_forces.h"
+#include "kernels/force_array.h"
+#include "kernels/forces/cpu/lj_table.h"
+#include "kernels/search/cpu/entries.h"
 
-enum { BATCH_ROUNDS = 32 };
+typedef IntLanes Condition;
+#define real Lanes
+#define real3 Lanes3
+#define pair_rsqrt rsqrt_of_lanes
+#define pair_quotient(above, below) ((above) / (below))
+#include "kernels/forces/pair_interaction.h"
+#undef real
+#undef real3
 
-typedef struct {
-    GLOBAL const DeviceBox* box;
-    GLOBAL const float4* positions;
-    GLOBAL const int* lj_types;
-    GLOBAL const float2* lj_table;
-    GLOBAL const float* grid_charges;
-} Inputs;
-
-typedef struct {
-    int first_slot;
-    Lanes3 positions;
-    Lanes charges;  // with the prefactor
-    Lanes grid_charges;
-    GLOBAL const uint* entries;
-    GLOBAL const uint* masks;
-    int masked, size;
-} Cluster;
-
-/// A cluster's parameters with each type of partner, looked up when it first meets that type.
-typedef struct {
-    float8 six_c6[LJ_TYPES], twelve_c12[LJ_TYPES];
-    int first_slot[LJ_TYPES];
-} Parameters;
+/// On a Zen 5, one atom at a time is 6% slower with AVX-512, and four are 10% slower with AVX2.
+enum { ATOMS_AT_ONCE = 2 };
 
 typedef struct {
+    Lanes3 force;
+    float x, y, z;
+    float charge;  // with the prefactor
+    float grid_charge;
+    int lj_type;
+    int index;  // in the cluster
+} Atom;
+
+typedef struct {
+    Lanes4 partners;
     Lanes3 forces;
-    float8 virial_x, virial_y, virial_z;  // of the two partners
+    Offsets slots, lj_types;
+    IntLanes masks;
+    Lanes grid_charges;
+} Round;
+
+/// Where the parts of a row end in a batch. A round that straddles two belongs to the earlier.
+typedef struct {
+    int masked, lennard_jones, all;
+} RoundCounts;
+
+typedef struct {
+    Lanes3 virial_x, virial_y, virial_z;  // of the partners
     Lanes coulomb_energy, lj_energy;
 } Totals;
 
-typedef struct {
-    Lanes3 separations;
-    Lanes value;  // r^2, until the force over r replaces it
-    float8 partners;
-} Round;
-
-typedef struct {
-    Round round[BATCH_ROUNDS];
-    int lj_types[2 * BATCH_ROUNDS];
-    int first;  // its place in the row
-    GLOBAL const uint* entries;
-} Batch;
-
-INLINE Lanes3 separations(const Cluster* cluster, float8 partners) {
-    const Lanes3 own = cluster->positions, other = positions_by_partner(partners);
-    const Lanes3 d = {own.x - other.x, own.y - other.y, own.z - other.z};
-    return d;
+/// Lanes beyond the `count` entries repeat the round's first, far away. Returns the regions of the
+/// slots.
+NOT_INLINE IntLanes gather_partners(Round* RESTRICT round, GLOBAL const uint* RESTRICT entries,
+                                    int count, GLOBAL const float4* RESTRICT positions,
+                                    GLOBAL const DeviceBox* RESTRICT box, int region_shift) {
+    IntLanes regions = 0;
+    NO_UNROLL
+    for (; count > 0; count -= LANE_COUNT, entries += LANE_COUNT, ++round) {
+        const IntLanes named = load_ints(entries, count, entries[0]);
+        regions |= (IntLanes)(1) << ((named & (int)ENTRY_SLOT_MASK) >> region_shift);
+        Lanes4 partners = gather_images(named, positions, box, &round->slots);
+        partners.x = LANE_NUMBERS < count ? partners.x : -(float)PADDING_POSITION;
+        round->partners = partners;
+        round->forces.x = round->forces.y = round->forces.z = 0.0f;
+    }
+    return regions;
 }
 
-INLINE int prepare_type(Parameters* parameters, Inputs inputs, int first_slot, uint partner) {
-    const int type = inputs.lj_types[partner];
-    if (parameters->first_slot[type] != first_slot) {
-        parameters->first_slot[type] = first_slot;
+NOT_INLINE void gather_types(Round* RESTRICT round, int rounds, GLOBAL const int* RESTRICT lj_types,
+                             GLOBAL const float* RESTRICT grid_charges) {
+    NO_UNROLL
+    for (const Round* end = round + rounds; round < end; ++round) {
         UNROLL
-        for (int i = 0; i < CLUSTER_SIZE; ++i) {
-            const float2 lj = inputs.lj_table[inputs.lj_types[first_slot + i] * LJ_TYPES + type];
-            ((float*)&parameters->six_c6[type])[i] = lj.x;
-            ((float*)&parameters->twelve_c12[type])[i] = lj.y;
+        for (int lane = 0; lane < LANE_COUNT; ++lane) {
+            // Four floats to a slot are also its four bytes here.
+            const int type =
+                *(GLOBAL const int*)((GLOBAL const char*)lj_types + round->slots.of_lane[lane]);
+            round->lj_types.of_lane[lane] = type;
+            if (LJ_PME) ((float*)&round->grid_charges)[lane] = grid_charges[type];
         }
     }
-    return type;
 }
 
-NOT_INLINE void look_up_types(Batch* RESTRICT batch, Parameters* RESTRICT parameters,
-                              const Inputs* RESTRICT inputs, int first_slot, int rounds) {
-    NO_UNROLL
-    for (int at = 0; at < 2 * rounds; ++at) {
-        const uint slot = entry_slot(batch->entries[at]);
-        batch->lj_types[at] = prepare_type(parameters, *inputs, first_slot, slot);
-    }
-}
-
-NOT_INLINE void measure_batch(Batch* RESTRICT batch, const Cluster* RESTRICT cluster,
-                              const Inputs* RESTRICT inputs, int rounds) {
-    GLOBAL const uint* entries = batch->entries;
-    NO_UNROLL
-    for (Round* round = batch->round; round < batch->round + rounds; ++round, entries += 2) {
-        const float8 partners = images_of(entries[0], entries[1], inputs->positions, inputs->box);
-        const Lanes3 d = separations(cluster, partners);
-        if (HAS_CHARGES) round->partners = partners;
-        round->separations = d;
-        round->value = squared_distance(d);
-    }
-}
-
-INLINE Pair make_pair(const Batch* batch, int round, const Cluster* cluster,
-                      const Parameters* parameters, Inputs inputs, const int part) {
-    const bool has_types = part != CHARGE_ONLY && !UNIFORM_LJ;
-    const int one = has_types ? batch->lj_types[2 * round] : 1;
-    const int other = has_types ? batch->lj_types[2 * round + 1] : 1;
-    Pair pair = {cluster->charges * charges_by_partner(batch->round[round].partners),
-                 (Lanes)(UNIFORM_SIX_C6), (Lanes)(UNIFORM_TWELVE_C12), (Lanes)(0.0f), (int16)(0)};
-    if (has_types) {
-        pair.six_c6 = by_atom(parameters->six_c6[one], parameters->six_c6[other]);
-        pair.twelve_c12 = by_atom(parameters->twelve_c12[one], parameters->twelve_c12[other]);
-    }
-    if (LJ_PME && part != CHARGE_ONLY) {
-        pair.grid_c6 = cluster->grid_charges *
-                       by_partner(inputs.grid_charges[one], inputs.grid_charges[other]);
-    }
+INLINE Pair make_pair(const Atom* atom, const Round* round, const LennardJonesTable* table,
+                      const int part) {
+    LennardJones lj = {UNIFORM_SIX_C6, UNIFORM_TWELVE_C12};
+    if (part != CHARGE_ONLY && !UNIFORM_LJ) lj = look_up(table, atom->lj_type, &round->lj_types);
+    const Pair pair = {
+        atom->charge * round->partners.w, lj.six_c6, lj.twelve_c12,
+        atom->grid_charge * round->grid_charges,
+        part == MASKED ? (round->masks & (MASK_EXCLUDED << atom->index)) != 0 : (Condition)(0)};
     return pair;
 }
 
-INLINE int16 masks_by_partner(const Cluster* cluster, int at) {
-    const int4 one = (int4)((int)cluster->masks[at]);
-    const int4 other = (int4)(at + 1 < cluster->masked ? (int)cluster->masks[at + 1] : 0);
-    return (int16)(one, other, one, other);
-}
-
-INLINE void evaluate_rounds(Batch* batch, const Cluster* cluster, const Parameters* parameters,
-                            Inputs inputs, Totals* totals, int rounds, const int part) {
+INLINE void meet_rounds(const Atom* atoms, Lanes3* on_atoms, Round* round, const Round* end,
+                        const LennardJonesTable* table, Totals* RESTRICT totals, const int part) {
     NO_UNROLL
-    for (int round = 0; round < rounds; ++round) {
-        const Lanes r2 = batch->round[round].value;
-        Pair pair = make_pair(batch, round, cluster, parameters, inputs, part);
-        int16 counts = r2 < CUTOFF_SQUARED;
-        if (part == MASKED) {
-            const int16 masks = masks_by_partner(cluster, batch->first + 2 * round);
-            pair.excluded = (masks & (LANE_ATOM_BITS * (int)MASK_EXCLUDED)) != 0;
-            counts &= (masks & (LANE_ATOM_BITS * (int)MASK_ABSENT)) == 0;
+    for (; round < end; ++round) {
+        Lanes3 on_partners = round->forces;
+        UNROLL
+        for (int i = 0; i < ATOMS_AT_ONCE; ++i) {
+            const Atom* atom = atoms + i;
+            const Lanes3 d = {round->partners.x - atom->x, round->partners.y - atom->y,
+                              round->partners.z - atom->z};
+            const Lanes r2 = squared_distance(d);
+            Condition counts = r2 < CUTOFF_SQUARED;
+            if (part == MASKED) counts &= (round->masks & (MASK_ABSENT << atom->index)) == 0;
+            const Interaction result =
+                interact(make_pair(atom, round, table, part), r2, part != CHARGE_ONLY);
+            const Lanes force = counts ? result.force : 0.0f;
+            add_scaled(&on_partners, force, d);
+            add_scaled(&on_atoms[i], -force, d);
+            if (WITH_ENERGIES) {
+                totals->coulomb_energy += counts ? result.coulomb_energy : 0.0f;
+                totals->lj_energy += counts ? result.lj_energy : 0.0f;
+            }
         }
-        const Interaction result = interact(pair, r2, part != CHARGE_ONLY);
-        batch->round[round].value = counts ? result.force : 0.0f;
-        if (WITH_ENERGIES) {
-            totals->coulomb_energy += counts ? result.coulomb_energy : 0.0f;
-            totals->lj_energy += counts ? result.lj_energy : 0.0f;
-        }
+        round->forces = on_partners;
     }
 }
 
-NOT_INLINE void evaluate_batch(Batch* RESTRICT batch, const Cluster* RESTRICT cluster,
-                               const Parameters* RESTRICT parameters, const Inputs* RESTRICT inputs,
-                               Totals* RESTRICT totals, int rounds, int part) {
-    if (part == MASKED) {
-        evaluate_rounds(batch, cluster, parameters, *inputs, totals, rounds, MASKED);
-    } else if (part == LENNARD_JONES || !HAS_CHARGE_ONLY_ATOMS) {
-        evaluate_rounds(batch, cluster, parameters, *inputs, totals, rounds, LENNARD_JONES);
-    } else {
-        evaluate_rounds(batch, cluster, parameters, *inputs, totals, rounds, CHARGE_ONLY);
-    }
+/// Without RESTRICT, the atoms are read where they are used, which costs no register.
+NOT_INLINE void meet_batch(Atom* atoms, Round* batch, RoundCounts counts,
+                           const LennardJonesTable* table, Totals* RESTRICT totals) {
+    Lanes3 on_atoms[ATOMS_AT_ONCE];
+    UNROLL
+    for (int i = 0; i < ATOMS_AT_ONCE; ++i) on_atoms[i] = atoms[i].force;
+    const bool has_lennard_jones = !HAS_CHARGE_ONLY_ATOMS || atoms->lj_type != NO_LENNARD_JONES;
+    Round* unmasked = batch + counts.masked;
+    Round* charge_only = has_lennard_jones ? batch + counts.lennard_jones : unmasked;
+    meet_rounds(atoms, on_atoms, batch, unmasked, table, totals, MASKED);
+    meet_rounds(atoms, on_atoms, unmasked, charge_only, table, totals, LENNARD_JONES);
+    if (HAS_CHARGE_ONLY_ATOMS)
+        meet_rounds(atoms, on_atoms, charge_only, batch + counts.all, table, totals, CHARGE_ONLY);
+    UNROLL
+    for (int i = 0; i < ATOMS_AT_ONCE; ++i) atoms[i].force = on_atoms[i];
 }
 
-NOT_INLINE void apply_batch(const Batch* RESTRICT batch, GLOBAL Force* RESTRICT forces,
-                            GLOBAL int* RESTRICT touched, Totals* RESTRICT totals, int rounds) {
-    const WorkerForces own = {forces, touched};
-    GLOBAL const uint* entries = batch->entries;
+/// Positions in the virial count from `origin`.
+NOT_INLINE void scatter_forces(const Round* RESTRICT round, int rounds,
+                               GLOBAL Force* RESTRICT forces, float4 origin,
+                               Totals* RESTRICT totals) {
     NO_UNROLL
-    for (const Round* round = batch->round; round < batch->round + rounds; ++round, entries += 2) {
-        const Lanes3 d = round->separations;
-        const Lanes3 on_atoms = {round->value * d.x, round->value * d.y, round->value * d.z};
-        totals->forces.x += on_atoms.x;
-        totals->forces.y += on_atoms.y;
-        totals->forces.z += on_atoms.z;
-        const float8 by_partners = sum_over_atoms(on_atoms);
-        add_worker_force(own, entry_slot(entries[0]), -by_partners.lo);
-        add_worker_force(own, entry_slot(entries[1]), -by_partners.hi);
+    for (const Round* end = round + rounds; round < end; ++round) {
+        float4 rows[LANE_COUNT];
+        out_of_lanes(round->forces, round->forces.z, rows);
+        UNROLL
+        for (int lane = 0; lane < LANE_COUNT; ++lane) {
+            const size_t bytes = round->slots.of_lane[lane] * (sizeof(Force) / 4);
+            accumulate((GLOBAL Force*)((GLOBAL char*)forces + bytes), to_force(rows[lane]));
+        }
         if (WITH_VIRIAL) {
-            totals->virial_x += d.x.s00004444 * by_partners;
-            totals->virial_y += d.y.s00004444 * by_partners;
-            totals->virial_z += d.z.s00004444 * by_partners;
+            add_scaled(&totals->virial_x, round->partners.x - origin.x, round->forces);
+            add_scaled(&totals->virial_y, round->partners.y - origin.y, round->forces);
+            add_scaled(&totals->virial_z, round->partners.z - origin.z, round->forces);
         }
     }
 }

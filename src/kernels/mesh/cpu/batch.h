@@ -2,7 +2,7 @@
 
 // The stencils of a cluster of slots, computed side by side in OpenCL's vectors.
 
-#include "kernels/eight_atoms.h"
+#include "kernels/cpu/eight_atoms.h"
 #include "kernels/mesh/place.h"
 
 #define real float8

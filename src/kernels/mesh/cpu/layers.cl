@@ -31,7 +31,7 @@ INLINE bool reaches_layer(GLOBAL const float4* cluster, Cell cell, Patch patch, 
     const int8 first = places_along(load_eight_atoms(cluster).z * cell.inverse.z, patch, 2).first;
     const int8 ahead = first + (ORDER - 1 - layer.begin);
     const int8 wrapped = ahead < 0 ? ahead + GRID_Z : ahead >= GRID_Z ? ahead - GRID_Z : ahead;
-    return lane_bits(wrapped < planes + ORDER - 1) != 0;
+    return true_of_eight(wrapped < planes + ORDER - 1) != 0;
 }
 
 /// Each work-item looks at every atom and writes only its own layer of planes. So every point gets

@@ -2,7 +2,9 @@
 
 // The search on a CPU takes a run of slots a cluster at a time, with sets of atoms as bit masks.
 
-#include "kernels/search/cpu/eight_probes.h"
+#include "kernels/cpu/eight_atoms.h"
+#include "kernels/cpu/lanes.h"
+#include "kernels/search/probe.h"
 
 /// For each 4-bit mask, the indices of its set bits.
 CONSTANT uint set_bits[16][4] = {{0},    {0},       {1},       {0, 1},      {2},    {0, 2},
@@ -11,8 +13,16 @@ CONSTANT uint set_bits[16][4] = {{0},    {0},       {1},       {0, 1},      {2},
 
 typedef uint4 __attribute__((aligned(4))) FourEntries;
 
-INLINE int lowest_bit(uint bits) {
-    return (int)popcount((bits & (0u - bits)) - 1);
+/// reaches() for eight positions that count from the probe's origin: a bit for each.
+INLINE uint reached_among(const Probe* probe, EightAtoms j) {
+    float8 nearest = (float8)(0.0f);
+    UNROLL
+    for (int i = 1; i < CLUSTER_SIZE; ++i) {
+        const float4 atom = probe->atoms[i];
+        const float8 value = atom.x * j.x + (atom.y * j.y + (atom.z * j.z + atom.w));
+        nearest = value < nearest ? value : nearest;
+    }
+    return true_of_eight(j.x * j.x + (j.y * j.y + (j.z * j.z + nearest)) < probe->radius_squared);
 }
 
 /// The candidates whose index is in the range of the cluster's exclusions.
@@ -25,7 +35,7 @@ INLINE uint suspects_among(const Search* search, int first_slot) {
         const ExclusionRange range = search->memory->exclusions[i];
         suspect |= atoms - (uint)range.lowest <= range.span;
     }
-    return lane_bits(suspect);
+    return true_of_eight(suspect);
 }
 
 /// Appends the candidates that need an exclusion mask, and returns their bits.
@@ -33,7 +43,7 @@ INLINE uint append_masked(const Search* search, Row* row, uint suspects, int fir
                           int image) {
     uint masked = 0;
     for (; suspects != 0; suspects &= suspects - 1) {
-        const int lane = lowest_bit(suspects), slot = first_slot + lane;
+        const int lane = first_true_lane(suspects), slot = first_slot + lane;
         const uint mask =
             mask_of(search, slot, image, search->exclusions.atom_info[slot].atom, true);
         if (mask == 0) continue;
@@ -65,11 +75,11 @@ INLINE void append_plain(Row* row, uint front, uint back, uint first_entry) {
     }
     for (; front != 0; front &= front - 1) {
         const int at = sizes->lennard_jones++;
-        if (at < row->capacity) row->outer[at] = first_entry + lowest_bit(front);
+        if (at < row->capacity) row->outer[at] = first_entry + first_true_lane(front);
     }
     for (; back != 0; back &= back - 1) {
         const int at = row->capacity - ++sizes->charge_only;
-        if (at >= 0) row->outer[at] = first_entry + lowest_bit(back);
+        if (at >= 0) row->outer[at] = first_entry + first_true_lane(back);
     }
 }
 
@@ -89,7 +99,7 @@ INLINE void consider_runs(Team team, const Search* search, const Probe* probe, R
         if (first == own_slot) suspects = near;
         if (suspects != 0) near &= ~append_masked(search, row, suspects, first, image);
         const uint with_lennard_jones =
-            lane_bits(*(GLOBAL const int8*)(search->lj_types + first) != (int)NO_LENNARD_JONES);
+            true_of_eight(*(GLOBAL const int8*)(search->lj_types + first) != (int)NO_LENNARD_JONES);
         append_plain(row, near & with_lennard_jones, near & ~with_lennard_jones,
                      make_entry(first, image));
     }

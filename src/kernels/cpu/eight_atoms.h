@@ -1,8 +1,8 @@
 #pragma once
 
-// Eight atoms side by side, for the CPU's kernels.
+// A cluster's atoms side by side.
 
-#include "kernels/search/entry.h"
+#include "kernels/layout.h"
 
 typedef struct {
     float8 x, y, z, w;
@@ -20,19 +20,4 @@ INLINE EightAtoms side_by_side(float8 first, float8 second, float8 third, float8
 INLINE EightAtoms load_eight_atoms(GLOBAL const float4* atoms) {
     return side_by_side((float8)(atoms[0], atoms[4]), (float8)(atoms[1], atoms[5]),
                         (float8)(atoms[2], atoms[6]), (float8)(atoms[3], atoms[7]));
-}
-
-/// The positions and charges of the images that two entries of a pair list name.
-INLINE float8 images_of(uint one, uint other, GLOBAL const float4* positions,
-                        GLOBAL const DeviceBox* box) {
-    return (float8)(positions[entry_slot(one)], positions[entry_slot(other)]) +
-           (float8)(box->image_shifts[one >> ENTRY_SLOT_BITS],
-                    box->image_shifts[other >> ENTRY_SLOT_BITS]);
-}
-
-/// Rows are too short for the processor to see them coming.
-INLINE void prefetch_row(GLOBAL const uint* row, int count) {
-    enum { WORDS_PER_CACHE_LINE = 16 };
-    NO_UNROLL
-    for (int at = 0; at < count; at += WORDS_PER_CACHE_LINE) prefetch_line(row + at);
 }
