@@ -5,10 +5,12 @@
 #include <bit>
 #include <map>
 #include <mutex>
+#include <thread>
 #include <utility>
 
 #include "gpu/backend.h"
 #include "opencl/program.h"
+#include "support/compiling.h"
 
 namespace tessera::opencl {
 namespace {
@@ -75,6 +77,14 @@ double seconds_of(cl_event event) {
     return end > start ? 1e-9 * static_cast<double>(end - start) : 0.0;
 }
 
+/// For a launch with nothing before it: what precedes its start is compiling.
+void wait_for_compiler(const std::string& kernel, cl_command_queue queue, cl_event launch) {
+    const Compiling compiling(kernel);
+    check(clFlush(queue), "submitting work");
+    while (query<cl_int>(clGetEventInfo, launch, CL_EVENT_COMMAND_EXECUTION_STATUS) > CL_RUNNING)
+        std::this_thread::sleep_for(std::chrono::microseconds(200));
+}
+
 class Executable final : public gpu::Executable {
 public:
     Executable(Context& context, const Plan& plan, double timing_overhead)
@@ -105,8 +115,12 @@ public:
         cl_command_queue queue = context_.timed_queue();
         std::vector<std::pair<int, EventHandle>> events;
         const auto time = [&](const Plan::Node& node, cl_kernel kernel) {
+            const auto* launch = std::get_if<Plan::Launch>(&node.work);
+            const bool compiles = launch != nullptr && take_first_launch(*launch->kernel);
+            if (compiles) check(clFinish(queue), "waiting for the device");
             cl_event event = nullptr;
             std::visit(Enqueue{queue, kernel, &event}, node.work);
+            if (compiles) wait_for_compiler(launch->kernel->name, queue, event);
             if (event != nullptr) events.emplace_back(static_cast<int>(node.phase), event);
         };
         for (std::size_t index = 0; index < kernels_.size(); ++index) {

@@ -1,12 +1,15 @@
 #include "opencl/program.h"
 
 #include <array>
+#include <atomic>
 #include <cstdlib>
+#include <mutex>
 
 #include "gpu/backend.h"
 #include "gpu/background_build.h"
 #include "gpu/kernel_cache.h"
 #include "opencl/nvidia.h"
+#include "support/compiling.h"
 #include "support/format.h"
 
 namespace tessera::opencl {
@@ -17,6 +20,7 @@ using SharedProgram = std::shared_ptr<std::remove_pointer_t<cl_program>>;
 struct Kernel final : gpu::Kernel {
     SharedProgram program;
     const AddressBook* addresses = nullptr;  // set if the kernel takes raw addresses
+    mutable std::atomic<bool> awaits_compiler = false;
 };
 
 struct Built {
@@ -52,6 +56,7 @@ private:
         };
         auto kernel = std::make_shared<Kernel>();
         kernel->program = built_.get().handle;
+        kernel->awaits_compiler = device_.is_pocl();
         if (built_.get().takes_addresses) {
             kernel->addresses = &context_.addresses();
         } else if (device_.info.capabilities.raw_addresses) {
@@ -180,6 +185,13 @@ Built through_cache(const Context& context, const FoundDevice& device,
     return {std::move(program), edits_ptx};
 }
 
+/// PoCL keeps its own cache, and asking it for a binary would compile every kernel once more.
+Built through_pocl(const Context& context, const FoundDevice& device,
+                   const gpu::KernelSource& source) {
+    const Compiling compiling(source.name);
+    return {from_source(context, device, source)};
+}
+
 }  // namespace
 
 gpu::Prelude prelude_for(const FoundDevice& device) {
@@ -196,18 +208,25 @@ std::shared_ptr<gpu::Program> build_program(const Context& context, const FoundD
                                             const gpu::KernelSource& source,
                                             const std::function<void()>& on_failed_edit) {
     const auto build = [&context, &device, source] {
-        // PoCL keeps its own cache, and asking it for a binary would compile every kernel once
-        // more.
-        Built built = device.is_pocl() ? Built{from_source(context, device, source)}
+        Built built = device.is_pocl() ? through_pocl(context, device, source)
                                        : through_cache(context, device, source);
         context.addresses().suspect_moves();
         return built;
     };
+    // It waits for the program's first use, which may never come.
+    const auto build_alone = [build] {
+        static std::mutex turn;
+        const std::lock_guard lock(turn);
+        return build();
+    };
     std::shared_future<Built> built = device.info.capabilities.compiles_in_background
                                           ? gpu::build_in_background(build)
-                                          : std::async(std::launch::deferred, build);
-    if (!device.info.capabilities.compiles_in_background) built.get();
+                                          : std::async(std::launch::deferred, build_alone);
     return std::make_shared<Program>(context, device, source, std::move(built), on_failed_edit);
+}
+
+bool take_first_launch(const gpu::Kernel& kernel) {
+    return dynamic_cast<const Kernel&>(kernel).awaits_compiler.exchange(false);
 }
 
 KernelHandle bind(const gpu::Kernel& kernel, const std::vector<gpu::Value>& arguments) {

@@ -14,6 +14,9 @@ std::shared_ptr<gpu::Program> build_program(const Context& context, const FoundD
                                             const gpu::KernelSource& source,
                                             const std::function<void()>& on_failed_edit);
 
+/// True once for each kernel of PoCL, which finishes compiling it at its first launch.
+bool take_first_launch(const gpu::Kernel& kernel);
+
 /// A new kernel object, with these arguments set.
 KernelHandle bind(const gpu::Kernel& kernel, const std::vector<gpu::Value>& arguments);
 

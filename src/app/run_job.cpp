@@ -14,6 +14,7 @@
 #include "output/process.h"
 #include "plumed/plumed.h"
 #include "run/ensemble.h"
+#include "support/compiling.h"
 #include "support/errors.h"
 #include "support/format.h"
 
@@ -97,6 +98,7 @@ void allow_many_open_files() {
 
 ExitStatus carry_out(const std::vector<RunJob>& jobs, const run::ExchangeOptions& exchange) {
     exit_on_stop_signals();
+    if (mpi::Session::world().is_root()) Compiling::show_to_user();
     if (jobs.size() > 1) {
         std::ranges::for_each(jobs, require_no_bias);
         require_own_outputs(jobs);

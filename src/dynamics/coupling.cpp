@@ -136,6 +136,7 @@ Coupling::Coupling(domain::Domain& domain, const System& system, const Settings&
                                            .set("SLOTS_PER_ITEM", slots_per_summing_item(domain)));
     coupling_ = domain.device.compile(
         "dynamics/couple.cl", gpu::Constants(constants)
+                                  .set("HAS_BAROSTAT", settings.barostat.method != Barostat::none)
                                   .set("SCALES_ATOMS", settings.driving.scales_atoms)
                                   .set("SKIPS_FROZEN", barostat_skips_frozen(system, settings)));
     const std::vector<HeatBath>& baths = settings.thermostat.baths;

@@ -142,11 +142,11 @@ void ListedForces::add_forces(gpu::Plan& plan, const StepWorkload& workload,
                                                   {"coefficient_rows", coefficient_rows_},
                                                   {"splines", splines_},
                                                   {"step_offset", step_offset}};
-    gpu::Program& program = program_(workload);
+    const auto kernel = program_(workload).kernel("listed_forces");
     if (private_forces_) {
-        private_forces_->launch(plan, Phase::bonded, program, "listed_forces", arguments);
+        private_forces_->launch(plan, Phase::bonded, kernel, arguments);
     } else {
-        domain_.launch(plan, Phase::bonded, program.kernel("listed_forces"), entries_, arguments);
+        domain_.launch(plan, Phase::bonded, kernel, entries_, arguments);
     }
 }
 

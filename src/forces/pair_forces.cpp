@@ -216,14 +216,14 @@ void PairForces::add_forces(gpu::Plan& plan, const search::PairList& list,
     const int end = busy.first + (busy.end - busy.first) * (slice.index + 1) / slice.count;
     std::vector<gpu::Argument> arguments = arguments_for(list, end);
     arguments.insert(arguments.end(), {{"first_cluster", first}, {"step_offset", step_offset}});
+    const auto kernel = program_(workload).kernel("pair_forces");
     if (private_forces_) {
-        private_forces_->launch(plan, gpu::Phase::pairs, program_(workload), "pair_forces",
-                                arguments);
+        private_forces_->launch(plan, gpu::Phase::pairs, kernel, arguments);
     } else {
         const std::size_t team_size = domain_.device.capabilities().team_size;
         arguments.emplace_back("rows_are_sparse", int{list.is_of_halo()});
-        domain_.launch(plan, gpu::Phase::pairs, program_(workload).kernel("pair_forces"),
-                       (end - first) * teams_per_row_ * team_size, arguments);
+        domain_.launch(plan, gpu::Phase::pairs, kernel, (end - first) * teams_per_row_ * team_size,
+                       arguments);
     }
 
     if (!workload.energies || !group_energies_ || slice.index > 0) return;

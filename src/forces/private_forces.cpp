@@ -20,16 +20,19 @@ PrivateForces::PrivateForces(const domain::Domain& domain)
       workers_(std::clamp(domain.atoms.owned_slots / least_slots_per_worker, 1,
                           domain.device.capabilities().compute_units)),
       forces_(domain.device, domain.atoms.force_bytes() * domain.atoms.slots * (workers_ - 1)),
-      records_(domain.device, worker_record_bytes * workers_) {}
+      records_(domain.device, worker_record_bytes * workers_),
+      merge_(domain.device.compile("forces/cpu/merge.cl",
+                                   gpu::Constants().set("DETERMINISTIC", domain.deterministic))) {}
 
-void PrivateForces::launch(gpu::Plan& plan, gpu::Phase phase, gpu::Program& program,
-                           const std::string& kernel, std::vector<gpu::Argument> arguments) const {
+void PrivateForces::launch(gpu::Plan& plan, gpu::Phase phase,
+                           const std::shared_ptr<const gpu::Kernel>& kernel,
+                           std::vector<gpu::Argument> arguments) const {
     std::vector<gpu::Argument> arrays = {
         {"private_forces", forces_}, {"workers", records_}, {"slots", domain_.atoms.slots}};
     arguments.insert(arguments.end(), arrays.begin(), arrays.end());
-    domain_.launch(plan, phase, program.kernel(kernel), workers_, arguments);
+    domain_.launch(plan, phase, kernel, workers_, arguments);
     if (workers_ == 1) return;
-    domain_.launch(plan, phase, program.kernel("merge_forces"), workers_, arrays);
+    domain_.launch(plan, phase, merge_->kernel("merge_forces"), workers_, arrays);
 }
 
 }  // namespace tessera::forces

@@ -13,13 +13,14 @@ public:
     explicit PrivateForces(const domain::Domain& domain);
 
     /// Launches a work-item for each core, then adds what they found to the atoms' forces.
-    void launch(gpu::Plan& plan, gpu::Phase phase, gpu::Program& program, const std::string& kernel,
+    void launch(gpu::Plan& plan, gpu::Phase phase, const std::shared_ptr<const gpu::Kernel>& kernel,
                 std::vector<gpu::Argument> arguments) const;
 
 private:
     const domain::Domain& domain_;
     int workers_;
     gpu::Buffer<std::byte> forces_, records_;
+    std::shared_ptr<gpu::Program> merge_;
 };
 
 }  // namespace tessera::forces

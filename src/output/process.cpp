@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <fstream>
 
+#include "support/compiling.h"
 #include "support/stopwatch.h"
 
 namespace tessera::output {
@@ -39,6 +40,10 @@ std::string command_line() {
 
 double process_seconds() {
     return since_start.seconds();
+}
+
+double working_seconds() {
+    return process_seconds() - Compiling::seconds();
 }
 
 std::int64_t peak_host_bytes() {

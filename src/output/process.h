@@ -17,6 +17,9 @@ std::string command_line();
 /// Wall time since this process started.
 double process_seconds();
 
+/// The same without the waits for a compiler, for speeds.
+double working_seconds();
+
 std::int64_t peak_host_bytes();
 
 /// Prints a line on standard error, over the progress bar if there is one.

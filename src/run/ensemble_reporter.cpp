@@ -45,7 +45,7 @@ double EnsembleReporter::summed_speed(const std::vector<Standing>& standings) {
 }
 
 void EnsembleReporter::start_clock(const std::vector<Standing>& standings) {
-    clock_start_ = output::process_seconds();
+    clock_start_ = output::working_seconds();
     share_at_start_ = share_done(standings);
     if (speaks_) progress_.emplace();
 }
@@ -61,7 +61,7 @@ void EnsembleReporter::show_progress(const std::vector<Standing>& standings) {
                    std::ranges::max(standings, {}, &Standing::step).step, summed_speed(standings));
     const double share = share_done(standings);
     if (running > 0 && share > share_at_start_) {
-        const double seconds = output::process_seconds() - clock_start_;
+        const double seconds = output::working_seconds() - clock_start_;
         text += format("  {} left",
                        output::duration_text(seconds * (1 - share) / (share - share_at_start_)));
     }

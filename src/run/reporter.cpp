@@ -9,6 +9,7 @@
 namespace tessera::run {
 
 using output::process_seconds;
+using output::working_seconds;
 
 Reporter::Reporter(const RunContext& run, const LoopStart& start)
     : run_(run),
@@ -46,24 +47,24 @@ Standing Reporter::standing() const {
 }
 
 void Reporter::start_clock() {
-    clock_start_ = process_seconds();
+    clock_start_ = working_seconds();
     core_clock_start_ = std::clock();
-    report_.first_step_seconds = clock_start_;
+    report_.first_step_seconds = begun_ = process_seconds();
     if (run_.recorder && is_alone()) progress_.emplace();
 }
 
-bool Reporter::warm_up_ends(std::int64_t step, double now) const {
+bool Reporter::warm_up_ends(std::int64_t step) const {
     const RunOptions& options = run_.options;
-    if (warm_up_seconds_ > 0 || step == last_step_of(run_.settings)) return false;
+    if (has_warmed_up_ || step == last_step_of(run_.settings)) return false;
     return (options.untimed_steps && step - first_step_ >= *options.untimed_steps) ||
-           (options.untimed_hours && now >= *options.untimed_hours * 3600);
+           (options.untimed_hours && process_seconds() >= *options.untimed_hours * 3600);
 }
 
 void Reporter::reached(std::int64_t step) {
-    const double now = process_seconds();
-    if (report_.loop_steps == 0 && warm_up_seconds_ == 0) report_.first_step_seconds = now;
-    if (warm_up_ends(step, now)) {
-        warm_up_seconds_ = now - clock_start_;
+    const double now = working_seconds();
+    if (report_.loop_steps == 0 && !has_warmed_up_) report_.first_step_seconds = process_seconds();
+    if (warm_up_ends(step)) {
+        has_warmed_up_ = true;
         clock_start_ = now;
         core_clock_start_ = std::clock();
         first_step_ = step;
@@ -103,14 +104,13 @@ void Reporter::show_progress() {
 }
 
 void Reporter::measure(Simulation& simulation) {
-    report_.loop_seconds = process_seconds() - clock_start_;
+    report_.loop_seconds = working_seconds() - clock_start_;
     report_.description = simulation.describe();
     report_.phases = simulation.phase_times();
     report_.phases.push_back({"output", output_seconds_});
-    if (warm_up_seconds_ > 0) {
-        for (PhaseTime& phase : report_.phases)
-            phase.seconds *= report_.loop_seconds / (report_.loop_seconds + warm_up_seconds_);
-    }
+    // The phases share out a time that includes the warm-up and any compiling.
+    const double timed_share = report_.loop_seconds / (process_seconds() - begun_);
+    for (PhaseTime& phase : report_.phases) phase.seconds *= timed_share;
     report_.peak_host_bytes = output::peak_host_bytes();
     run_.ranks.maximum(std::span(&report_.peak_host_bytes, 1));
 }

@@ -56,14 +56,15 @@ private:
     std::string with_name(const std::string& message) const;
     void measure(Simulation& simulation);
     void show_progress();
-    bool warm_up_ends(std::int64_t step, double now) const;
+    bool warm_up_ends(std::int64_t step) const;
     std::string closing_lines() const;
 
     const RunContext& run_;
     std::int64_t first_step_;  // of those that are timed
-    double clock_start_ = 0;
+    double begun_ = 0;         // in process_seconds()
+    double clock_start_ = 0;   // in working_seconds()
     std::clock_t core_clock_start_ = 0;
-    double warm_up_seconds_ = 0;  // before the timings started anew
+    bool has_warmed_up_ = false;  // the timings have started anew
     double output_seconds_ = 0;
     output::Report report_;
     std::optional<output::Progress> progress_;

@@ -1,5 +1,6 @@
 // From the sums of a step to its sample, its new box and the adjustments of every atom.
-// Constants: HAS_FROZEN, SKIPS_FROZEN (in a strain), HAS_COSINE, HAS_FLOW and SCALES_ATOMS.
+// Constants: HAS_BAROSTAT, HAS_FROZEN, SKIPS_FROZEN (in a strain), HAS_COSINE, HAS_FLOW and
+// SCALES_ATOMS.
 #include "kernels/dynamics/baths.h"
 #include "kernels/dynamics/driving.h"
 #include "kernels/dynamics/list_guard.h"
@@ -9,7 +10,8 @@
 #include "kernels/formulas/thermostat.h"
 #include "kernels/status.h"
 
-enum { COUPLE_GROUP = 128, INFINITY_BITS = 0x7f800000 };
+/// A CPU gains nothing from a group, whose barrier would double the time to compile.
+enum { COUPLE_GROUP = CPU_SHAPES ? 1 : 128, INFINITY_BITS = 0x7f800000 };
 
 /// What the parts of one coupling share.
 typedef struct {
@@ -161,7 +163,7 @@ void couple(GLOBAL const CouplingParameters* parameters, GLOBAL const AnnealingP
     if (workload & WORKLOAD_MOTION_REMOVAL) remove_motion(&coupler);
     if (workload & WORKLOAD_THERMOSTAT) couple_baths(&coupler, chains);
     if (records) record_coupling(&coupler, chains, sample, sample_headers + sample, sample_baths);
-    if (workload & (WORKLOAD_BAROSTAT | WORKLOAD_STRAIN)) {
+    if (HAS_BAROSTAT && (workload & (WORKLOAD_BAROSTAT | WORKLOAD_STRAIN))) {
         const Triangle new_box = couple_box(&coupler, totals + count, old_box, workload);
         if (!is_proper_box(new_box)) {
             halt(status, HALT_NOT_FINITE, step_offset, NO_ATOM);

@@ -39,9 +39,9 @@ INLINE uint reached_entries(const Probe* probe, GLOBAL const float4* positions,
 }
 
 /// Returns the number of entries kept. The next rows start `capacity` further on.
-INLINE int keep_near(const Probe* probe, GLOBAL const float4* RESTRICT positions,
-                     GLOBAL const DeviceBox* RESTRICT box, GLOBAL const uint* RESTRICT from,
-                     int count, GLOBAL uint* RESTRICT to, int capacity) {
+NOT_INLINE int keep_near(const Probe* RESTRICT probe, GLOBAL const float4* RESTRICT positions,
+                         GLOBAL const DeviceBox* RESTRICT box, GLOBAL const uint* RESTRICT from,
+                         int count, GLOBAL uint* RESTRICT to, int capacity) {
     enum { BATCH_ROUNDS = 256 / LANE_COUNT };
     int kept = 0;
     while (count >= LANE_COUNT) {
