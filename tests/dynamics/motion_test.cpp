@@ -220,6 +220,8 @@ TEST_P(Motion, ABlowUpNamesItsCauseAndAtom) {
     };
     expect_blow_up(110, std::nan(""), BlowUp::Cause::not_finite, 111);
     expect_blow_up(110, 1e4, BlowUp::Cause::runaway_atom, 111);
+    expect_blow_up(31, std::nan(""), BlowUp::Cause::not_finite, 34);
+    expect_blow_up(31, 1e4, BlowUp::Cause::runaway_atom, 34);
     expect_blow_up(4, 130, BlowUp::Cause::constraint_failure, 5);    // a coupled atom
     expect_blow_up(31, 130, BlowUp::Cause::constraint_failure, 34);  // a water
     expect_blow_up(54, 130, BlowUp::Cause::constraint_failure, 56);  // a star

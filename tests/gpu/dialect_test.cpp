@@ -162,6 +162,30 @@ TEST_P(Dialect, AtomicsLoseNothing) {
     check_atomics(device());
 }
 
+TEST_P(Dialect, AnglesAreRightAllRoundTheCircle) {
+    constexpr const char* source = R"(
+KERNEL(32)
+void measure(GLOBAL const float2* RESTRICT points, GLOBAL float* RESTRICT angles) {
+    angles[global_id()] = atan2(points[global_id()].y, points[global_id()].x);
+})";
+    std::vector<float2> points = {{0, 0}, {1, 0}, {0, 1}, {-1, 0}, {0, -1}, {1, 1}, {-1, 1e-20F}};
+    while (points.size() < 1024) {
+        const auto turn = static_cast<float>(points.size());
+        points.push_back({turn * std::cos(turn), turn * std::sin(turn)});
+    }
+    const Buffer<float2> on_device(device(), points);
+    const Buffer<float> angles(device(), points.size());
+    Plan plan;
+    plan.launch(Phase::bonded, device().compile_text("angles.cl", source, {})->kernel("measure"),
+                points.size(), {{"points", on_device}, {"angles", angles}});
+    device().run(plan);
+    const std::vector<float> found = angles.read();
+    for (std::size_t index = 0; index < points.size(); ++index) {
+        const double exact = std::atan2(double{points[index].y}, double{points[index].x});
+        EXPECT_NEAR(found[index], exact, 7e-7 * std::abs(exact)) << index;  // OpenCL's 6 ulp
+    }
+}
+
 TEST_P(Dialect, MathematicsAgreesWithTheHost) {
     constexpr double x = 0.75;
     const std::vector<double> expected = {

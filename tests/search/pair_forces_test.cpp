@@ -51,7 +51,7 @@ std::vector<std::pair<std::string, std::function<void(Fluid&)>>> variants() {
          [](Fluid& fluid) {
              fluid.settings.van_der_waals = {
                  .modifier = Modifier::force_switch, .cutoff = 0.8, .switch_start = 0.6};
-             use_many_types(fluid, 9);
+             use_many_types(fluid, 21);
              use_energy_groups(fluid);
          }},
         {"LJ-PME, reaction field, many types",
@@ -61,7 +61,7 @@ std::vector<std::pair<std::string, std::function<void(Fluid&)>>> variants() {
                                        .cutoff = 0.9,
                                        .epsilon_r = 2,
                                        .epsilon_rf = 60};
-             use_many_types(fluid, 45);
+             use_many_types(fluid, 69);
          }},
         {"potential-switch, one neutral type",
          [](Fluid& fluid) {
