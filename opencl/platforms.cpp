@@ -125,10 +125,12 @@ FoundDevice describe(cl_platform_id platform, cl_device_id handle) {
             static_cast<int>(property<std::size_t>(handle, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
         .local_memory = property<cl_ulong>(handle, CL_DEVICE_LOCAL_MEM_SIZE),
         .global_memory = property<cl_ulong>(handle, CL_DEVICE_GLOBAL_MEM_SIZE)};
-    // Version 22.3 gets the forces of a reaction field wrong, and those of PME right.
+    // Version 22.3 has got the forces of a reaction field wrong, and those of PME right.
     const bool is_rusticl = device.info.platform == "rusticl";
     device.info.capabilities.has_suspect_compiler = is_rusticl;
     device.info.capabilities.pools_local_memory = is_rusticl;
+    // Its CPU device imitates a GPU, and cuts short the long loops of a CPU's own kernels.
+    if (is_rusticl) device.info.capabilities.team_size = gpu::emulated_team_size;
     // OpenCL does not promise it, but PoCL's kernels are threads of this process.
     device.info.capabilities.has_mailboxes = device.is_pocl() && !device.info.capabilities.is_gpu;
     detect_subgroups(device);

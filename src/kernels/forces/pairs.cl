@@ -48,7 +48,8 @@ INLINE float3 meet_cluster(LOCAL const Tile* tile, PairInputs inputs, Partner pa
         }
         finish_here(share->forces[i]);
         finish_here(on_partner);
-        if (WITH_ENERGIES && counts) {
+        // Unwanted energies are dead code. Testing WITH_ENERGIES too makes rusticl 22.3 miscompile.
+        if (counts) {
             share->coulomb_energy += result.coulomb_energy;
             share->lj_energy += result.lj_energy;
         }
