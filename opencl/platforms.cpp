@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <filesystem>
 #include <string_view>
@@ -60,8 +61,9 @@ void detect_amd(FoundDevice& device) {
     }
     // No extension tells of the instruction, but the device's name is its instruction set.
     const std::string& name = device.info.name;
-    device.info.capabilities.float_atomics =
-        name.starts_with("gfx90a") || name.starts_with("gfx94");
+    constexpr std::array with_float_atomics = {"gfx90a", "gfx94", "gfx95", "gfx11", "gfx12"};
+    device.info.capabilities.float_atomics = std::ranges::any_of(
+        with_float_atomics, [&](const char* family) { return name.starts_with(family); });
 }
 
 void detect_intel(FoundDevice& device) {
@@ -102,10 +104,27 @@ void detect_subgroups(FoundDevice& device) {
     if (!capabilities.is_gpu) return;
     capabilities.team_size = gpu::emulated_team_size;
     if (sizes.empty()) return;
-    // The kernels are tuned for 32.
+    // The kernels are tuned for 32. But at that width Intel's compiler spills up to 900 registers
+    // of the mesh's kernels for Xe-LP and Arc, and at 16 none.
+    const int best = device.extensions == Extensions::intel ? 16 : 32;
     capabilities.subgroup_size =
-        std::ranges::min(sizes, {}, [](int size) { return std::abs(size - 32); });
+        std::ranges::min(sizes, {}, [&](int size) { return std::abs(size - best); });
     capabilities.team_size = capabilities.subgroup_size;
+}
+
+/// For devices whose vendor has no way of its own.
+void detect_standard_float_atomics(FoundDevice& device) {
+    constexpr cl_device_info single_precision_atomics = 0x4231;  // from cl_ext_float_atomics
+    constexpr cl_bitfield adds_in_global_memory = 1 << 1;
+    if (device.is_pocl() || device.extensions == Extensions::nvidia ||
+        device.extensions == Extensions::amd)
+        return;
+    device.has_standard_float_atomics =
+        text(device.handle, CL_DEVICE_VERSION).starts_with("OpenCL 3") &&
+        has_extension(device.handle, "cl_ext_float_atomics") &&
+        (property<cl_bitfield>(device.handle, single_precision_atomics) & adds_in_global_memory) !=
+            0;
+    device.info.capabilities.float_atomics = device.has_standard_float_atomics;
 }
 
 FoundDevice describe(cl_platform_id platform, cl_device_id handle) {
@@ -134,6 +153,7 @@ FoundDevice describe(cl_platform_id platform, cl_device_id handle) {
     // OpenCL does not promise it, but PoCL's kernels are threads of this process.
     device.info.capabilities.has_mailboxes = device.is_pocl() && !device.info.capabilities.is_gpu;
     detect_subgroups(device);
+    detect_standard_float_atomics(device);
     return device;
 }
 

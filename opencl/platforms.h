@@ -17,6 +17,7 @@ struct FoundDevice {
     gpu::DeviceInfo info;
     Extensions extensions = Extensions::none;
     bool vector_atomics = false;
+    bool has_standard_float_atomics = false;
 
     bool is_pocl() const { return info.platform == "Portable Computing Language"; }
 };

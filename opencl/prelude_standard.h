@@ -25,6 +25,12 @@
 #endif
 #endif
 
+#if DEVICE_FLOAT_ATOMICS && defined(cl_ext_float_atomics) && defined(__opencl_c_atomic_scope_device)
+#define native_add_float(sum, value)                                                             \
+    atomic_fetch_add_explicit((volatile GLOBAL atomic_float*)(sum), value, memory_order_relaxed, \
+                              memory_scope_device)
+#endif
+
 // PoCL's floor and rint take some twenty instructions, where the processor needs one.
 #if defined(POCL_DEVICE_ADDRESS_BITS) && defined(__SSE4_1__) && __clang_major__ >= 14
 #undef floor

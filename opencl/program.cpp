@@ -108,8 +108,10 @@ std::string build_options(const FoundDevice& device) {
     // Nothing here lets the compiler reorder sums or assume that values are finite.
     std::string options = "-w -cl-mad-enable -cl-denorms-are-zero -cl-single-precision-constant";
     if (skips_optimiser()) options += " -cl-opt-disable";
+    const gpu::Capabilities& uses = device.info.capabilities;
     const bool needs_version_3 =
-        device.extensions == Extensions::khronos && device.info.capabilities.subgroup_size > 0;
+        (device.extensions == Extensions::khronos && uses.subgroup_size > 0) ||
+        (device.has_standard_float_atomics && uses.float_atomics);
     return options + (needs_version_3 ? " -cl-std=CL3.0" : " -cl-std=CL1.2");
 }
 

@@ -27,7 +27,7 @@ gpu::DeviceInfo amd_card(const std::string& target) {
             .capabilities = {.is_gpu = true,
                              .subgroup_size = wavefront,
                              .int64_atomics = true,
-                             .float_atomics = target == "gfx90a" || target == "gfx942",
+                             .float_atomics = target != "gfx906" && target != "gfx1030",
                              .compute_units = 64,
                              .max_group_size = 256,
                              .local_memory = 64 << 10,
