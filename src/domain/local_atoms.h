@@ -20,7 +20,8 @@ struct LocalAtoms {
     gpu::Buffer<float4> positions;   // w: the charge, or zero for a perturbed atom
     gpu::Buffer<float4> velocities;  // w: 1 / mass, or zero for a virtual site
     gpu::Buffer<AtomInfo> atom_info;
-    gpu::Buffer<std::byte> forces;  // see kernels/force_array.h; zero between steps
+    gpu::Buffer<std::byte> forces;          // see kernels/force_array.h; zero between steps
+    gpu::Buffer<std::byte> private_forces;  // see forces::PrivateForces; zero between its launches
 
     /// By the system's atom index: the owned slot, else a halo slot, else NO_SLOT. An owned atom's
     /// update group is owned too. The other atoms of its listed terms, the parents of a virtual

@@ -53,7 +53,7 @@ std::shared_ptr<gpu::Program> Motion::compile(bool with_virial) const {
                                       .set("HAS_CONSTRAINTS", !constraints_.groups.empty())
                                       .set("ANNEALS", anneals)
                                       .set("CARRIES_SITES", carries_sites_)
-                                      .set("LEAVES_WATERS", waters_ && !with_virial)
+                                      .set("LEAVES_WATERS", waters_ != nullptr)
                                       .set("WITH_VIRIAL", with_virial));
 }
 
@@ -129,10 +129,11 @@ void Motion::add_update(gpu::Plan& plan, const StepWorkload& workload, double ki
                     {"time_step", static_cast<float>(settings_.time_step)},
                     {"kick_time", static_cast<float>(kick_time)},
                     {"step_offset", step_offset}});
-    if (waters_ && !with_virial) {
+    if (waters_) {
         domain_.launch(plan, Phase::update, waters_->kernel("update_waters"), water_blocks(),
                        {{"entries", groups.entries()},
                         {"lengths", groups.lengths()},
+                        {"with_virial", int{with_virial}},
                         {"first", groups.start_of(LIST_OF_WATERS)},
                         {"time_step", static_cast<float>(settings_.time_step)},
                         {"kick_time", static_cast<float>(kick_time)},

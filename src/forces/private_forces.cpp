@@ -15,20 +15,24 @@ constexpr std::size_t worker_record_bytes = 64;
 
 }  // namespace
 
-PrivateForces::PrivateForces(const domain::Domain& domain)
+PrivateForces::PrivateForces(domain::Domain& domain)
     : domain_(domain),
       workers_(std::clamp(domain.atoms.owned_slots / least_slots_per_worker, 1,
                           domain.device.capabilities().compute_units)),
-      forces_(domain.device, domain.atoms.force_bytes() * domain.atoms.slots * (workers_ - 1)),
       records_(domain.device, worker_record_bytes * workers_),
       merge_(domain.device.compile("forces/cpu/merge.cl",
-                                   gpu::Constants().set("DETERMINISTIC", domain.deterministic))) {}
+                                   gpu::Constants().set("DETERMINISTIC", domain.deterministic))) {
+    domain::LocalAtoms& atoms = domain.atoms;
+    if (!atoms.private_forces.memory())
+        atoms.private_forces = {domain.device, atoms.forces.size() * (workers_ - 1)};
+}
 
 void PrivateForces::launch(gpu::Plan& plan, gpu::Phase phase,
                            const std::shared_ptr<const gpu::Kernel>& kernel,
                            std::vector<gpu::Argument> arguments) const {
-    std::vector<gpu::Argument> arrays = {
-        {"private_forces", forces_}, {"workers", records_}, {"slots", domain_.atoms.slots}};
+    std::vector<gpu::Argument> arrays = {{"private_forces", domain_.atoms.private_forces},
+                                         {"workers", records_},
+                                         {"slots", domain_.atoms.slots}};
     arguments.insert(arguments.end(), arrays.begin(), arrays.end());
     domain_.launch(plan, phase, kernel, workers_, arguments);
     if (workers_ == 1) return;

@@ -10,7 +10,8 @@ namespace tessera::forces {
 /// kernels/forces/cpu/private_forces.h.
 class PrivateForces {
 public:
-    explicit PrivateForces(const domain::Domain& domain);
+    /// All of a domain share their arrays, which the first allocates.
+    explicit PrivateForces(domain::Domain& domain);
 
     /// Launches a work-item for each core, then adds what they found to the atoms' forces.
     void launch(gpu::Plan& plan, gpu::Phase phase, const std::shared_ptr<const gpu::Kernel>& kernel,
@@ -19,7 +20,7 @@ public:
 private:
     const domain::Domain& domain_;
     int workers_;
-    gpu::Buffer<std::byte> forces_, records_;
+    gpu::Buffer<std::byte> records_;
     std::shared_ptr<gpu::Program> merge_;
 };
 

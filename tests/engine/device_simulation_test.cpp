@@ -209,6 +209,21 @@ TEST_P(Engine, DeterministicRestartRepeatsTheRun) {
     EXPECT_TRUE(whole.state().velocities == restarted.state().velocities);
 }
 
+class EngineOnCpu : public Engine {};
+ON_DEVICES(EngineOnCpu, Target::cpu);
+
+// So a run can be repeated with finer output, to see what happened in it.
+TEST_P(EngineOnCpu, MeasuringAStepLeavesADeterministicRunAsItIs) {
+    const deck::Deck deck = load_moving("peptide", short_lists);
+    DeviceSimulation plain = simulate(deck.system, deck.settings, deck.state, true);
+    DeviceSimulation measured = simulate(deck.system, deck.settings, deck.state, true);
+    plain.constrain_start();
+    measured.constrain_start();
+    plain.advance(6);
+    for (int step = 0; step < 6; ++step) measured.advance_measured();
+    EXPECT_TRUE(plain.state().velocities == measured.state().velocities);
+}
+
 TEST_P(Engine, ReportsABlowUpWithTheLastGoodFrame) {
     deck::Deck deck = load_moving("peptide", {"tcoupl=no"});
     deck.state.positions[300] = deck.state.positions[600] + Vec3{1e-4, 0, 0};

@@ -1,7 +1,8 @@
 // A plain step of rigid waters on a CPU, with one in each lane. It does what move_group() in
-// update.cl does without friction, driving, sites or a virial.
+// update.cl does without friction, driving or sites.
 #include "kernels/dynamics/list_guard.h"
 #include "kernels/dynamics/records.h"
+#include "kernels/dynamics/virial.h"
 #include "kernels/force_array.h"
 #include "kernels/formulas/motion.h"
 #include "kernels/status.h"
@@ -107,9 +108,35 @@ INLINE void watch_atoms(const Waters* waters, int member, Watch watch) {
     }
 }
 
-INLINE void move_waters(Waters* waters, GLOBAL float4* positions, GLOBAL float4* velocities,
-                        GLOBAL Force* forces, Cell cell, float time_step, float kick_time,
-                        Watch watch) {
+/// As add_group_impulses(), into the sums. The order of the list varies, so a deterministic run may
+/// not sum floats over it.
+NOT_INLINE void add_virial(GLOBAL long* sums, const Waters* waters, const Lanes3* arms,
+                           const Lanes3* unconstrained, float kick_time) {
+    Lanes tensor[3][3] = {{0.0f}};
+    NO_UNROLL
+    for (int member = 1; member < WATER_ATOMS; ++member) {
+        const Lanes3 arm = arms[member - 1];
+        const Lanes3 share = scaled(-0.5f / kick_time / waters->inverse_mass[member],
+                                    difference_of(waters->velocity[member], unconstrained[member]));
+        const Lanes along[] = {arm.x, arm.y, arm.z}, of_share[] = {share.x, share.y, share.z};
+        UNROLL
+        for (int k = 0; k < 9; ++k) tensor[k / 3][k % 3] += along[k / 3] * of_share[k % 3];
+    }
+    NO_UNROLL
+    for (int element = 0; element < TRIANGLE_SIZE; ++element) {
+        const Lanes values = tensor[virial_row(element)][virial_column(element)];
+        if (!DETERMINISTIC)
+            add_to_virial_sums(sums, element,
+                               sum_of_lanes(LANE_NUMBERS < waters->count ? values : 0.0f));
+        for (int lane = 0; DETERMINISTIC && lane < waters->count; ++lane)
+            add_to_virial_sums(sums, element, values[lane]);
+    }
+}
+
+/// Without `sums` there is no virial.
+INLINE void move_waters(Waters* waters, GLOBAL long* sums, GLOBAL float4* positions,
+                        GLOBAL float4* velocities, GLOBAL Force* forces, Cell cell, float time_step,
+                        float kick_time, Watch watch) {
     NO_UNROLL
     for (int member = 0; member < WATER_ATOMS; ++member) {
         load_and_kick(waters, member, positions, velocities, forces, kick_time);
@@ -118,9 +145,11 @@ INLINE void move_waters(Waters* waters, GLOBAL float4* positions, GLOBAL float4*
     const Lanes3 arms[] = {
         nearest_images(cell, difference_of(waters->position[1], waters->position[0])),
         nearest_images(cell, difference_of(waters->position[2], waters->position[0]))};
+    const Lanes3 unconstrained[] = {waters->velocity[0], waters->velocity[1], waters->velocity[2]};
     const Solved solved =
         settle(arms, waters->lengths, waters->inverse_mass, time_step, waters->velocity);
     if (halts(true_lanes(!solved), waters, 0, HALT_CONSTRAINT_FAILURE, watch)) return;
+    if (sums) add_virial(sums, waters, arms, unconstrained, kick_time);
     NO_UNROLL
     for (int member = 0; member < WATER_ATOMS; ++member) {
         const Offsets* slots = &waters->slots[member];
@@ -140,8 +169,9 @@ KERNEL(1)
 void update_waters(GLOBAL const int4* RESTRICT entries, GLOBAL const float4* RESTRICT lengths,
                    GLOBAL float4* RESTRICT positions, GLOBAL float4* RESTRICT velocities,
                    GLOBAL Force* RESTRICT forces, GLOBAL const AtomInfo* RESTRICT atom_info,
-                   GLOBAL const DeviceBox* RESTRICT box, GLOBAL Status* status, int first,
-                   float time_step, float kick_time, int step_offset) {
+                   GLOBAL const DeviceBox* RESTRICT box, GLOBAL Status* status,
+                   GLOBAL long* potential_sums, int with_virial, int first, float time_step,
+                   float kick_time, int step_offset) {
     const Watch watch = {status, atom_info, step_offset};
     const int start = first + global_id() * LIST_ALIGNMENT;
     NO_UNROLL
@@ -149,7 +179,7 @@ void update_waters(GLOBAL const int4* RESTRICT entries, GLOBAL const float4* RES
         Waters waters;
         read_entries(&waters, entries + at, lengths + at);
         if (waters.count == 0) return;
-        move_waters(&waters, positions, velocities, forces, load_cell(box), time_step, kick_time,
-                    watch);
+        move_waters(&waters, with_virial ? potential_sums : 0, positions, velocities, forces,
+                    load_cell(box), time_step, kick_time, watch);
     }
 }
