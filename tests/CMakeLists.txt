@@ -22,13 +22,15 @@ function(tessera_tests name)
 endfunction()
 
 # Runs each named class of a Python script's tests on the built program, as <suite>.<class>.
+# GROMACS's random closing quote is turned off, since it may look like what a test searches for.
 function(tessera_script_tests suite script)
+  set(modules ${PROJECT_SOURCE_DIR}/tests/output:${PROJECT_BINARY_DIR}/python-packages)
   foreach(case ${ARGN})
     string(REPLACE ".test_" "." name ${suite}.${case})
     add_test(NAME ${name} COMMAND
       ${TESSERA_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${script} $<TARGET_FILE:tessera> ${case})
     set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped="
-      ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/output:${PROJECT_BINARY_DIR}/python-packages)
+      ENVIRONMENT "PYTHONPATH=${modules};GMX_NO_QUOTES=1")
   endforeach()
 endfunction()
 

@@ -103,7 +103,7 @@ class BesideGromacs(DrivenTest):
     def energies(self, prefix):
         dump = self.call(self.gmx, "dump", "-e", f"{prefix}.edr")
         terms = {}
-        for name, value in re.findall(r"^ *(\S.*?) +(\S+e[-+]\d+)\b.*$", dump, re.M):
+        for name, value in re.findall(r"^ *(\S.*?) +(-?[\d.]+e[-+]\d+)\b.*$", dump, re.M):
             terms.setdefault(name, []).append(float(value))
         return {name: np.array(values) for name, values in terms.items() if len(values) == 21}
 
