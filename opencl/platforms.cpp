@@ -148,7 +148,8 @@ FoundDevice describe(cl_platform_id platform, cl_device_id handle) {
     const bool is_rusticl = device.info.platform == "rusticl";
     device.info.capabilities.has_suspect_compiler = is_rusticl;
     device.info.capabilities.pools_local_memory = is_rusticl;
-    // Its CPU device imitates a GPU, and cuts short the long loops of a CPU's own kernels.
+    // Its CPU device imitates a GPU, and gets a CPU's own kernels wrong, likely by capping long
+    // loops.
     if (is_rusticl) device.info.capabilities.team_size = gpu::emulated_team_size;
     // OpenCL does not promise it, but PoCL's kernels are threads of this process.
     device.info.capabilities.has_mailboxes = device.is_pocl() && !device.info.capabilities.is_gpu;

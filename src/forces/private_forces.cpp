@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "support/arithmetic.h"
-
 namespace tessera::forces {
 namespace {
 
@@ -20,8 +18,7 @@ PrivateForces::PrivateForces(domain::Domain& domain)
       workers_(std::clamp(domain.atoms.owned_slots / least_slots_per_worker, 1,
                           domain.device.capabilities().compute_units)),
       records_(domain.device, worker_record_bytes * workers_),
-      merge_(domain.device.compile("forces/cpu/merge.cl",
-                                   gpu::Constants().set("DETERMINISTIC", domain.deterministic))) {
+      merge_(domain.device.compile("forces/cpu/merge.cl", domain.constants())) {
     domain::LocalAtoms& atoms = domain.atoms;
     if (!atoms.private_forces.memory())
         atoms.private_forces = {domain.device, atoms.forces.size() * (workers_ - 1)};

@@ -10,7 +10,7 @@ void merge_forces(GLOBAL Force* RESTRICT forces, GLOBAL Force* RESTRICT private_
     const int end = start_of_share(slots, global_id() + 1, global_size());
     const int shift = region_shift(slots);
     for (int worker = 1; worker < global_size(); ++worker) {
-        GLOBAL Force* own = private_forces + (long)(worker - 1) * slots;
+        GLOBAL Force* own = forces_of_worker(worker, forces, private_forces, slots);
         for (int region = first >> shift; region << shift < end; ++region) {
             if ((workers[worker].regions >> region & 1) == 0) continue;
             const int end_slot = min((region + 1) << shift, end);

@@ -1,20 +1,9 @@
 // Pruning on a CPU. A work-item takes a row, with an entry in each lane.
 #include "kernels/search/cpu/entries.h"
-#include "kernels/search/probe.h"
 
-/// reaches(), as a bit for each lane.
-INLINE uint reached_lanes(const Probe* probe, Lanes4 atoms) {
-    const Lanes3 j = {atoms.x - probe->origin.x, atoms.y - probe->origin.y,
-                      atoms.z - probe->origin.z};
-    Lanes nearest = 0.0f;
-    UNROLL
-    for (int i = 1; i < CLUSTER_SIZE; ++i) {
-        const float4 atom = probe->atoms[i];
-        const Lanes value = atom.x * j.x + (atom.y * j.y + (atom.z * j.z + atom.w));
-        nearest = value < nearest ? value : nearest;
-    }
-    return true_lanes(j.x * j.x + (j.y * j.y + (j.z * j.z + nearest)) < probe->radius_squared);
-}
+#define real Lanes
+#include "kernels/search/cpu/reach.h"
+#undef real
 
 /// Copies those of the first `count` entries whose bit is set, and writes no further than `count`.
 INLINE void copy_chosen(GLOBAL const uint* RESTRICT from, int count, uint bits,
@@ -35,7 +24,10 @@ INLINE uint reached_entries(const Probe* probe, GLOBAL const float4* positions,
     Offsets slots;
     const Lanes4 atoms =
         gather_images(load_ints(entries, count, entries[0]), positions, box, &slots);
-    return reached_lanes(probe, atoms) & ~(~0u << count);
+    const float3 origin = probe->origin;
+    const Lanes gap =
+        squared_gap(probe, atoms.x - origin.x, atoms.y - origin.y, atoms.z - origin.z);
+    return true_lanes(gap < probe->radius_squared) & ~(~0u << count);
 }
 
 /// Returns the number of entries kept. The next rows start `capacity` further on.

@@ -4,7 +4,10 @@
 
 #include "kernels/cpu/eight_atoms.h"
 #include "kernels/cpu/lanes.h"
-#include "kernels/search/probe.h"
+
+#define real float8
+#include "kernels/search/cpu/reach.h"
+#undef real
 
 /// For each 4-bit mask, the indices of its set bits.
 CONSTANT uint set_bits[16][4] = {{0},    {0},       {1},       {0, 1},      {2},    {0, 2},
@@ -12,18 +15,6 @@ CONSTANT uint set_bits[16][4] = {{0},    {0},       {1},       {0, 1},      {2},
                                  {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
 
 typedef uint4 __attribute__((aligned(4))) FourEntries;
-
-/// reaches() for eight positions that count from the probe's origin: a bit for each.
-INLINE uint reached_among(const Probe* probe, EightAtoms j) {
-    float8 nearest = (float8)(0.0f);
-    UNROLL
-    for (int i = 1; i < CLUSTER_SIZE; ++i) {
-        const float4 atom = probe->atoms[i];
-        const float8 value = atom.x * j.x + (atom.y * j.y + (atom.z * j.z + atom.w));
-        nearest = value < nearest ? value : nearest;
-    }
-    return true_of_eight(j.x * j.x + (j.y * j.y + (j.z * j.z + nearest)) < probe->radius_squared);
-}
 
 /// The candidates whose index is in the range of the cluster's exclusions.
 INLINE uint suspects_among(const Search* search, int first_slot) {
@@ -93,8 +84,10 @@ INLINE void consider_runs(Team team, const Search* search, const Probe* probe, R
         atoms.x = atoms.x + shift.x - probe->origin.x;
         atoms.y = atoms.y + shift.y - probe->origin.y;
         atoms.z = atoms.z + shift.z - probe->origin.z;
+        const float8 gap = squared_gap(probe, atoms.x, atoms.y, atoms.z);
         // Slots before the run are out of reach, but those after it may be padding.
-        uint near = reached_among(probe, atoms) & ~(~0u << min(run.y - first, (int)CLUSTER_SIZE));
+        uint near = true_of_eight(gap < probe->radius_squared) &
+                    ~(~0u << min(run.y - first, (int)CLUSTER_SIZE));
         uint suspects = HAS_EXCLUSIONS ? near & suspects_among(search, first) : 0;
         if (first == own_slot) suspects = near;
         if (suspects != 0) near &= ~append_masked(search, row, suspects, first, image);
