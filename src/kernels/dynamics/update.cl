@@ -36,12 +36,24 @@ INLINE void stop(const Stepper* stepper, int cause, int slot) {
     halt(stepper->status, cause, stepper->step_offset, stepper->atom_info[slot].atom);
 }
 
-INLINE bool has_run_away(const Stepper* stepper, float3 velocity, int slot) {
-    const uint infinity = 0x7f800000u;
+/// It stops at the fastest member. With a return inside the loop, NVIDIA's compiler would index the
+/// slots by a variable, and so write every group to memory.
+INLINE bool has_run_away(const Stepper* stepper, const Group* group) {
+    const uint infinity = 0x7f800000u;  // as integers, only NaN is larger
+    uint fastest = 0;
+    int slot = group->slot[0];
+    UNROLL
+    for (int member = 0; member < GROUP_ATOMS; ++member) {
+        const float3 velocity = group->rate[member];
+        const uint bits =
+            as_uint(stepper->time_step * stepper->time_step * dot(velocity, velocity));
+        const bool is_faster = member < group->rigid.size && bits > fastest;
+        slot = is_faster ? group->slot[member] : slot;
+        fastest = is_faster ? bits : fastest;
+    }
     const float limit = RUNAWAY_DISTANCE * RUNAWAY_DISTANCE;
-    const uint bits = as_uint(stepper->time_step * stepper->time_step * dot(velocity, velocity));
-    if (bits <= as_uint(limit)) return false;
-    stop(stepper, bits > infinity ? HALT_NOT_FINITE : HALT_RUNAWAY_ATOM, slot);
+    if (fastest <= as_uint(limit)) return false;
+    stop(stepper, fastest > infinity ? HALT_NOT_FINITE : HALT_RUNAWAY_ATOM, slot);
     return true;
 }
 
@@ -168,11 +180,7 @@ INLINE void move_group(const Stepper* stepper, int list, int4 entry, float4 leng
                              kick_time * inverse_mass * force;
     }
     hold_frozen(&group, group.rate);
-    UNROLL
-    for (int member = 0; member < GROUP_ATOMS; ++member) {
-        if (member < rigid->size && has_run_away(stepper, group.rate[member], group.slot[member]))
-            return;
-    }
+    if (has_run_away(stepper, &group)) return;
     // Only now, when the forces have arrived: storing over a load in flight is slow. A million lone
     // atoms on an H200 took 89 us that way, and take 31.
     UNROLL
