@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <span>
+#include <utility>
 
 #include "model/pull_code.h"
 #include "model/units.h"
@@ -33,9 +34,10 @@ ThermalScale::ThermalScale(const System& system, const Settings& settings, doubl
     });
 }
 
-Configuration ThermalScale::configuration_of(const State& state) const {
-    Configuration configuration = {state.box, state.positions, state.velocities};
-    for (int atom = 0; atom < size_of(state.velocities); ++atom) {
+Configuration ThermalScale::take_configuration(State& state) const {
+    Configuration configuration = {state.box, std::exchange(state.positions, {}),
+                                   std::exchange(state.velocities, {})};
+    for (int atom = 0; atom < size_of(configuration.velocities); ++atom) {
         Vec3& velocity = configuration.velocities[atom];
         velocity = (speeds_[atom] > 0 ? 1 / speeds_[atom] : 0) * velocity;
     }

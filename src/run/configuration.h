@@ -22,9 +22,10 @@ class ThermalScale {
 public:
     ThermalScale(const System& system, const Settings& settings, double temperature);
 
-    Configuration configuration_of(const State& state) const;
+    /// Leaves the state without atoms.
+    Configuration take_configuration(State& state) const;
 
-    /// `state` with other atoms.
+    /// `state` with these atoms.
     State with(const State& state, const Configuration& configuration) const;
 
     double kinetic_energy(const Configuration& configuration) const;

@@ -138,7 +138,7 @@ void Exchange::attempt(Runs& runs, std::int64_t step) {
 
 void Exchange::keep_state(int replica, Run& run) {
     states_[replica] = run.state();
-    configurations_[replica] = scales_[replica]->configuration_of(*states_[replica]);
+    configurations_[replica] = scales_[replica]->take_configuration(*states_[replica]);
 }
 
 void Exchange::measure(Runs& runs, const std::vector<int>& partners) {
@@ -242,10 +242,11 @@ void Exchange::move_configurations(Runs& runs, const std::vector<int>& sources) 
     const auto fetched = fetch(replicas_, sources, configurations_, atoms_, received_);
     runs.attempt([&](int replica, Run& run) {
         if (!states_[replica]) return;
-        if (fetched[replica] == nullptr) return run.set_state(*states_[replica]);
+        const ThermalScale& scale = *scales_[replica];
+        if (fetched[replica] == nullptr)
+            return run.set_state(scale.with(*states_[replica], configurations_[replica]));
 
         // The conserved energy counts what the new atoms bring as the bath's.
-        const ThermalScale& scale = *scales_[replica];
         double gain = energies_[replica][sources[replica]] - energies_[replica][replica] +
                       scale.kinetic_energy(*fetched[replica]) -
                       scale.kinetic_energy(configurations_[replica]);

@@ -63,7 +63,7 @@ private:
 
     // By replica, for the present attempt. The first five are filled for local replicas alone.
     std::vector<std::optional<ThermalScale>> scales_;
-    std::vector<std::optional<State>> states_;  // once they have been fetched
+    std::vector<std::optional<State>> states_;  // without atoms, once they have been fetched
     std::vector<Configuration> configurations_, received_;
     std::vector<std::vector<double>> readings_;  // see share_energies()
     std::vector<double> volumes_;
