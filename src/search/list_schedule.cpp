@@ -30,6 +30,8 @@ constexpr ListCosts cuda_costs = {.ewald_entry = 0.010,
                                   .search_launch = 55000,
                                   .fewest_clusters = 2700};
 
+constexpr int compute_units_of_fit = 132;
+
 /// What a repartition adds to a search on a GPU, mostly in waits for the host.
 constexpr double repartition = 600000;
 
@@ -76,6 +78,10 @@ ListCosts list_costs(const gpu::DeviceInfo& device, int ranks) {
         costs.prune_launch = opencl_prune_launch;
         costs.search_launch = opencl_search_launch;
     }
+    // A smaller card, or a replica's share of one, takes that much longer over all but launches.
+    const double share = device.capabilities.compute_units / double{compute_units_of_fit};
+    for (double* cost : {&costs.prune_launch, &costs.search_launch, &costs.fewest_clusters})
+        *cost *= share;
     if (ranks > 1) costs.search_launch = ranks * (costs.search_launch + repartition);
     return costs;
 }
