@@ -165,6 +165,13 @@ QueueHandle Context::make_queue(cl_command_queue_properties properties) const {
     return made;
 }
 
+cl_command_queue Context::copy_queue(gpu::Plan::LateCopies::Way way) {
+    if (!lanes_overlap()) return main_.get();
+    QueueHandle& queue = way == gpu::Plan::LateCopies::Way::out ? outward_ : inward_;
+    if (!queue) queue = make_queue(0);
+    return queue.get();
+}
+
 cl_command_queue Context::timed_queue() {
     if (!timed_) timed_ = make_queue(CL_QUEUE_PROFILING_ENABLE);
     return timed_.get();

@@ -38,6 +38,9 @@ public:
         return lane == gpu::Lane::side && side_ ? side_.get() : main_.get();
     }
 
+    /// A GPU's queue for copies one way, made on first use. They then overlap its kernels.
+    cl_command_queue copy_queue(gpu::Plan::LateCopies::Way way);
+
     /// A queue with timestamps, made on first use.
     cl_command_queue timed_queue();
 
@@ -62,7 +65,7 @@ private:
 
     cl_device_id device_;
     std::shared_ptr<SharedContext> shared_;
-    QueueHandle main_, side_, timed_;
+    QueueHandle main_, side_, timed_, outward_, inward_;
     Locate locate_;  // empty unless kernels take raw addresses
 };
 

@@ -17,6 +17,7 @@ namespace {
 
 using gpu::Lane;
 using gpu::Plan;
+using CopyWay = Plan::LateCopies::Way;
 
 /// Puts one node's work in a queue.
 struct Enqueue {
@@ -77,10 +78,29 @@ double seconds_of(cl_event event) {
     return end > start ? 1e-9 * static_cast<double>(end - start) : 0.0;
 }
 
+void flush(cl_command_queue queue) {
+    check(clFlush(queue), "submitting work");
+}
+
+EventHandle mark(cl_command_queue queue) {
+    cl_event marker = nullptr;
+    check(clEnqueueMarkerWithWaitList(queue, 0, nullptr, &marker), "ordering work");
+    return EventHandle(marker);
+}
+
+/// What comes next in the second queue waits for all that is in the first.
+void order(cl_command_queue first, cl_command_queue second) {
+    if (first == second) return;
+    const EventHandle owner = mark(first);
+    cl_event marker = owner.get();
+    flush(first);  // OpenCL asks for this before another queue waits
+    check(clEnqueueBarrierWithWaitList(second, 1, &marker, nullptr), "ordering work");
+}
+
 /// For a launch with nothing before it: what precedes its start is compiling.
 void wait_for_compiler(const std::string& kernel, cl_command_queue queue, cl_event launch) {
     const Compiling compiling(kernel);
-    check(clFlush(queue), "submitting work");
+    flush(queue);
     while (query<cl_int>(clGetEventInfo, launch, CL_EVENT_COMMAND_EXECUTION_STATUS) > CL_RUNNING)
         std::this_thread::sleep_for(std::chrono::microseconds(200));
 }
@@ -102,8 +122,8 @@ public:
     void run() override {
         plan_.run_prologue();
         context_.confirm_addresses();
-        needs_host_ ? run_in_one_queue() : run_in_lanes();
-        flush(Lane::main);
+        needs_host_ ? run_around_host() : run_in_lanes();
+        flush(context_.queue());
     }
 
     void run_timed(gpu::PhaseSeconds& seconds) override {
@@ -153,9 +173,9 @@ private:
         for (std::size_t index = 0; index < kernels_.size(); ++index) {
             const Plan::Node& node = plan_.nodes()[index];
             if (const auto* fork = std::get_if<Plan::Fork>(&node.work)) {
-                order_lanes(Lane::main, fork->lane);
+                order(context_.queue(), context_.queue(fork->lane));
             } else if (const auto* join = std::get_if<Plan::Join>(&node.work)) {
-                order_lanes(join->lane, Lane::main);
+                order(context_.queue(join->lane), context_.queue());
             } else {
                 enqueue(index, node.lane);
             }
@@ -165,31 +185,46 @@ private:
     /// Side work is held back and put behind the command that the host will wait for, so that the
     /// device is busy while the host acts. Queues have no priorities and are dear to order: two
     /// ranks on an H200 take 451 us for a million argon atoms this way, and 514 with two each.
-    void run_in_one_queue() const {
+    void run_around_host() const {
         const std::vector<Plan::Node>& nodes = plan_.nodes();
+        cl_command_queue main = context_.queue();
+        cl_command_queue outward = context_.copy_queue(CopyWay::out);
         std::vector<std::size_t> held_back;
+        bool is_sending = false;
         for (std::size_t index = 0; index < nodes.size(); ++index) {
+            const auto* late = std::get_if<Plan::LateCopies>(&nodes[index].work);
             if (const auto* action = std::get_if<Plan::HostAction>(&nodes[index].work)) {
                 const bool may_overlap = !held_back.empty() && nodes[index].lane != Lane::side;
-                const EventHandle event = may_overlap ? mark(Lane::main) : nullptr;
+                const EventHandle event = may_overlap ? mark(main) : nullptr;
                 release(held_back);
                 wait_for(event.get());
+                if (std::exchange(is_sending, false))
+                    check(clFinish(outward), "waiting for the device");
                 action->call();
             } else if (nodes[index].is<Plan::Join>()) {
                 release(held_back);
             } else if (nodes[index].lane == Lane::side) {
                 held_back.push_back(index);
+            } else if (late != nullptr) {
+                is_sending |= late->way == CopyWay::out && outward != main;
+                enqueue_beside_kernels(*late);
             } else {
                 enqueue(index, Lane::main);
             }
         }
+        if (is_sending) order(outward, main);
     }
 
-    EventHandle mark(Lane lane) const {
-        cl_event marker = nullptr;
-        check(clEnqueueMarkerWithWaitList(context_.queue(lane), 0, nullptr, &marker),
-              "ordering work");
-        return EventHandle(marker);
+    /// On an H200 that brings one rank of eight from 472 to 350 us for 1.1 million atoms.
+    void enqueue_beside_kernels(const Plan::LateCopies& late) const {
+        const Plan copies = late.now();
+        if (copies.nodes().empty()) return;
+        cl_command_queue queue = context_.copy_queue(late.way);
+        if (late.way == CopyWay::out) order(context_.queue(), queue);
+        for (const Plan::Node& node : copies.nodes())
+            std::visit(Enqueue{queue, nullptr, nullptr}, node.work);
+        if (late.way == CopyWay::in) order(queue, context_.queue());
+        flush(queue);
     }
 
     void release(std::vector<std::size_t>& held_back) const {
@@ -198,7 +233,7 @@ private:
 
     /// Without an event, for the whole main queue.
     void wait_for(cl_event event) const {
-        if (event != nullptr) flush(Lane::main);
+        if (event != nullptr) flush(context_.queue());
         check(event != nullptr ? clWaitForEvents(1, &event) : clFinish(context_.queue()),
               "waiting for the device");
     }
@@ -207,18 +242,6 @@ private:
         KernelHandle& kernel = bound_[identity_of(launch)];
         if (!kernel) kernel = opencl::bind(*launch.kernel, launch.arguments);
         return kernel.get();
-    }
-
-    void flush(Lane lane) const { check(clFlush(context_.queue(lane)), "submitting work"); }
-
-    /// What comes next in the second lane waits for all that is in the first.
-    void order_lanes(Lane first, Lane second) const {
-        if (context_.queue(first) == context_.queue(second)) return;
-        const EventHandle owner = mark(first);
-        cl_event marker = owner.get();
-        flush(first);  // OpenCL asks for this before another queue waits
-        check(clEnqueueBarrierWithWaitList(context_.queue(second), 1, &marker, nullptr),
-              "ordering work");
     }
 
     Context& context_;

@@ -114,8 +114,8 @@ void Plan::on_host(Phase phase, std::function<void()> call) {
     nodes_.push_back({HostAction{std::move(call)}, phase, lane_});
 }
 
-void Plan::copy_late(Phase phase, std::function<void(Plan&)> add_copies) {
-    nodes_.push_back({LateCopies{std::move(add_copies)}, phase, lane_});
+void Plan::copy_late(Phase phase, LateCopies::Way way, std::function<void(Plan&)> add_copies) {
+    nodes_.push_back({LateCopies{way, std::move(add_copies)}, phase, lane_});
 }
 
 Plan Plan::LateCopies::now() const {
@@ -151,6 +151,12 @@ void Plan::join() {
 bool Plan::needs_host() const {
     return std::ranges::any_of(
         nodes_, [](const Node& node) { return node.is<HostAction>() || node.is<LateCopies>(); });
+}
+
+void Plan::replace(std::size_t first, std::size_t count, Launch launch) {
+    nodes_.at(first + count - 1).work = std::move(launch);
+    const auto begin = nodes_.begin() + static_cast<std::ptrdiff_t>(first);
+    nodes_.erase(begin, begin + static_cast<std::ptrdiff_t>(count - 1));
 }
 
 void Plan::take_up_postponed_work() {

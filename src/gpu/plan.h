@@ -91,6 +91,8 @@ public:
         std::function<void()> call;
     };
     struct LateCopies {
+        enum class Way { out, in };
+        Way way;
         std::function<void(Plan&)> add;
         Plan now() const;
     };
@@ -126,8 +128,9 @@ public:
     void on_host(Phase phase, std::function<void()> call);
 
     /// Copies whose places and sizes change from run to run. `add_copies` is asked for them each
-    /// time, and nothing waits.
-    void copy_late(Phase phase, std::function<void(Plan&)> add_copies);
+    /// time, and nothing waits. They may overlap the lane's other work: those on the way out until
+    /// the next host action, and those on the way in since the last.
+    void copy_late(Phase phase, LateCopies::Way way, std::function<void(Plan&)> add_copies);
 
     /// The host makes this one call whenever it is about to submit the plan. Nothing waits for the
     /// device, so the plan may still be a graph.
@@ -149,6 +152,10 @@ public:
 
     /// Adds another plan's work to the current lane, and joins what that plan left running.
     void append(const Plan& other);
+
+    /// Puts one launch in the place of so many nodes, with the last one's phase and lane.
+    void replace(std::size_t first, std::size_t count, Launch launch);
+
     const std::vector<Node>& nodes() const { return nodes_; }
 
     const std::set<Lane>& unjoined_lanes() const { return busy_; }

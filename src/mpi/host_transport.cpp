@@ -10,6 +10,7 @@ namespace {
 
 using Messages = Peers::Messages;
 using Array = Channel::Array;
+using CopyWay = gpu::Plan::LateCopies::Way;
 
 /// MPI carries smaller parts even within a node. They then lie side by side, and one upload takes
 /// the place of one from each peer's memory.
@@ -101,7 +102,7 @@ public:
     }
 
     void add_send(gpu::Plan& plan, const Array& from, const Array& to) override {
-        plan.copy_late(phase_, [this, from, to](gpu::Plan& copies) {
+        plan.copy_late(phase_, CopyWay::out, [this, from, to](gpu::Plan& copies) {
             ++round_;
             for (const Leg& leg : downloads_)
                 copies.download(phase_, {from, leg.offset, leg.bytes}, host_range(leg));
@@ -114,10 +115,11 @@ public:
     void add_receive(gpu::Plan& plan) override {
         if (std::ranges::count(transport_.waiting, this, &Sending::channel) > 0)
             transport_.add_exchange(plan, purpose_);
-        plan.copy_late(phase_, [this, to = std::exchange(to_, nullptr)](gpu::Plan& copies) {
-            for (const Leg& leg : uploads_)
-                copies.upload(phase_, host_range(leg), {to, leg.offset, leg.bytes});
-        });
+        plan.copy_late(phase_, CopyWay::in,
+                       [this, to = std::exchange(to_, nullptr)](gpu::Plan& copies) {
+                           for (const Leg& leg : uploads_)
+                               copies.upload(phase_, host_range(leg), {to, leg.offset, leg.bytes});
+                       });
     }
 
     Traffic traffic() const override { return traffic_of(received_); }

@@ -177,7 +177,7 @@ TEST_P(Execution, LateCopiesAndTheProloguesAreAskedForInEveryRun) {
     std::size_t runs = 0;
     Plan plan;
     plan.set_prologue([&] { ++runs; });
-    plan.copy_late(Phase::halos,
+    plan.copy_late(Phase::halos, Plan::LateCopies::Way::out,
                    [&](Plan& copies) { copies.copy(Phase::halos, from.range(0, runs), to.all()); });
     const auto executable = device().prepare(plan);
     executable->run();
