@@ -11,6 +11,13 @@ INLINE float fast_rsqrt(float x) {
 // On an H200 that takes 3% off the pair kernel without charges. AMD's would need 40 more registers.
 #define PREDICATES_SUMS 1
 
+// With a moving pointer to the entries, that spares the pair kernel 2 to 3% of its instructions.
+#define as_it_is ptx_as_it_is
+INLINE uint ptx_as_it_is(uint n) {
+    asm("" : "+r"(n));
+    return n;
+}
+
 #define fast_log ptx_log
 INLINE float ptx_log(float x) {
     float result;

@@ -162,6 +162,7 @@ PairForces::PairForces(domain::Domain& domain, const search::PairTopology& topol
     set_coulomb_ratio(constants_, physics);
     without_virial_ = coarse_polynomials(physics);
     constants_.set("HAS_CHARGES", topology.has_charges)
+        .set("HAS_EXCLUSIONS", topology.has_exclusions)
         .set("HAS_CHARGE_ONLY_ATOMS", topology.has_atoms_without_lennard_jones)
         .set("TEAMS_PER_ROW", runs_gpu_shapes(domain.device.capabilities()) ? teams_per_row_ : 1)
         .set("LJ_TYPES", table.types)

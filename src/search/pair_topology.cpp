@@ -46,12 +46,13 @@ PairTopology::PairTopology(const domain::Domain& domain, const System& system, c
             exclusions.end_row();
         }
     }
+    has_exclusions = !exclusions.values.empty();
     template_types = {domain.device, merged};
     exclusion_starts = {domain.device, exclusions.starts};
     exclusion_offsets = {domain.device, exclusions.values};
     search_program = domain.device.compile(
         "search/search.cl", with_shape({}, tuning.search_group, tuning.search_registers)
-                                .set("HAS_EXCLUSIONS", !exclusions.values.empty()));
+                                .set("HAS_EXCLUSIONS", has_exclusions));
 }
 
 void PairTopology::add_after_sort(gpu::Plan& plan, const domain::Domain& domain) const {

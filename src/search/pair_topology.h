@@ -24,6 +24,7 @@ struct PairTopology {
 
     MergedTypes types;
     bool has_charges = false;
+    bool has_exclusions = false;
     bool has_atoms_without_lennard_jones = false;
 
     gpu::Buffer<int> lj_types;                             // by slot

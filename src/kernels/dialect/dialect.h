@@ -10,9 +10,17 @@ typedef float3 real3;
 #define make_real3 make_float3
 #define REAL(literal) ((float)(literal))
 
+// Marks a kernel that may be one launch with its neighbours: see gpu/joint_launches.h.
+#define JOINABLE
+
 // Completes a value before what follows, where a compiler needs that to spare registers.
 #ifndef finish_here
 #define finish_here(variable)
+#endif
+
+// A uint that the compiler uses as it is, and does not fold into each of its uses.
+#ifndef as_it_is
+#define as_it_is(n) (n)
 #endif
 
 // Whether a few sums under an `if` cost less than selecting a zero for them.

@@ -78,10 +78,11 @@ INLINE Pair make_pair(LOCAL const Tile* tile, PairInputs inputs, int i, float ch
     pair.six_c6 = lj.x;
     pair.twelve_c12 = lj.y;
     pair.grid_c6 = LJ_PME ? tile->grid_charges[i] * inputs.grid_charges[partner.lj_type] : 0.0f;
-    pair.excluded = (mask & (MASK_EXCLUDED << i)) != 0;
+    pair.excluded = HAS_EXCLUSIONS && (mask & (MASK_EXCLUDED << i)) != 0;
     return pair;
 }
 
 INLINE bool interacts(float r2, uint mask, int i) {
-    return r2 < CUTOFF_SQUARED && (mask & (MASK_ABSENT << i)) == 0;
+    const uint absent = as_it_is(mask & (MASK_ABSENT << i));
+    return r2 < CUTOFF_SQUARED && absent == 0;
 }

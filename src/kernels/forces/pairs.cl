@@ -14,10 +14,10 @@ typedef struct {
     float3 forces[CLUSTER_SIZE];
     Virial virial;
     float coulomb_energy, lj_energy;
-} Share;
+} RowShare;
 
 typedef struct {
-    GLOBAL const uint* RESTRICT entries;
+    GLOBAL const uint* RESTRICT next;  // moves with `at`
     GLOBAL const uint* RESTRICT masks;
     int masked;
     int at;      // this member's next entry
@@ -31,7 +31,7 @@ typedef struct {
 
 /// Returns the force on the partner.
 INLINE float3 meet_cluster(LOCAL const Tile* tile, PairInputs inputs, Partner partner, uint mask,
-                           Share* share, const int part) {
+                           RowShare* share, const int part) {
     float3 on_partner = make_float3(0.0f, 0.0f, 0.0f);
     UNROLL
     for (int i = 0; i < CLUSTER_SIZE; ++i) {
@@ -40,7 +40,7 @@ INLINE float3 meet_cluster(LOCAL const Tile* tile, PairInputs inputs, Partner pa
         const float r2 = squared_distance(d);
         const Interaction result =
             interact(make_pair(tile, inputs, i, atom.w, partner, mask), r2, part != CHARGE_ONLY);
-        const bool counts = interacts(r2, mask, i);
+        const bool counts = part == MASKED ? interacts(r2, mask, i) : r2 < CUTOFF_SQUARED;
         const float force = counts || PREDICATES_SUMS ? result.force : 0.0f;
         if (counts || !PREDICATES_SUMS) {
             share->forces[i] += force * d;
@@ -58,7 +58,7 @@ INLINE float3 meet_cluster(LOCAL const Tile* tile, PairInputs inputs, Partner pa
 }
 
 INLINE void work_until(int end, Cursor* cursor, LOCAL const Tile* tile, PairInputs inputs,
-                       Target target, Share* share, const int part) {
+                       Target target, RowShare* share, const int part) {
     // Forces in fixed point need the whole team, in the last round too.
     const int idle_end = DETERMINISTIC ? end + team_lane() : end;
     NO_UNROLL
@@ -69,7 +69,9 @@ INLINE void work_until(int end, Cursor* cursor, LOCAL const Tile* tile, PairInpu
             const Partner partner = load_partner(inputs, cursor->entry, part != CHARGE_ONLY);
             const uint mask =
                 part == MASKED && cursor->at < cursor->masked ? cursor->masks[cursor->at] : 0;
-            cursor->entry = cursor->entries[cursor->at + ROW_STRIDE];
+            cursor->next += ROW_STRIDE;
+            cursor->entry = *cursor->next;
+
             force = meet_cluster(tile, inputs, partner, mask, share, part);
             if (WITH_VIRIAL)
                 add_to_virial(&share->virial, xyz(partner.position) - xyz(tile->atoms[0]), force);
@@ -119,12 +121,12 @@ INLINE void work_through_row(Team team, LOCAL Tile* tile, PairInputs inputs, int
                              int first_entry, RowSizes sizes, GLOBAL const uint* RESTRICT entries,
                              GLOBAL const uint* RESTRICT masks, Target target, GLOBAL long* sums) {
     const int at = first_entry + team_lane();
-    Cursor cursor = {entries, masks, sizes.masked, at, entries[at]};
+    Cursor cursor = {entries + at, masks, sizes.masked, at, entries[at]};
     load_tile(tile, inputs, cluster);
     // Only now, so that those loads need not wait for the row's size: that takes 1.5% off the
     // kernel on an H200.
     if (size_of_row(sizes) <= first_entry) return;
-    Share share;
+    RowShare share;
     UNROLL
     for (int i = 0; i < CLUSTER_SIZE; ++i) share.forces[i] = make_float3(0.0f, 0.0f, 0.0f);
     share.virial = no_virial();
@@ -151,6 +153,7 @@ INLINE void work_through_row(Team team, LOCAL Tile* tile, PairInputs inputs, int
     add_cluster_forces(team, share.forces, target.forces, cluster);
 }
 
+JOINABLE
 KERNEL_RESIDENT(GROUP_SIZE, RESIDENT_GROUPS)
 void pair_forces(GLOBAL const DeviceBox* RESTRICT box, GLOBAL const float4* RESTRICT positions,
                  GLOBAL const int* RESTRICT lj_types, GLOBAL const float2* RESTRICT lj_table,

@@ -13,7 +13,7 @@ INLINE uint make_entry(int slot, int image) {
 }
 
 INLINE int entry_slot(uint entry) {
-    return (int)(entry & ENTRY_SLOT_MASK);
+    return (int)as_it_is(entry & ENTRY_SLOT_MASK);
 }
 
 /// The position of the image that an entry names, with the atom's charge.
