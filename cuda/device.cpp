@@ -38,11 +38,14 @@ private:
         kernel->module = module_;
         check(DRIVER(cuModuleGetFunction)(&kernel->function, module_.get(), name.c_str()),
               "loading a kernel");
-        int limit = 0;
-        check(DRIVER(cuFuncGetAttribute)(&limit, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
-                                         kernel->function),
-              "loading a kernel");
-        return {kernel, limit};
+        const auto ask = [&](CUfunction_attribute attribute) {
+            int value = 0;
+            check(DRIVER(cuFuncGetAttribute)(&value, attribute, kernel->function),
+                  "loading a kernel");
+            return value;
+        };
+        kernel->local_memory = ask(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+        return {kernel, ask(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)};
     }
 
     const Context& context_;

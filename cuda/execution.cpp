@@ -1,6 +1,7 @@
 #include "cuda/execution.h"
 
 #include <mutex>
+#include <utility>
 
 #include "cuda/timer.h"
 #include "gpu/backend.h"
@@ -165,7 +166,9 @@ public:
           needs_host_(plan.needs_host()) {}
 
     void run() override {
-        if (needs_host_ || plan_.nodes().empty()) return submit(context_, plan_);
+        // Many plans run only once, and a graph takes longer to make than its kernels to launch.
+        const bool is_first_run = !std::exchange(has_run_, true);
+        if (is_first_run || needs_host_ || plan_.nodes().empty()) return submit(context_, plan_);
         context_.activate();
         if (!graph_) {
             const std::lock_guard turn(slow_work_mutex);
@@ -199,6 +202,7 @@ private:
     Plan plan_;
     double timing_overhead_;
     bool needs_host_;
+    bool has_run_ = false;
     Handle<CUgraphExec> graph_;
 };
 

@@ -81,6 +81,7 @@ gpu::DeviceInfo common_info() {
                              .compiles_in_background = true,
                              .caps_registers = true,
                              .shares_launches = true,
+                             .joins_launches = true,
                              .has_mailboxes = true},
             .subgroup_sizes = {warp}};
 }

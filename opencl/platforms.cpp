@@ -42,6 +42,7 @@ void detect_nvidia(FoundDevice& device) {
     device.info.subgroup_sizes = {number(device.handle, CL_DEVICE_WARP_SIZE_NV)};
     gpu::Capabilities& has = device.info.capabilities;
     has.float_atomics = has.raw_addresses = has.caps_registers = has.shares_launches = true;
+    has.joins_launches = true;  // without register caps, a short part could crowd out the pairs
     has.compiles_in_background = true;  // other drivers have not been tried on several threads
     const auto uuid = query_list<char>(clGetDeviceInfo, device.handle, CL_DEVICE_UUID_KHR);
     device.info.card_uuid.assign(uuid.begin(), uuid.end());

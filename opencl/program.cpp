@@ -67,6 +67,7 @@ private:
         if (size == 0)
             throw std::runtime_error("the driver gives no group size for kernel " + name);
         kernel->group_size = static_cast<int>(size);
+        kernel->local_memory = ask(cl_ulong{}, CL_KERNEL_LOCAL_MEM_SIZE);
         check_subgroups(probe.get(), name, size);
         // NVIDIA reports 256 for every kernel, Mesa's rusticl 32, and Intel 1 for large unoptimised
         // ones, though all launch what the device allows. A launch that is too large is an error.
@@ -75,7 +76,7 @@ private:
         const int limit = understates
                               ? device_.info.capabilities.max_group_size
                               : static_cast<int>(ask(std::size_t{}, CL_KERNEL_WORK_GROUP_SIZE));
-        return {kernel, limit, ask(cl_ulong{}, CL_KERNEL_LOCAL_MEM_SIZE)};
+        return {kernel, limit};
     }
 
     /// With the Khronos extensions, the compiler picks each kernel's width.

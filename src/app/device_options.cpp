@@ -23,13 +23,14 @@ void DeviceOptions::declare(Usage& usage, bool with_backend) {
                .comma_separated = true});
     usage.add({"--subgroup-size", &options_.subgroup_size,
                "The sub-group width: 8, 16, 32 or 64, or 0 for none", "N"});
-    usage.add({.names = "--without",
-               .target = &options_.without,
-               .help = "Do as if the device lacked these",
-               .value_name = "NAME[,NAME...]",
-               .choices = {"fp64", "int64-atomics", "float-atomics", "large-groups",
-                           "large-local-memory", "raw-addresses", "shared-launches"},
-               .comma_separated = true});
+    usage.add(
+        {.names = "--without",
+         .target = &options_.without,
+         .help = "Do as if the device lacked these",
+         .value_name = "NAME[,NAME...]",
+         .choices = {"fp64", "int64-atomics", "float-atomics", "large-groups", "large-local-memory",
+                     "raw-addresses", "shared-launches", "joint-launches"},
+         .comma_separated = true});
     usage.add({"--no-self-check", &options_.skips_self_check,
                "Do not check a device against the reference before its first use"});
 }

@@ -9,7 +9,7 @@ ForceProgram::ForceProgram(const Domain& domain, Compile compile)
 }
 
 gpu::Program& ForceProgram::operator()(const StepWorkload& workload) const {
-    std::shared_ptr<gpu::Program>& program = programs_[{workload.virial, workload.energies}];
+    std::shared_ptr<gpu::Program>& program = programs_[force_kernels_of(workload)];
     if (!program) {
         program = compile_(gpu::Constants(constants_)
                                .set("WITH_VIRIAL", workload.virial)

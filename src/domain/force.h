@@ -40,9 +40,6 @@ public:
     /// Adds to the forces of owned and halo slots. It may run beside add_start() and add_finish().
     virtual void add_forces(gpu::Plan&, const StepWorkload&, int /*step_offset*/) const {}
 
-    /// Like add_forces(), but only on a single rank: for a short chain that deserves its own lane.
-    virtual void add_errand(gpu::Plan&, const StepWorkload&, int /*step_offset*/) const {}
-
     /// Ends what add_start() began, and adds to the forces of owned slots.
     virtual void add_finish(gpu::Plan&, const StepWorkload&, int /*step_offset*/) const {}
 
@@ -88,7 +85,14 @@ public:
 
 using MakeForce = std::function<std::unique_ptr<Force>(Domain&)>;
 
-/// A force's program, compiled on first use for each setting of WITH_VIRIAL and WITH_ENERGIES.
+/// WITH_VIRIAL and WITH_ENERGIES, which are all that a force's kernels know of a step.
+using ForceKernels = std::pair<bool, bool>;
+
+inline ForceKernels force_kernels_of(const StepWorkload& workload) {
+    return {workload.virial, workload.energies};
+}
+
+/// A force's program, compiled on first use for each of the ForceKernels.
 class ForceProgram {
 public:
     /// Adds the force's own constants to those of the domain and the workload, and compiles.
@@ -103,7 +107,7 @@ public:
 private:
     gpu::Constants constants_;
     Compile compile_;
-    mutable std::map<std::pair<bool, bool>, std::shared_ptr<gpu::Program>> programs_;
+    mutable std::map<ForceKernels, std::shared_ptr<gpu::Program>> programs_;
 };
 
 }  // namespace tessera::domain

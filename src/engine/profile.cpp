@@ -1,9 +1,11 @@
 #include "engine/profile.h"
 
 #include <numeric>
+#include <utility>
 
 #include "domain/decomposition.h"
 #include "mpi/every_rank.h"
+#include "support/arithmetic.h"
 #include "support/checksum.h"
 
 namespace tessera::engine {
@@ -12,14 +14,16 @@ namespace {
 using domain::imbalance_of;
 using gpu::Phase;
 
-/// A single GPU times its first steps, for short runs. In their place it then times the second list
-/// lifetime, which unlike the first has a search, and further lifetimes ever further apart.
+/// A single GPU times its first steps, for short runs. In their place it then times two batches at
+/// the start of the second list lifetime, and of further ones ever further apart. The first batch
+/// has the search, and the second stands for the rest of the lifetime.
 constexpr int first_steps_timed = 8;
 constexpr std::int64_t window_spacing = 256;
 
+constexpr int steps_in_timed_batch = 10;
+
 /// Several GPUs time a few steps at the start of a list's lifetime, and more rarely once they are
 /// in balance: a timed step overlaps nothing, and takes twice as long.
-constexpr int steps_timed_on_ranks = 10;
 constexpr int timing_interval = 200, timing_interval_in_balance = 1600;
 
 constexpr int steps_per_balance = 8;
@@ -53,36 +57,48 @@ Profile::Profile(const RunSetup& setup, const gpu::DeviceInfo& device)
       is_balancing_(setup.domains() > 1),
       recent_loads_(setup.domains()) {}
 
-bool Profile::wants_timing() const {
+bool Profile::opens_window(std::int64_t step) const {
+    return on_gpu_ && !setup_.has_several_ranks() && steps_ >= window_start_ &&
+           falls_on(step, setup_.schedule.search_interval);
+}
+
+bool Profile::wants_timing(std::int64_t step) const {
     if (!on_gpu_) return true;
-    if (!setup_.has_several_ranks()) return steps_ < first_steps_timed || steps_ >= window_start_;
+    if (!setup_.has_several_ranks())
+        return steps_ < first_steps_timed || opens_window(step) || rest_of_window_ > 0;
     const int interval = is_balancing_ ? timing_interval : timing_interval_in_balance;
-    return !end_of_last_timing_ || steps_ + steps_timed_on_ranks >= *end_of_last_timing_ + interval;
+    return !end_of_last_timing_ || steps_ + steps_in_timed_batch >= *end_of_last_timing_ + interval;
 }
 
-std::optional<int> Profile::most_steps_next() const {
-    if (on_gpu_ && setup_.has_several_ranks() && wants_timing()) return steps_timed_on_ranks;
-    return {};
+std::optional<int> Profile::most_steps_from(std::int64_t step) const {
+    if (!on_gpu_ || !wants_timing(step)) return {};
+    return round_up(steps_in_timed_batch,
+                    setup_.has_several_ranks() ? 1 : setup_.schedule.prune_interval);
 }
 
-void Profile::run_timed(gpu::Executable& executable, int steps) {
-    const int lifetime = setup_.schedule.search_interval;
-    const bool has_windows = on_gpu_ && !setup_.has_several_ranks();
-    if (has_windows && steps_ >= lifetime && !has_whole_lifetime_) {
-        sampled_ = {};
-        timed_steps_ = 0;
-        has_whole_lifetime_ = true;
+void Profile::run_timed(gpu::Executable& executable, std::int64_t step, int steps) {
+    // A batch that was cut short has more or less than its share of pruning.
+    const bool is_typical = steps % setup_.schedule.prune_interval == 0;
+    const int represented = is_typical ? std::max(steps, rest_of_window_) : steps;
+    rest_of_window_ = std::max(rest_of_window_ - represented, 0);
+    if (opens_window(step)) {
+        if (!std::exchange(has_had_window_, true)) {
+            sampled_ = {};
+            timed_steps_ = 0;
+        }
+        rest_of_window_ = setup_.schedule.search_interval - steps;
+        window_start_ = steps_ * window_spacing;
     }
     gpu::PhaseSeconds seconds{};
     const mpi::MessageClock clock(messages_);
     executable.run_timed(seconds);
     add_steps(steps);
-    timed_steps_ += steps;
+    timed_steps_ += represented;
     end_of_last_timing_ = steps_;
-    for (int phase = 0; phase < gpu::phase_count; ++phase) sampled_[phase] += seconds[phase];
+    for (int phase = 0; phase < gpu::phase_count; ++phase)
+        sampled_[phase] += seconds[phase] * represented / steps;
     for (const Phase phase : movable_work) load_ += seconds[static_cast<int>(phase)];
     load_steps_ += steps;
-    if (has_windows && steps_ >= window_start_ + lifetime) window_start_ *= window_spacing;
 }
 
 std::vector<PhaseTime> Profile::phase_times() const {

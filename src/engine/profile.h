@@ -17,13 +17,14 @@ class Profile {
 public:
     Profile(const RunSetup& setup, const gpu::DeviceInfo& device);
 
-    bool wants_timing() const;
+    /// For the batch that begins at this step.
+    bool wants_timing(std::int64_t step) const;
 
     /// Set if only a few of the next steps are to be timed.
-    std::optional<int> most_steps_next() const;
+    std::optional<int> most_steps_from(std::int64_t step) const;
 
     void add_steps(int steps) { steps_ += steps; }
-    void run_timed(gpu::Executable& executable, int steps);
+    void run_timed(gpu::Executable& executable, std::int64_t step, int steps);
 
     /// A search that was not part of any steps.
     void add_search(double seconds) { search_seconds_ += seconds; }
@@ -43,12 +44,15 @@ public:
     double imbalance() const;
 
 private:
+    bool opens_window(std::int64_t step) const;
+
     const RunSetup& setup_;
     bool on_gpu_;
     std::vector<std::size_t> cards_;  // by rank
     std::int64_t steps_ = 0;
     std::int64_t window_start_;
-    bool has_whole_lifetime_ = false;
+    bool has_had_window_ = false;
+    int rest_of_window_ = 0;  // the steps that no timed batch stands for yet
     std::int64_t timed_steps_ = 0;
     std::optional<std::int64_t> end_of_last_timing_;
     gpu::PhaseSeconds sampled_{};

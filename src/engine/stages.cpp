@@ -159,12 +159,6 @@ void Stages::add_search(gpu::Plan& plan) const {
     if (perturbed_pairs) perturbed_pairs->add_selection(plan);
 }
 
-void Stages::add_pairs(gpu::Plan& plan, const search::PairList& of, const StepWorkload& workload,
-                       int step_offset) const {
-    if (workload.prune) of.add_prune(plan);
-    pairs.add_forces(plan, of, workload, step_offset);
-}
-
 int Stages::later_rounds() const {
     int rounds = 0;
     for (const auto& force : forces) rounds += force->message_rounds();
@@ -198,18 +192,25 @@ void Stages::add_forces_on_atoms_and_sites(gpu::Plan& plan, const StepWorkload& 
     };
     const auto add_local_work = [&] {
         if (!halo_list) for_each_force(&Force::add_forces);
-        add_pairs(plan, list, workload, step_offset);
+        pairs.add_forces(plan, list, workload, step_offset);
     };
     const auto add_halo_work = [&] {
         domain.halo->add_receive_positions(plan);
         if (!halo_list) return;
-        add_pairs(plan, *halo_list, workload, step_offset);
+        if (workload.prune) halo_list->add_prune(plan);
+        pairs.add_forces(plan, *halo_list, workload, step_offset);
         for_each_force(&Force::add_forces);
         domain.halo->add_send_forces(plan);
     };
     for (const auto& force : forces) force->add_parameters(plan, step_offset);
-    if (!halo_list) plan.alongside([&] { for_each_force(&Force::add_errand); }, gpu::Lane::errand);
-    if (overlap_ == Overlap::side_lane) plan.alongside(add_local_work);
+    if (overlap_ == Overlap::side_lane) {
+        plan.alongside([&] {
+            if (workload.prune) list.add_prune(plan);
+            add_local_work();
+        });
+    }
+    // Pruning comes early, so that it parts no launches that could be joined.
+    if (overlap_ == Overlap::none && workload.prune) list.add_prune(plan);
     if (overlap_ == Overlap::slices) postpone_local_pairs(plan, workload, step_offset);
     if (halo_has_own_lane()) {
         plan.alongside([&] { domain.halo->add_send_positions(plan); }, gpu::Lane::errand);

@@ -76,8 +76,6 @@ private:
     void fit_perturbed_pairs();
     int later_rounds() const;
     bool halo_has_own_lane() const;
-    void add_pairs(gpu::Plan& plan, const search::PairList& of, const StepWorkload& workload,
-                   int step_offset) const;
     void postpone_local_pairs(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const;
 
     Overlap overlap_;

@@ -12,29 +12,10 @@ constexpr int members_per_part = 128, most_parts_per_group = 128;
 constexpr std::size_t words_per_place = sizeof(float4) / sizeof(std::int64_t);
 constexpr int members_per_work_group = 256, most_pull_work_groups = 128;
 
-/// Beyond this a second launch costs less than waiting for a single work-group.
-constexpr int most_members_in_one_launch = 8192;
-
-/// In a lane of its own, a small work-group finds room on a full device sooner than a large one,
-/// and a second launch is hidden. An umbrella then keeps 93% of the speed on an H200.
-int pull_work_group_size(const gpu::Capabilities& device) {
-    const int teams = device.lanes_have_priorities ? 8 : 32;
-    const int wanted =
-        device.is_gpu && device.subgroup_size > 0 ? teams * device.subgroup_size : 128;
+/// The one work-group that solves the constraints.
+int constraint_group_size(const gpu::Capabilities& device) {
+    const int wanted = device.is_gpu && device.subgroup_size > 0 ? 8 * device.subgroup_size : 128;
     return static_cast<int>(std::bit_floor<unsigned>(std::min(wanted, device.max_group_size)));
-}
-
-int members_of(const PullCode& code) {
-    int members = 0;
-    for (const PullCode::Group& group : code.groups()) members += size_of(group.atoms);
-    return members;
-}
-
-/// Teams that exchange values through local memory each need a work-group of their own.
-bool fits_one_work_group(const PullCode& code, const gpu::Capabilities& device) {
-    return !device.lanes_have_priorities && (device.subgroup_size > 0 || device.team_size == 1) &&
-           size_of(code.groups()) <= pull_work_group_size(device) / device.team_size &&
-           members_of(code) <= most_members_in_one_launch;
 }
 
 int cosine_axis_of(const PullCode::Group& group) {
@@ -92,12 +73,7 @@ PullForce::PullForce(domain::Domain& domain, const System& system, const Setting
       energy_sum_(settings.pull.has_potentials()
                       ? domain.potential_sums.allocate_energy(energy_term::pull)
                       : 0),
-      work_group_size_(pull_work_group_size(domain.device.capabilities())),
-      takes_one_launch_(fits_one_work_group(code_, domain.device.capabilities())),
-      program_(
-          domain.device.compile("forces/pull.cl", pull_constants(domain, settings.pull)
-                                                      .set("PULL_WORK_GROUP", work_group_size_)
-                                                      .set("IN_ONE_LAUNCH", takes_one_launch_))),
+      program_(domain.device.compile("forces/pull.cl", pull_constants(domain, settings.pull))),
       coordinates_(domain.device, code_.coordinates().size()),
       timing_(domain.device, 1),
       followed_(domain.device, 2 * code_.groups().size()),
@@ -108,9 +84,8 @@ PullForce::PullForce(domain::Domain& domain, const System& system, const Setting
     upload_groups();
     timing_.write_one({first_step_, static_cast<float>(code_.time_at(first_step_)),
                        static_cast<float>(code_.time_step())});
-    work_groups_ = takes_one_launch_ ? 1
-                                     : pieces_of(static_cast<int>(members_.size()),
-                                                 members_per_work_group, most_pull_work_groups);
+    work_groups_ =
+        pieces_of(static_cast<int>(members_.size()), members_per_work_group, most_pull_work_groups);
     centres_ = {domain.device, work_groups_ * groups_.size() * PULL_SCRATCH_BYTES};
     measures_ = {domain.device, work_groups_ * coordinates_.size() * PULL_SCRATCH_BYTES};
     if (settings.pull.has_constraints()) prepare_constraints(settings);
@@ -137,10 +112,11 @@ void PullForce::prepare_constraints(const Settings& settings) {
     ties_ = {device, coordinates_.size() * PULL_SCRATCH_BYTES};
     constrain_ =
         device
-            .compile("forces/pull_constraints.cl", gpu::Constants()
-                                                       .set("LANGEVIN", is_langevin_)
-                                                       .set("IS_GATHERED", domain_.ranks.size() > 1)
-                                                       .set("PULL_WORK_GROUP", work_group_size_))
+            .compile("forces/pull_constraints.cl",
+                     gpu::Constants()
+                         .set("LANGEVIN", is_langevin_)
+                         .set("IS_GATHERED", domain_.ranks.size() > 1)
+                         .set("PULL_WORK_GROUP", constraint_group_size(device.capabilities())))
             ->kernel("constrain_pulled");
 }
 
@@ -149,13 +125,6 @@ void PullForce::upload_groups() {
     std::vector<PullMemberRecord> members;
     std::vector<PullGroupRecord> groups;
     std::vector<int> group_of_part;
-    // In one launch each group has a team, and the spare teams go by the groups' sizes.
-    const int spare_teams =
-        work_group_size_ / domain_.device.capabilities().team_size - size_of(code_.groups());
-    const auto parts_for = [&, all = members_of(code_)](int count) {
-        if (takes_one_launch_) return std::min(count, 1 + spare_teams * count / all);
-        return pieces_of(count, members_per_part, most_parts_per_group);
-    };
     for (const PullCode::Group& group : code_.groups()) {
         const int index = size_of(groups), count = size_of(group.atoms);
         const int first = size_of(members), first_part = size_of(group_of_part);
@@ -163,7 +132,8 @@ void PullForce::upload_groups() {
             members.push_back(
                 {group.atoms[member], index, static_cast<float>(group.shares[member])});
         if (count > 0) members.push_back({group.reference_atom, index, 0});
-        group_of_part.resize(first_part + parts_for(count), index);
+        group_of_part.resize(first_part + pieces_of(count, members_per_part, most_parts_per_group),
+                             index);
         groups.push_back({.first_member = first,
                           .end_member = first + count,
                           .first_part = first_part,
@@ -222,14 +192,19 @@ void PullForce::save(ForceStates& states) const {
     memory.save(states);
 }
 
-void PullForce::add_errand(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const {
-    add_pulling(plan, workload, step_offset);
+// On one rank each of the two launches joins one of the mesh's, which hides its latency. On an
+// H200 through OpenCL, an umbrella keeps 96% of the speed this way, and 88% with a launch of its
+// own.
+void PullForce::add_start(gpu::Plan& plan, const StepWorkload&, int step_offset) const {
+    if (domain_.ranks.size() == 1) add_sums(plan, step_offset);
 }
 
 void PullForce::add_finish(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const {
-    if (domain_.ranks.size() == 1) return;
-    add_exchange(plan);
-    add_pulling(plan, workload, step_offset);
+    if (domain_.ranks.size() > 1) {
+        add_exchange(plan);
+        add_sums(plan, step_offset);
+    }
+    add_pushes(plan, workload, step_offset);
 }
 
 // Only its owner has bits in an atom's position, so a sum of integers copies it exactly.
@@ -249,7 +224,7 @@ void PullForce::add_after_drift(gpu::Plan& plan, const StepWorkload& workload,
                                 int step_offset) const {
     if (!constrain_) return;
     if (domain_.ranks.size() > 1) add_exchange(plan);
-    domain_.launch(plan, gpu::Phase::update, constrain_, work_group_size_,
+    domain_.launch(plan, gpu::Phase::update, constrain_, constrain_->group_size,
                    {{"member_count", static_cast<int>(members_.size())},
                     {"mover_count", static_cast<int>(movers_.size())},
                     {"group_total", static_cast<int>(groups_.size())},
@@ -271,38 +246,44 @@ void PullForce::add_after_drift(gpu::Plan& plan, const StepWorkload& workload,
                     {"readings", readings_}});
 }
 
-void PullForce::add_pulling(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const {
-    const auto launch = [&](const char* kernel, std::size_t work_items,
-                            std::vector<gpu::Argument> arguments) {
-        arguments.insert(arguments.end(), {{"group_total", static_cast<int>(groups_.size())},
-                                           {"step_offset", step_offset},
-                                           {"cylinder_radius", cylinder_radius_},
-                                           {"groups", groups_},
-                                           {"members", members_},
-                                           {"coordinates", coordinates_},
-                                           {"timing", timing_},
-                                           {"followed", followed_},
-                                           {"parts", parts_},
-                                           {"part_count", static_cast<int>(parts_.size())},
-                                           {"group_of_part", group_of_part_},
-                                           {"places", places()}});
-        domain_.launch(plan, gpu::Phase::bonded, program_->kernel(kernel), work_items,
-                       std::move(arguments));
-    };
-    if (!takes_one_launch_)
-        launch("sum_pull_groups", parts_.size() * domain_.device.capabilities().team_size, {});
+std::vector<gpu::Argument> PullForce::with_groups(int step_offset,
+                                                  std::vector<gpu::Argument> own) const {
+    own.insert(own.end(), {{"group_total", static_cast<int>(groups_.size())},
+                           {"step_offset", step_offset},
+                           {"cylinder_radius", cylinder_radius_},
+                           {"groups", groups_},
+                           {"members", members_},
+                           {"coordinates", coordinates_},
+                           {"timing", timing_},
+                           {"followed", followed_},
+                           {"parts", parts_}});
+    return own;
+}
+
+void PullForce::add_sums(gpu::Plan& plan, int step_offset) const {
+    domain_.launch(plan, gpu::Phase::bonded, program_->kernel("sum_pull_groups"),
+                   parts_.size() * domain_.device.capabilities().team_size,
+                   with_groups(step_offset, {{"part_count", static_cast<int>(parts_.size())},
+                                             {"group_of_part", group_of_part_},
+                                             {"places", places()}}));
+}
+
+void PullForce::add_pushes(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const {
+    const auto kernel = program_->kernel("pull_forces");
     const bool is_root = domain_.ranks.is_root();
-    launch("pull_forces", static_cast<std::size_t>(work_groups_) * work_group_size_,
-           {{"member_count", static_cast<int>(members_.size())},
-            {"coordinate_count", static_cast<int>(coordinates_.size())},
-            {"row_interval", row_interval_},
-            {"adds_virial", is_root && workload.virial ? 1 : 0},
-            {"adds_energy", is_root && workload.energies ? 1 : 0},
-            {"energy_sum", energy_sum_},
-            {"slope_sum", slope_sum_},
-            {"all_centres", centres_},
-            {"all_measures", measures_},
-            {"readings", readings_}});
+    domain_.launch(
+        plan, gpu::Phase::bonded, kernel,
+        static_cast<std::size_t>(work_groups_) * kernel->group_size,
+        with_groups(step_offset, {{"member_count", static_cast<int>(members_.size())},
+                                  {"coordinate_count", static_cast<int>(coordinates_.size())},
+                                  {"row_interval", row_interval_},
+                                  {"adds_virial", is_root && workload.virial ? 1 : 0},
+                                  {"adds_energy", is_root && workload.energies ? 1 : 0},
+                                  {"energy_sum", energy_sum_},
+                                  {"slope_sum", slope_sum_},
+                                  {"all_centres", centres_},
+                                  {"all_measures", measures_},
+                                  {"readings", readings_}}));
 }
 
 std::vector<PullReadingRecord> PullForce::read_ring(std::int64_t first_row,

@@ -20,7 +20,7 @@ class PullForce : public domain::Force {
 public:
     PullForce(domain::Domain& domain, const System& system, const Settings& settings);
 
-    void add_errand(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const override;
+    void add_start(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const override;
     void add_finish(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const override;
     void add_after_drift(gpu::Plan& plan, const StepWorkload& workload,
                          int step_offset) const override;
@@ -38,7 +38,9 @@ private:
     void prepare_constraints(const Settings& settings);
     void add_exchange(gpu::Plan& plan) const;
     const gpu::Buffer<float4>& places() const;
-    void add_pulling(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const;
+    std::vector<gpu::Argument> with_groups(int step_offset, std::vector<gpu::Argument> own) const;
+    void add_sums(gpu::Plan& plan, int step_offset) const;
+    void add_pushes(gpu::Plan& plan, const StepWorkload& workload, int step_offset) const;
     std::int64_t present_step() const;
     std::vector<PullReadingRecord> read_ring(std::int64_t first_row, std::int64_t rows) const;
 
@@ -50,8 +52,6 @@ private:
     bool follows_centres_;
     int energy_sum_;  // constraints alone add nothing to it
     int slope_sum_ = 0;
-    int work_group_size_;
-    bool takes_one_launch_;
     int work_groups_ = 0;
     std::vector<double> starts_;
 

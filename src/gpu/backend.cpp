@@ -46,13 +46,13 @@ std::shared_ptr<const Kernel> BackendProgram::kernel(std::string_view name) {
             format("kernel {} in {} needs groups of {} work-items, but {} allows it {}", name,
                    name_, loaded.kernel->group_size, device_.name, max_group_size));
     }
-    if (loaded.local_memory > device_.capabilities.local_memory) {
+    if (loaded.kernel->local_memory > device_.capabilities.local_memory) {
         throw std::runtime_error(
             format("kernel {} in {} needs {} bytes of local memory, but {} has {}", name, name_,
-                   loaded.local_memory, device_.name, device_.capabilities.local_memory));
+                   loaded.kernel->local_memory, device_.name, device_.capabilities.local_memory));
     }
     loaded.kernel->name = name;
-    loaded.kernel->parameters = signature->second;
+    static_cast<Signature&>(*loaded.kernel) = signature->second;
     return kernels_.emplace(name, loaded.kernel).first->second;
 }
 

@@ -52,9 +52,8 @@ public:
 
 protected:
     struct Loaded {
-        std::shared_ptr<Kernel> kernel;  // with its group size; null if the program lacks it
+        std::shared_ptr<Kernel> kernel;  // with its sizes; null if the program lacks it
         int max_group_size = 0;          // what the device allows this kernel
-        std::size_t local_memory = 0;
     };
     virtual Loaded load(const std::string& name) = 0;
 

@@ -27,6 +27,7 @@ struct Capabilities {
     bool compiles_in_background = false;  // Device::compile returns before the program is built
     bool caps_registers = false;          // KERNEL_RESIDENT limits a kernel's registers
     bool shares_launches = false;         // one launch can serve several runs
+    bool joins_launches = false;          // one launch of several kernels pays
     bool has_mailboxes = false;           // a running kernel sees what other processes write
     bool raw_addresses = false;           // edited PTX takes addresses; see opencl::AddressBook
     bool has_suspect_compiler = false;    // the self-check also tries pairs without a mesh

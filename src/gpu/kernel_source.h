@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,11 +13,23 @@ namespace tessera::gpu {
 
 std::string_view embedded_file(std::string_view path);
 
+/// Replaces each #include by its file, whatever conditions surround it. A file with #pragma once
+/// comes once in all the texts that it expands.
+class IncludeExpander {
+public:
+    std::string expand(std::string_view name, std::string_view text, int depth = 0);
+
+private:
+    std::string included_by(std::string_view line, const std::string& place, int depth);
+
+    std::set<std::string> only_once_;
+};
+
 /// A program as one text, ready for a device's compiler.
 struct KernelSource {
     std::string name;
     std::string text;
-    std::map<std::string, std::vector<Parameter>, std::less<>> signatures;  // by kernel
+    std::map<std::string, Signature, std::less<>> signatures;  // by kernel
 };
 
 /// What a backend puts before every program.

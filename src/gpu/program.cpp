@@ -58,6 +58,15 @@ Constants& Constants::include(const Constants& others) {
     return *this;
 }
 
+std::vector<std::string> Constants::names_beyond(const Constants& others) const {
+    std::vector<std::string> names;
+    for (const auto& [name, literal] : values_) {
+        const auto other = others.values_.find(name);
+        if (other == others.values_.end() || other->second != literal) names.push_back(name);
+    }
+    return names;
+}
+
 std::string Constants::definitions() const {
     std::string text;
     for (const auto& [name, value] : values_) text += format("#define {} {}\n", name, value);

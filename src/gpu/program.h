@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -22,6 +23,9 @@ public:
     /// Sets all that `others` has.
     Constants& include(const Constants& others);
 
+    /// Those that `others` lacks, or has with another value.
+    std::vector<std::string> names_beyond(const Constants& others) const;
+
     /// One #define for each constant.
     std::string definitions() const;
 
@@ -36,13 +40,26 @@ struct Parameter {
     bool is_pointer = false;
 };
 
-class Kernel {
+/// What a program is compiled from.
+struct ProgramText {
+    std::string name, text;
+    Constants constants;
+    std::set<std::string, std::less<>> words;  // of the text, and of all that it includes
+};
+
+/// What the host reads from a kernel's heading.
+struct Signature {
+    std::vector<Parameter> parameters;
+    std::shared_ptr<const ProgramText> joinable_from;  // null unless it is JOINABLE
+};
+
+class Kernel : public Signature {
 public:
     virtual ~Kernel() = default;
 
     std::string name;
-    std::vector<Parameter> parameters;
     int group_size = 1;  // from the source's KERNEL(...) line
+    std::size_t local_memory = 0;
 };
 
 class Program {

@@ -24,14 +24,18 @@ void take_away(Capabilities& has, const std::string& name) {
         has.local_memory = std::min(has.local_memory, small_local_memory);
     } else if (name == "raw-addresses") {
         // One edit of the PTX brings both the addresses and the register caps.
-        if (has.raw_addresses) has.raw_addresses = has.caps_registers = has.shares_launches = false;
+        if (has.raw_addresses)
+            has.raw_addresses = has.caps_registers = has.shares_launches = has.joins_launches =
+                false;
     } else if (name == "shared-launches") {
         has.shares_launches = false;
+    } else if (name == "joint-launches") {
+        has.joins_launches = false;
     } else {
-        throw InputError(
-            format("--without takes fp64, int64-atomics, float-atomics, large-groups, "
-                   "large-local-memory, raw-addresses and shared-launches, not '{}'",
-                   name));
+        throw InputError(format(
+            "--without takes fp64, int64-atomics, float-atomics, large-groups, "
+            "large-local-memory, raw-addresses, shared-launches and joint-launches, not '{}'",
+            name));
     }
 }
 

@@ -46,12 +46,13 @@ float fixed_point_unit_of(const GridSource& grid_source, const System& system) {
 }  // namespace
 
 gpu::Constants GridSource::constants() const {
-    return gpu::Constants()
-        .set("GRID_X", grid.points[0])
+    gpu::Constants constants;
+    // A constant of the mesh's own in box.h keeps its kernels from joining others.
+    if (cell_stretch != 1) constants.set("CELL_STRETCH", cell_stretch);
+    return constants.set("GRID_X", grid.points[0])
         .set("GRID_Y", grid.points[1])
         .set("GRID_Z", grid.points[2])
         .set("PITCH", grid.pitch())
-        .set("CELL_STRETCH", cell_stretch)
         .set("HAS_PERTURBED_ATOMS", has_perturbed_atoms)
         .set("DISPERSION", is_dispersion);
 }

@@ -154,10 +154,13 @@ BrickShape choose_bricks(const GridSource& grid_source, const gpu::Capabilities&
     if (pays(large, 4)) return large;
     if (pays(middling, 2)) return middling;
 
+    // As many as the pair kernel has, whose launch spreading can then join.
+    constexpr int small_threads = 128;
+
     // On a coarse grid each smaller size takes 1 us off a step, if the border leaves room.
-    BrickShape small = within({24, 12, 12}, 160);
-    if (!pays(small, grid_source.order <= 4 ? 1 : 0)) small = within({16, 12, 12}, 128);
-    if (grid_source.order <= 4 && !pays(small, 0.5)) small = within({16, 12, 8}, 64);
+    BrickShape small = within({24, 12, 12}, small_threads);
+    if (!pays(small, grid_source.order <= 4 ? 1 : 0)) small = within({16, 12, 12}, small_threads);
+    if (grid_source.order <= 4 && !pays(small, 0.5)) small = within({16, 12, 8}, small_threads);
     small.registers = 128;
     return small;
 }

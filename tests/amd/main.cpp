@@ -68,7 +68,8 @@ void compile_the_rest(gpu::Device& device) {
                                           {.type = PULL_CONSTRAINT, .groups = {1, 2}}},
                           .follows_centres = true};
     const forces::PullForce pull(domain, deck.system, deck.settings);
-    pull.add_errand(plan, forces_and_energies, 0);
+    pull.add_start(plan, forces_and_energies, 0);
+    pull.add_finish(plan, forces_and_energies, 0);
     for (const char* plain : {"forces/bias.cl", "forces/dipole_correction.cl"})
         device.compile(plain, domain.constants());
     for (const char* summing : {"forces/walls.cl", "forces/distance_restraints.cl"}) {

@@ -186,7 +186,8 @@ TEST(PullKernels, CompileForCuda) {
     domain::Domain domain(*cuda_compiler(), deck.system, {8, 8}, false);
     gpu::Plan plan;
     const forces::PullForce pull(domain, deck.system, deck.settings);
-    pull.add_errand(plan, forces_and_energies, 0);
+    pull.add_start(plan, forces_and_energies, 0);
+    pull.add_finish(plan, forces_and_energies, 0);
     EXPECT_EQ(plan.nodes().size(), 2u);
     pull.add_after_drift(plan, forces_and_energies, 0);
     EXPECT_EQ(plan.nodes().size(), 3u);
@@ -211,7 +212,8 @@ TEST_P(PullOnDevice, MatchesTheReference) {
     forces::PullForce pull(domain, deck.system, deck.settings);
     pull.start_from(deck.state);
     gpu::Plan plan;
-    pull.add_errand(plan, forces_and_energies, 0);
+    pull.add_start(plan, forces_and_energies, 0);
+    pull.add_finish(plan, forces_and_energies, 0);
     device().run(plan);
 
     std::vector<Vec3> wanted(atoms);

@@ -6,7 +6,10 @@
 #include "kernels/alchemy/charge_changes.h"
 #endif
 
-KERNEL(TEAM_GROUP(64))
+/// Groups of 128 join the mesh's gathering. With energies that costs a step of 47,039 atoms 13 us
+/// on an H200, since large groups with many registers wait for room beside the pairs.
+JOINABLE
+KERNEL(TEAM_GROUP(WITH_ENERGIES ? 64 : 128))
 void perturbed_forces(
     GLOBAL const float4* RESTRICT positions, GLOBAL const AtomInfo* RESTRICT atom_info,
     GLOBAL const int* RESTRICT slot_of_atom, GLOBAL const DeviceBox* RESTRICT box,

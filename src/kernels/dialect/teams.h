@@ -17,9 +17,8 @@ INLINE int team_in_group() {
     return (int)((uint)local_id() / TEAM_SIZE);
 }
 
-INLINE int team_id() {
-    return (int)((uint)global_id() / TEAM_SIZE);
-}
+// A macro, since a joint program has a global_id() of its own.
+#define team_id() ((int)((uint)global_id() / TEAM_SIZE))
 
 INLINE int count_votes(TeamMask votes) {
     return (int)popcount(votes);

@@ -48,6 +48,7 @@ INLINE void apply_field(GLOBAL const FieldRecord* field, long step, int slot,
                                    field_component(field[2], step)));
 }
 
+JOINABLE
 KERNEL(TEAM_GROUP(128))
 void external_forces(int restraint_count, GLOBAL const RestraintRecord* RESTRICT restraints,
                      GLOBAL const FieldRecord* RESTRICT field, int step_offset, int owned_slots,

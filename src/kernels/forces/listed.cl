@@ -1,6 +1,7 @@
 // Bonded terms and 1-4 pairs. Each work-item takes one fused term.
 #include "kernels/forces/listed_entry.h"
 
+JOINABLE
 KERNEL(TEAM_GROUP(128))
 void listed_forces(int entries, GLOBAL const TermLayout* RESTRICT layouts,
                    GLOBAL const int4* RESTRICT entry_slots, GLOBAL const int* RESTRICT fifth_slots,

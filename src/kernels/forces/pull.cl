@@ -1,6 +1,5 @@
 // The pull code's potentials. Teams sum parts of the groups, and then every work-group finds the
-// coordinates for itself and pushes its share of the atoms. That takes two launches, unless one
-// work-group does it all: IN_ONE_LAUNCH. All sums have a fixed order.
+// coordinates for itself and pushes its share of the atoms. All sums have a fixed order.
 //
 // `followed` has each group's centre of the step before, for even steps and for odd ones. So a step
 // that is computed again finds what it found the first time.
@@ -8,6 +7,8 @@
 #include "kernels/force_array.h"
 #include "kernels/forces/pull_common.h"
 #include "kernels/formulas/lambda_parts.h"
+
+#define PULLING_GROUP 128
 
 /// A position takes three loads in turn, so a work-item fetches several at once.
 #define MEMBERS_AT_ONCE 4
@@ -75,8 +76,8 @@ INLINE float3 sum_members(PullGroupRecord group, int first, int stride, PullCell
         UNROLL
         for (int k = 0; k < MEMBERS_AT_ONCE; ++k) {
             const int member = min(first + k * stride, group.reference_member);  // has no share
-            fetched[k] =
-                with_w(place_of(member, members, slot_of_atom, places), members[member].share);
+            fetched[k] = with_w(place_of_member(member, members, slot_of_atom, places),
+                                members[member].share);
         }
         UNROLL
         for (int k = 0; k < MEMBERS_AT_ONCE; ++k) {
@@ -90,13 +91,20 @@ INLINE float3 sum_members(PullGroupRecord group, int first, int stride, PullCell
 }
 
 /// A team that sums a part of a cylinder first finds the whole pulled group's centre.
-INLINE void sum_part(Team team, int part_count, int group_total, long now, float cylinder_radius,
-                     GLOBAL const int* group_of_part, GLOBAL const PullGroupRecord* groups,
-                     GLOBAL const PullMemberRecord* members,
-                     GLOBAL const PullCoordinateRecord* coordinates,
-                     GLOBAL const PullClockRecord* timing, GLOBAL const float4* followed,
-                     GLOBAL const int* slot_of_atom, GLOBAL const float4* places,
-                     GLOBAL const DeviceBox* box, GLOBAL PullPartRecord* parts) {
+JOINABLE
+KERNEL(TEAM_GROUP(128))
+void sum_pull_groups(int part_count, int group_total, int step_offset, float cylinder_radius,
+                     GLOBAL const int* RESTRICT group_of_part,
+                     GLOBAL const PullGroupRecord* RESTRICT groups,
+                     GLOBAL const PullMemberRecord* RESTRICT members,
+                     GLOBAL const PullCoordinateRecord* RESTRICT coordinates,
+                     GLOBAL const PullClockRecord* RESTRICT timing,
+                     GLOBAL const float4* RESTRICT followed,
+                     GLOBAL const int* RESTRICT slot_of_atom, GLOBAL const float4* RESTRICT places,
+                     GLOBAL const DeviceBox* RESTRICT box, GLOBAL const Status* RESTRICT status,
+                     GLOBAL PullPartRecord* RESTRICT parts) {
+    DECLARE_TEAM(team);
+    const long now = status->step + step_offset;
     const int part = min(team_id(), part_count - 1);
     const PullCell cell = load_pull_cell(box);
     const PullGroupRecord own = groups[group_of_part[part]];
@@ -107,8 +115,9 @@ INLINE void sum_part(Team team, int part_count, int group_total, long now, float
     const int index = is_cylinder ? coordinates[own.cylinder].groups[1] : group_of_part[part];
     const PullGroupRecord group = groups[index];
     const bool follows = FOLLOWS_CENTRES && group.end_member - group.first_member > 1;
-    float3 origin = follows ? xyz(followed[(int)(now & 1) * group_total + index])
-                            : place_of(group.reference_member, members, slot_of_atom, places);
+    float3 origin = follows
+                        ? xyz(followed[(int)(now & 1) * group_total + index])
+                        : place_of_member(group.reference_member, members, slot_of_atom, places);
     const float3 offset = team_sum_vector(
         team, sum_members(group, is_cylinder ? group.first_member + team_lane() : own_first,
                           is_cylinder ? TEAM_SIZE : own_stride, cell, origin, members, slot_of_atom,
@@ -121,7 +130,7 @@ INLINE void sum_part(Team team, int part_count, int group_total, long now, float
     if (is_cylinder) origin = cylinder_base(rule, origin + offset);
     for (int member = own_first; member < (is_cylinder ? own.end_member : 0);
          member += own_stride) {
-        const float3 place = place_of(member, members, slot_of_atom, places);
+        const float3 place = place_of_member(member, members, slot_of_atom, places);
         add_cylinder_terms(&sums,
                            cylinder_terms(rule.direction, cylinder_radius, members[member].share,
                                           shortest_image(cell, place - origin)));
@@ -137,25 +146,6 @@ INLINE void sum_part(Team team, int part_count, int group_total, long now, float
         parts[part].second = with_w(sums.slope_moment, sums.moment);
     }
 }
-
-#if !IN_ONE_LAUNCH
-KERNEL(TEAM_GROUP(128))
-void sum_pull_groups(int part_count, int group_total, int step_offset, float cylinder_radius,
-                     GLOBAL const int* RESTRICT group_of_part,
-                     GLOBAL const PullGroupRecord* RESTRICT groups,
-                     GLOBAL const PullMemberRecord* RESTRICT members,
-                     GLOBAL const PullCoordinateRecord* RESTRICT coordinates,
-                     GLOBAL const PullClockRecord* RESTRICT timing,
-                     GLOBAL const float4* RESTRICT followed,
-                     GLOBAL const int* RESTRICT slot_of_atom, GLOBAL const float4* RESTRICT places,
-                     GLOBAL const DeviceBox* RESTRICT box, GLOBAL const Status* RESTRICT status,
-                     GLOBAL PullPartRecord* RESTRICT parts) {
-    DECLARE_TEAM(team);
-    sum_part(team, part_count, group_total, status->step + step_offset, cylinder_radius,
-             group_of_part, groups, members, coordinates, timing, followed, slot_of_atom, places,
-             box, parts);
-}
-#endif
 
 INLINE PullCentre join_parts(PullGroupRecord group, PullCell cell,
                              GLOBAL const PullPartRecord* parts,
@@ -288,16 +278,15 @@ INLINE float3 force_on_member(PullMemberRecord member, GLOBAL const float4* posi
     return centre->force * (member.share * cosine_weight(centre->mean_on_circle, on_circle));
 }
 
-KERNEL(PULL_WORK_GROUP)
-void pull_forces(int member_count, int part_count, int group_total, int coordinate_count,
-                 int step_offset, int row_interval, int adds_virial, int adds_energy,
-                 int energy_sum, int slope_sum, float cylinder_radius,
-                 GLOBAL const PullGroupRecord* RESTRICT groups,
+JOINABLE
+KERNEL(PULLING_GROUP)
+void pull_forces(int member_count, int group_total, int coordinate_count, int step_offset,
+                 int row_interval, int adds_virial, int adds_energy, int energy_sum, int slope_sum,
+                 float cylinder_radius, GLOBAL const PullGroupRecord* RESTRICT groups,
                  GLOBAL const PullMemberRecord* RESTRICT members,
                  GLOBAL const PullCoordinateRecord* RESTRICT coordinates,
                  GLOBAL const PullClockRecord* RESTRICT timing,
-                 GLOBAL const int* RESTRICT group_of_part, GLOBAL const float4* RESTRICT places,
-                 GLOBAL PullPartRecord* parts, GLOBAL PullCentre* all_centres,
+                 GLOBAL const PullPartRecord* RESTRICT parts, GLOBAL PullCentre* all_centres,
                  GLOBAL PullMeasure* all_measures, GLOBAL float4* followed,
                  GLOBAL PullReadingRecord* RESTRICT readings, int owned_slots,
                  GLOBAL const int* RESTRICT slot_of_atom, GLOBAL const float4* RESTRICT positions,
@@ -310,14 +299,8 @@ void pull_forces(int member_count, int part_count, int group_total, int coordina
     const float steps_taken = (float)(now - timing->first_step);
     const PullCell cell = load_pull_cell(box);
     const bool keeps_records = group_id() == 0 && !is_halted(status);
-#if IN_ONE_LAUNCH
-    DECLARE_TEAM(team);
-    sum_part(team, part_count, group_total, now, cylinder_radius, group_of_part, groups, members,
-             coordinates, timing, followed, slot_of_atom, places, box, parts);
-    group_barrier();
-#endif
 
-    for (int index = local_id(); index < group_total; index += PULL_WORK_GROUP) {
+    for (int index = local_id(); index < group_total; index += PULLING_GROUP) {
         const PullCentre joined = join_parts(groups[index], cell, parts, coordinates);
         centres[index] = joined;
         if (FOLLOWS_CENTRES && keeps_records)
@@ -326,7 +309,7 @@ void pull_forces(int member_count, int part_count, int group_total, int coordina
     }
     group_barrier();
 
-    for (int index = local_id(); index < coordinate_count; index += PULL_WORK_GROUP)
+    for (int index = local_id(); index < coordinate_count; index += PULLING_GROUP)
         measures[index] = measure_coordinate(&coordinates[index], steps_taken, cell, centres);
     group_barrier();
 
@@ -353,7 +336,7 @@ void pull_forces(int member_count, int part_count, int group_total, int coordina
 
     const bool has_readings = keeps_records && (adds_energy || has_row(now, row_interval));
     const int written = has_readings ? coordinate_count : 0;
-    for (int index = local_id(); index < written; index += PULL_WORK_GROUP) {
+    for (int index = local_id(); index < written; index += PULLING_GROUP) {
         write_reading(&coordinates[index], &measures[index], centres,
                       &readings[row_of(now, row_interval) * coordinate_count + index]);
     }

@@ -37,8 +37,8 @@ INLINE PullRule load_rule(GLOBAL const PullCoordinateRecord* coordinate, float s
 }
 
 /// On several ranks `places` has every member's position, and on one it has the slots'.
-INLINE float3 place_of(int member, GLOBAL const PullMemberRecord* members,
-                       GLOBAL const int* slot_of_atom, GLOBAL const float4* places) {
+INLINE float3 place_of_member(int member, GLOBAL const PullMemberRecord* members,
+                              GLOBAL const int* slot_of_atom, GLOBAL const float4* places) {
     return xyz(places[IS_GATHERED ? member : slot_of_atom[members[member].atom]]);
 }
 

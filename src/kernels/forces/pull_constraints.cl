@@ -64,10 +64,11 @@ void constrain_pulled(int member_count, int mover_count, int group_total, int co
         const int end = group.is_constrained ? group.end_member : 0;
         for (int member = group.first_member + local_id(); member < end;
              member += PULL_WORK_GROUP) {
-            const float3 place = place_of(member, members, slot_of_atom, places);
+            const float3 place = place_of_member(member, members, slot_of_atom, places);
             offset += members[member].share * shortest_image(cell, place - centres[index].base);
             if (LANGEVIN)
-                velocity += members[member].share * place_of(member, members, slot_of_atom, rates);
+                velocity +=
+                    members[member].share * place_of_member(member, members, slot_of_atom, rates);
         }
         offset = sum_over_work_group(terms, offset);
         if (LANGEVIN) velocity = sum_over_work_group(terms, velocity);

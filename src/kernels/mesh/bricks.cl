@@ -142,6 +142,7 @@ INLINE void flush_tile(LOCAL const int4* tile, Corner corner, Patch patch, GLOBA
 }
 
 /// Only atoms within the patch reach the tile, so its points beyond the patch stay zero.
+JOINABLE
 KERNEL_RESIDENT(BRICK_THREADS, BRICK_GROUPS)
 void spread_bricks(GLOBAL const float4* RESTRICT positions,
                    GLOBAL const AtomInfo* RESTRICT atom_info,
@@ -206,6 +207,7 @@ INLINE void fetch_strand(LOCAL float4* tile, Strand strand, Patch patch,
     }
 }
 
+JOINABLE
 KERNEL_RESIDENT(BRICK_THREADS, BRICK_GROUPS)
 void gather_bricks(GLOBAL const float4* RESTRICT positions,
                    GLOBAL const AtomInfo* RESTRICT atom_info,
